@@ -1,0 +1,1 @@
+"""Every Cypher query: library/ for analysts, engine/ for trustgraph's own use."""

@@ -1,0 +1,1 @@
+"""Trust inference and recommendations on Neo4j."""

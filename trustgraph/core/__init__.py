@@ -1,0 +1,1 @@
+"""What every layer shares: errors, ids, matrices, settings, reports, progress and threads."""

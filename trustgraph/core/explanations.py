@@ -1,0 +1,61 @@
+"""Why one user does or doesn't trust another, as data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+STATUSES = ("distrusted", "direct", "inferred", "below_cut", "opposed", "faint", "blocked", "unreached")
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """The part of the graph that a page draws.
+
+    `users` has the columns user, hops (0 for the source), status (one of `STATUSES`, or "source"), weight and
+    opposition, with the most important user first. `edges` has source, target, kind (trust, distrust or inferred)
+    and weight, and both ends of each edge are among `users`. `focus` is the user asked about, if there is one.
+    `left_out` says in a sentence what isn't drawn, and is empty if everything is.
+    """
+
+    title: str
+    caption: str
+    users: pd.DataFrame
+    edges: pd.DataFrame
+    focus: str | None = None
+    left_out: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """The answer to "should `source` trust `target`?", from today's statements.
+
+    `weight`, `opposition` and `hops` are what inference gives the pair; for a `direct` pair, `weight` is the stated
+    one. `vouchers` and `objectors` have the columns user and contribution, and add up to the inferred weight and to
+    the opposition. `paths` has path (a list of ids) and contribution, strongest first. `stale` is true when the
+    stored TRUST_INF edge, or its absence, no longer matches this answer.
+    """
+
+    source: str
+    target: str
+    status: str
+    sentence: str
+    weight: float
+    opposition: float
+    hops: int | None
+    stale: bool
+    stored_weight: float | None
+    vouchers: pd.DataFrame = field(repr=False)
+    objectors: pd.DataFrame = field(repr=False)
+    paths: pd.DataFrame = field(repr=False)
+    _draw: Callable[[bool], str] = field(repr=False)
+
+    def html(self) -> str:
+        """The picture, as one page that needs no network."""
+        return self._draw(False)
+
+    def _repr_html_(self) -> str:
+        return self._draw(True)
+
+    def __str__(self) -> str:
+        return self.sentence

@@ -1,0 +1,80 @@
+"""Users' own ids, and their positions in a matrix."""
+
+from collections.abc import Iterable, Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.core.errors import InputError, LimitError, UnknownIdError, some_of
+
+Id = str | int
+
+# At four bytes a character, this stays under the 8 KB key that Neo4j can index.
+MAX_ID_LENGTH = 1000
+
+
+def as_id(value: object) -> str:
+    """An id as text: `7` means `"7"`."""
+    if isinstance(value, bool) or not isinstance(value, str | Integral) or value == "":
+        raise InputError(f"{value!r} is not an id: give text or a whole number.")
+    text = str(value)
+    if len(text) > MAX_ID_LENGTH:
+        raise LimitError(f"The id {text[:20]!r}… has {len(text):,} characters, and the limit is {MAX_ID_LENGTH:,}.")
+    return text
+
+
+def as_ids(values: Id | Iterable[Any]) -> list[str]:
+    """One id or many, as a list of text."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [as_id(values)]
+    return [as_id(value) for value in values]
+
+
+def unknown_ids(kind: str, ids: Iterable[str]) -> UnknownIdError:
+    return UnknownIdError(f"There is no {kind} {some_of(list(dict.fromkeys(ids)))}.")
+
+
+class IdIndex:
+    """Distinct ids in a fixed order. `index.ids[position]` is an id; `index.positions(ids)` goes back."""
+
+    def __init__(self, ids: Iterable[str], kind: str = "user") -> None:
+        self.kind = kind
+        self.ids: np.ndarray = np.asarray(ids if isinstance(ids, np.ndarray) else list(ids), dtype=object)
+        self._lookup = pd.Index(self.ids, dtype=object)
+
+    @classmethod
+    def sorted(cls, ids: Iterable[str], kind: str = "user") -> "IdIndex":
+        """The distinct ids in code point order, which is how ties are broken everywhere."""
+        return cls(sorted(set(ids)), kind)
+
+    def find(self, ids: Any) -> np.ndarray:
+        """The positions of a sequence of text ids, with -1 for each unknown one."""
+        return self._lookup.get_indexer(pd.Index(ids, dtype=object))
+
+    def positions(self, ids: Id | Iterable[Any]) -> np.ndarray:
+        """The positions of one id or many. Raises `UnknownIdError`, naming those that are missing."""
+        texts = as_ids(ids)
+        found = self.find(texts)
+        if (found < 0).any():
+            raise unknown_ids(self.kind, (text for text, at in zip(texts, found, strict=True) if at < 0))
+        return found
+
+    def position(self, id: Id) -> int:
+        return int(self.positions([id])[0])
+
+    def __contains__(self, id: object) -> bool:
+        return as_id(id) in self._lookup
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.ids)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, IdIndex) and np.array_equal(self.ids, other.ids)
+
+    def __repr__(self) -> str:
+        return f"IdIndex({len(self):,} {self.kind}s)"

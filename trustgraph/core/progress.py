@@ -1,0 +1,30 @@
+"""Progress of long work. The library reports it; only a listener, such as the command line, shows it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+
+Advance = Callable[[int], None]
+Listener = Callable[[str, int | None], AbstractContextManager[Advance]]
+
+
+def silent(name: str, total: int | None) -> AbstractContextManager[Advance]:
+    return nullcontext(lambda steps: None)
+
+
+_listener: ContextVar[Listener] = ContextVar("progress_listener", default=silent)
+
+
+def task(name: str, total: int | None = None) -> AbstractContextManager[Advance]:
+    """Use as `with task("Writing", n) as advance`, and call `advance(steps)` from any thread."""
+    return _listener.get()(name, total)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    """Send the tasks that start inside this block to `listener`."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

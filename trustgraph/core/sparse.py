@@ -1,0 +1,38 @@
+"""Small tools for CSR arrays."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+
+def csr_from(rows: ArrayLike, columns: ArrayLike, values: ArrayLike, shape: tuple[int, int]) -> csr_array:
+    """A float64 CSR array with sorted int32 indices. Repeated cells add up, and stored zeros stay."""
+    cells = (np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32))
+    matrix = csr_array((np.asarray(values, dtype=np.float64), cells), shape=shape)
+    matrix.sum_duplicates()
+    return matrix
+
+
+def empty_csr(shape: tuple[int, int]) -> csr_array:
+    return csr_from([], [], [], shape)
+
+
+def row_of_cells(matrix: csr_array) -> np.ndarray:
+    """The row of each stored cell, to go with `matrix.indices` and `matrix.data`."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def keep_cells(matrix: csr_array, keep: np.ndarray) -> csr_array:
+    """The matrix with only the stored cells for which the mask is true."""
+    return csr_from(row_of_cells(matrix)[keep], matrix.indices[keep], matrix.data[keep], matrix.shape)
+
+
+def pair_keys(rows: ArrayLike, columns: ArrayLike) -> np.ndarray:
+    """One int64 for each pair of positions, ordered by row and then by column."""
+    return (np.asarray(rows, dtype=np.int64) << 32) + np.asarray(columns, dtype=np.int64)
+
+
+def row_cells(matrix: csr_array, row: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and the values stored in one row."""
+    cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    return matrix.indices[cells], matrix.data[cells]

@@ -1,0 +1,1 @@
+"""Trust inference as pure functions over sparse arrays."""

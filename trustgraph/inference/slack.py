@@ -1,0 +1,6 @@
+"""Margins that keep results the same whatever the order in which weights were added up."""
+
+# Relative slack of the `precision` and `min_weight` tests.
+SLACK = 1e-9
+# Weights often land exactly on a rounding boundary; this moves them all to one side of it.
+NUDGE = 1 + 3e-12
