@@ -1,0 +1,108 @@
+"""Jobs spread over the workers of a Dask cluster, or over this process's threads."""
+
+import logging
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from trustgraph.core.errors import InputError, TrustGraphError
+from trustgraph.core.threads import Job, Result, threaded
+
+Shared = TypeVar("Shared")
+
+CONNECT_SECONDS = 10.0
+
+logger = logging.getLogger(__name__)
+
+
+def spread(
+    work: Callable[[Shared, Job], Result],
+    shared: Shared,
+    jobs: Iterable[Job],
+    scheduler: str | None,
+    threads: int | None = None,
+) -> Iterator[Result]:
+    """`work(shared, job)` for each job, in order, running only a little ahead of the reader.
+
+    With the address of a Dask scheduler, `work` and `shared` go to each worker once, and a job whose worker dies is
+    run again elsewhere. With None, the jobs run here, in `threads` threads (by default one for each core). Either
+    way several threads use `shared` at once.
+    """
+    bound = partial(work, shared)
+    if scheduler is None:
+        yield from threaded(bound, jobs, threads)
+        return
+    with _connected(scheduler) as client, _on_every_worker(client, bound) as name:
+        if not client.nthreads():
+            logger.info("The Dask scheduler at %s has no workers yet; waiting for one.", scheduler)
+        pending: deque[Any] = deque()
+        for job in jobs:
+            # Bound into the callable, because Dask would search an argument for keys and tasks of its own.
+            pending.append(client.submit(partial(_run, name, job), key=f"trustgraph-{uuid.uuid4().hex}"))
+            # Asked each time, because workers come and go.
+            ahead = 2 * max(sum(client.nthreads().values()), 1)
+            while len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@contextmanager
+def _connected(scheduler: str) -> Iterator[Any]:
+    """A client of the scheduler. Failures of the cluster come out as plain sentences."""
+    try:
+        from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
+    except ImportError:
+        raise InputError("A Dask scheduler needs the `dask` extra: pip install distributed.") from None
+    # Given no address, Dask would start a cluster of its own.
+    if not isinstance(scheduler, str) or not scheduler.strip():
+        raise InputError(f"The scheduler must be an address such as tcp://127.0.0.1:8786, not {scheduler!r}.")
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler!r}; give the address that `dask scheduler` prints."
+        ) from error
+    try:
+        yield client
+    except KilledWorker as error:
+        raise TrustGraphError("One job ended every Dask worker that tried it; give the workers more memory.") from error
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
+        raise TrustGraphError(f"The Dask scheduler at {scheduler!r} went away before the work was done.") from error
+    finally:
+        client.close()
+
+
+@contextmanager
+def _on_every_worker(client: Any, work: Callable[[Any], Any]) -> Iterator[str]:
+    """Keep `work` on the workers, under the name that this yields.
+
+    Scattered data is lost with the last worker that holds it. A plugin stays with the scheduler, which also hands it
+    to workers that join later.
+    """
+    from distributed import WorkerPlugin
+
+    name = f"trustgraph-{uuid.uuid4().hex}"
+    plugin: Any = WorkerPlugin()
+    plugin.work = work
+    try:
+        client.register_plugin(plugin, name=name)
+        yield name
+    finally:
+        # A cluster that has gone away holds nothing.
+        with suppress(OSError, RuntimeError):
+            if client.status == "running":
+                client.unregister_worker_plugin(name)
+
+
+def _run(name: str, job: Any) -> Any:
+    from distributed import get_worker
+
+    plugin: Any = get_worker().plugins[name]
+    return plugin.work(job)
