@@ -56,8 +56,6 @@ def _connected(scheduler: str) -> Iterator[Any]:
     """A client of the scheduler. Failures of the cluster come out as plain sentences."""
     try:
         from distributed import Client, KilledWorker
-        from distributed.client import ClosedClientError
-        from distributed.comm import CommClosedError
     except ImportError:
         raise InputError("A Dask scheduler needs the `dask` extra: pip install distributed.") from None
     # Given no address, Dask would start a cluster of its own.
@@ -73,7 +71,10 @@ def _connected(scheduler: str) -> Iterator[Any]:
         yield client
     except KilledWorker as error:
         raise TrustGraphError("One job ended every Dask worker that tried it; give the workers more memory.") from error
-    except (CancelledError, ClosedClientError, CommClosedError) as error:
+    except Exception as error:
+        # A lost scheduler shows as errors of many types. While it is there, the error is a job's own.
+        if client.status == "running" and not isinstance(error, CancelledError):
+            raise
         raise TrustGraphError(f"The Dask scheduler at {scheduler!r} went away before the work was done.") from error
     finally:
         client.close()
