@@ -1,0 +1,279 @@
+"""What every model shares: ids, unknowns, clipping, top-N lists, checks and storage."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array, issparse
+from threadpoolctl import threadpool_limits
+
+from trustgraph.core.errors import InputError, ModelError
+from trustgraph.core.ids import Id, IdIndex, as_ids
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.progress import task
+from trustgraph.core.sparse import csr_from, row_of_cells
+from trustgraph.core.threads import spans, threaded
+from trustgraph.models.options import Option, choice, settle, whole
+from trustgraph.models.storage import Stored, damaged, read_model, write_model
+
+Ids = Id | Iterable[Any]
+State = dict[str, Any]
+
+OWN, CIRCLE, POPULARITY = "own", "circle", "popularity"
+SEED = whole(0, 0, 2**63 - 1)
+_CELLS_PER_CHUNK = 4_000_000
+
+
+@dataclass(frozen=True)
+class FitReport:
+    """What a model was fitted on, and with which settings."""
+
+    model: str
+    users: int
+    items: int
+    pairs: int
+    settings: dict[str, Any]
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"Fitted {self.model} on {self.pairs:,} user-item pairs, {self.users:,} users and {self.items:,} items."
+        ]
+        given = ", ".join(f"{name} {value}" for name, value in self.settings.items() if value is not None)
+        return [*lines, f"Settings: {given}."] if given else lines
+
+
+class Model(ABC):
+    """A recommender. A subclass sets `name` and `options`, and fits and scores positions, never ids.
+
+    All that it learns goes in the dict that `_fit` returns, which becomes `self.state` and is what `save` writes:
+    arrays, CSR arrays and JSON values. Its settings are in `self.settings`.
+    """
+
+    name: ClassVar[str]
+    options: ClassVar[Mapping[str, Option]] = {}
+    learns_from_events: ClassVar[bool] = False
+    scores_per_chunk: ClassVar[int] = _CELLS_PER_CHUNK
+
+    def __init__(self, *, seed: int = 0, **settings: Any) -> None:
+        self.seed: int = SEED.checked("seed", seed)
+        self.settings = settle(self.name, self.options, settings)
+        self._fitted: tuple[IdIndex, IdIndex, State] | None = None
+
+    @abstractmethod
+    def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
+        """Learn from `data`, without changing it. The keys `history`, `seen` and `scale` are the base's."""
+
+    @abstractmethod
+    def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """The unclipped rating of each pair of positions."""
+
+    def _score(self, users: np.ndarray) -> np.ndarray:
+        """A new len(users) × items array to rank by. Threads call this at once. Override it where that is faster."""
+        count = len(self.items)
+        return self._predict(np.repeat(users, count), np.tile(np.arange(count), len(users))).reshape(len(users), count)
+
+    def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """What each listed pair rests on: OWN, CIRCLE or POPULARITY."""
+        return np.where(np.diff(self.state["seen"].indptr)[users] > 0, OWN, POPULARITY)
+
+    @property
+    def users(self) -> IdIndex:
+        return self._parts()[0]
+
+    @property
+    def items(self) -> IdIndex:
+        return self._parts()[1]
+
+    @property
+    def state(self) -> State:
+        return self._parts()[2]
+
+    @property
+    def report(self) -> FitReport:
+        return FitReport(self.name, len(self.users), len(self.items), self.state["seen"].nnz, dict(self.settings))
+
+    @property
+    def predicts(self) -> bool:
+        """Whether the model was fitted on ratings, and not on events alone."""
+        return self.state["scale"] is not None
+
+    def fresh(self) -> Self:
+        """An unfitted model with the same seed and settings."""
+        return type(self)(seed=self.seed, **self.settings)
+
+    def fit(self, data: Matrices) -> Self:
+        """Learn from `data`, forgetting any earlier fit. Raises `ModelError` rather than keep a NaN."""
+        require_matrices(data)
+        if not data.ratings.nnz and not data.events.nnz:
+            raise ModelError("There are no ratings or events to learn from; load some first.")
+        if not data.ratings.nnz and not self.learns_from_events:
+            raise ModelError(f"The model {self.name} learns from ratings, and this data has only events.")
+        with np.errstate(all="ignore"):
+            state = self._fit(data, np.random.default_rng(self.seed))
+        values = data.ratings.data
+        scale = [float(values.min()), float(values.max())] if len(values) else None
+        self._adopt(
+            data.users, data.items, state | {"history": data.ratings.copy(), "seen": seen(data), "scale": scale}
+        )
+        return self
+
+    def predict(self, users: Ids, items: Ids, on_unknown: str = "error") -> np.ndarray:
+        """The rating of each pair, clipped to the scale of the training data. One id pairs with all of the others.
+
+        With `on_unknown="average"`, a pair with an unseen id gets the mean rating of its known side, or else of all.
+        """
+        on_unknown = choice("error", "average").checked("on_unknown", on_unknown)
+        rows, columns = (
+            index.positions(ids) if on_unknown == "error" else index.find(as_ids(ids))
+            for index, ids in ((self.users, users), (self.items, items))
+        )
+        if len(rows) != len(columns) and 1 not in (len(rows), len(columns)):
+            raise InputError(f"Give as many users as items, or one of either, not {len(rows):,} and {len(columns):,}.")
+        return self.predict_positions(*(side.copy() for side in np.broadcast_arrays(rows, columns)))
+
+    def predict_positions(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """`predict` by position, where -1 is an unseen id."""
+        if not self.predicts:
+            raise ModelError("This model learned from events, which have no rating to predict; use recommend.")
+        known = (users >= 0) & (items >= 0)
+        ratings = np.empty(len(users))
+        with np.errstate(all="ignore"):
+            if known.any():
+                ratings[known] = self._predict(users[known], items[known])
+            if not known.all():
+                ratings[~known] = _averages(self.state["history"], users[~known], items[~known])
+        self._require_finite(ratings)
+        return np.clip(ratings, *self.state["scale"])
+
+    def recommend(
+        self, users: Ids | None = None, n: int = 10, candidates: Ids | None = None, exclude: Ids | None = None
+    ) -> pd.DataFrame:
+        """The best `n` items for one user, many or all, as rows of user, item, score and basis, best first.
+
+        Items that a user has rated or interacted with are left out, as are those in `exclude` and, where
+        `candidates` is given, those not in it. Ties go to the lower id.
+        """
+        n = whole(10, most=2**31 - 1).checked("n", n)
+        rows = np.arange(len(self.users)) if users is None else pd.unique(self.users.positions(users))
+        barred = np.full(len(self.items), candidates is not None)
+        if candidates is not None:
+            barred[self.items.positions(candidates)] = False
+        if exclude is not None:
+            barred[self.items.positions(exclude)] = True
+        best, scores = self.top_positions(rows, max(1, min(n, int((~barred).sum()))), np.flatnonzero(barred))
+        listed = best >= 0
+        rows, columns = np.repeat(rows, listed.sum(axis=1)), best[listed]
+        table = {
+            "user": self.users.ids[rows],
+            "item": self.items.ids[columns],
+            "score": scores[listed],
+            "basis": self._basis(rows, columns) if len(rows) else [],
+        }
+        return pd.DataFrame(table).astype({"user": str, "item": str, "basis": str})
+
+    def top_positions(
+        self, users: np.ndarray, n: int, barred: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Two len(users) × n arrays: the best unseen items, padded with -1, and their scores."""
+        from trustgraph.models.top_kernel import best_columns
+
+        best, best_scores = np.empty((len(users), n), dtype=np.int32), np.empty((len(users), n))
+
+        def rank(span: tuple[int, int]) -> int:
+            chunk = slice(*span)
+            with np.errstate(all="ignore"):
+                scores = np.ascontiguousarray(self._score(users[chunk]))
+            self._require_finite(scores)
+            own = self.state["seen"][users[chunk]]
+            scores[row_of_cells(own), own.indices] = -np.inf
+            if barred is not None:
+                scores[:, barred] = -np.inf
+            best[chunk] = best_columns(scores, n)
+            best_scores[chunk] = np.take_along_axis(scores, best[chunk], axis=1)
+            return len(scores)
+
+        chunks = spans(len(users), max(1, self.scores_per_chunk // len(self.items)))
+        if len(chunks) == 1:
+            rank(chunks[0])
+        else:
+            with task("Ranking items", len(users)) as advance, threadpool_limits(1, "blas"):
+                for done in threaded(rank, chunks):
+                    advance(done)
+        return best, best_scores
+
+    def save(self, path: str | Path) -> None:
+        """Write the model as one file, which `trustgraph.load_model` reads."""
+        write_model(path, Stored(self.name, self.seed, self.settings, list(self.users), list(self.items), self.state))
+
+    def _parts(self) -> tuple[IdIndex, IdIndex, State]:
+        if self._fitted is None:
+            raise ModelError(f"The model {self.name} isn't fitted yet; call fit first.")
+        return self._fitted
+
+    def _adopt(self, users: IdIndex, items: IdIndex, state: State) -> None:
+        for value in state.values():
+            if issparse(value) or isinstance(value, np.ndarray | np.floating | float):
+                self._require_finite(value.data if issparse(value) else value)
+        self._fitted = (users, items, state)
+
+    def _require_finite(self, values: Any) -> None:
+        if not np.isfinite(values).all():
+            raise ModelError(
+                f"The model {self.name} reached numbers that aren't finite; "
+                "scale the ratings and weights down, or use milder settings."
+            )
+
+    def __repr__(self) -> str:
+        given = [f"{name}={value!r}" for name, value in self.settings.items() if value != self.options[name].default]
+        return f"{type(self).__name__}({', '.join([f'seed={self.seed}', *given])})"
+
+
+def load(path: str | Path, models: Mapping[str, type[Model]]) -> Model:
+    """The model that `save` wrote to `path`, as one of the classes in `models`."""
+    stored = read_model(path)
+    try:
+        if stored.name not in models:
+            raise ModelError(f"{path} holds a model named {stored.name!r}, which this trustgraph doesn't have.")
+        model = models[stored.name](seed=stored.seed, **stored.settings)
+        users, items = IdIndex(stored.users), IdIndex(stored.items, "item")
+        if any(stored.state[key].shape != (len(users), len(items)) for key in ("seen", "history")):
+            raise damaged(path)
+        model._adopt(users, items, stored.state)
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise damaged(path) from error
+    return model
+
+
+def require_matrices(data: object) -> None:
+    if not isinstance(data, Matrices):
+        raise InputError(f"Give the result of graph.matrices() or Matrices.from_frames(), not a {type(data).__name__}.")
+
+
+def pattern(*matrices: csr_array) -> csr_array:
+    """1 in each cell that any of the matrices stores, a stored 0 included."""
+    rows = np.concatenate([row_of_cells(matrix) for matrix in matrices])
+    cells = csr_from(
+        rows, np.concatenate([matrix.indices for matrix in matrices]), np.ones(len(rows)), matrices[0].shape
+    )
+    cells.data[:] = 1
+    return cells
+
+
+def seen(data: Matrices) -> csr_array:
+    """1 for each item that a user has rated or interacted with."""
+    return pattern(data.ratings, data.events)
+
+
+def _averages(ratings: csr_array, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    averages = np.full(len(users), ratings.data.mean())
+    for asked, owners, size in zip(
+        (users, items), (row_of_cells(ratings), ratings.indices), ratings.shape, strict=True
+    ):
+        counts, sums = np.bincount(owners, minlength=size), np.bincount(owners, ratings.data, size)
+        rated = (asked >= 0) & (counts[asked] > 0)
+        averages[rated] = sums[asked[rated]] / counts[asked[rated]]
+    return averages

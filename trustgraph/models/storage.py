@@ -1,0 +1,95 @@
+"""A model as one `.npz` file: a JSON header and plain arrays, with no pickle. docs/recommender.md has the format."""
+
+import json
+import secrets
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from trustgraph.core.errors import ModelError
+
+FORMAT = "trustgraph-model"
+VERSION = 1
+_CSR_PARTS = ("data", "indices", "indptr")
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What a model file holds. A value of `state` is an array, a CSR array, or anything that JSON can hold."""
+
+    name: str
+    seed: int
+    settings: dict[str, Any]
+    users: list[str]
+    items: list[str]
+    state: dict[str, Any]
+
+
+def write_model(path: str | Path, stored: Stored) -> None:
+    """Write beside `path` and then rename, so that a failure leaves the old file as it was."""
+    arrays: dict[str, Any] = {}
+    shapes, values = {}, {}
+    for key, value in stored.state.items():
+        if issparse(value):
+            shapes[key] = [int(size) for size in value.shape]
+            arrays |= {f"{part}/{key}": getattr(value.tocsr(), part) for part in _CSR_PARTS}
+        elif isinstance(value, np.ndarray):
+            arrays[f"array/{key}"] = value
+        else:
+            values[key] = value.item() if isinstance(value, np.generic) else value
+    header = {"format": FORMAT, "version": VERSION, **vars(stored), "state": values, "sparse": shapes}
+    arrays["header"] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
+
+    target = Path(path).resolve()
+    draft = target.parent / f".trustgraph-{secrets.token_hex(8)}.part"
+    try:
+        with draft.open("xb") as file:
+            try:
+                np.savez(file, **arrays)
+                file.close()
+                if target.is_file():
+                    draft.chmod(target.stat().st_mode)
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ModelError(f"The model can't be written to {path}: {error.strerror}.") from error
+
+
+def read_model(path: str | Path) -> Stored:
+    """Raises `ModelError` for a file that is missing, cut short, of another kind or of a newer format."""
+    try:
+        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            return _unpack(path, archive)
+    except FileNotFoundError as error:
+        raise ModelError(f"There is no model at {path}; train one first.") from error
+    except (PermissionError, IsADirectoryError) as error:
+        raise ModelError(f"The model at {path} can't be read: {error.strerror}.") from error
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, TypeError, RuntimeError) as error:
+        raise damaged(path) from error
+
+
+def damaged(path: str | Path) -> ModelError:
+    return ModelError(f"{path} is not a trustgraph model, or it is damaged; train the model again.")
+
+
+def _unpack(path: str | Path, archive: Mapping[str, np.ndarray]) -> Stored:
+    header = json.loads(bytes(archive["header"]))
+    if header["format"] != FORMAT:
+        raise damaged(path)
+    if header["version"] > VERSION:
+        raise ModelError(
+            f"{path} has model format {header['version']}, and this trustgraph reads up to {VERSION}; upgrade it."
+        )
+    state = dict(header["state"])
+    state |= {key.removeprefix("array/"): archive[key] for key in archive if key.startswith("array/")}
+    for key, shape in dict(header["sparse"]).items():
+        state[key] = csr_array(tuple(archive[f"{part}/{key}"] for part in _CSR_PARTS), shape=tuple(shape))
+        state[key].check_format(full_check=True)  # Kernels don't check their indexes.
+    return Stored(header["name"], header["seed"], header["settings"], header["users"], header["items"], state)

@@ -1,0 +1,33 @@
+"""The best cells of each row of scores."""
+
+import numpy as np
+from numba import njit
+
+
+@njit(nogil=True, cache=True)
+def _keep_best(values: np.ndarray, columns: np.ndarray, size: int, n: int) -> int:
+    # The sort is stable and columns arrive in order, so a tie goes to the lower column.
+    order = np.argsort(-values[:size], kind="mergesort")[:n]
+    values[: len(order)] = values[order]
+    columns[: len(order)] = columns[order]
+    return len(order)
+
+
+@njit(nogil=True, cache=True)
+def best_columns(scores: np.ndarray, n: int) -> np.ndarray:
+    """Each row's `n` best columns, best first. Cells of -inf are left out, and short rows end in -1."""
+    best = np.full((len(scores), n), -1, dtype=np.int32)
+    values = np.empty(2 * n + 16, dtype=np.float64)
+    columns = np.empty(len(values), dtype=np.int32)
+    for row in range(len(scores)):
+        size, floor = 0, -np.inf
+        for column, score in enumerate(scores[row]):
+            if score > floor:
+                values[size], columns[size] = score, column
+                size += 1
+                if size == len(values):
+                    size = _keep_best(values, columns, size, n)
+                    floor = values[size - 1]
+        for place in range(_keep_best(values, columns, size, n)):
+            best[row, place] = columns[place]
+    return best
