@@ -1,0 +1,32 @@
+"""Every model by name."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from trustgraph.core.errors import InputError
+from trustgraph.models.base import Model, load
+from trustgraph.models.baselines import Biases, Popularity
+from trustgraph.models.mrwrf import MRWRF, RF
+from trustgraph.models.recommender import Recommender
+
+_CLASSES: tuple[type[Model], ...] = (Recommender, MRWRF, RF, Popularity, Biases)
+MODELS: dict[str, type[Model]] = {model.name: model for model in _CLASSES}
+
+
+def model_class(name: str) -> type[Model]:
+    """The model of that name. Letter case, hyphens and underscores don't matter, so "MRW-RF" is "mrwrf"."""
+    key = re.sub("[-_ ]", "", name).lower() if isinstance(name, str) else None
+    if key not in MODELS:
+        raise InputError(f"There is no model {name!r}; the models are {', '.join(MODELS)}.")
+    return MODELS[key]
+
+
+def make_model(name: str, /, **settings: Any) -> Model:
+    """An unfitted model with these settings, `seed` among them."""
+    return model_class(name)(**settings)
+
+
+def load_model(path: str | Path) -> Model:
+    """The model that `save` wrote to `path`. Raises `ModelError` for a missing, cut or foreign file."""
+    return load(path, MODELS)

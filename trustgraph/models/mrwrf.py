@@ -1,0 +1,187 @@
+"""MRW-RF (Rafailidis and Crestani), Eq. 8–16 as printed. docs/models.md says what the paper leaves open."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trustgraph.core.errors import ModelError
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.sparse import keep_cells, row_of_cells
+from trustgraph.models.base import FitReport, State
+from trustgraph.models.descent import Arrays, Objective, add_ridge, descend, plain_steps, row_dots, squared_errors
+from trustgraph.models.factorization import (
+    FACTORS,
+    Factorization,
+    factor_state,
+    pair_products,
+    range_scale,
+    rescaled,
+    with_values,
+)
+from trustgraph.models.options import Option, number, switch, whole
+
+logger = logging.getLogger(__name__)
+
+START_NOISE = 0.1
+MOST_STEPS = 5000
+STEPS_PER_CHECK = 20
+PATIENCE = 100
+# Fewer ratings leave too few to validate on, and get a fixed number of steps.
+FEWEST_TO_VALIDATE = 200
+UNVALIDATED_STEPS = 1000
+
+
+class MRWRF(Factorization):
+    """Factors without biases, pulled toward friends' and pushed from foes', by plain gradient descent.
+
+    `alpha`, `ridge` and `learning_rate` are the paper's α, λ and η. `steps` is by default chosen on a tenth of the
+    training ratings. `inferred=False` is the paper's RF, and `similarity=False` its run without S.
+    """
+
+    name = "mrwrf"
+    options: ClassVar[dict[str, Option]] = {
+        "factors": FACTORS,
+        "alpha": number(0.5),
+        "ridge": number(1e-3),
+        "learning_rate": number(1e-4, above=True),
+        "steps": whole(None, least=0),
+        "inferred": switch(True),
+        "similarity": switch(True),
+    }
+
+    @property
+    def report(self) -> FitReport:
+        report = super().report
+        report.settings["steps"] = self.state["steps"]
+        return report
+
+    def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
+        friends = data.trust
+        if self.settings.get("inferred"):
+            friends = data.trust + data.inferred
+            if data.trust.nnz and not data.inferred.nnz and data.settings is None:
+                logger.info("No trust has been inferred for this data, so mrwrf learns from stated edges alone.")
+        origin, unit = paper_scale(data.ratings)
+        ratings = rescaled(data.ratings, origin, unit)
+        factors = start(ratings, self.settings["factors"], rng)
+        steps = self.settings["steps"]
+        if steps is None:
+            steps = self._best_steps(ratings, friends, data.distrust, rng)
+        for _ in self._descend(ratings, friends, data.distrust, factors, steps):
+            pass
+        return factor_state(*factors, origin, unit) | {"steps": steps}
+
+    def _best_steps(self, ratings: csr_array, friends: csr_array, foes: csr_array, rng: np.random.Generator) -> int:
+        if ratings.nnz < FEWEST_TO_VALIDATE:
+            return UNVALIDATED_STEPS
+        held = rng.permutation(ratings.nnz) < ratings.nnz // 10
+        train, pairs = keep_cells(ratings, ~held), (row_of_cells(ratings)[held], ratings.indices[held])
+        factors = start(train, self.settings["factors"], rng)
+        best, least_error = 0, np.inf
+        for step in self._descend(train, friends, foes, factors, MOST_STEPS):
+            if step % STEPS_PER_CHECK:
+                continue
+            predicted = np.clip(pair_products(*factors, *pairs), ratings.data.min(), ratings.data.max())
+            error = np.square(predicted - ratings.data[held]).mean()
+            if error < least_error * (1 - 1e-4):
+                best, least_error = step, error
+            elif step - best >= PATIENCE:
+                break
+        return best
+
+    def _descend(
+        self, ratings: csr_array, friends: csr_array, foes: csr_array, factors: Arrays, steps: int
+    ) -> Iterator[int]:
+        """Eq. 14, yielding the number of steps taken so far."""
+        rate = self.settings["learning_rate"]
+        social = SocialTerm.of(ratings, friends, foes, self.settings["similarity"])
+        half = half_objective(ratings, social, self.settings["alpha"], self.settings["ridge"])
+        ceiling = np.inf
+        for step, loss in enumerate(descend(half, factors, plain_steps(factors, 2 * rate), steps), 1):
+            if not loss <= ceiling:
+                raise ModelError(
+                    f"The model {self.name} diverges on this data at learning_rate {rate:g}; try {rate / 10:g}."
+                )
+            ceiling = min(ceiling, 2 * loss + ratings.nnz)
+            yield step
+
+
+class RF(MRWRF):
+    """MRW-RF on stated edges alone: the same as `MRWRF(inferred=False)`."""
+
+    name = "rf"
+    options: ClassVar[dict[str, Option]] = {key: value for key, value in MRWRF.options.items() if key != "inferred"}
+
+
+@dataclass(frozen=True)
+class SocialTerm:
+    """Eq. 11 as Ψ(Uᵢ) = Σⱼ weights[i, j] |Uᵢ − Uⱼ|², where a foe's weight is negative."""
+
+    weights: csr_array
+    totals: np.ndarray
+
+    @classmethod
+    def of(cls, ratings: csr_array, friends: csr_array, foes: csr_array, similarity: bool) -> "SocialTerm":
+        if similarity:
+            friends = with_values(friends, friends.data * cosines(ratings, friends))
+            foes = with_values(foes, foes.data * (1 - cosines(ratings, foes)))
+        weights = friends - foes
+        return cls(weights, weights.sum(axis=1))
+
+    def __call__(self, users: np.ndarray) -> tuple[float, np.ndarray]:
+        """½ Σ Hᵢ Ψ(Uᵢ), and half of Eq. 15's last two sums.
+
+        As printed, these leave out the terms in which user i is someone else's friend or foe.
+        """
+        # Distances are expanded into products, which lose least to rounding around the mean.
+        centred = users - users.mean(axis=0)
+        lengths, others = row_dots(centred, centred), self.weights @ centred
+        psi = self.totals * lengths - 2 * row_dots(centred, others) + self.weights @ lengths
+        on = psi > 0
+        return float(psi[on].sum()) / 2, on[:, None] * (self.totals[:, None] * centred - others)
+
+
+def half_objective(ratings: csr_array, social: SocialTerm, alpha: float, ridge: float) -> Objective:
+    """Half of Eq. 13 over the rated cells, with half of Eq. 15 and 16."""
+
+    def objective(users: np.ndarray, items: np.ndarray) -> tuple[float, Arrays]:
+        loss, user_gradient, item_gradient = squared_errors(ratings, users, items)
+        loss += add_ridge(user_gradient, users, ridge) + add_ridge(item_gradient, items, ridge)
+        social_loss, social_gradient = social(users)
+        return loss + alpha * social_loss, (user_gradient + alpha * social_gradient, item_gradient)
+
+    return objective
+
+
+def cosines(ratings: csr_array, edges: csr_array) -> np.ndarray:
+    """Eq. 8 for the two ends of each stored edge."""
+    from trustgraph.models.overlap_kernel import row_overlaps
+
+    sources, lengths = row_of_cells(edges), np.sqrt(ratings.power(2).sum(axis=1))
+    products, _ = row_overlaps(ratings, ratings, sources, edges.indices)
+    return np.divide(products, lengths[sources] * lengths[edges.indices], out=products, where=products > 0)
+
+
+def paper_scale(ratings: csr_array) -> tuple[float, float]:
+    """Stars stay as they are, and any other scale is mapped onto 1–5.
+
+    The paper reads 0 as "not rated", and its η was chosen for ratings of that size.
+    """
+    stars = ratings.data.min() > 0 and 2 <= ratings.data.max() <= 10
+    return (0.0, 1.0) if stars else range_scale(ratings, 1, 5)
+
+
+def start(ratings: csr_array, factors: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Factors whose products lie near the mean rating.
+
+    A step is stable while η × a row's number of ratings × the other side's squared length stays small. The two
+    sides' lengths are set so that the busiest user and the busiest item are equally far from that limit.
+    """
+    tilt = (np.diff(ratings.indptr).max() / np.bincount(ratings.indices).max()) ** 0.25
+    level = np.sqrt(ratings.data.mean() / factors)
+    users, items = (level * (1 + START_NOISE * rng.normal(size=(count, factors))) for count in ratings.shape)
+    return users * tilt, items / tilt
