@@ -1,1 +1,7 @@
 """The embedded Neo4j server."""
+
+from trustgraph.server.embedded import EmbeddedServer
+from trustgraph.server.jars import class_path
+from trustgraph.server.reports import ServerAddress, ServerStatus
+
+__all__ = ["EmbeddedServer", "ServerAddress", "ServerStatus", "class_path"]

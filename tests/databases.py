@@ -1,0 +1,63 @@
+"""A pytest plugin that gives the tests a real Neo4j of their own, and keeps them away from any other."""
+
+import os
+import secrets
+from contextlib import contextmanager
+
+import pytest
+
+from trustgraph.server import EmbeddedServer, ServerAddress
+
+IMAGE = "neo4j:5.26"
+BOLT_PORT, HTTP_PORT = 7687, 7474
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--neo4j",
+        choices=("embedded", "container"),
+        default="embedded",
+        help="Where the tests start their Neo4j: as a local process, or in Docker through testcontainers.",
+    )
+
+
+def pytest_configure(config):
+    environment = pytest.MonkeyPatch()
+    config.add_cleanup(environment.undo)
+    for name in list(os.environ):
+        if name.startswith("NEO4J_") or name in ("TRUSTGRAPH_HOME", "TRUSTGRAPH_SERVER_MEMORY"):
+            environment.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def neo4j_address(request, tmp_path_factory):
+    """The `ServerAddress` of a server that lives as long as the test run."""
+    in_container = request.config.getoption("--neo4j") == "container"
+    with container_server() if in_container else embedded_server(tmp_path_factory.mktemp("neo4j")) as address:
+        yield address
+
+
+@contextmanager
+def embedded_server(home):
+    server = EmbeddedServer(home)
+    try:
+        yield server.start()
+    finally:
+        server.stop()
+
+
+@contextmanager
+def container_server():
+    from testcontainers.community.neo4j import Neo4jContainer
+    from testcontainers.core.config import testcontainers_config
+
+    # The clean-up container would publish a port on every interface; the `with` below cleans up instead.
+    testcontainers_config.ryuk_disabled = True
+    container = Neo4jContainer(IMAGE, username="neo4j", password=secrets.token_hex(16))
+    container.with_env("NEO4J_dbms_usage__report_enabled", "false")
+    container.with_env("NEO4J_client_allow__telemetry", "false")
+    # with_bind_ports takes no interface, while Docker's client takes (interface, port), where None means any port.
+    container.ports = {str(port): ("127.0.0.1", None) for port in (BOLT_PORT, HTTP_PORT)}
+    with container:
+        bolt, http = (f"127.0.0.1:{container.get_exposed_port(port)}" for port in (BOLT_PORT, HTTP_PORT))
+        yield ServerAddress(f"bolt://{bolt}", "neo4j", container.password, "neo4j", f"http://{http}/browser/")

@@ -1,0 +1,113 @@
+"""Backups, as Neo4j's own dump files. Callers hold the folder's lock."""
+
+import logging
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from trustgraph.core.errors import InputError, ServerError, TrustGraphError
+from trustgraph.core.progress import task
+from trustgraph.server.folder import DATABASE, Folder
+from trustgraph.server.lifecycle import Lifecycle
+from trustgraph.server.memory import MemoryPlan
+from trustgraph.server.probe import count_nodes
+
+log = logging.getLogger(__name__)
+
+# While this folder exists a restore is unfinished, and the data in it is the real data.
+SET_ASIDE = "data-before-restore"
+SCRATCH = "restoring"
+
+
+def back_up(server: Lifecycle, path: Path) -> None:
+    folder = server.folder
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists, and a backup never replaces a file: choose a new name.")
+    if not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
+        raise InputError(f"{path.parent} isn't a folder that you can write to.")
+    if not folder.has_database():
+        raise InputError(f"There is no database in {folder.path} to back up.")
+    runtime, memory = server.runtime(), _running_memory(server)
+    if memory or folder.read().pid:
+        server.start()  # Neo4j dumps only what was stopped cleanly, so first recover from any crash.
+    if memory:
+        log.info("Stopping the server for the backup; it starts again afterwards.")
+    try:
+        server.stop()
+        with tempfile.TemporaryDirectory(prefix=".backup-", dir=path.parent) as scratch, task("Backing up"):
+            draft = Path(scratch, "dump")
+            draft.touch(mode=0o600)
+            with draft.open("wb") as file:
+                if problem := runtime.admin(folder.path, "database", "dump", DATABASE, "--to-stdout", stdout=file):
+                    raise ServerError(f"Neo4j couldn't write the backup ({problem}).")
+                os.fsync(file.fileno())
+            path.touch(mode=0o600, exist_ok=False)  # Claims the name, in case it was taken meanwhile.
+            draft.replace(path)
+    finally:
+        if memory:
+            server.start(memory)
+
+
+def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
+    """Unpack beside the data, swap, and drop the old data only when the new has answered a query."""
+    folder, scratch = server.folder, server.folder.path / SCRATCH
+    if not overwrite:
+        _refuse_to_replace_data(server)
+    memory = _running_memory(server)
+    try:
+        _unpack(server, path, scratch)
+        if not overwrite:
+            _refuse_to_replace_data(server)  # Other clients could write while it unpacked.
+        server.stop()
+        _swap_in(folder, scratch)
+        try:
+            server.start(memory)
+        except TrustGraphError as error:
+            undo_unfinished_restore(server)
+            if memory:
+                server.start(memory)
+            raise ServerError(f"Nothing was changed, because {path} couldn't be opened: {error}") from error
+        (folder.path / SET_ASIDE).rename(scratch / SET_ASIDE)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def undo_unfinished_restore(server: Lifecycle) -> None:
+    folder, set_aside = server.folder, server.folder.path / SET_ASIDE
+    if set_aside.exists():
+        log.warning("A restore didn't finish, so the data from before it is put back.")
+        state = folder.read()
+        server.stop()
+        folder.write(state)  # The data that comes back may not have been stopped cleanly.
+        shutil.rmtree(folder.data, ignore_errors=True)
+        set_aside.rename(folder.data)
+
+
+def _unpack(server: Lifecycle, path: Path, scratch: Path) -> None:
+    runtime = server.runtime()
+    shutil.rmtree(scratch, ignore_errors=True)
+    (scratch / "data").mkdir(parents=True)
+    with path.open("rb") as file, task("Unpacking the backup"):
+        problem = runtime.admin(scratch, "database", "load", DATABASE, "--from-stdin", stdin=file)
+    if problem or not (scratch / "data" / "databases" / DATABASE / "neostore").exists():
+        reason = problem or "it holds no database"
+        raise InputError(f"{path} can't be read as a whole Neo4j backup ({reason}), so nothing was changed.")
+
+
+def _swap_in(folder: Folder, scratch: Path) -> None:
+    folder.data.mkdir(exist_ok=True)
+    folder.data.rename(folder.path / SET_ASIDE)
+    (scratch / "data").rename(folder.data)
+
+
+def _refuse_to_replace_data(server: Lifecycle) -> None:
+    folder, state = server.folder, server.folder.read()
+    if folder.has_database() and not (state.ready and server.process() and count_nodes(folder, state) == 0):
+        raise InputError(
+            f"{folder.path} already holds a database: pass --overwrite to replace it, or restore in another folder."
+        )
+
+
+def _running_memory(server: Lifecycle) -> MemoryPlan | None:
+    return MemoryPlan(server.folder.read().memory_mb) if server.process() else None

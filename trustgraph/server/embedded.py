@@ -1,0 +1,148 @@
+"""A real Neo4j that trustgraph runs for the user, with its data in one folder."""
+
+import logging
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+
+from trustgraph.core.errors import InputError, ServerError
+from trustgraph.server import backups
+from trustgraph.server.folder import Folder, find_home
+from trustgraph.server.lifecycle import Lifecycle
+from trustgraph.server.memory import MB, MemoryPlan, parse_memory, plan_memory
+from trustgraph.server.probe import count_nodes, is_listening
+from trustgraph.server.process import wait_for_end
+from trustgraph.server.reports import ServerAddress, ServerStatus
+
+log = logging.getLogger(__name__)
+
+
+class EmbeddedServer:
+    """The server whose data is in `home`. Any number of threads and processes may hold one for the same folder.
+
+    `jars` replaces the class path (see `class_path`), `plugins` are copied to Neo4j's plugins folder, and `settings`
+    are added to its configuration, whenever this object starts the server.
+    """
+
+    def __init__(
+        self,
+        home: Path | str,
+        *,
+        jars: Sequence[Path] | None = None,
+        plugins: Sequence[Path] = (),
+        settings: Mapping[str, str] | None = None,
+    ) -> None:
+        self._folder = Folder(Path(home))
+        self._server = Lifecycle(self._folder, jars, plugins, settings or {})
+        self.home = self._folder.path
+
+    @classmethod
+    def find(cls, create: bool = False) -> "EmbeddedServer":
+        """The server in TRUSTGRAPH_HOME, else in the nearest `.trustgraph`. `create` makes one if there is none."""
+        if os.name != "posix":
+            raise ServerError("The embedded server needs Linux, macOS or WSL: set NEO4J_URI to use another server.")
+        server = cls(find_home(create))
+        if create:
+            server._folder.create()
+        return server
+
+    def start(self, memory: str | None = None) -> ServerAddress:
+        """Start the server unless it runs, and return once its database answers queries.
+
+        `memory`, such as "4g", is its whole allowance. It is kept for later starts, until "auto" is given.
+        """
+        return self._start(memory, "It stays up until `trustgraph server stop`.")
+
+    def serve(self, memory: str | None = None) -> None:
+        """Start the server or take over a running one, and block until it is stopped. An interrupt stops it."""
+        try:
+            self._start(memory, "It stays up until this command is interrupted.")
+            while True:
+                with self._locked():  # A backup holds the lock until it has started the server again.
+                    process, crashed = self._server.process(), self._folder.read().pid is not None
+                if process is None:
+                    break
+                while not wait_for_end(process, 60):
+                    pass
+        except KeyboardInterrupt:
+            self.stop()
+            return
+        if crashed:
+            raise ServerError(f"The server ended unexpectedly: see {self._folder.console_log}.")
+
+    def stop(self) -> bool:
+        """Stop the server and wait until it has. Returns false if it wasn't running."""
+        if not self._folder.exists():
+            return False
+        with self._folder.locked():
+            return self._server.stop()
+
+    def status(self) -> ServerStatus:
+        """Never starts the server, and never waits for another command."""
+        with self._folder.plain_errors(), suppress(psutil.NoSuchProcess):
+            if self._folder.exists() and (process := self._server.process()):
+                state = self._folder.read()
+                memory = MemoryPlan(state.memory_mb)
+                listening = state.ready or is_listening(self._folder)
+                return ServerStatus(
+                    home=self.home,
+                    running=True,
+                    ready=listening and count_nodes(self._folder, state, timeout=10) is not None,
+                    pid=process.pid,
+                    uri=state.address.uri,
+                    browser_url=state.address.browser_url,
+                    resident_mb=process.memory_info().rss // MB,
+                    heap_mb=memory.heap_mb,
+                    page_cache_mb=memory.page_cache_mb,
+                )
+        return ServerStatus(self.home, running=False)
+
+    def backup(self, path: Path | str) -> Path:
+        """Write the database to a new, owner-only file. A running server is stopped and started again."""
+        if not self._folder.exists():
+            raise InputError(f"There is no database in {self.home} to back up.")
+        target = Path(path).expanduser().absolute()
+        with self._locked():
+            backups.back_up(self._server, target)
+        return target
+
+    def restore(self, path: Path | str, overwrite: bool = False) -> ServerAddress:
+        """Make a backup the database, and leave the server running. Replacing data takes `overwrite`."""
+        source = Path(path).expanduser()
+        if not source.is_file():
+            raise InputError(f"There is no file {source}.")
+        self._folder.create()
+        with self._locked():
+            backups.restore(self._server, source, overwrite)
+            return self._folder.read().address
+
+    def _start(self, memory: str | None, lifetime: str) -> ServerAddress:
+        asked_mb = None if memory is None else parse_memory(memory)
+        plan = None if memory is None else plan_memory(asked_mb)
+        self._folder.create()
+        with self._locked():
+            if plan:
+                state = self._folder.read()
+                if self._server.process() and state.memory_mb != plan.total_mb:
+                    raise InputError(
+                        f"The server is running with {state.memory_mb:,} MB: run `trustgraph server stop` first."
+                    )
+                self._folder.write(replace(state, chosen_memory_mb=asked_mb))
+            started = self._server.start(plan)
+            address = self._folder.read().address
+        if started:
+            log.info("Started Neo4j at %s. %s", address.uri, lifetime)
+        return address
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with self._folder.locked():
+            backups.undo_unfinished_restore(self._server)
+            yield
+
+    def __repr__(self) -> str:
+        return f"EmbeddedServer({str(self.home)!r})"

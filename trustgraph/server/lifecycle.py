@@ -1,0 +1,94 @@
+"""Starting and stopping one folder's server. Callers of `start` and `stop` hold the folder's lock."""
+
+import logging
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import psutil
+
+from trustgraph.core.errors import ServerError
+from trustgraph.server.configuration import free_port, write_configuration
+from trustgraph.server.folder import Folder, State
+from trustgraph.server.jars import class_path
+from trustgraph.server.java import Runtime, find_java
+from trustgraph.server.memory import MemoryPlan, plan_memory
+from trustgraph.server.probe import PortTakenError, wait_until_ready
+from trustgraph.server.process import end, find_process, launch, wait_if_dying
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Lifecycle:
+    folder: Folder
+    jars: Sequence[Path] | None
+    plugins: Sequence[Path]
+    settings: Mapping[str, str]
+
+    def runtime(self) -> Runtime:
+        return Runtime(find_java(), self.jars or class_path())
+
+    def process(self) -> psutil.Process | None:
+        return find_process(self.folder.path, self.folder.read().pid)
+
+    def start(self, memory: MemoryPlan | None = None) -> bool:
+        """Leave the database answering queries. Returns false if it already was."""
+        state, server = self.folder.read(), self.process()
+        if server and state.started_in != str(self.folder.path):
+            log.info("The folder was moved from %s while its server ran, so the server restarts.", state.started_in)
+            self.stop()
+        elif server:
+            if not state.ready:  # The command that launched it was cut short.
+                self._await(state, server)
+            return not state.ready
+        elif state.pid:
+            wait_if_dying(state.pid)
+        memory = memory or plan_memory(kept_mb=state.chosen_memory_mb)
+        runtime = self.runtime()
+        try:
+            self._launch(runtime, memory)
+        except PortTakenError:
+            self._launch(runtime, memory)
+        return True
+
+    def stop(self) -> bool:
+        """Returns false if the server wasn't running."""
+        state, server = self.folder.read(), self.process()
+        if server and end(server) and state.ready:
+            self.folder.write(replace(state, pid=None, ready=False))
+        return server is not None
+
+    def _launch(self, runtime: Runtime, memory: MemoryPlan) -> None:
+        home, kept = self.folder.path, self.folder.read()
+        bolt_port = free_port(kept.bolt_port, other_than=kept.http_port)
+        http_port = free_port(kept.http_port, other_than=bolt_port)
+        for old, new in ((kept.bolt_port, bolt_port), (kept.http_port, http_port)):
+            if old not in (0, new):
+                log.warning("Another program has taken port %d, so the server moves to port %d.", old, new)
+        state = replace(
+            kept, bolt_port=bolt_port, http_port=http_port, ready=False, memory_mb=memory.total_mb, started_in=str(home)
+        )
+        self.folder.write(state)
+        write_configuration(home, state, self.settings)
+        (home / "plugins").mkdir(exist_ok=True)
+        for plugin in self.plugins:
+            shutil.copy(plugin, home / "plugins")
+        # After a crash, Neo4j's own pid file may name a stranger, and would keep it from starting.
+        (home / "run" / "neo4j.pid").unlink(missing_ok=True)
+        self._set_first_password(runtime, state.password)
+        server = launch(self.folder, runtime, memory)
+        self._await(state, server)
+
+    def _set_first_password(self, runtime: Runtime, password: str) -> None:
+        if (self.folder.data / "dbms" / "auth.ini").exists():
+            return
+        quoted = '"' + password.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        if problem := runtime.admin(self.folder.path, "dbms", "set-initial-password", "--", quoted):
+            raise ServerError(f"Neo4j couldn't set up {self.folder.path} ({problem}).")
+
+    def _await(self, state: State, server: psutil.Process) -> None:
+        self.folder.write(replace(state, pid=server.pid))
+        wait_until_ready(self.folder, state, server)
+        self.folder.write(replace(state, pid=server.pid, ready=True))

@@ -1,0 +1,73 @@
+"""Asking the server, over its HTTP port, whether its database answers."""
+
+import base64
+import json
+import time
+from contextlib import closing
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
+
+import psutil
+
+from trustgraph.core.errors import ServerError
+from trustgraph.core.progress import task
+from trustgraph.server.folder import DATABASE, LOOPBACK, Folder, State
+from trustgraph.server.java import complaint
+from trustgraph.server.process import POLL_SECONDS, end, has_ended
+
+LISTENING = "Remote interface available at"
+ANSWER_SECONDS = 120
+
+
+class PortTakenError(ServerError):
+    """Another program took a port between the check and the server's own bind."""
+
+
+def count_nodes(folder: Folder, state: State, timeout: float = ANSWER_SECONDS) -> int | None:
+    """The number of nodes, which Neo4j keeps at hand, or None while the database doesn't answer."""
+    login = base64.b64encode(f"{state.address.username}:{state.password}".encode()).decode()
+    headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
+    body = json.dumps({"statements": [{"statement": "MATCH (n) RETURN count(n)"}]})
+    try:
+        with closing(HTTPConnection(LOOPBACK, state.http_port, timeout=timeout)) as connection:
+            connection.request("POST", f"/db/{DATABASE}/tx/commit", body, headers)
+            response = connection.getresponse()
+            if response.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS):
+                raise ServerError(f"The server's password was changed: put the new one in {folder.state_file}.")
+            return json.load(response)["results"][0]["data"][0]["row"][0]
+    except (OSError, HTTPException, ValueError, LookupError):
+        return None
+
+
+def is_listening(folder: Folder) -> bool:
+    """Until the server says so, its port could be another program's, which mustn't be sent the password."""
+    return LISTENING in _console(folder)
+
+
+def wait_until_ready(folder: Folder, state: State, server: psutil.Process) -> None:
+    with task("Starting Neo4j"):
+        # Recovery from a crash comes before the ports open, and takes as long as it takes.
+        while not is_listening(folder) and not has_ended(server):
+            time.sleep(POLL_SECONDS)
+        deadline = time.monotonic() + ANSWER_SECONDS
+        while not has_ended(server):
+            if count_nodes(folder, state) is not None:
+                return
+            if time.monotonic() > deadline or _database_failed(folder):
+                end(server)
+                raise ServerError(
+                    f"Neo4j started but can't open its database: see {folder.console_log.with_name('debug.log')}, "
+                    "or restore a backup."
+                )
+            time.sleep(5 * POLL_SECONDS)
+    output = _console(folder)
+    kind = PortTakenError if "already in use" in output else ServerError
+    raise kind(f"Neo4j stopped while starting ({complaint(output)}): see {folder.console_log}.")
+
+
+def _database_failed(folder: Folder) -> bool:
+    return "Failed to start" in _console(folder)
+
+
+def _console(folder: Folder) -> str:
+    return folder.console_log.read_text(errors="replace") if folder.console_log.exists() else ""

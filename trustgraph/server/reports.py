@@ -1,0 +1,50 @@
+"""What the embedded server tells its callers."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class ServerAddress:
+    """All that a driver needs to log in."""
+
+    uri: str
+    username: str
+    password: str = field(repr=False)
+    database: str
+    browser_url: str
+
+    def environment(self) -> dict[str, str]:
+        """The variables that point trustgraph, and other Neo4j tools, at this server."""
+        return {
+            "NEO4J_URI": self.uri,
+            "NEO4J_USERNAME": self.username,
+            "NEO4J_PASSWORD": self.password,
+            "NEO4J_DATABASE": self.database,
+        }
+
+
+@dataclass(frozen=True)
+class ServerStatus:
+    """`running` says that the process is there, and `ready` that its database answers queries."""
+
+    home: Path
+    running: bool
+    ready: bool = False
+    pid: int | None = None
+    uri: str | None = None
+    browser_url: str | None = None
+    resident_mb: int | None = None
+    heap_mb: int | None = None
+    page_cache_mb: int | None = None
+
+    def lines(self) -> list[str]:
+        if not self.running:
+            return [f"The server in {self.home} is stopped."]
+        return [
+            f"The server in {self.home} is {'running' if self.ready else 'not answering yet'} (pid {self.pid}).",
+            f"Bolt     {self.uri}",
+            f"Browser  {self.browser_url} (`trustgraph server env` prints the password)",
+            f"Memory   {self.resident_mb:,} MB in use; the heap may grow to {self.heap_mb:,} MB "
+            f"and the page cache to {self.page_cache_mb:,} MB",
+        ]
