@@ -1,11 +1,17 @@
 """The sparse matrices that models learn from."""
 
 from dataclasses import dataclass
+from typing import Any
 
+import pandas as pd
 from scipy.sparse import csr_array
 
+from trustgraph.core.frames import frame_origin, frame_table
 from trustgraph.core.ids import IdIndex
+from trustgraph.core.kinds import KINDS, ReadOptions
+from trustgraph.core.rows import Rows, checked_rows
 from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.sparse import csr_from, empty_csr, keep_cells
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -14,7 +20,8 @@ class Matrices:
 
     `ratings` and `events` are users × items. A stored 0 in `ratings` is a rating, so go by the stored cells and
     never by `!= 0`. `trust`, `inferred` and `distrust` are users × users, with positive weights and no diagonal.
-    `settings` says how `inferred` was made, and is None where no inference has run.
+    `settings` says how `inferred` was made, and is None where no inference has run. `focus` names the users
+    whose neighbourhood this is, and is None for a whole graph.
     """
 
     users: IdIndex
@@ -25,7 +32,47 @@ class Matrices:
     inferred: csr_array
     distrust: csr_array
     settings: InferenceSettings | None = None
+    focus: tuple[str, ...] | None = None
+
+    @classmethod
+    def from_frames(
+        cls,
+        edges: pd.DataFrame | None = None,
+        ratings: pd.DataFrame | None = None,
+        trust: pd.DataFrame | None = None,
+        distrust: pd.DataFrame | None = None,
+        events: pd.DataFrame | None = None,
+        **options: Any,
+    ) -> "Matrices":
+        """What loading these DataFrames into an empty database would give, with no database and nothing inferred."""
+        given = {"edges": edges, "trust": trust, "distrust": distrust, "ratings": ratings, "events": events}
+        chosen = ReadOptions.of(options)
+        tables = (frame_table(f, frame_origin(KINDS[name], chosen)) for name, f in given.items() if f is not None)
+        return cls.from_rows(checked_rows(tables))
+
+    @classmethod
+    def from_rows(cls, rows: Rows) -> "Matrices":
+        users, items = IdIndex(rows.users), IdIndex(rows.items, "item")
+        signed = _matrix(rows.statements, users, users)
+        return cls(
+            users,
+            items,
+            ratings=_matrix(rows.ratings, users, items),
+            events=_matrix(rows.events, users, items),
+            trust=keep_cells(signed, signed.data > 0),
+            inferred=empty_csr(signed.shape),
+            distrust=-keep_cells(signed, signed.data < 0),
+        )
 
     def __repr__(self) -> str:
-        cells = (f"{getattr(self, name).nnz:,} {name}" for name in ("ratings", "events", "trust", "inferred", "distrust"))
+        cells = (
+            f"{getattr(self, name).nnz:,} {name}" for name in ("ratings", "events", "trust", "inferred", "distrust")
+        )
         return f"Matrices({len(self.users):,} users, {len(self.items):,} items, {', '.join(cells)})"
+
+
+def _matrix(frame: pd.DataFrame | None, rows: IdIndex, columns: IdIndex) -> csr_array:
+    shape = (len(rows), len(columns))
+    if frame is None:
+        return empty_csr(shape)
+    return csr_from(frame.iloc[:, 0].cat.codes, frame.iloc[:, 1].cat.codes, frame.iloc[:, 2], shape)

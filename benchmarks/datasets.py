@@ -1,0 +1,33 @@
+"""The public data sets, as arguments for `graph.load` and as matrices."""
+
+from typing import Any
+
+from benchmarks.common import data_folder
+from trustgraph.core.matrices import Matrices
+from trustgraph.files import read_rows
+
+_PATHS = {
+    "filmtrust": {"trust": "filmtrust/trust.txt", "ratings": "filmtrust/ratings.txt"},
+    "ciaodvd": {"trust": "ciaodvd/trusts.txt", "ratings": "ciaodvd/movie-ratings.txt"},
+    "epinions-665k": {"trust": "epinions-665k/trust_data.txt.gz", "ratings": "epinions-665k/ratings_data.txt.gz"},
+    "epinions-core": {"edges": "epinions-signed/core-edges.tsv.gz", "ratings": "epinions-signed/core-ratings.tsv.gz"},
+    "epinions-signed": {"edges": "epinions-signed/soc-sign-epinions.txt.gz"},
+    "bitcoin-otc": {"edges": "bitcoin-otc/soc-sign-bitcoinotc.csv.gz"},
+}
+NAMES = tuple(_PATHS)
+
+
+def files(name: str) -> dict[str, Any]:
+    """Keyword arguments for `read_rows` or `graph.load`."""
+    inputs: dict[str, Any] = {kind: data_folder() / path for kind, path in _PATHS[name].items()}
+    if name == "ciaodvd":
+        inputs["rating_columns"] = "user=1,item=2,rating=5,time=6"
+    if name == "epinions-core":
+        # Its publisher says that a rating of 6 means 5.
+        ratings = read_rows(ratings=inputs["ratings"]).ratings
+        inputs["ratings"] = ratings.assign(rating=ratings["rating"].clip(upper=5))
+    return inputs
+
+
+def matrices(name: str) -> Matrices:
+    return Matrices.from_rows(read_rows(**files(name)))

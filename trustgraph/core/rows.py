@@ -1,0 +1,165 @@
+"""Checked statements, ratings and events, with one row for each pair."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trustgraph.core.errors import InputError
+from trustgraph.core.numbers import numbers
+from trustgraph.core.repeats import last_of_each, standing_rows
+from trustgraph.core.sparse import pair_keys
+from trustgraph.core.table import Table, first
+
+_MAX_COUNT = 2**31
+
+
+@dataclass(frozen=True)
+class RowCounts:
+    """What became of every row.
+
+        statement_rows = len(statements) + self_loops + repeated_statements + overruled_statements
+        rating_rows    = len(ratings) + repeated_ratings
+        event_rows     = len(events) + repeated_events
+
+    A repeated row gave way to a later one of the same input, and an overruled one to another input's. Repeated
+    events are not lost: they add to their pair's count.
+    """
+
+    statement_rows: int = 0
+    rating_rows: int = 0
+    event_rows: int = 0
+    self_loops: int = 0
+    repeated_statements: int = 0
+    overruled_statements: int = 0
+    repeated_ratings: int = 0
+    repeated_events: int = 0
+
+    def lines(self) -> list[str]:
+        """One line for each cause that applies."""
+        causes = (
+            (self.self_loops, "Skipped", "self-loop", ""),
+            (self.repeated_statements, "Skipped", "repeated statement", ": the later one stands"),
+            (self.overruled_statements, "Skipped", "statement", " that another input overrules"),
+            (self.repeated_ratings, "Skipped", "repeated rating", ": the later one stands"),
+            (self.repeated_events, "Added", "repeated event", " to the count of the same pair"),
+        )
+        return [f"{verb} {n:,} {noun}{'s' * (n != 1)}{reason}." for n, verb, noun, reason in causes if n]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """One load's input. A frame is None where that input wasn't given.
+
+    `statements` has source, target and weight: negative is distrust, and 0 retracts. `ratings` has user, item and
+    rating, and `events` user, item and count. `users` and `items` are sorted arrays of every id named, in a skipped
+    self-loop too. Id columns are categorical over those arrays, so `.cat.codes` are positions in them.
+    """
+
+    statements: pd.DataFrame | None
+    ratings: pd.DataFrame | None
+    events: pd.DataFrame | None
+    users: np.ndarray
+    items: np.ndarray
+    counts: RowCounts
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """One input's standing rows. Each id column is its distinct ids, and each row's position among them."""
+
+    roles: tuple[str, str]
+    ids: tuple[pa.Array, pa.Array]
+    codes: tuple[np.ndarray, np.ndarray]
+    values: np.ndarray
+
+
+def checked_rows(tables: Iterable[Table]) -> Rows:
+    """Apply the rules on signs, self-loops and repeats. Give the tables lazily, to hold one at a time."""
+    counts: Counter[str] = Counter()
+    parts = {table.origin.kind.name: _part(table, counts) for table in tables}
+    if not parts:
+        raise InputError("There is nothing to read: give edges, trust, distrust, ratings or events.")
+    named = [(role, ids) for part in parts.values() for role, ids in zip(part.roles, part.ids, strict=True)]
+    users = _sorted_union([ids for role, ids in named if role != "item"])
+    items = _sorted_union([ids for role, ids in named if role == "item"])
+
+    def frame(names: tuple[str, ...], value: str) -> pd.DataFrame | None:
+        chosen = [parts[name] for name in names if name in parts]
+        if not chosen:
+            return None
+        columns = {}
+        for side, role in enumerate(chosen[0].roles):
+            known = items if role == "item" else users
+            codes = [pc.index_in(part.ids[side], known).to_numpy()[part.codes[side]] for part in chosen]
+            columns[role] = pd.Categorical.from_codes(np.concatenate(codes), pd.Index(known.to_pandas()))
+        return pd.DataFrame({**columns, value: np.concatenate([part.values for part in chosen])})
+
+    statements = frame(("edges", "trust", "distrust"), "weight")
+    if statements is not None and len(parts.keys() & {"edges", "trust", "distrust"}) > 1:
+        statements = _across_inputs(statements, counts)
+    ratings, events = frame(("ratings",), "rating"), frame(("events",), "count")
+    return Rows(statements, ratings, events, np.asarray(users), np.asarray(items), RowCounts(**counts))
+
+
+def _sorted_union(ids: list[pa.Array]) -> pa.Array:
+    # Arrow sorts by UTF-8 bytes, which is code point order.
+    return pa.chunked_array(ids, pa.large_string()).unique().sort()
+
+
+def _part(table: Table, counts: Counter[str]) -> _Part:
+    kind = table.origin.kind
+    (left_ids, left), (right_ids, right) = (table.ids(role) for role in kind.ids)
+    values = numbers(table, str(kind.value)) if kind.value in table.columns else np.ones(len(table))
+    rows = np.arange(len(table), dtype=np.int32)
+    noun = {"ratings": "rating", "events": "event"}.get(kind.name, "statement")
+    if noun == "statement":
+        values = _signed(table, values)
+        as_source = pc.index_in(right_ids, left_ids).fill_null(-1).to_numpy()
+        rows = rows[left != as_source[right]]
+        counts["self_loops"] += len(table) - len(rows)
+    pairs = pair_keys(left[rows], right[rows])
+    if noun == "event":
+        _check_counts(table, values)
+        group = pd.factorize(pairs)[0]
+        kept, values = last_of_each(group), np.bincount(group, values).astype(np.int64)
+    else:
+        kept = rows[standing_rows(table, rows, pairs, values[rows])]
+        values = values[kept]
+    counts[f"{noun}_rows"] += len(table)
+    counts[f"repeated_{noun}s"] += len(rows) - len(kept)
+    return _Part(kind.ids, (left_ids, right_ids), (left[kept], right[kept]), values)
+
+
+def _signed(table: Table, weights: np.ndarray) -> np.ndarray:
+    """A distrust list may write its weights as 1 or as -1, but a list with both is a signed one."""
+    name, negative = table.origin.kind.name, weights < 0
+    if negative.any() and (name == "trust" or (name == "distrust" and (weights > 0).any())):
+        row = first(negative)
+        where = "in a list of trust" if name == "trust" else "and others in this list of distrust are positive"
+        as_edges = "--edges" if table.origin.is_file else "edges"
+        raise table.error(row, f"the weight {weights[row]:g} is negative {where}; give signed weights as {as_edges}")
+    # Adding 0 turns -0.0 into 0.0.
+    return (-np.abs(weights) if name == "distrust" else weights) + 0.0
+
+
+def _check_counts(table: Table, values: np.ndarray) -> None:
+    if (bad := (values < 1) | (values >= _MAX_COUNT) | (values != np.floor(values))).any():
+        by_row = table.origin.columns_option("count=none")
+        problem = (
+            f"the count {values[first(bad)]:g} is not a whole number from 1 to 2 billion; count rows with {by_row}"
+        )
+        raise table.error(first(bad), problem)
+
+
+def _across_inputs(statements: pd.DataFrame, counts: Counter[str]) -> pd.DataFrame:
+    """Distrust beats trust, which beats a retraction."""
+    weights = statements["weight"].to_numpy()
+    pairs = pair_keys(statements["source"].cat.codes, statements["target"].cat.codes)
+    kept = np.sort(last_of_each(pairs, 2 * (weights < 0) + (weights > 0)))
+    counts["overruled_statements"] += len(statements) - len(kept)
+    return statements.iloc[kept].reset_index(drop=True)

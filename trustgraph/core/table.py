@@ -1,0 +1,111 @@
+"""A table's columns by role, whatever they were read from, and their ids as checked text."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trustgraph.core.errors import InputError, LimitError
+from trustgraph.core.ids import MAX_ID_LENGTH
+from trustgraph.core.kinds import Kind, ReadOptions
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table comes from, in the words that its messages use."""
+
+    name: str
+    kind: Kind
+    options: ReadOptions
+    unit: str = "row"
+    is_file: bool = True
+
+    def option(self, name: str, value: str | bool) -> str:
+        """An option as its user would type it."""
+        if not self.is_file:
+            return f"{name}={value!r}"
+        flag = name.replace("_", "-")
+        return f"--{flag} {value}" if isinstance(value, str) else f"--{flag}" if value else f"--no-{flag}"
+
+    def columns_option(self, value: str) -> str:
+        return self.option(self.kind.option, value)
+
+    def error(self, line: int, problem: str, kind: type[InputError] = InputError) -> InputError:
+        return kind(f"{self.name}, {self.unit} {line}: {problem}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Unchecked columns of equal length. `lines` numbers each row as its file does, where that isn't 1, 2, 3…
+
+    `times` holds every column that may be the time. `semicolons` is a hint that 1.234 may mean a thousand and more.
+    """
+
+    origin: Origin
+    columns: dict[str, pa.ChunkedArray]
+    times: list[pa.ChunkedArray] = field(default_factory=list)
+    lines: np.ndarray | None = None
+    semicolons: bool = False
+
+    def __len__(self) -> int:
+        return len(self.columns[self.origin.kind.ids[0]])
+
+    def error(self, row: int, problem: str, kind: type[InputError] = InputError) -> InputError:
+        return self.origin.error(int(row + 1 if self.lines is None else self.lines[row]), problem, kind)
+
+    def distinct(self, role: str) -> tuple[pa.Array, np.ndarray]:
+        """A column's distinct values in order of appearance, and each row's position among them."""
+        column = self.columns[role]
+        if column.null_count:
+            raise self.error(first(column.is_null()), f"the {role} is missing")
+        encoded = column.dictionary_encode().combine_chunks()
+        values, codes = encoded.dictionary, encoded.indices.to_numpy()
+        if is_text(values):
+            self.refuse(pc.equal(values, ""), values, codes, f"the {role} is missing")
+        return values, codes
+
+    def refuse(
+        self, bad: pa.Array, values: pa.Array, codes: np.ndarray, problem: str, kind: type[InputError] = InputError
+    ) -> None:
+        """Raise at the first row whose distinct value is bad. `{}` in the problem stands for that value."""
+        if np.any(marks := np.asarray(bad)):
+            row = first(marks[codes])
+            raise self.error(row, problem.replace("{}", shown(values[codes[row]].as_py())), kind)
+
+    def ids(self, role: str) -> tuple[pa.Array, np.ndarray]:
+        """Like `distinct`, with the values as text: 7 and 7.0 in a column of numbers mean "7"."""
+        if not len(self):
+            return pa.array([], pa.large_string()), np.zeros(0, np.int32)
+        column = self.columns[role]
+        if not (is_text(column) or is_number(column) or pa.types.is_null(column.type)):
+            raise self.error(0, f"the {role} {shown(column[0].as_py())} is neither text nor a whole number")
+        values, codes = self.distinct(role)
+        if pa.types.is_floating(values.type):
+            numbers = values.to_numpy()
+            exact = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2.0 ** (np.finfo(numbers.dtype).nmant + 1))
+            self.refuse(~exact, values, codes, f"the {role} {{}} is not an exact whole number, so give ids as text")
+            values = pa.array(numbers.astype(np.int64))
+        values = values.cast(pa.large_string())
+        too_long = f"the {role} {{}} is longer than the limit of {MAX_ID_LENGTH:,} characters"
+        self.refuse(pc.greater(pc.utf8_length(values), MAX_ID_LENGTH), values, codes, too_long, LimitError)
+        self.refuse(pc.match_substring(values, "\0"), values, codes, f"the {role} {{}} holds a NUL character")
+        return values, codes
+
+
+def first(marks: pa.Array | np.ndarray) -> int:
+    return int(np.argmax(np.asarray(marks)))
+
+
+def is_text(column: pa.Array | pa.ChunkedArray) -> bool:
+    return column.type in (pa.string(), pa.large_string())
+
+
+def is_number(column: pa.Array | pa.ChunkedArray) -> bool:
+    return pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
+
+
+def shown(value: object) -> str:
+    """A cell for a message, cut short if it is long."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:50]}…"
