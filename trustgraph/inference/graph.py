@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -75,3 +75,6 @@ class Method(Protocol):
 
     def affected(self, changed: np.ndarray) -> np.ndarray:
         """A mask over users that covers every source whose edges can depend on the masked users' statements."""
+
+    def cypher_parameters(self) -> dict[str, Any]:
+        """What this method's file in cypher/engine needs to know."""

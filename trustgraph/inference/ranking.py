@@ -5,15 +5,16 @@ import math
 import numba
 import numpy as np
 
-from trustgraph.inference.slack import NUDGE, SLACK
+from trustgraph.inference.slack import NUDGE, SLACK, TIE_MARGIN
 
 
 @numba.njit(nogil=True, cache=True)
 def rank_key(weight: float) -> float:
-    """The weight to 9 significant digits. Halves round up, as they do in Cypher."""
+    """A whole number that orders weights by their first 9 significant digits. Halves round up, as in Cypher."""
     nudged = weight * NUDGE
-    unit = 10.0 ** max(math.floor(math.log10(nudged)) - 8.0, -300.0)
-    return np.floor(nudged / unit + 0.5) * unit
+    exponent = max(np.floor(math.log10(nudged)), -307.0)
+    # Nine digits span 9e8 values, so a weight that rounds up to a power of ten ties with that power.
+    return exponent * 9e8 + np.floor(nudged / 10.0**exponent * 1e8 + 0.5)
 
 
 @numba.njit(nogil=True, cache=True)
@@ -21,8 +22,7 @@ def best_targets(targets: np.ndarray, weights: np.ndarray, top_k: int, min_weigh
     """Where in `targets` the kept ones stand, best first: by `rank_key`, then by position. `top_k` 0 keeps all."""
     floor = min_weight * (1 + SLACK)
     if 0 < top_k < len(weights):
-        # Rounding moves a weight by under 1e-8 of itself, so nothing lower can tie with the k-th.
-        floor = max(floor, np.partition(weights, len(weights) - top_k)[len(weights) - top_k] * (1 - 1e-7))
+        floor = max(floor, np.partition(weights, len(weights) - top_k)[len(weights) - top_k] * TIE_MARGIN)
     kept = np.flatnonzero(weights > floor)
     kept = kept[np.argsort(targets[kept])]
     keys = np.empty(len(kept))

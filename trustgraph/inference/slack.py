@@ -4,3 +4,5 @@
 SLACK = 1e-9
 # Weights often land exactly on a rounding boundary; this moves them all to one side of it.
 NUDGE = 1 + 3e-12
+# Rounding moves a weight by under 1e-8 of itself, so nothing below this share of a weight can tie with it.
+TIE_MARGIN = 1 - 1e-7

@@ -1,0 +1,97 @@
+"""Choose a method of inference, and run it over many sources."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from trustgraph.core.cluster import spread
+from trustgraph.core.errors import LimitError
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.progress import task
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.sparse import csr_from
+from trustgraph.core.threads import spans, threaded
+from trustgraph.inference.graph import InferredEdges, Method, SignedGraph
+from trustgraph.inference.walk import Walk
+
+BATCH_EDGES = 20_000
+MAX_EDGES = 100_000_000
+_SAMPLE = 200
+
+
+def method_for(graph: SignedGraph, settings: InferenceSettings) -> Method:
+    if settings.method == "influence":
+        from trustgraph.inference.influence import Influence
+
+        return Influence(graph, settings)
+    return Walk(graph, settings)
+
+
+def most_edges(graph: SignedGraph, settings: InferenceSettings) -> int:
+    """The most edges that one source can keep."""
+    return min(settings.top_k or graph.size, graph.size)
+
+
+def batches(sources: np.ndarray, costs: np.ndarray | int, budget: int = BATCH_EDGES) -> list[np.ndarray]:
+    """The sources in order, cut so that a batch costs at most `budget` plus its first source."""
+    number = np.cumsum(np.broadcast_to(np.maximum(costs, 1), sources.shape)) // budget
+    return np.split(sources, np.flatnonzero(np.diff(number)) + 1) if len(sources) else []
+
+
+def edges_by_batch(method: Method, jobs: Sequence[np.ndarray], scheduler: str | None = None) -> Iterator[InferredEdges]:
+    """Each batch's edges, in order, computed ahead of the reader in threads or on a Dask cluster."""
+    return threaded(method.edges, jobs) if scheduler is None else spread(_edges_of, method, jobs, scheduler)
+
+
+def _edges_of(method: Method, sources: np.ndarray) -> InferredEdges:
+    return method.edges(sources)
+
+
+def infer_edges(
+    graph: SignedGraph, settings: InferenceSettings, sources: np.ndarray | None = None, scheduler: str | None = None
+) -> InferredEdges:
+    """The inferred edges of these sources, or of all."""
+    sources = graph.sources() if sources is None else sources
+    jobs, parts = batches(sources, most_edges(graph, settings)), []
+    with task("Inferring trust", len(sources)) as advance:
+        for job, edges in zip(jobs, edges_by_batch(method_for(graph, settings), jobs, scheduler), strict=True):
+            parts.append(edges)
+            advance(len(job))
+    return InferredEdges.joined(parts)
+
+
+def pair_values(method: Method, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:
+    """`method.pairs` for pairs in any order, in threads."""
+    order = np.argsort(sources, kind="stable")
+    chunks = [order[start:stop] for start, stop in spans(len(order), 1000)]
+    parts = threaded(lambda chunk: method.pairs(sources[chunk], targets[chunk]), chunks)
+    return InferredEdges.joined(list(parts))[np.argsort(order)]
+
+
+def refuse_too_many_edges(graph: SignedGraph, settings: InferenceSettings, limit: int = MAX_EDGES) -> None:
+    """Raise `LimitError` if a sample of sources shows that the whole result would pass the limit."""
+    sources = graph.sources()
+    if len(sources) * most_edges(graph, settings) <= limit:
+        return
+    sample = np.random.default_rng(0).permutation(sources)[:_SAMPLE]
+    found = sum(map(len, edges_by_batch(method_for(graph, settings), batches(sample, most_edges(graph, settings)))))
+    expected = round(found * len(sources) / len(sample))
+    if expected > limit:
+        raise LimitError(
+            f"These settings would give about {expected:,} inferred edges, past the limit of {limit:,}: "
+            "set a lower top_k or a higher min_weight, or raise max_edges."
+        )
+
+
+def with_inferred(
+    data: Matrices, settings: InferenceSettings | None = None, max_edges: int = MAX_EDGES, **changes: Any
+) -> Matrices:
+    """The same matrices with `inferred` computed from `trust` and `distrust`, with no database."""
+    settings = (settings or data.settings or InferenceSettings()).updated(**changes)
+    graph = SignedGraph(data.trust, data.distrust)
+    refuse_too_many_edges(graph, settings, max_edges)
+    edges = infer_edges(graph, settings)
+    inferred = csr_from(edges.source, edges.target, edges.weight, data.trust.shape)
+    return replace(data, inferred=inferred, settings=settings)

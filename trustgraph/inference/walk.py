@@ -1,0 +1,102 @@
+"""Inference by walks: Eq. 7 of Rafailidis and Crestani, pruned, capped and kept away from foes.
+
+    p_t        = p_{t-1} T                                t = 1 … max_hops − 1
+    weight     = Σ_t ξ (1−ξ)^(t−1) p_t min(A, cap)
+    opposition = Σ_t ξ (1−ξ)^(t−1) p_t min(D, cap)
+
+A source costs one visit to each edge of each user that it expands.
+"""
+
+import sys
+from dataclasses import asdict
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.sparse import row_of_cells
+from trustgraph.inference.graph import Evidence, InferredEdges, SignedGraph
+from trustgraph.inference.paths import strongest_paths
+from trustgraph.inference.slack import SLACK
+
+
+class Walk:
+    """The `Method` that sums walks."""
+
+    def __init__(self, graph: SignedGraph, settings: InferenceSettings) -> None:
+        self.graph = graph
+        self.settings = settings
+        self.max_hops = settings.max_hops
+        survival = (1 - settings.stop_probability) ** np.arange(settings.max_hops - 1)
+        self._gains = settings.stop_probability * survival
+        # The least mass at which each step expands a user. Step 1 expands every friend.
+        self._floors = np.maximum(settings.precision * (1 - SLACK) / survival, sys.float_info.min)
+        self._floors[0] = sys.float_info.min
+        self._totals = graph.trust.sum(axis=1)
+
+    def edges(self, sources: np.ndarray) -> InferredEdges:
+        from trustgraph.inference.walk_kernel import top_edges
+
+        sources = sources.astype(np.int32)
+        counts, *columns = top_edges(*self._arrays, sources, self.settings.top_k, self.settings.min_weight)
+        return InferredEdges(np.repeat(sources, counts), *columns)
+
+    def pairs(self, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:
+        from trustgraph.inference.walk_kernel import pair_values
+
+        sources, targets = sources.astype(np.int32), targets.astype(np.int32)
+        return InferredEdges(sources, targets, *pair_values(*self._arrays, sources, targets))
+
+    def evidence(self, source: int, target: int, paths: int) -> Evidence:
+        from trustgraph.inference.walk_kernel import expansions
+
+        cap, expanded, masses, ends = expansions(*self._arrays, np.int32(source))
+        expanded = expanded.astype(np.int64)
+        visits = np.bincount(expanded, masses * np.repeat(self._gains, np.diff(ends)), minlength=self.graph.size)
+        backing, blame = (
+            np.minimum(matrix[:, [target]].toarray().ravel(), cap) for matrix in (self.graph.trust, self.graph.distrust)
+        )
+        steps = [expanded[start:stop] for start, stop in pairwise(ends)]
+        return Evidence(
+            vouchers=_strongest_first(visits * backing),
+            objectors=_strongest_first(visits * blame),
+            paths=strongest_paths(self._transitions, source, steps, self._gains, backing, target, paths),
+        )
+
+    def affected(self, changed: np.ndarray) -> np.ndarray:
+        # Old and new walks agree until they first expand a changed user, so the new graph is all that is needed.
+        # This pass is unpruned, so it can only overstate the mass that arrives.
+        affected, arriving = changed.copy(), changed.astype(np.float64)
+        for floor in self._floors:
+            arriving = self._transitions @ arriving
+            affected |= arriving >= floor * (1 - SLACK)
+        return affected
+
+    def cypher_parameters(self) -> dict[str, Any]:
+        return asdict(self.settings)
+
+    @cached_property
+    def _transitions(self) -> csr_array:
+        trust = self.graph.trust
+        return csr_array((trust.data / self._totals[row_of_cells(trust)], trust.indices, trust.indptr), trust.shape)
+
+    @cached_property
+    def _arrays(self) -> tuple[Any, Any, Any]:
+        trust, sources = self.graph.trust, self.graph.sources()
+        uniform = np.zeros(self.graph.size)
+        least, most = (extreme.reduceat(trust.data, trust.indptr[sources]) for extreme in (np.minimum, np.maximum))
+        uniform[sources] = np.where(least == most, most, 0)
+        rules = (self._gains, self._floors, self.settings.capped, self.settings.through_distrusted)
+        return (*_unsigned(trust), self._totals, uniform), _unsigned(self.graph.distrust), rules
+
+
+def _unsigned(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data.astype(np.float64)
+
+
+def _strongest_first(contributions: np.ndarray) -> list[tuple[int, float]]:
+    users = np.flatnonzero(contributions)
+    return [(int(user), float(contributions[user])) for user in users[np.argsort(-contributions[users], kind="stable")]]
