@@ -6,11 +6,26 @@ from typing import Any
 
 from trustgraph.core.errors import InputError
 from trustgraph.models.base import Model, load
-from trustgraph.models.baselines import Biases, Popularity
+from trustgraph.models.baselines import JNMFSG, MFTD, NMF, Biases, MFDistrust, Popularity, RecSSN, TrustSVD, TrustWalker
 from trustgraph.models.mrwrf import MRWRF, RF
 from trustgraph.models.recommender import Recommender
+from trustgraph.models.trust_neighbours import TrustNeighbours
 
-_CLASSES: tuple[type[Model], ...] = (Recommender, MRWRF, RF, Popularity, Biases)
+_CLASSES: tuple[type[Model], ...] = (
+    Recommender,
+    MRWRF,
+    RF,
+    TrustNeighbours,
+    Popularity,
+    Biases,
+    NMF,
+    MFDistrust,
+    TrustWalker,
+    TrustSVD,
+    MFTD,
+    JNMFSG,
+    RecSSN,
+)
 MODELS: dict[str, type[Model]] = {model.name: model for model in _CLASSES}
 
 

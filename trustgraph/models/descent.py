@@ -13,6 +13,8 @@ Objective = Callable[..., tuple[float, Arrays]]
 # Takes the number of the step, from 1, and the gradients, and moves the arrays in place.
 Update = Callable[[int, Arrays], None]
 
+ADAM_RATE = 0.1
+
 
 def descend(objective: Objective, arrays: Arrays, update: Update, steps: int) -> Iterator[float]:
     """Take up to `steps` steps, yielding after each the loss from before it."""
@@ -34,34 +36,55 @@ def plain_steps(arrays: Arrays, rate: float) -> Update:
     return update
 
 
-def adam_steps(arrays: Arrays, rate: float, steps: int) -> Update:
-    """Adam, at a rate that falls to 0 over `steps`. Its moves are bounded, so a hub can't make it diverge."""
+def minimise(objective: Objective, arrays: Arrays, steps: int) -> None:
+    """Descend by Adam, at a rate that falls to 0. Its moves are bounded, so a hub can't make it diverge."""
     from trustgraph.models.descent_kernel import adam_step
 
     moments = [np.zeros((2, array.size)) for array in arrays]
 
     def update(step: int, gradients: Arrays) -> None:
+        rate = ADAM_RATE * (1 - (step - 1) / steps)
         for array, gradient, (means, squares) in zip(arrays, gradients, moments, strict=True):
-            adam_step(array.reshape(-1), gradient.ravel(), means, squares, rate * (1 - (step - 1) / steps), step)
+            adam_step(array.reshape(-1), gradient.ravel(), means, squares, rate, step)
 
-    return update
+    for _ in descend(objective, arrays, update, steps):
+        pass
+
+
+def sampled_products(cells: csr_array, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """left @ right.T at the stored cells only."""
+    from trustgraph.models.descent_kernel import products_at
+
+    return products_at(cells.indptr, cells.indices, left, right)
 
 
 def squared_errors(
     targets: csr_array,
     left: np.ndarray,
     right: np.ndarray,
-    row_weights: np.ndarray | None = None,
-    offset: float = 0.0,
-    logistic: bool = False,
+    weights: float | np.ndarray | None = None,
+    logistic_offset: float | None = None,
 ) -> tuple[float, np.ndarray, np.ndarray]:
-    """½ Σ weight (link(offset + left·right) − target)² over the stored cells, and its gradient for either side."""
-    from trustgraph.models.descent_kernel import add_error_gradients
+    """½ Σ weight (prediction − target)² over the stored cells, and its gradient for either side.
 
-    weights = np.ones(len(left)) if row_weights is None else row_weights
-    gradients = np.zeros(left.shape), np.zeros(right.shape)
-    cells = targets.indptr, targets.indices, targets.data
-    return add_error_gradients(*cells, weights, left, right, float(offset), logistic, *gradients), *gradients
+    A prediction is left·right or, with `logistic_offset`, the logistic function of that plus the offset.
+    """
+    predicted = sampled_products(targets, left, right)
+    if logistic_offset is not None:
+        predicted = logistic(predicted + logistic_offset)
+    errors = predicted - targets.data
+    slopes = errors if weights is None else weights * errors
+    loss = float(np.einsum("i,i->", slopes, errors)) / 2
+    if logistic_offset is not None:
+        slopes = slopes * predicted * (1 - predicted)
+    cells = with_values(targets, slopes)
+    return loss, cells @ right, cells.T @ left
+
+
+def weighted_distances(edges: csr_array, users: np.ndarray) -> tuple[float, np.ndarray]:
+    """½ Σ weight |p(source) − p(target)|² over the edges, and its gradient. A weight may be negative."""
+    gradient = (edges.sum(axis=0) + edges.sum(axis=1))[:, None] * users - edges @ users - edges.T @ users
+    return float(np.einsum("ij,ij->", gradient, users)) / 2, gradient
 
 
 def add_ridge(gradient: np.ndarray, values: np.ndarray, weight: float | np.ndarray) -> float:
@@ -73,3 +96,12 @@ def add_ridge(gradient: np.ndarray, values: np.ndarray, weight: float | np.ndarr
 
 def row_dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", left, right)
+
+
+def logistic(values: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(values / 2)
+
+
+def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
+    """The same stored cells, holding other values."""
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)

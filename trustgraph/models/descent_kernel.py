@@ -1,47 +1,21 @@
-"""The two inner loops of gradient descent: errors on the stored cells, and Adam's update."""
+"""The two inner loops of gradient descent: products on the stored cells, and Adam's update."""
 
 import numpy as np
 from numba import njit
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
-def add_error_gradients(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    targets: np.ndarray,
-    row_weights: np.ndarray,
-    left: np.ndarray,
-    right: np.ndarray,
-    offset: float,
-    logistic: bool,
-    left_gradient: np.ndarray,
-    right_gradient: np.ndarray,
-) -> float:
-    """Return ½ Σ weight (link(offset + left·right) − target)² over the cells, and add its gradients in place."""
-    width = left.shape[1]
-    loss = 0.0
-    slopes = np.empty(len(right))
+def products_at(indptr: np.ndarray, indices: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """left[row] · right[column] for each stored cell."""
+    products = np.empty(len(indices))
     for row in range(len(left)):
-        own, own_gradient, weight = left[row], left_gradient[row], row_weights[row]
-        first, last = indptr[row], indptr[row + 1]
-        for cell in range(first, last):
-            column = np.uint32(indices[cell])
-            value = offset
-            for factor in range(width):
-                value += own[factor] * right[column, factor]
-            slope = weight
-            if logistic:
-                value = 1 / (1 + np.exp(-value))
-                slope *= value * (1 - value)
-            error = value - targets[cell]
-            loss += weight * error * error
-            slopes[cell - first] = slope * error
-        for cell in range(first, last):
-            column, slope = np.uint32(indices[cell]), slopes[cell - first]
-            for factor in range(width):
-                own_gradient[factor] += slope * right[column, factor]
-                right_gradient[column, factor] += slope * own[factor]
-    return loss / 2
+        # Unsigned indexes spare numba's test for negative ones.
+        for cell in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            column, total = np.uint32(indices[cell]), 0.0
+            for factor in range(left.shape[1]):
+                total += left[row, factor] * right[column, factor]
+            products[cell] = total
+    return products
 
 
 @njit(nogil=True, cache=True, error_model="numpy")

@@ -5,10 +5,11 @@ from scipy.sparse import csr_array
 
 from trustgraph.core.threads import spans
 from trustgraph.models.base import Model, State
-from trustgraph.models.descent import row_dots
+from trustgraph.models.descent import row_dots, with_values
 from trustgraph.models.options import whole
 
 FACTORS = whole(10, most=1000)
+STEPS = whole(60)
 
 
 class Factorization(Model):
@@ -37,11 +38,6 @@ def pair_products(left: np.ndarray, right: np.ndarray, rows: np.ndarray, columns
     for start, stop in spans(len(rows), 8192):
         products[start:stop] = row_dots(left.take(rows[start:stop], axis=0), right.take(columns[start:stop], axis=0))
     return products
-
-
-def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
-    """The same stored cells, holding other values."""
-    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def rescaled(ratings: csr_array, origin: float, unit: float) -> csr_array:

@@ -12,7 +12,16 @@ from trustgraph.core.errors import ModelError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.models.base import FitReport, State
-from trustgraph.models.descent import Arrays, Objective, add_ridge, descend, plain_steps, row_dots, squared_errors
+from trustgraph.models.descent import (
+    Arrays,
+    Objective,
+    add_ridge,
+    descend,
+    plain_steps,
+    row_dots,
+    squared_errors,
+    with_values,
+)
 from trustgraph.models.factorization import (
     FACTORS,
     Factorization,
@@ -20,7 +29,6 @@ from trustgraph.models.factorization import (
     pair_products,
     range_scale,
     rescaled,
-    with_values,
 )
 from trustgraph.models.options import Option, number, switch, whole
 

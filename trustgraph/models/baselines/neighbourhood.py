@@ -1,0 +1,45 @@
+"""What the two models that predict from other users' ratings share: a fallback, shrinkage and coverage."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from trustgraph.core.errors import InputError
+from trustgraph.models.base import CIRCLE, POPULARITY, Ids, Model
+from trustgraph.models.baselines.biases import Biases
+
+
+class Neighbourhood(Biases):
+    """rating = biases + weight / (weight + shrink) × (what the neighbours say − biases).
+
+    A pair is covered when its neighbours have any weight. Other pairs get the biases alone.
+    """
+
+    @abstractmethod
+    def _evidence(self, users: np.ndarray, items: np.ndarray, biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair, the weighted sum of the neighbours' departures from `biases`, and the sum of the weights."""
+
+    def coverage(self, users: Ids, items: Ids) -> float:
+        """The share of these pairs whose prediction rests on neighbours, and not on biases alone."""
+        rows, columns = self.users.positions(users), self.items.positions(items)
+        if not len(rows) or not len(columns) or (len(rows) != len(columns) and 1 not in (len(rows), len(columns))):
+            raise InputError(f"Give as many users as items, or one of either, not {len(rows):,} and {len(columns):,}.")
+        return float(self.estimate(*(side.copy() for side in np.broadcast_arrays(rows, columns)))[1].mean())
+
+    def estimate(self, users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The unclipped rating of each pair of positions, and whether the pair is covered."""
+        biases = super()._predict(users, items)
+        total, weight = self._evidence(users, items, biases)
+        return biases + self._shrunk(total, weight), weight > 0
+
+    def _shrunk(self, total: np.ndarray, weight: np.ndarray) -> np.ndarray:
+        return np.divide(total, weight + self.settings["shrink"], out=np.zeros(total.shape), where=weight > 0)
+
+    def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        return self.estimate(users, items)[0]
+
+    def _score(self, users: np.ndarray) -> np.ndarray:
+        return Model._score(self, users)
+
+    def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        return np.where(self.estimate(users, items)[1], CIRCLE, POPULARITY)

@@ -1,0 +1,68 @@
+"""TrustWalker (Jamali and Ester 2009), as the exact expectation of its random walks."""
+
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.progress import task
+from trustgraph.core.sparse import row_of_cells
+from trustgraph.core.threads import spans, threaded
+from trustgraph.models.base import CIRCLE, OWN, State
+from trustgraph.models.baselines.biases import Biases
+from trustgraph.models.baselines.neighbourhood import Neighbourhood
+from trustgraph.models.factorization import range_scale, rescaled, row_shares
+from trustgraph.models.options import Option, number, whole
+
+_ITEMS_PER_JOB = 512
+
+
+class TrustWalker(Neighbourhood):
+    """The mean rating that walks along trust bring back: of the item, or of a like item where the walk stops early.
+
+    No walk is sampled, so there is no noise and no seed. The cost is a few passes over the edges for each distinct
+    item asked about, so a list, which asks about all, is slow on a large graph. `shrink=0` is the paper's mean.
+    """
+
+    name = "trustwalker"
+    options: ClassVar[dict[str, Option]] = {"max_hops": whole(6, 0, 6), "shrink": number(0.0), **Biases.options}
+
+    def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
+        origin, unit = range_scale(data.ratings, 0, 1)
+        by_user = rescaled(data.ratings, origin, unit)
+        means = np.bincount(row_of_cells(by_user), by_user.data, len(data.users)) / np.diff(by_user.indptr).clip(1)
+        walks = {"by_user": by_user, "by_item": csr_array(by_user.T), "means": means, "moves": row_shares(data.trust)}
+        return super()._fit(data, rng) | walks | {"origin": origin, "unit": unit}
+
+    def _evidence(self, users: np.ndarray, items: np.ndarray, biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        from trustgraph.models.baselines.trustwalker_kernel import expected_returns
+
+        state = self.state
+        by_user, by_item, moves = (
+            (state[key].indptr.astype(np.uint64), state[key].indices.astype(np.uint32), state[key].data)
+            for key in ("by_user", "by_item", "moves")
+        )
+        # No walk can bring back a rating for an item that nobody has rated.
+        pairs = np.flatnonzero(np.diff(state["by_item"].indptr)[items])
+        pairs = pairs[np.argsort(items[pairs], kind="stable")]
+        distinct, starts = np.unique(items[pairs].astype(np.int64), return_index=True)
+        starts, sources = np.append(starts, len(pairs)), users[pairs].astype(np.int64)
+        sums = np.zeros((2, len(pairs)))
+
+        def walk(span: tuple[int, int]) -> int:
+            first, last = span
+            asked = distinct[first:last], starts[first : last + 1], sources
+            expected_returns(by_user, by_item, state["means"], moves, self.settings["max_hops"], *asked, sums)
+            return last - first
+
+        with task("Walking to items", len(distinct)) as advance:
+            for done in threaded(walk, spans(len(distinct), _ITEMS_PER_JOB)):
+                advance(done)
+        returned, chance = np.zeros((2, len(users)))
+        returned[pairs], chance[pairs] = sums
+        return state["unit"] * returned + (state["origin"] - biases) * chance, chance
+
+    def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        basis = super()._basis(users, items)
+        return np.where((basis == CIRCLE) & (np.diff(self.state["moves"].indptr)[users] == 0), OWN, basis)
