@@ -64,13 +64,13 @@ def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
         try:
             server.start(memory)
         except TrustGraphError as error:
-            undo_unfinished_restore(server)
-            if memory:
-                server.start(memory)
             raise ServerError(f"Nothing was changed, because {path} couldn't be opened: {error}") from error
         (folder.path / SET_ASIDE).rename(scratch / SET_ASIDE)
     finally:
+        undo_unfinished_restore(server)
         shutil.rmtree(scratch, ignore_errors=True)
+        if memory:
+            server.start(memory)
 
 
 def undo_unfinished_restore(server: Lifecycle) -> None:

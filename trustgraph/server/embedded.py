@@ -55,12 +55,16 @@ class EmbeddedServer:
 
         `memory`, such as "4g", is its whole allowance. It is kept for later starts, until "auto" is given.
         """
-        return self._start(memory, "It stays up until `trustgraph server stop`.")
+        address, started = self._start(memory)
+        if started:
+            log.info("Started Neo4j at %s. It stays up until `trustgraph server stop`.", address.uri)
+        return address
 
     def serve(self, memory: str | None = None) -> None:
         """Start the server or take over a running one, and block until it is stopped. An interrupt stops it."""
         try:
-            self._start(memory, "It stays up until this command is interrupted.")
+            address, _ = self._start(memory)
+            log.info("Neo4j answers at %s until this command is interrupted.", address.uri)
             while True:
                 with self._locked():  # A backup holds the lock until it has started the server again.
                     process, crashed = self._server.process(), self._folder.read().pid is not None
@@ -120,7 +124,7 @@ class EmbeddedServer:
             backups.restore(self._server, source, overwrite)
             return self._folder.read().address
 
-    def _start(self, memory: str | None, lifetime: str) -> ServerAddress:
+    def _start(self, memory: str | None) -> tuple[ServerAddress, bool]:
         asked_mb = None if memory is None else parse_memory(memory)
         plan = None if memory is None else plan_memory(asked_mb)
         self._folder.create()
@@ -133,10 +137,7 @@ class EmbeddedServer:
                     )
                 self._folder.write(replace(state, chosen_memory_mb=asked_mb))
             started = self._server.start(plan)
-            address = self._folder.read().address
-        if started:
-            log.info("Started Neo4j at %s. %s", address.uri, lifetime)
-        return address
+            return self._folder.read().address, started
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

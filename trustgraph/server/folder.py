@@ -6,7 +6,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -26,7 +26,7 @@ DATABASE = "neo4j"
 class State:
     """The contents of server.json."""
 
-    password: str
+    password: str = field(repr=False)
     bolt_port: int = 0
     http_port: int = 0
     chosen_memory_mb: int | None = None
@@ -51,11 +51,13 @@ def find_home(create: bool) -> Path:
         return Path(chosen)
     here = Path.cwd()
     for place in (here, *here.parents):
-        # Another user's folder, say in /tmp, must not receive this user's data.
-        if (found := place / FOLDER_NAME).is_dir() and found.stat().st_uid == os.getuid():
+        if (found := place / FOLDER_NAME).is_dir():
+            # Another user's folder, say in /tmp, must not receive this user's data unasked.
+            if found.stat().st_uid != os.getuid():
+                raise InputError(f"{found} belongs to another user: set TRUSTGRAPH_HOME to the folder that you mean.")
             return found
     if not create:
-        raise InputError(f"You have no {FOLDER_NAME} folder in {here} or above it: {advice}.")
+        raise InputError(f"There is no {FOLDER_NAME} folder in {here} or above it: {advice}.")
     return here / FOLDER_NAME
 
 

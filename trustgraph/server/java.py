@@ -93,8 +93,8 @@ class Runtime:
 
 
 def complaint(output: str) -> str:
-    """The line of a Java program's output that best says why it failed: the root cause, or else the last error."""
-    lines = [line.strip() for line in output.splitlines() if line.strip() and not line.startswith("\t")]
+    """The line of a Java program's output that best says why it failed: the root cause, or else the first error."""
+    lines = [line.strip() for line in output.splitlines() if not line.startswith("\t")]
     causes = [line.partition(": ")[2] for line in lines if line.startswith("Caused by: ")]
     errors = [line for line in lines if re.search("error|failed|exception", line, re.IGNORECASE)]
-    return (causes or errors or ["it gave no reason"])[-1][:300].rstrip(".")
+    return (causes[-1:] or errors or ["it gave no reason"])[0][:300].rstrip(".")

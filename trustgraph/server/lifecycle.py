@@ -14,7 +14,7 @@ from trustgraph.server.folder import Folder, State
 from trustgraph.server.jars import class_path
 from trustgraph.server.java import Runtime, find_java
 from trustgraph.server.memory import MemoryPlan, plan_memory
-from trustgraph.server.probe import PortTakenError, wait_until_ready
+from trustgraph.server.probe import PortTakenError, wait_until_listening, wait_until_ready
 from trustgraph.server.process import end, find_process, launch, wait_if_dying
 
 log = logging.getLogger(__name__)
@@ -56,9 +56,13 @@ class Lifecycle:
     def stop(self) -> bool:
         """Returns false if the server wasn't running."""
         state, server = self.folder.read(), self.process()
-        if server and end(server) and state.ready:
+        if server is None:
+            return False
+        # A signal in mid-start ends Java at once, which could leave a new store half made.
+        listening = state.ready or wait_until_listening(self.folder, server, seconds=60)
+        if end(server) and listening and state.started_in == str(self.folder.path):
             self.folder.write(replace(state, pid=None, ready=False))
-        return server is not None
+        return True
 
     def _launch(self, runtime: Runtime, memory: MemoryPlan) -> None:
         home, kept = self.folder.path, self.folder.read()

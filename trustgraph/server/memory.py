@@ -36,7 +36,7 @@ class MemoryPlan:
 
 
 def plan_memory(asked_mb: int | None = None, kept_mb: int | None = None) -> MemoryPlan:
-    """What this start asks for, else TRUSTGRAPH_SERVER_MEMORY, else an earlier choice, else a quarter of the machine."""
+    """What is asked for, else TRUSTGRAPH_SERVER_MEMORY, else an earlier choice, else a quarter of the machine."""
     machine_mb = machine_memory() // MB
     chosen_mb = asked_mb or parse_memory(os.environ.get("TRUSTGRAPH_SERVER_MEMORY") or "auto") or kept_mb
     if chosen_mb and chosen_mb > machine_mb:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import time
 from contextlib import closing
 from http import HTTPStatus
@@ -17,6 +18,8 @@ from trustgraph.server.process import POLL_SECONDS, end, has_ended
 
 LISTENING = "Remote interface available at"
 ANSWER_SECONDS = 120
+# The ports open even if the database failed to, and then every query is refused.
+RETRY_SECONDS = 15
 
 
 class PortTakenError(ServerError):
@@ -44,16 +47,22 @@ def is_listening(folder: Folder) -> bool:
     return LISTENING in _console(folder)
 
 
+def wait_until_listening(folder: Folder, server: psutil.Process, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not is_listening(folder) and not has_ended(server) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+    return is_listening(folder)
+
+
 def wait_until_ready(folder: Folder, state: State, server: psutil.Process) -> None:
     with task("Starting Neo4j"):
         # Recovery from a crash comes before the ports open, and takes as long as it takes.
-        while not is_listening(folder) and not has_ended(server):
-            time.sleep(POLL_SECONDS)
-        deadline = time.monotonic() + ANSWER_SECONDS
+        wait_until_listening(folder, server, seconds=math.inf)
+        deadline = time.monotonic() + RETRY_SECONDS
         while not has_ended(server):
             if count_nodes(folder, state) is not None:
                 return
-            if time.monotonic() > deadline or _database_failed(folder):
+            if time.monotonic() > deadline:
                 end(server)
                 raise ServerError(
                     f"Neo4j started but can't open its database: see {folder.console_log.with_name('debug.log')}, "
@@ -63,10 +72,6 @@ def wait_until_ready(folder: Folder, state: State, server: psutil.Process) -> No
     output = _console(folder)
     kind = PortTakenError if "already in use" in output else ServerError
     raise kind(f"Neo4j stopped while starting ({complaint(output)}): see {folder.console_log}.")
-
-
-def _database_failed(folder: Folder) -> bool:
-    return "Failed to start" in _console(folder)
 
 
 def _console(folder: Folder) -> str:

@@ -1,0 +1,33 @@
+# Neo4j in Docker, in place of the embedded server. docs/server.md has the steps.
+services:
+  neo4j:
+    image: neo4j:5.26
+    restart: unless-stopped
+    stop_grace_period: 2m
+    ports:
+      - "127.0.0.1:7687:7687"
+      - "127.0.0.1:7474:7474"
+    volumes:
+      - data:/data
+    environment:
+      NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of 8 characters or more}"
+      # The image reads these as settings, with _ for a dot and __ for an underscore.
+      NEO4J_server_memory_heap_max__size: "${NEO4J_HEAP:-2g}"
+      NEO4J_server_memory_pagecache_size: "${NEO4J_PAGE_CACHE:-1g}"
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+      NEO4J_browser_remote__content__hostname__whitelist: localhost
+      NEO4J_db_checkpoint: VOLUME
+      NEO4J_db_tx__log_rotation_retention__policy: keep_none
+    healthcheck:
+      # The password goes by the environment, so the process list doesn't show it.
+      test:
+        - CMD-SHELL
+        - NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#neo4j/}" cypher-shell "RETURN 1"
+      interval: 15s
+      timeout: 15s
+      retries: 5
+      start_period: 2m
+
+volumes:
+  data:

@@ -1,0 +1,200 @@
+"""One real server, put through its life. A start is costly, so each test covers several things and ends it running."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import replace
+from http.client import HTTPConnection
+from types import SimpleNamespace
+from urllib.parse import urlsplit
+
+import neo4j
+import psutil
+import pytest
+from typer.testing import CliRunner
+
+from trustgraph.cli.server import app
+from trustgraph.core.errors import InputError, ServerError
+from trustgraph.server import EmbeddedServer
+from trustgraph.server.folder import Folder
+from trustgraph.server.process import MAIN_CLASS, wait_for_end
+
+PROGRAM = "import logging; logging.basicConfig(level='INFO'); from trustgraph.cli.server import app; app()"
+
+
+def spawn(home, *arguments):
+    return subprocess.Popen(
+        [sys.executable, "-c", PROGRAM, *arguments],
+        env=os.environ | {"TRUSTGRAPH_HOME": str(home)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def command(server, *arguments):
+    result = CliRunner().invoke(app, arguments, env={"TRUSTGRAPH_HOME": str(server.home)}, catch_exceptions=False)
+    assert result.exit_code == 0
+    return result.stdout
+
+
+def cypher(address, query):
+    """In an auto-commit transaction, which isn't retried: a server that is said to be ready must be."""
+    with (
+        neo4j.GraphDatabase.driver(address.uri, auth=(address.username, address.password)) as driver,
+        driver.session(database=address.database) as session,
+    ):
+        return session.run(query).value()
+
+
+def notes(address):
+    return cypher(address, "MATCH (n:Note) RETURN n.text ORDER BY n.text")
+
+
+@pytest.fixture(scope="module")
+def life(tmp_path_factory):
+    """A server whose first start was cut by Ctrl-C just after the launch, and then finished by two commands at once."""
+    with pytest.MonkeyPatch.context() as environment:
+        environment.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # Halves the cost of a start.
+        life = SimpleNamespace(server=EmbeddedServer(tmp_path_factory.mktemp("life") / "Zoë's data"), seen={})
+        try:
+            with spawn(life.server.home, "start", "--memory", "1g") as first:
+                while not any(MAIN_CLASS in line for line in life.seen.values()):
+                    assert first.poll() is None, first.stdout.read()
+                    with suppress(psutil.Error):
+                        life.seen |= {p.pid: " ".join(p.cmdline()) for p in psutil.Process(first.pid).children()}
+                    time.sleep(0.05)
+                os.killpg(first.pid, signal.SIGINT)
+                first.communicate()
+            with ThreadPoolExecutor(2) as pool:
+                life.addresses = list(pool.map(lambda _: EmbeddedServer(life.server.home).start(), range(2)))
+            life.first_pid = life.server.status().pid
+            yield life
+        finally:
+            life.server.stop()
+
+
+@pytest.fixture
+def server(life):
+    address = life.server.start()
+    cypher(address, "MATCH (n) DELETE n")
+    cypher(address, "CREATE (:Note {text: 'first'})")
+    return life.server
+
+
+def test_a_cut_start_and_two_at_once_give_one_server(life):
+    one, other = life.addresses
+    assert one == other
+    assert MAIN_CLASS in life.seen[life.first_pid]
+    assert any("admin.args" in line for line in life.seen.values())
+    assert not any(one.password in line for line in life.seen.values())
+
+
+def test_it_is_private_and_serves_the_browser(server):
+    address, process = server.start(), psutil.Process(server.status().pid)
+    listening = [link.laddr.ip for link in process.net_connections() if link.status == psutil.CONN_LISTEN]
+    assert [ip.removeprefix("::ffff:") for ip in listening] == ["127.0.0.1"] * 2
+    with closing(HTTPConnection(urlsplit(address.browser_url).netloc)) as browser:
+        browser.request("GET", "/browser/")
+        assert b"Neo4j Browser" in browser.getresponse().read()
+    with pytest.raises(neo4j.exceptions.AuthError):
+        cypher(replace(address, password="neo4j"), "RETURN 1")
+    with pytest.raises(neo4j.exceptions.ClientError):
+        cypher(address, "LOAD CSV FROM 'file:///server.json' AS row RETURN row")
+    assert cypher(address, "SHOW SETTINGS 'dbms.usage_report.enabled' YIELD value") == ["false"]
+
+
+def test_status_env_and_memory(server):
+    address = server.start()
+    status = json.loads(command(server, "status", "--json"))
+    assert (status["ready"], status["uri"], status["heap_mb"], status["page_cache_mb"]) == (True, address.uri, 341, 171)
+    assert address.password not in command(server, "status") + command(server, "start", "--json")
+    exported = dict(shlex.split(line)[1].split("=") for line in command(server, "env").splitlines())
+    assert exported == json.loads(command(server, "env", "--json")) == address.environment()
+    with pytest.raises(InputError, match="running with 1,024 MB"):
+        server.start("1100m")
+
+
+def test_a_copy_of_the_folder_is_not_the_running_server(server, tmp_path):
+    shutil.copy(server.home / "server.json", tmp_path)
+    assert EmbeddedServer(tmp_path).stop() is False
+    assert server.status().ready
+
+
+def test_a_kill_a_stale_pid_and_a_taken_port(server):
+    before, process = server.start(), psutil.Process(server.status().pid)
+    process.kill()
+    assert wait_for_end(process, 30)
+    with (
+        subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as stranger,
+        socket.create_server(("127.0.0.1", urlsplit(before.uri).port)),
+    ):
+        folder = Folder(server.home)
+        folder.write(replace(folder.read(), pid=stranger.pid))
+        (server.home / "run" / "neo4j.pid").write_text(str(stranger.pid))
+        assert not server.status().running
+        assert server.stop() is False
+        after = server.start()
+        assert notes(after) == ["first"]
+        assert stranger.poll() is None
+        stranger.communicate(b"\n")
+    assert after.uri != before.uri
+    assert after.browser_url == before.browser_url
+    assert server.status().heap_mb == 341
+
+
+def test_a_folder_moved_under_a_running_server(life, server):
+    before, old_home = server.start(), server.home
+    life.server = EmbeddedServer(old_home.rename(old_home.with_name("moved here")))
+    assert life.server.start() == before
+    assert f"--home-dir={life.server.home}" in psutil.Process(life.server.status().pid).cmdline()
+    assert notes(before) == ["first"]
+    assert not old_home.exists()
+
+
+def test_backup_and_restore_beside_a_foreground_command(server, tmp_path):
+    address, dump, cut = server.start(), tmp_path / "my backup.dump", tmp_path / "cut.dump"
+    with spawn(server.home, "start", "--foreground") as foreground:
+        try:
+            assert "until this command is interrupted" in foreground.stdout.readline()
+            assert json.loads(command(server, "backup", str(dump), "--json"))["bytes"] == dump.stat().st_size
+            assert (list(tmp_path.iterdir()), dump.stat().st_mode & 0o777) == ([dump], 0o600)
+            cypher(address, "CREATE (:Note {text: 'second'})")
+
+            pid, whole = server.status().pid, dump.read_bytes()
+            with pytest.raises(InputError, match="never replaces a file"):
+                server.backup(dump)
+            with pytest.raises(InputError, match="isn't a folder"):
+                server.backup(tmp_path / "absent" / "b.dump")
+            with pytest.raises(InputError, match="pass --overwrite"):
+                server.restore(dump)
+            cut.write_bytes(whole[:-20])
+            with pytest.raises(InputError, match="nothing was changed"):
+                server.restore(cut, overwrite=True)
+            assert (server.status().pid, notes(address), dump.read_bytes()) == (pid, ["first", "second"], whole)
+            assert foreground.poll() is None
+        finally:
+            foreground.terminate()
+        assert foreground.wait(60) == 0
+    assert not server.status().running
+
+    def stored():
+        return {file: file.read_bytes() for file in (server.home / "data").rglob("*") if file.is_file()}
+
+    before = stored()
+    with pytest.raises(ServerError, match=r"Nothing was changed.*no\.such\.setting"):
+        EmbeddedServer(server.home, settings={"no.such.setting": "1"}).restore(dump, overwrite=True)
+    assert stored() == before
+
+    command(server, "restore", str(dump), "--overwrite")
+    assert notes(address) == ["first"]
+    assert not list(server.home.glob("*restor*"))
