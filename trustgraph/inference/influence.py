@@ -108,7 +108,7 @@ class Influence:
             layers.append(arrivals + tolls)
         before = row_cells(last_edges, target)[0]
         length = min(range(1, len(layers)), key=lambda at: layers[at][before].min())
-        path = [target]
+        path = [int(target)]
         for layer in layers[length::-1]:
             path.append(int(before[layer[before].argmin()]))
             before = row_cells(self._trusted_by, path[-1])[0]
@@ -125,7 +125,8 @@ class Influence:
     @cached_property
     def _arrays(self) -> tuple[Any, Any]:
         links = (_links(self.graph.trust), _links(self._trusted_by), _links(self.graph.distrust))
-        return links, (self._tolls, self.max_hops - 1, self.settings.through_distrusted)
+        most = self.max_hops - 1
+        return links, (self._tolls, most, self.settings.through_distrusted, most * int(self._tolls.max(initial=0)) + 1)
 
 
 def _links(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:

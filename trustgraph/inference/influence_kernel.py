@@ -1,7 +1,7 @@
 """The compiled searches of inference by influence. influence.py prepares their arrays and explains the costs.
 
 `links` is (trust, trusted_by, distrust), each as (starts, neighbours). `rules` is (tolls, the most users between a
-source and a target, through_distrusted).
+source and a target, through_distrusted, a cost above that of any path).
 
 A search is Dijkstra's with a limit on length, so a user is passed again when a dearer way to them is shorter. Its
 state is (arrivals, parents, queue, touched): `arrivals[user, i]` is the least cost of getting to the user past at most
@@ -88,7 +88,7 @@ def top_costs(
     links: Arrays, rules: Arrays, sources: np.ndarray, units: np.ndarray, budget: int, top_k: int, min_weight: float
 ) -> Arrays:
     """The source, target and cost of each kept edge. Targets turn up best first, so a search ends at the k-th."""
-    tolls, most, _ = rules
+    tolls, most = rules[:2]
     size = len(tolls)
     search, barred, done_for = _search(size, most), np.zeros(size, np.bool_), np.full(size, -1, np.int32)
     found, weights, costs = np.empty(size, np.int32), np.empty(size), np.empty(size, np.int64)
@@ -132,16 +132,16 @@ def top_costs(
 
 @numba.njit(nogil=True, cache=True)
 def _meet(
-    links: Arrays, tolls: np.ndarray, searches: Arrays, barred: np.ndarray, work: np.ndarray, target: int, ends: Any
+    links: Arrays, rules: Arrays, searches: Arrays, barred: np.ndarray, work: np.ndarray, target: int, ends: Any
 ) -> int:
     """The cost of the best path that ends with one of `ends` and then the target, or `THROUGH_TARGET`.
 
     Search 0 goes on from where the source's earlier targets left it, and search 1 comes back from this target. The
     one that has done less `work` for the source moves. They stop when no path that they have yet to join can be better.
     """
+    tolls, most, _, ceiling = rules
     arrivals, parents = searches[0][:2]
-    most = arrivals.shape[1]
-    was_barred, best, meeting, before = barred[target], np.int64(NO_PATH), -1, 0
+    was_barred, best, meeting, before = barred[target], ceiling, -1, 0
     _clear(searches[1])
     side, user, cost, users = 1, target, np.int64(0), ends
     ahead = _next(searches[0], tolls)
@@ -156,7 +156,7 @@ def _meet(
                         meeting, before = (np.int64(joint), spare) if side else (user, cost % PASSED - 1)
             # Later targets share search 0, so only search 1 may shun this target or drop what is useless to it.
             barred[target] = was_barred or side == 1
-            useless = (best - ahead[0] if spare else 0) if side else NO_PATH
+            useless = 0 if spare == 0 else best - ahead[0] if side else NO_PATH
             _reach(searches[side], users, user, cost, tolls, barred, useless)
             barred[target] = was_barred
             work[side] += len(users)
@@ -170,13 +170,13 @@ def _meet(
         if meeting == target:
             return THROUGH_TARGET
         meeting, before = parents[meeting, before], arrivals[meeting, before] % PASSED - 1
-    return best
+    return best if best < ceiling else NO_PATH
 
 
 @numba.njit(nogil=True, cache=True)
 def pair_costs(links: Arrays, rules: Arrays, last_edges: Arrays, sources: np.ndarray, targets: np.ndarray) -> Any:
     """The cost of each pair's best path whose last edge is among `last_edges`, which are listed by their target."""
-    tolls, most, _ = rules
+    tolls, most = rules[:2]
     searches = (_search(len(tolls), most), _search(len(tolls), most))
     barred, work = np.zeros(len(tolls), np.bool_), np.zeros(2, np.int64)
     costs = np.full(len(sources), NO_PATH, np.int64)
@@ -195,7 +195,7 @@ def pair_costs(links: Arrays, rules: Arrays, last_edges: Arrays, sources: np.nda
                 _clear(searches[0])
                 _reach(searches[0], _row(links[0], source), source, np.int64(0), tolls, barred, np.int64(NO_PATH))
                 started, work[0], work[1] = source, 0, 0
-            costs[at] = _meet(links, tolls, searches, barred, work, target, ends)
+            costs[at] = _meet(links, rules, searches, barred, work, target, ends)
             barred[target] = False
             _bar(barred, links, rules, source, np.bool_(False))
     return costs
