@@ -78,6 +78,9 @@ class _Chooser:
                     raise self._ask(f"has several columns that may be the {role} ({self._listed(found)})", role)
                 self.found[role] = found
         if not all(role in self.found for role in self.kind.ids):
+            if len(names) == 2 and "weight" not in self.choice and "weight" not in map(plain_name, names):
+                # Two columns leave no room for a weight, whatever a word such as "trust" suggests.
+                self.found.pop("weight", None)
             for other in (KINDS["ratings"], KINDS["edges"]):
                 if other.ids != self.kind.ids and other.has_ids(names):
                     raise self._ask(f"has the columns of {other.name} ({some_of(names)}), not of {self.kind.name}")

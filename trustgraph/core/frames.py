@@ -41,8 +41,6 @@ def _column(cells: pd.Series, role: str, origin: Origin) -> pa.ChunkedArray:
         column = _as_text(cells, role, origin) if mixed else pa.array(cells, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError):
         column = _as_text(cells, role, origin)
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
     if pa.types.is_float16(column.type):
         column = column.cast(pa.float32())
     if pa.types.is_string_view(column.type):

@@ -13,13 +13,14 @@ Choice = dict[str, str | int | None]
 
 _USUAL_NAMES = {
     "source": "src from fromnode fromuser sourcenode sourceuser start truster trustor distruster follower blocker "
-    "rater voter sender user user1 usera node1 u my",
+    "rater voter sender user user1 usera node1 my",
     "target": "dst tgt dest destination to tonode touser targetnode targetuser end trustee trusted trusteduser "
     "distrustee distrusted followee followed following blocked blockeduser ratee receiver recipient friend foe "
-    "user2 userb node2 v other otheruser",
+    "user2 userb node2 other otheruser",
     "weight": "sign value rating score trust trustvalue trustrating trustscore trustlevel strength vote w",
-    "user": "u uid username customer member reviewer visitor account person rater",
-    "item": "i iid itemname movie film product book isbn asin sku article song track artist game business object",
+    "user": "uid username customer member reviewer visitor account person rater",
+    "item": "iid itemname movie film product book isbn asin sku article song track artist game business object "
+    "page url",
     "rating": "score stars star value rate grade vote overall movierating bookrating r",
     "count": "counts",
     "time": "timestamp ts date datetime unixtime createdat created updatedat creation creationdate reviewdate ratedat "

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trustgraph.core.table import Table, first, is_number, is_text, shown
+from trustgraph.core.table import Table, is_number, is_text, shown
 
 _GROUPING = {".": "[, '’\u00a0\u202f]", ",": "[. '’\u00a0\u202f]"}
 
@@ -47,11 +47,9 @@ def _parsed(table: Table, role: str, texts: pa.Array, codes: np.ndarray) -> np.n
     fits = {mark: np.asarray(pc.match_substring_regex(texts, _PATTERNS[mark])) for mark in marks}
     fitting = [mark for mark in marks if fits[mark].all()]
     if not fitting:
-        problem = f"the {role} {{}} is not a number"
-        if codes[0] == first(~np.any(list(fits.values()), axis=0)) and not any(fit[codes[0]] for fit in fits.values()):
-            named = origin.columns_option(f"{role}=NAME")
-            problem += f" (if this is a header, or the wrong column, use {named})"
-        table.refuse(~np.any(list(fits.values()), axis=0), texts, codes, problem)
+        readable = np.any(list(fits.values()), axis=0)
+        hint = "" if readable.any() else f"; to take another column, use {origin.columns_option(f'{role}=N')}"
+        table.refuse(~readable, texts, codes, f"the {role} {{}} is not a number{hint}")
         rarer = min(fits.values(), key=lambda fit: int((~fit).sum()))
         table.refuse(~rarer, texts, codes, f"the {role} {{}} has another decimal mark than other rows have")
     if len(fitting) == 2:

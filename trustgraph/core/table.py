@@ -61,6 +61,10 @@ class Table:
             raise self.error(first(column.is_null()), f"the {role} is missing")
         encoded = column.dictionary_encode().combine_chunks()
         values, codes = encoded.dictionary, encoded.indices.to_numpy()
+        if pa.types.is_dictionary(column.type):
+            # A categorical column may list values that no row has.
+            used = encoded.indices.dictionary_encode()
+            values, codes = values.take(used.dictionary), used.indices.to_numpy()
         if is_text(values):
             self.refuse(pc.equal(values, ""), values, codes, f"the {role} is missing")
         return values, codes
@@ -97,12 +101,16 @@ def first(marks: pa.Array | np.ndarray) -> int:
     return int(np.argmax(np.asarray(marks)))
 
 
+def value_type(column: pa.Array | pa.ChunkedArray) -> pa.DataType:
+    return column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+
+
 def is_text(column: pa.Array | pa.ChunkedArray) -> bool:
-    return column.type in (pa.string(), pa.large_string())
+    return value_type(column) in (pa.string(), pa.large_string())
 
 
 def is_number(column: pa.Array | pa.ChunkedArray) -> bool:
-    return pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
+    return any(test(value_type(column)) for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal))
 
 
 def shown(value: object) -> str:

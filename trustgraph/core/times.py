@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trustgraph.core.table import Table, first, is_number, is_text, shown
+from trustgraph.core.table import Table, first, is_number, is_text, shown, value_type
 
 _DATE = re.compile(
     r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{8}T\d|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d", re.I
@@ -49,7 +49,7 @@ def _unreadable(table: Table, row: int, problem: str) -> Exception:
 
 
 def _cells(table: Table, column: pa.ChunkedArray, rows: np.ndarray) -> pa.Array:
-    cells = column.take(rows).combine_chunks()
+    cells = column.take(rows).cast(value_type(column)).combine_chunks()
     if is_text(cells):
         cells = pc.utf8_trim_whitespace(cells)
     missing = pc.fill_null(pc.equal(cells, ""), True) if is_text(cells) else cells.is_null(nan_is_null=True)
@@ -82,8 +82,9 @@ def _day_orders(table: Table, whole: pa.ChunkedArray) -> list[bool]:
     """Whether the day comes first, judged by the whole column: both answers, if nothing settles it."""
     if table.origin.options.day_first is not None:
         return [table.origin.options.day_first]
+    texts = whole.unique().cast(pa.large_string())
     for day_first, proof in ((True, rf"^\s*{_ABOVE_12}[-/.]"), (False, rf"^\s*\d\d?[-/.]{_ABOVE_12}[-/.]")):
-        if pc.any(pc.match_substring_regex(whole, proof)).as_py():
+        if pc.any(pc.match_substring_regex(texts, proof)).as_py():
             return [day_first]
     return [True, False]
 

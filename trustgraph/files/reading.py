@@ -1,28 +1,36 @@
 """Paths and DataFrames in, checked rows out."""
 
+import io
 import os
+import zlib
+from dataclasses import replace
+from gzip import BadGzipFile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from trustgraph.core.errors import InputError
+from trustgraph.core.errors import InputError, LimitError
 from trustgraph.core.frames import frame_origin, frame_table
 from trustgraph.core.kinds import KINDS, Kind, ReadOptions
 from trustgraph.core.rows import Rows, checked_rows
 from trustgraph.core.table import Origin, Table
+from trustgraph.files import limits
+from trustgraph.files.delimited import read_delimited
+from trustgraph.files.tables import text_table
+from trustgraph.files.workbooks import workbook_table
 
-
-def _file_table(path: Path, origin: Origin) -> Table:
-    with pd.io.common.get_handle(path, "r", compression="infer") as opened:
-        line = next(line for line in opened.handle if not line.startswith("#"))
-    header = 0 if line[0].isalpha() else None
-    frame = pd.read_csv(
-        path, sep="," if "," in line else r"\s+", header=header, comment="#", dtype=str, na_filter=False
-    )
-    return frame_table(frame, origin)
-
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or encrypted workbook: save it as plain .xlsx or as CSV",
+    b"\xfd7zXZ": "packed with xz: unpack it, or use gzip",
+    b"\x28\xb5\x2f\xfd": "packed with zstd: unpack it, or use gzip",
+    b"%%MatrixMarket": "a Matrix Market file: save it as a list of rows",
+    b"<?xml": "XML: save it as a list of rows",
+    b'{"': "JSON: save it as CSV or Parquet",
+    b"[{": "JSON: save it as CSV or Parquet",
+}
 
 Source = str | os.PathLike[str] | pd.DataFrame
 
@@ -60,4 +68,46 @@ def _table(source: Source, kind: Kind, options: ReadOptions) -> Table:
         return frame_table(source, frame_origin(kind, options))
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"{kind.name} must be a path or a DataFrame, not {type(source).__name__}.")
-    return _file_table(Path(source).expanduser(), Origin(os.fspath(source), kind, options))
+    origin = Origin(os.fspath(source), kind, options)
+    try:
+        with Path(source).expanduser().open("rb") as file:
+            return _file_table(file, origin)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {origin.name}.") from None
+    except (EOFError, zlib.error, BadGzipFile):
+        raise InputError(f"{origin.name} is cut short or damaged: fetch or pack it again.") from None
+    except OSError as error:
+        raise InputError(f"{origin.name} can't be read: {error.strerror or error}.") from None
+
+
+def _file_table(file: io.BufferedReader, origin: Origin) -> Table:
+    """A file's first bytes tell its format, whatever its name."""
+    start = file.peek(16)
+    if start.startswith(b"PAR1\x15"):
+        return frame_table(_parquet_frame(file, origin), origin)
+    if start.startswith(b"PK\x03\x04"):
+        return workbook_table(file, origin)
+    for mark, problem in _OTHER_FORMATS.items():
+        if start.startswith(mark):
+            raise InputError(f"{origin.name} is {problem}.")
+    origin = replace(origin, unit="line")
+    separator, batches = read_delimited(file, origin)
+    return text_table(batches, origin, separator)
+
+
+def _parquet_frame(file: io.BufferedReader, origin: Origin) -> pd.DataFrame:
+    import pyarrow.parquet as pq
+
+    try:
+        about = pq.read_metadata(file)
+        size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+        limits.check_size(origin.name, about.num_rows, size)
+        # Text stays packed as a dictionary, so that a long id in every row costs its length once.
+        packed = pq.ParquetFile(file, read_dictionary=range(about.num_columns))
+        table = packed.read(use_threads=False)
+        table.validate(full=True)
+        return table.to_pandas(date_as_object=False)
+    except LimitError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
+        raise InputError(f"{origin.name} is cut short or damaged: fetch or save it again.") from None
