@@ -2,14 +2,19 @@ import itertools
 import os
 import socket
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 
+import numpy as np
 import pytest
 
 from tests.cluster import cluster, kill, local_cluster, worker_pids  # noqa: F401
+from tests.oracle import random_statements, signed_graph
 from trustgraph.core import cluster as spreading
 from trustgraph.core.cluster import spread
 from trustgraph.core.errors import InputError, TrustGraphError
+from trustgraph.core.progress import listening
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.inference import infer_edges
 
 
 @pytest.fixture(params=["here", "dask"])
@@ -96,3 +101,24 @@ def test_a_missing_extra_gets_a_sentence(monkeypatch):
     with pytest.raises(InputError, match="`dask` extra"):
         list(spread(pow, 2, [1], "tcp://127.0.0.1:0"))
     assert list(spread(pow, 2, [1], None)) == [2]
+
+
+@pytest.mark.parametrize(("method", "killed"), [("walk", 0), ("walk", 1), ("influence", 2)])
+def test_inference_on_dask_gives_the_edges_of_one_process(cluster, method, killed):  # noqa: F811
+    _, graph = signed_graph(random_statements(1, [f"u{number}" for number in range(700)]))
+    # Keeping every edge makes a batch hold few sources, so that there are many batches.
+    settings = InferenceSettings(method=method, top_k=0)
+    expected = infer_edges(graph, settings)
+    doomed, batches = worker_pids(cluster)[:killed], []
+
+    def advance(sources):
+        batches.append(sources)
+        if len(batches) == 3:
+            kill(doomed)
+
+    with listening(lambda name, total: nullcontext(advance)):
+        found = infer_edges(graph, settings, scheduler=cluster.scheduler_address)
+    assert len(batches) > 10 and len(expected) > 1000
+    assert not set(doomed) & set(worker_pids(cluster))
+    for name, values in vars(expected).items():
+        assert np.array_equal(getattr(found, name), values), name
