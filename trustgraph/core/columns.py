@@ -1,6 +1,7 @@
 """Which column plays which role."""
 
 import logging
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from trustgraph.core.times import looks_like_time
 log = logging.getLogger(__name__)
 
 _ROW_NUMBERS = ("", "id", "index", "row", "unnamed0")
+_NEGATIVE_SIGN = re.compile(r"-(1(\.0)?)?|distrusts?|block(s|ed)?|foe|enemy|neg(ative)?", re.I)
 
 
 @dataclass(frozen=True)
@@ -96,8 +98,21 @@ class _Chooser:
                     f"{self.origin.name} has no column called weight, but has {self._listed(suspects)}: "
                     f"name the weight with {named}, or give every row the weight 1 with {none}."
                 )
+        if self.kind.name in ("edges", "trust") and "weight" not in self.choice:
+            self._check_signs(left)
         if left and self.kind.value:
             log.info("%s: did not use %s.", self.origin.name, self._listed(left))
+
+    def _check_signs(self, left: list[int]) -> None:
+        """With the sign in a column of its own, distrust would be loaded as trust."""
+        if any(cell.startswith("-") for at in self.found.get("weight", []) for cell in self.sample[at]):
+            return
+        for at in left:
+            if plain_name((self.names or [])[at]) == "sign" or any(map(_NEGATIVE_SIGN.fullmatch, self.sample[at])):
+                raise InputError(
+                    f"{self.origin.name} seems to mark distrust in its column {self._listed([at])}: give distrust a "
+                    f"negative weight, or name the column to go by with {self.origin.columns_option('weight=NAME')}."
+                )
 
     def _by_order(self) -> None:
         left = self._left()

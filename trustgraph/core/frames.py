@@ -24,10 +24,16 @@ def frame_table(frame: pd.DataFrame, origin: Origin) -> Table:
     if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(levels)
     numbered = list(frame.columns) == list(range(frame.shape[1]))
-    sample = [["" if _missing(cell) else str(cell) for cell in cells] for _, cells in frame.head(SAMPLE_ROWS).items()]
+    sample = [_sample(cells) for _, cells in frame.head(SAMPLE_ROWS).items()]
     layout = choose_columns(origin, None if numbered else [str(name) for name in frame.columns], sample)
     columns = {role: _column(frame.iloc[:, at], role, origin) for role, at in layout.roles.items()}
     return Table(origin, columns, [_column(frame.iloc[:, at], "time", origin) for at in layout.times])
+
+
+def _sample(cells: pd.Series) -> list[str]:
+    # One at a time, because a whole categorical column would be unpacked with a copy of its text in every row.
+    one_by_one = map(cells.array.__getitem__, range(len(cells))) if cells.dtype == "category" else cells
+    return ["" if _missing(cell) else str(cell)[:100] for cell in one_by_one]
 
 
 def _missing(cell: object) -> bool:
@@ -52,7 +58,7 @@ def _as_text(cells: pd.Series, role: str, origin: Origin) -> pa.Array:
     """A column of mixed Python objects, such as 7 and "ann"."""
     texts: list[str | None] = []
     for row, cell in enumerate(cells, 1):
-        if isinstance(cell, float | np.floating) and cell.is_integer() and abs(cell) < 2**53:
+        if isinstance(cell, float | np.floating) and cell.is_integer() and abs(float(cell)) < 2**53:
             cell = int(cell)
         if _missing(cell):
             texts.append(None)

@@ -58,16 +58,21 @@ class Table:
         """A column's distinct values in order of appearance, and each row's position among them."""
         column = self.columns[role]
         if column.null_count:
-            raise self.error(first(column.is_null()), f"the {role} is missing")
+            raise self._missing(role, first(column.is_null()))
         encoded = column.dictionary_encode().combine_chunks()
         values, codes = encoded.dictionary, encoded.indices.to_numpy()
         if pa.types.is_dictionary(column.type):
             # A categorical column may list values that no row has.
             used = encoded.indices.dictionary_encode()
             values, codes = values.take(used.dictionary), used.indices.to_numpy()
-        if is_text(values):
-            self.refuse(pc.equal(values, ""), values, codes, f"the {role} is missing")
+        if is_text(values) and (empty := values.index("").as_py()) >= 0:
+            raise self._missing(role, first(codes == empty))
         return values, codes
+
+    def _missing(self, role: str, row: int) -> InputError:
+        """The row's other cells show a total or a row of units for what it is."""
+        others = [shown(cell) for column in self.columns.values() if (cell := column[row].as_py()) not in (None, "")]
+        return self.error(row, f"the {role} is missing" + (f" beside {' and '.join(others)}" if others else ""))
 
     def refuse(
         self, bad: pa.Array, values: pa.Array, codes: np.ndarray, problem: str, kind: type[InputError] = InputError

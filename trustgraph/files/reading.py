@@ -6,7 +6,7 @@ import zlib
 from dataclasses import replace
 from gzip import BadGzipFile
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,7 @@ _OTHER_FORMATS = {
     b"[{": "JSON: save it as CSV or Parquet",
 }
 
-Source = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 def read_rows(
