@@ -36,11 +36,44 @@ logger = logging.getLogger(__name__)
 
 START_NOISE = 0.1
 MOST_STEPS = 5000
-STEPS_PER_CHECK = 20
-PATIENCE = 100
+STEPS_PER_CHECK = 10
+# Steps without a gain after which the search ends. One that strides is on small data, where waiting is cheap.
+PATIENCE, STRIDING_PATIENCE = 50, 150
 # Fewer ratings leave too few to validate on, and get a fixed number of steps.
 FEWEST_TO_VALIDATE = 200
 UNVALIDATED_STEPS = 1000
+
+
+class DivergedError(ModelError):
+    """The steps are too long for this data."""
+
+
+@dataclass(frozen=True)
+class SocialTerm:
+    """Eq. 11 as Ψ(Uᵢ) = Σⱼ weights[i, j] |Uᵢ − Uⱼ|², where a foe's weight is negative."""
+
+    weights: csr_array
+    totals: np.ndarray
+
+    @classmethod
+    def of(cls, ratings: csr_array, friends: csr_array, foes: csr_array, similarity: bool) -> "SocialTerm":
+        if similarity:
+            friends = with_values(friends, friends.data * cosines(ratings, friends))
+            foes = with_values(foes, foes.data * (1 - cosines(ratings, foes)))
+        weights = friends - foes
+        return cls(weights, weights.sum(axis=1))
+
+    def __call__(self, users: np.ndarray) -> tuple[float, np.ndarray]:
+        """½ Σ Hᵢ Ψ(Uᵢ), and half of Eq. 15's last two sums.
+
+        As printed, these leave out the terms in which user i is someone else's friend or foe.
+        """
+        # Distances are expanded into products, which lose least to rounding around the mean.
+        centred = users - users.mean(axis=0)
+        lengths, others = row_dots(centred, centred), self.weights @ centred
+        psi = self.totals * lengths - 2 * row_dots(centred, others) + self.weights @ lengths
+        on = psi > 0
+        return float(psi[on].sum()) / 2, on[:, None] * (self.totals[:, None] * centred - others)
 
 
 class MRWRF(Factorization):
@@ -75,43 +108,55 @@ class MRWRF(Factorization):
                 logger.info("No trust has been inferred for this data, so mrwrf learns from stated edges alone.")
         origin, unit = paper_scale(data.ratings)
         ratings = rescaled(data.ratings, origin, unit)
-        factors = start(ratings, self.settings["factors"], rng)
+        factors = start(ratings, self.settings["factors"], self.settings["learning_rate"], rng)
         steps = self.settings["steps"]
         if steps is None:
             steps = self._best_steps(ratings, friends, data.distrust, rng)
-        for _ in self._descend(ratings, friends, data.distrust, factors, steps):
+        social = SocialTerm.of(ratings, friends, data.distrust, self.settings["similarity"])
+        for _ in self._descend(ratings, social, factors, steps):
             pass
         return factor_state(*factors, origin, unit) | {"steps": steps}
 
     def _best_steps(self, ratings: csr_array, friends: csr_array, foes: csr_array, rng: np.random.Generator) -> int:
+        """The number of steps after which a tenth of the ratings, held out, is predicted best."""
         if ratings.nnz < FEWEST_TO_VALIDATE:
             return UNVALIDATED_STEPS
         held = rng.permutation(ratings.nnz) < ratings.nnz // 10
         train, pairs = keep_cells(ratings, ~held), (row_of_cells(ratings)[held], ratings.indices[held])
-        factors = start(train, self.settings["factors"], rng)
+        factors = start(train, self.settings["factors"], self.settings["learning_rate"], rng)
+        social = SocialTerm.of(train, friends, foes, self.settings["similarity"])
+        stride = self._stride(train, social)
         best, least_error = 0, np.inf
-        for step in self._descend(train, friends, foes, factors, MOST_STEPS):
+        for step in self._descend(train, social, factors, MOST_STEPS // stride, stride):
             if step % STEPS_PER_CHECK:
                 continue
             predicted = np.clip(pair_products(*factors, *pairs), ratings.data.min(), ratings.data.max())
             error = np.square(predicted - ratings.data[held]).mean()
             if error < least_error * (1 - 1e-4):
                 best, least_error = step, error
-            elif step - best >= PATIENCE:
+            elif step - best >= (PATIENCE if stride == 1 else STRIDING_PATIENCE):
                 break
-        return best
+        return best * stride
+
+    def _stride(self, ratings: csr_array, social: SocialTerm) -> int:
+        """How many steps the search may take as one, and stay well within what is stable.
+
+        On small data η is tiny, and the error stalls for a thousand steps before the factors start to tell.
+        """
+        curvature = ratings.data.mean() * max(_busiest(ratings)) + self.settings["ridge"]
+        curvature += self.settings["alpha"] * abs(social.weights).sum(axis=1).max()
+        return int(np.clip(0.2 / (self.settings["learning_rate"] * curvature), 1, 25))
 
     def _descend(
-        self, ratings: csr_array, friends: csr_array, foes: csr_array, factors: Arrays, steps: int
+        self, ratings: csr_array, social: SocialTerm, factors: Arrays, steps: int, stride: int = 1
     ) -> Iterator[int]:
         """Eq. 14, yielding the number of steps taken so far."""
         rate = self.settings["learning_rate"]
-        social = SocialTerm.of(ratings, friends, foes, self.settings["similarity"])
         half = half_objective(ratings, social, self.settings["alpha"], self.settings["ridge"])
         ceiling = np.inf
-        for step, loss in enumerate(descend(half, factors, plain_steps(factors, 2 * rate), steps), 1):
+        for step, loss in enumerate(descend(half, factors, plain_steps(factors, 2 * rate * stride), steps), 1):
             if not loss <= ceiling:
-                raise ModelError(
+                raise DivergedError(
                     f"The model {self.name} diverges on this data at learning_rate {rate:g}; try {rate / 10:g}."
                 )
             ceiling = min(ceiling, 2 * loss + ratings.nnz)
@@ -123,34 +168,6 @@ class RF(MRWRF):
 
     name = "rf"
     options: ClassVar[dict[str, Option]] = {key: value for key, value in MRWRF.options.items() if key != "inferred"}
-
-
-@dataclass(frozen=True)
-class SocialTerm:
-    """Eq. 11 as Ψ(Uᵢ) = Σⱼ weights[i, j] |Uᵢ − Uⱼ|², where a foe's weight is negative."""
-
-    weights: csr_array
-    totals: np.ndarray
-
-    @classmethod
-    def of(cls, ratings: csr_array, friends: csr_array, foes: csr_array, similarity: bool) -> "SocialTerm":
-        if similarity:
-            friends = with_values(friends, friends.data * cosines(ratings, friends))
-            foes = with_values(foes, foes.data * (1 - cosines(ratings, foes)))
-        weights = friends - foes
-        return cls(weights, weights.sum(axis=1))
-
-    def __call__(self, users: np.ndarray) -> tuple[float, np.ndarray]:
-        """½ Σ Hᵢ Ψ(Uᵢ), and half of Eq. 15's last two sums.
-
-        As printed, these leave out the terms in which user i is someone else's friend or foe.
-        """
-        # Distances are expanded into products, which lose least to rounding around the mean.
-        centred = users - users.mean(axis=0)
-        lengths, others = row_dots(centred, centred), self.weights @ centred
-        psi = self.totals * lengths - 2 * row_dots(centred, others) + self.weights @ lengths
-        on = psi > 0
-        return float(psi[on].sum()) / 2, on[:, None] * (self.totals[:, None] * centred - others)
 
 
 def half_objective(ratings: csr_array, social: SocialTerm, alpha: float, ridge: float) -> Objective:
@@ -183,13 +200,19 @@ def paper_scale(ratings: csr_array) -> tuple[float, float]:
     return (0.0, 1.0) if stars else range_scale(ratings, 1, 5)
 
 
-def start(ratings: csr_array, factors: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def start(ratings: csr_array, factors: int, rate: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Factors whose products lie near the mean rating.
 
-    A step is stable while η × a row's number of ratings × the other side's squared length stays small. The two
-    sides' lengths are set so that the busiest user and the busiest item are equally far from that limit.
+    A row's steps are stable while 2η × its number of ratings × the other side's squared length stays small. Where
+    the busiest user or item would take that above 1, length moves to their side from the other, as far as it helps.
     """
-    tilt = (np.diff(ratings.indptr).max() / np.bincount(ratings.indices).max()) ** 0.25
-    level = np.sqrt(ratings.data.mean() / factors)
-    users, items = (level * (1 + START_NOISE * rng.normal(size=(count, factors))) for count in ratings.shape)
-    return users * tilt, items / tilt
+    mean = ratings.data.mean()
+    of_user, of_item = (2 * rate * mean * count for count in _busiest(ratings))
+    tilt = np.sqrt(np.clip(1, of_user, 1 / of_item) if of_user * of_item < 1 else np.sqrt(of_user / of_item))
+    users, items = (1 + START_NOISE * rng.normal(size=(count, factors)) for count in ratings.shape)
+    return users * np.sqrt(mean / factors) * tilt, items * np.sqrt(mean / factors) / tilt
+
+
+def _busiest(ratings: csr_array) -> tuple[float, float]:
+    """The most ratings that a user has, and that an item has."""
+    return float(np.diff(ratings.indptr).max()), float(np.bincount(ratings.indices).max())

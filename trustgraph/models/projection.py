@@ -4,6 +4,7 @@ The paper's formulas weren't available, so these are ours; docs/models.md states
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -68,7 +69,7 @@ def _top_of_product(
 
     blocks = []
     with task(name, left.shape[0]) as advance:
-        for done in threaded(block, zip(cuts, cuts[1:], strict=False)):
+        for done in threaded(block, pairwise(cuts)):
             blocks.append(done)
             advance(done.shape[0])
     return vstack(blocks, format="csr")

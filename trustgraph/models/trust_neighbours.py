@@ -32,7 +32,6 @@ class TrustNeighbours(Neighbourhood):
         "reconstruction": choice("truster", "trustee", "none"),
         "top_k": whole(50),
         "shrink": number(5.0),
-        **Biases.options,
     }
 
     def neighbours(self, user: Id) -> pd.DataFrame:

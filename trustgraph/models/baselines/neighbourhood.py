@@ -5,7 +5,8 @@ from abc import abstractmethod
 import numpy as np
 
 from trustgraph.core.errors import InputError
-from trustgraph.models.base import CIRCLE, POPULARITY, Ids, Model
+from trustgraph.core.matrices import Matrices
+from trustgraph.models.base import CIRCLE, POPULARITY, Ids, Model, State
 from trustgraph.models.baselines.biases import Biases
 
 
@@ -19,6 +20,9 @@ class Neighbourhood(Biases):
     def _evidence(self, users: np.ndarray, items: np.ndarray, biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each pair, the weighted sum of the neighbours' departures from `biases`, and the sum of the weights."""
 
+    def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
+        return Biases()._fit(data, rng)
+
     def coverage(self, users: Ids, items: Ids) -> float:
         """The share of these pairs whose prediction rests on neighbours, and not on biases alone."""
         rows, columns = self.users.positions(users), self.items.positions(items)
@@ -28,9 +32,13 @@ class Neighbourhood(Biases):
 
     def estimate(self, users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The unclipped rating of each pair of positions, and whether the pair is covered."""
-        biases = super()._predict(users, items)
-        total, weight = self._evidence(users, items, biases)
+        biases, total, weight = self.evidence(users, items)
         return biases + self._shrunk(total, weight), weight > 0
+
+    def evidence(self, users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each pair of positions: the biases' rating, and the two sums of `_evidence`."""
+        biases = super()._predict(users, items)
+        return biases, *self._evidence(users, items, biases)
 
     def _shrunk(self, total: np.ndarray, weight: np.ndarray) -> np.ndarray:
         return np.divide(total, weight + self.settings["shrink"], out=np.zeros(total.shape), where=weight > 0)

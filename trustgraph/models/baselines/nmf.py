@@ -31,7 +31,7 @@ class NMF(Factorization):
     """
 
     name = "nmf"
-    options: ClassVar[dict[str, Option]] = {"factors": FACTORS, "ridge": number(10.0, above=True), "steps": STEPS}
+    options: ClassVar[dict[str, Option]] = {"factors": FACTORS, "ridge": number(12.0, above=True), "steps": STEPS}
 
     def _memberships(self, data: Matrices, rng: np.random.Generator) -> Memberships | None:
         return None

@@ -32,8 +32,8 @@ class TrustSVD(Factorization):
     name = "trustsvd"
     options: ClassVar[dict[str, Option]] = {
         "factors": FACTORS,
-        "alpha": number(0.5),
-        "ridge": number(1.0, above=True),
+        "alpha": number(1.0),
+        "ridge": number(1.5, above=True),
         "steps": STEPS,
     }
 

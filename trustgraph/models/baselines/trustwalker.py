@@ -7,13 +7,12 @@ from scipy.sparse import csr_array
 
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.core.threads import spans, threaded
-from trustgraph.models.base import CIRCLE, OWN, State
-from trustgraph.models.baselines.biases import Biases
+from trustgraph.models.base import CIRCLE, OWN, State, pattern
 from trustgraph.models.baselines.neighbourhood import Neighbourhood
 from trustgraph.models.factorization import range_scale, rescaled, row_shares
-from trustgraph.models.options import Option, number, whole
+from trustgraph.models.options import Option, number, switch, whole
 
 _ITEMS_PER_JOB = 512
 
@@ -22,17 +21,25 @@ class TrustWalker(Neighbourhood):
     """The mean rating that walks along trust bring back: of the item, or of a like item where the walk stops early.
 
     No walk is sampled, so there is no noise and no seed. The cost is a few passes over the edges for each distinct
-    item asked about, so a list, which asks about all, is slow on a large graph. `shrink=0` is the paper's mean.
+    item asked about, so a list, which asks about all, is slow on a large graph.
+
+    `shrink=0` is the paper's plain mean. With `follow_back`, which is ours, a walk at a user who trusts nobody goes
+    on to those who trust that user.
     """
 
     name = "trustwalker"
-    options: ClassVar[dict[str, Option]] = {"max_hops": whole(6, 0, 6), "shrink": number(0.0), **Biases.options}
+    options: ClassVar[dict[str, Option]] = {
+        "max_hops": whole(6, 0, 6),
+        "shrink": number(0.5),
+        "follow_back": switch(False),
+    }
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
         origin, unit = range_scale(data.ratings, 0, 1)
         by_user = rescaled(data.ratings, origin, unit)
         means = np.bincount(row_of_cells(by_user), by_user.data, len(data.users)) / np.diff(by_user.indptr).clip(1)
-        walks = {"by_user": by_user, "by_item": csr_array(by_user.T), "means": means, "moves": row_shares(data.trust)}
+        moves = data.trust + _ways_back(data) if self.settings["follow_back"] else data.trust
+        walks = {"by_user": by_user, "by_item": csr_array(by_user.T), "means": means, "moves": row_shares(moves)}
         return super()._fit(data, rng) | walks | {"origin": origin, "unit": unit}
 
     def _evidence(self, users: np.ndarray, items: np.ndarray, biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -66,3 +73,10 @@ class TrustWalker(Neighbourhood):
     def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         basis = super()._basis(users, items)
         return np.where((basis == CIRCLE) & (np.diff(self.state["moves"].indptr)[users] == 0), OWN, basis)
+
+
+def _ways_back(data: Matrices) -> csr_array:
+    """An edge from each user who trusts nobody to each of their trusters whom they don't distrust."""
+    back = pattern(csr_array(data.trust.T))
+    back = keep_cells(back, np.diff(data.trust.indptr)[row_of_cells(back)] == 0)
+    return back - back * pattern(data.distrust)

@@ -1,0 +1,180 @@
+"""The two papers' models against published figures and against Surprise's SVD, as Markdown tables.
+
+    python -m benchmarks.baselines [PART ...]
+
+The parts are filmtrust, neighbours, trustsvd, trustwalker, time and figures; with none, all but figures run. `time`
+needs scikit-surprise, in this Python or in the one that PEERS_PYTHON names. `figures` writes to experiment/.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.datasets import matrices
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.sparse import row_of_cells
+from trustgraph.evaluation.experiments import experiment
+from trustgraph.evaluation.metrics import errors, mae, rmse
+from trustgraph.evaluation.splits import k_fold, random_split
+from trustgraph.inference import with_inferred
+from trustgraph.models.catalog import MODELS, make_model
+
+NAMES = [name for name in MODELS if name not in ("recommender", "popularity", "biases")]
+INFLUENCE = InferenceSettings(method="influence")
+
+# Its tables are built before the clock starts, as ours are.
+SURPRISE = """
+import sys, time, numpy, pandas, surprise
+split = numpy.load(sys.argv[1])
+train = surprise.Dataset.load_from_df(pandas.DataFrame(split["train"]), surprise.Reader()).build_full_trainset()
+test = split["test"].tolist()
+started = time.perf_counter()
+surprise.SVD(random_state=0).fit(train).test(test)
+print(time.perf_counter() - started)
+"""
+
+
+def row(*cells):
+    print("| " + " | ".join(f"{cell:.4f}" if isinstance(cell, float) else cell for cell in cells) + " |", flush=True)
+
+
+def table(title, *headings):
+    print(f"\n{title}\n")
+    row(*headings)
+    print("|---" * len(headings) + "|")
+
+
+def verdict(target, met):
+    return f"{target}: {'met' if met else 'missed'}"
+
+
+def over_folds(folds, name):
+    misses = [errors(make_model(name).fit(fold.train), fold.test) for fold in folds]
+    return np.mean([(mae(missed), rmse(missed)) for missed in misses], axis=0)
+
+
+def covered_errors(model, test):
+    """MAE, RMSE and coverage, from one pass."""
+    ratings, covered = model.estimate(row_of_cells(test), test.indices)
+    missed = ratings.clip(*model.state["scale"]) - test.data
+    return mae(missed), rmse(missed), covered.mean()
+
+
+def filmtrust():
+    folds = k_fold(with_inferred(matrices("filmtrust")))
+    table("FilmTrust, 5 folds, default settings", "model", "MAE", "RMSE", "target")
+    row("biases", *over_folds(folds, "biases"), "")
+    for name in NAMES:
+        scores, most = over_folds(folds, name), {"trustsvd": 0.797, "nmf": 0.869}.get(name, 0.88)
+        row(name, *scores, verdict(f"at most {most}", scores[1] <= most))
+
+
+def neighbours():
+    data = matrices("filmtrust")
+    influence = with_inferred(data, INFLUENCE)
+    variants = {
+        "stated trust": (data, "none"),
+        "linear decay (c = 0)": (with_inferred(data, INFLUENCE.updated(hub_gain=0)), "none"),
+        "influence": (influence, "none"),
+        "influence, trustee view": (influence, "trustee"),
+        "influence, truster view": (influence, "truster"),
+    }
+    headings = "neighbours", "coverage", "MAE", "RMSE", "MAE, shrink 0", "RMSE, shrink 0"
+    table("TrustNeighbours on FilmTrust, 5 folds", *headings)
+    row("none (biases)", "0%", *np.tile(over_folds(k_fold(data), "biases"), 2))
+    for label, (graph, view) in variants.items():
+        folds, scores = k_fold(graph), []
+        for shrink in (None, 0):
+            model = make_model("trustneighbours", reconstruction=view, shrink=shrink)
+            scores.append(np.mean([covered_errors(model.fit(fold.train), fold.test) for fold in folds], axis=0))
+        row(label, f"{scores[0][2]:.1%}", *scores[0][:2], *scores[1][:2])
+
+
+def trustsvd():
+    folds = k_fold(matrices("epinions-665k"))
+    table("Epinions 665K, 5 folds, default settings", "model", "MAE", "RMSE", "target")
+    row("biases", *over_folds(folds, "biases"), "")
+    scores = over_folds(folds, "trustsvd")
+    row("trustsvd", *scores, verdict("at most 1.053", scores[1] <= 1.053))
+
+
+def trustwalker():
+    folds = k_fold(matrices("epinions-665k"))
+    table(
+        "TrustWalker on Epinions 665K, 5 folds", "settings", "MAE", "RMSE", "coverage", "RMSE target", "coverage target"
+    )
+    for follow_back in (False, True):
+        scores = {0.0: [], 0.5: []}
+        for fold in folds:
+            model = make_model("trustwalker", follow_back=follow_back).fit(fold.train)
+            # The walks don't depend on `shrink`, so one pass serves both values.
+            biases, total, weight = model.evidence(row_of_cells(fold.test), fold.test.indices)
+            for shrink, found in scores.items():
+                ratings = biases + total / np.where(weight > 0, weight + shrink, 1)
+                missed = ratings.clip(*model.state["scale"]) - fold.test.data
+                found.append((mae(missed), rmse(missed), (weight > 0).mean()))
+        for shrink, found in scores.items():
+            absolute, root, covered = np.mean(found, axis=0)
+            targets = verdict("at most 1.10", root <= 1.1), verdict("at least 85%", covered >= 0.85)
+            row(f"shrink={shrink:g}, follow_back={follow_back}", absolute, root, f"{covered:.1%}", *targets)
+    rated = [fold.train.ratings.count_nonzero(axis=0)[fold.test.indices] > 0 for fold in folds]
+    print(f"\nOnly {np.mean(np.concatenate(rated)):.1%} of test pairs have an item that anyone rated in training.")
+
+
+def timed_fit(name, split):
+    """Seconds to fit and predict, RMSE, and this process's peak memory in GB. A small fit loads the kernels first."""
+    small = random_split(matrices("filmtrust"))
+    errors(make_model(name).fit(small.train), small.test)
+    started = time.perf_counter()
+    missed = errors(make_model(name).fit(split.train), split.test)
+    seconds = time.perf_counter() - started
+    unit = 1 if sys.platform == "darwin" else 1024
+    return seconds, rmse(missed), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+
+
+def surprise_seconds(split):
+    cells = {"train": split.train.ratings, "test": split.test}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "split.npz"
+        np.savez(path, **{key: np.c_[row_of_cells(part), part.indices, part.data] for key, part in cells.items()})
+        python = os.environ.get("PEERS_PYTHON", sys.executable)
+        done = subprocess.run([python, "-c", SURPRISE, path], stdout=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit("Install scikit-surprise, here or in the Python that PEERS_PYTHON names.")
+    return float(done.stdout)
+
+
+def times(dataset="epinions-665k"):
+    split = random_split(with_inferred(matrices(dataset)))
+    peer = surprise_seconds(split)
+    title = f"Fitting four fifths of {dataset} and predicting the rest; Surprise's SVD takes {peer:.1f} s"
+    table(title, "model", "RMSE", "seconds", "times SVD", "peak GB", "time target", "memory target")
+    for name in NAMES:
+        # A process for each, so that the peak is that model's own.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            seconds, error, peak = pool.submit(timed_fit, name, split).result()
+        most = 30 if name in ("trustwalker", "trustneighbours") else 10
+        targets = verdict(f"at most {most}", seconds <= most * peer), verdict("under 4", peak < 4)
+        row(name, error, f"{seconds:.1f}", f"{seconds / peer:.1f}", f"{peak:.1f}", *targets)
+
+
+def figures():
+    print("\n```text", *experiment(matrices("epinions-core"), "experiment").lines(), "```", sep="\n")
+
+
+PARTS = {part.__name__: part for part in (filmtrust, neighbours, trustsvd, trustwalker, figures)} | {"time": times}
+
+if __name__ == "__main__":
+    chosen = sys.argv[1:] or [name for name in PARTS if name != "figures"]
+    if not set(chosen) <= set(PARTS):
+        sys.exit(f"The parts are {', '.join(PARTS)}.")
+    for part in chosen:
+        PARTS[part]()
