@@ -1,7 +1,18 @@
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
+import neo4j
 import pytest
+
+import trustgraph as tg
+from tests.database import Database
+from trustgraph.cli.app import invoke
+
+pytest_plugins = ["tests.databases"]
+pytest.register_assert_rewrite("tests.oracle")
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 @pytest.fixture(scope="session")
@@ -9,3 +20,57 @@ def data_folder():
     if not os.environ.get("TRUSTGRAPH_DATA"):
         pytest.skip("TRUSTGRAPH_DATA doesn't name the folder of public data sets")
     return Path(os.environ["TRUSTGRAPH_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def driver(neo4j_address):
+    login = (neo4j_address.username, neo4j_address.password)
+    with neo4j.GraphDatabase.driver(
+        neo4j_address.uri, auth=login, notifications_min_severity="OFF", telemetry_disabled=True
+    ) as driver:
+        yield driver
+
+
+@pytest.fixture
+def database(driver):
+    """The test server, emptied, for hand-written Cypher."""
+    database = Database(driver)
+    database.empty()
+    return database
+
+
+@pytest.fixture
+def graph(database):
+    """A client of the emptied test server."""
+    with tg.connect(driver=database.driver) as graph:
+        yield graph
+
+
+@pytest.fixture
+def example(graph):
+    """The client, with examples/ loaded and inferred."""
+    graph.load(edges=EXAMPLES / "edges.csv", ratings=EXAMPLES / "ratings.csv")
+    graph.infer()
+    return graph
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(database, neo4j_address, monkeypatch, tmp_path, capsys):
+    """Runs a command line in this process, in an empty folder, against the test server."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NEO4J_URI", neo4j_address.uri)
+    monkeypatch.setenv("NEO4J_USERNAME", neo4j_address.username)
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j_address.password)
+
+    def run(*arguments):
+        capsys.readouterr()
+        return Outcome(invoke(list(map(str, arguments))), *capsys.readouterr())
+
+    return run

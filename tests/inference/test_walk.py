@@ -60,7 +60,9 @@ def test_any_pairs_match_the_oracle(seed):
     sources, targets = np.random.default_rng(seed).integers(len(users), size=(2, 60))
     found = plain.as_dict(users, pair_values(method_for(graph, chosen), sources, targets))
     values = plain.walk_values(statements, chosen)
-    plain.assert_same_edges(found, {pair: values[pair] for pair in zip(users.ids[sources], users.ids[targets], strict=True)})
+    plain.assert_same_edges(
+        found, {pair: values[pair] for pair in zip(users.ids[sources], users.ids[targets], strict=True)}
+    )
 
 
 @quick
@@ -70,7 +72,9 @@ def test_evidence_adds_up_and_lists_the_strongest_paths(seed):
     users, graph = plain.signed_graph(statements)
     trust, distrust, stop = graph.trust.toarray(), graph.distrust.toarray(), chosen.stop_probability
     edges, method = infer_edges(graph, chosen)[:3], method_for(graph, chosen)
-    for source, target, weight, opposition in zip(edges.source, edges.target, edges.weight, edges.opposition, strict=True):
+    for source, target, weight, opposition in zip(
+        edges.source, edges.target, edges.weight, edges.opposition, strict=True
+    ):
         evidence = method.evidence(source, target, 3)
         assert sum(part for _, part in evidence.vouchers) == pytest.approx(weight)
         assert sum(part for _, part in evidence.objectors) == pytest.approx(opposition)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 STATUSES = ("distrusted", "direct", "inferred", "below_cut", "opposed", "faint", "blocked", "unreached")
+_LISTED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +31,8 @@ class Picture:
 class Explanation:
     """The answer to "should `source` trust `target`?", from today's statements.
 
-    `weight`, `opposition` and `hops` are what inference gives the pair; for a `direct` pair, `weight` is the stated
-    one. `vouchers` and `objectors` have the columns user and contribution, and add up to the inferred weight and to
+    `weight`, `opposition` and `hops` are what inference gives the pair; `weight` is the stated one for a `direct` pair,
+    and 0 for a `distrusted` one. `vouchers` and `objectors` have the columns user and contribution, and add up to the inferred weight and to
     the opposition. `paths` has path (a list of ids) and contribution, strongest first. `stale` is true when the
     stored TRUST_INF edge, or its absence, no longer matches this answer.
     """
@@ -48,7 +49,7 @@ class Explanation:
     vouchers: pd.DataFrame = field(repr=False)
     objectors: pd.DataFrame = field(repr=False)
     paths: pd.DataFrame = field(repr=False)
-    _draw: Callable[[bool], str] = field(repr=False)
+    _draw: Callable[[bool], str] = field(repr=False, default=lambda notebook: "")
 
     def html(self) -> str:
         """The picture, as one page that needs no network."""
@@ -56,6 +57,16 @@ class Explanation:
 
     def _repr_html_(self) -> str:
         return self._draw(True)
+
+    def lines(self) -> list[str]:
+        lines = [self.sentence]
+        for title, table in (("Vouchers", self.vouchers), ("Objectors", self.objectors), ("Paths", self.paths)):
+            rows = [
+                (who if isinstance(who, str) else " → ".join(who), part) for who, part in table.to_numpy()[:_LISTED]
+            ]
+            lines += [f"{title}:"] * bool(rows) + [f"  {part:9.4g}  {who}" for who, part in rows]
+            lines += [f"  and {len(table) - _LISTED:,} more"] * (len(table) > _LISTED)
+        return lines
 
     def __str__(self) -> str:
         return self.sentence

@@ -1,11 +1,12 @@
 """What every method of inference reads and gives."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
+
+from trustgraph.core.edges import InferredEdges
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,29 +23,6 @@ class SignedGraph:
     def sources(self) -> np.ndarray:
         """The users who trust somebody: nobody else can get an inferred edge."""
         return np.flatnonzero(np.diff(self.trust.indptr))
-
-
-@dataclass(frozen=True, eq=False)
-class InferredEdges:
-    """Parallel arrays with one entry for each TRUST_INF edge. Users are positions."""
-
-    source: np.ndarray
-    target: np.ndarray
-    weight: np.ndarray
-    hops: np.ndarray
-    opposition: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.source)
-
-    def __getitem__(self, which: np.ndarray | slice) -> "InferredEdges":
-        return InferredEdges(*(getattr(self, field.name)[which] for field in fields(self)))
-
-    @classmethod
-    def joined(cls, parts: Sequence["InferredEdges"]) -> "InferredEdges":
-        if not parts:
-            return cls(*(np.empty(0, kind) for kind in (np.int32, np.int32, np.float64, np.int8, np.float64)))
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,4 +55,15 @@ class Method(Protocol):
         """A mask over users that covers every source whose edges can depend on the masked users' statements."""
 
     def cypher_parameters(self) -> dict[str, Any]:
-        """What this method's file in cypher/engine needs to know."""
+        """What this method's file in cypher/engine needs to know besides the settings."""
+
+
+def visit_bounds(graph: SignedGraph, max_hops: int) -> np.ndarray:
+    """For each source, the most edges that a search can visit: at each hop, every path, or else every edge."""
+    pattern = csr_array((np.ones(graph.trust.nnz), graph.trust.indices, graph.trust.indptr), graph.trust.shape)
+    paths = np.diff(pattern.indptr).astype(np.float64)
+    visits = paths.copy()
+    for _ in range(max_hops - 1):
+        paths = np.minimum(pattern @ paths, pattern.nnz)
+        visits += paths
+    return visits.astype(np.int64)

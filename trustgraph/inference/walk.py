@@ -8,7 +8,6 @@ A source costs one visit to each edge of each user that it expands.
 """
 
 import sys
-from dataclasses import asdict
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -66,6 +65,12 @@ class Walk:
             paths=strongest_paths(self._transitions, source, steps, self._gains, backing, target, paths),
         )
 
+    def expanded(self, source: int) -> np.ndarray:
+        """The users whose statements the source's walk reads, besides its own."""
+        from trustgraph.inference.walk_kernel import expansions
+
+        return np.unique(expansions(*self._arrays, np.int32(source))[1])
+
     def affected(self, changed: np.ndarray) -> np.ndarray:
         # Old and new walks agree until they first expand a changed user, so the new graph is all that is needed.
         # This pass is unpruned, so it can only overstate the mass that arrives.
@@ -76,7 +81,7 @@ class Walk:
         return affected
 
     def cypher_parameters(self) -> dict[str, Any]:
-        return asdict(self.settings)
+        return {}
 
     @cached_property
     def _transitions(self) -> csr_array:

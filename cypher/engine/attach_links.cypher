@@ -1,0 +1,6 @@
+// Whether relationships of one type lead from users to their targets, whether any has the value, and their properties.
+RETURN EXISTS { (:User)-[:LINK]->(:Node) } AS found,
+       EXISTS { MATCH (:User)-[link:LINK]->(:Node) WHERE link.value IS NOT NULL } AS valued,
+       COLLECT {
+         MATCH (:User)-[link:LINK]->(:Node) WITH link LIMIT 1000 UNWIND keys(link) AS key RETURN DISTINCT key ORDER BY key
+       } AS keys

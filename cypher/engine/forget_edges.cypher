@@ -1,0 +1,17 @@
+// Delete up to $most of our edges at one user. Statements and ratings are ours only if $owned.
+MATCH (user:User {id: $user})
+CALL (user) {
+  MATCH (user)-[edge:TRUST_INF]-(:User) RETURN edge
+  UNION
+  MATCH (user)-[edge:RECOMMENDED]->(:Item) RETURN edge
+  UNION
+  MATCH (user)-[edge:TRUST|DISTRUST]-(:User) WHERE $owned RETURN edge
+  UNION
+  MATCH (user)-[edge:RATED|INTERACTED]->(:Item) WHERE $owned RETURN edge
+}
+WITH edge LIMIT $most
+WITH edge, type(edge) AS type, startNode(edge) AS source
+// Whoever loses an inferred edge is stale, even if the statements about this user come back before the next refresh.
+FOREACH (once IN CASE type WHEN 'TRUST_INF' THEN [1] ELSE [] END | REMOVE source.trustgraph_kept)
+DELETE edge
+RETURN type, count(*) AS removed, collect(id(source)) AS sources

@@ -1,0 +1,5 @@
+// Note the fingerprints of users' statements, and the ids under which they were made.
+UNWIND range(0, size($nodes) - 1) AS i
+MATCH (user) WHERE id(user) = $nodes[i]
+WITH user, i WHERE user:User AND user.id = $ids[i]
+SET user.trustgraph_id = $ids[i], user.trustgraph_fingerprint = $fingerprints[i]

@@ -1,0 +1,3 @@
+// How many relationships of one type lead from users to their targets.
+MATCH (:User)-[link:LINK]->(:Node)
+RETURN count(link) AS links

@@ -1,0 +1,9 @@
+// Lock some users, so that two writers can't both add the same pair, and read their relationships of one type.
+UNWIND $nodes AS number
+MATCH (source) WHERE id(source) = number
+SET source.trustgraph_lock = true
+REMOVE source.trustgraph_lock
+WITH number, source
+MATCH (source)-[link:LINK]->(target)
+RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(link.value, $absent)) AS values,
+       collect(id(link)) AS links

@@ -1,0 +1,5 @@
+// The bookkeeping node, and who holds the lease by the server's clock.
+MATCH (state:TrustgraphState)
+RETURN properties(state) AS state,
+       state.refreshed_at.epochSeconds AS refreshed_at,
+       CASE WHEN state.lease_expires > timestamp() THEN state.lease_holder END AS holder

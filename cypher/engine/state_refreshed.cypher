@@ -1,0 +1,3 @@
+// Note that a round has ended.
+MATCH (state:TrustgraphState)
+SET state.refreshed_at = datetime()

@@ -1,0 +1,66 @@
+"""What tests do to a database by hand, apart from the code under test."""
+
+import pandas as pd
+
+from tests.oracle import assert_same_edges, oracle
+
+
+def frame(statements):
+    return pd.DataFrame(statements, columns=["source", "target", "weight"])
+
+
+class Database:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def run(self, query, **parameters):
+        return [tuple(record) for record in self.driver.execute_query(query, parameters).records]
+
+    def empty(self):
+        with self.driver.session() as session:
+            session.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 1000 ROWS").consume()
+
+    def drop_schema(self):
+        for kind in ("CONSTRAINT", "INDEX"):
+            for (name,) in self.run(f"SHOW {kind} YIELD name, type WHERE type <> 'LOOKUP' RETURN name"):
+                self.run(f"DROP {kind} `{name}`")
+
+    def write(self, statements):
+        """Add statements as they are, so parallel edges, self-loops and pairs of both signs too."""
+        self.run(
+            """UNWIND $rows AS row MERGE (a:User {id: row[0]}) MERGE (b:User {id: row[1]})
+            FOREACH (_ IN CASE WHEN row[2] > 0 THEN [1] ELSE [] END | CREATE (a)-[:TRUST {weight: row[2]}]->(b))
+            FOREACH (_ IN CASE WHEN row[2] < 0 THEN [1] ELSE [] END | CREATE (a)-[:DISTRUST {weight: -row[2]}]->(b))""",
+            rows=[list(statement) for statement in statements],
+        )
+
+    def statements(self):
+        return sorted(
+            self.run(
+                "MATCH (a:User)-[r:TRUST|DISTRUST]->(b:User) "
+                "RETURN a.id, b.id, coalesce(r.weight, 1) * CASE type(r) WHEN 'TRUST' THEN 1 ELSE -1 END"
+            )
+        )
+
+    def inferred(self, id="id"):
+        """The stored edges, in the oracle's form."""
+        [(rows,)] = self.run(
+            "MATCH (a)-[r:TRUST_INF]->(b) "
+            "RETURN collect([toString(a[$id]), toString(b[$id]), r.weight, r.hops, r.opposition])",
+            id=id,
+        )
+        edges = {(source, target): tuple(values) for source, target, *values in rows}
+        assert len(edges) == len(rows), "parallel TRUST_INF edges"
+        return edges
+
+    def assert_right(self, settings):
+        """The stored edges are the oracle's for the stored statements, within the tolerance."""
+        assert_same_edges(self.inferred(), oracle(self.statements(), settings), settings.tolerance + 1e-9)
+
+    def everything(self):
+        """All nodes and relationships with their properties, for a test that nothing changed."""
+        nodes = self.run("MATCH (n) RETURN elementId(n), labels(n), properties(n) ORDER BY elementId(n)")
+        return nodes, self.run(
+            "MATCH (a)-[r]->(b) RETURN elementId(r), elementId(a), type(r), elementId(b), properties(r) "
+            "ORDER BY elementId(r)"
+        )

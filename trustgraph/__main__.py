@@ -1,0 +1,3 @@
+from trustgraph.cli.app import main
+
+main()

@@ -1,0 +1,90 @@
+"""The `trustgraph` command."""
+
+import logging
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from trustgraph.cli import asking, editing, inferring, recommending, running, server
+from trustgraph.cli.output import note, progress_bar, say
+from trustgraph.core.errors import TrustGraphError
+from trustgraph.core.progress import listening
+
+app = typer.Typer(
+    help="Infer trust from a signed graph in Neo4j, keep it fresh, explain it, and recommend with it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+_PANELS = {
+    "The main job": [running.run],
+    "Data": [
+        editing.load,
+        editing.trust,
+        editing.distrust,
+        editing.retract,
+        editing.rate,
+        editing.forget,
+        editing.attach,
+        editing.detach,
+        asking.export,
+    ],
+    "Inferred trust": [inferring.infer, inferring.refresh, inferring.watch, inferring.verify, inferring.status],
+    "Questions": [asking.trusted, asking.explain, asking.score, asking.query],
+    "Recommendations": [recommending.train, recommending.recommend, recommending.predict],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        # A negative number is an argument to these, not an unknown option.
+        numeric = command in (editing.rate, editing.trust, editing.distrust)
+        name = command.__name__.strip("_").replace("_", "-")
+        app.command(name, rich_help_panel=panel, context_settings={"ignore_unknown_options": numeric})(command)
+app.add_typer(server.app, name="server", rich_help_panel="Data")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(version("trustgraph-neo4j"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def invoke(arguments: list[str]) -> int:
+    """Run one command line, and return its exit code."""
+    logger, notes = logging.getLogger("trustgraph"), _Notes()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(notes)
+    try:
+        with listening(progress_bar):
+            return app(arguments, prog_name="trustgraph", standalone_mode=False) or 0
+    except TrustGraphError as error:
+        note(str(error))
+        return 2
+    except typer.Abort:
+        return 130
+    except typer.TyperException as error:
+        if message := error.format_message():
+            note(message)
+        return 2
+    finally:
+        logger.removeHandler(notes)
+
+
+def main() -> None:
+    # The driver logs what it also raises, and we say that in our own words.
+    logging.getLogger("neo4j").addHandler(logging.NullHandler())
+    sys.exit(invoke(sys.argv[1:]))

@@ -1,0 +1,57 @@
+"""How commands reach their data."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from trustgraph.client import Graph, connect
+from trustgraph.core.errors import InputError
+from trustgraph.core.ids import as_ids
+from trustgraph.core.kinds import KINDS
+from trustgraph.core.matrices import Matrices
+from trustgraph.files import read_pairs, read_rows
+from trustgraph.server import EmbeddedServer
+
+
+def open_graph() -> Graph:
+    """The graph that is there. Only commands that bring data may make a new one."""
+    return connect(create=False)
+
+
+def has_graph() -> bool:
+    """Whether there is a server to ask, running or not."""
+    try:
+        return bool(os.environ.get("NEO4J_URI") or EmbeddedServer.find(create=False))
+    except InputError:
+        return False
+
+
+def read_data(inputs: dict[str, Any]) -> Matrices:
+    """The files, if any were given, and else the database."""
+    if inputs.keys() & KINDS.keys():
+        return Matrices.from_rows(read_rows(**inputs))
+    with open_graph() as graph:
+        return graph.matrices()
+
+
+def pairs_from(
+    ids: list[str] | None, path: Path | None, roles: tuple[str, str], inputs: dict[str, Any]
+) -> pd.DataFrame:
+    """The pairs in a file, or else the first id with each of the others."""
+    if path is not None and not ids:
+        return read_pairs(path, roles, **inputs)
+    if path is not None or len(ids or ()) < 2:
+        raise InputError(f"Give either a {roles[0]} and one {roles[1]} or more, or --pairs FILE.")
+    first, *others = as_ids(ids or ())
+    return pd.DataFrame({roles[0]: first, roles[1]: others})
+
+
+def model_path(given: Path | None) -> Path:
+    """Where the model is kept: beside the embedded server's data, or else in the working folder."""
+    if given is not None:
+        return given
+    if os.environ.get("NEO4J_URI") or not has_graph():
+        return Path("trustgraph-model.npz")
+    return EmbeddedServer.find(create=False).home / "model.npz"

@@ -1,0 +1,97 @@
+"""Commands that change statements and ratings."""
+
+from typing import Annotated, Any
+
+import typer
+
+from trustgraph.cli.connection import open_graph
+from trustgraph.cli.inputs import with_inputs
+from trustgraph.cli.options import Wait, with_options
+from trustgraph.cli.output import Json, say, show
+from trustgraph.client import WAIT_SECONDS, connect
+from trustgraph.core.mapping import Mapping
+from trustgraph.files import read_rows
+
+Weight = Annotated[float, typer.Argument(help="A positive number, in your own unit.")]
+
+
+@with_inputs
+def load(
+    inputs: dict[str, Any],
+    sync: Annotated[bool, typer.Option("--sync", help="Also remove what the given files lack.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Load statements, ratings or events from files."""
+    rows = read_rows(**inputs)
+    with connect() as graph:
+        show(graph.load_rows(rows, synced=inputs if sync else ()), as_json)
+
+
+def trust(source: str, target: str, weight: Weight = 1, as_json: Json = False) -> None:
+    """Say that SOURCE trusts TARGET."""
+    with open_graph() as graph:
+        show(graph.trust(source, target, weight), as_json)
+
+
+def distrust(source: str, target: str, weight: Weight = 1, as_json: Json = False) -> None:
+    """Say that SOURCE distrusts TARGET."""
+    with open_graph() as graph:
+        show(graph.distrust(source, target, weight), as_json)
+
+
+def retract(source: str, target: str, as_json: Json = False) -> None:
+    """Take back what SOURCE said of TARGET."""
+    with open_graph() as graph:
+        show(graph.retract(source, target), as_json)
+
+
+def rate(user: str, item: str, rating: float, as_json: Json = False) -> None:
+    """Give USER's RATING of ITEM."""
+    with open_graph() as graph:
+        show(graph.rate(user, item, rating), as_json)
+
+
+def forget(user: str, wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
+    """Remove all that the graph holds on USER."""
+    with open_graph() as graph:
+        show(graph.forget(user, wait=wait), as_json)
+
+
+def _attach(names: dict[str, str], wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
+    """Run on an existing graph, under its own names, without copying it."""
+    with open_graph() as graph:
+        show(graph.attach(wait=wait, **names), as_json)
+
+
+_NAME_HELP = {
+    "user_label": "The label of users.",
+    "user_id": "Their id property, text or integer.",
+    "item_label": "The label of items.",
+    "item_id": "Their id property.",
+    "trust": "The relationship type that means trust.",
+    "trust_weight": "Its weight property; where absent, 1.",
+    "distrust": "The type that means distrust.",
+    "distrust_weight": "Its weight property; where absent, 1.",
+    "rated": "The type that holds a rating.",
+    "rating": "Its rating property.",
+    "events": "The type of clicks or purchases.",
+    "event_count": "Its count property; where absent, 1.",
+}
+attach = with_options(
+    _attach,
+    "names",
+    {
+        field: Annotated[str | None, typer.Option(metavar="NAME", help=_NAME_HELP[field], show_default=default)]
+        for field, default in Mapping().names().items()
+    },
+)
+
+
+def detach(wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
+    """Go back to trustgraph's own names."""
+    with open_graph() as graph:
+        graph.detach(wait=wait)
+    if as_json:
+        show({"attached": False}, as_json)
+    else:
+        say("Detached. The next refresh takes TRUST_INF off nodes that are no longer users.")

@@ -1,0 +1,86 @@
+"""Commands that make inferred trust and keep it fresh."""
+
+import signal
+import sys
+import threading
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import typer
+
+from trustgraph.cli.connection import open_graph
+from trustgraph.cli.options import Engine, Wait
+from trustgraph.cli.output import Json, say, show
+from trustgraph.cli.settings import with_settings
+from trustgraph.client import MAX_EDGES, WAIT_SECONDS
+from trustgraph.core.progress import listening, silent
+from trustgraph.operations.watch import INTERVAL_SECONDS
+
+
+@with_settings
+def infer(
+    settings: dict[str, Any],
+    engine: Engine = "auto",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the edges to write, and write none.")] = False,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Compute on this Dask cluster.")] = None,
+    max_edges: Annotated[int, typer.Option(min=1, help="Refuse a result of more edges than this.")] = MAX_EDGES,
+    wait: Wait = WAIT_SECONDS,
+    as_json: Json = False,
+) -> None:
+    """Infer trust for every user. A setting that is left out keeps its stored value."""
+    with open_graph() as graph:
+        show(
+            graph.infer(engine, dry_run=dry_run, scheduler=scheduler, max_edges=max_edges, wait=wait, **settings),
+            as_json,
+        )
+
+
+def refresh(engine: Engine = "auto", wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
+    """Redo the inferred trust that changes can have reached."""
+    with open_graph() as graph:
+        show(graph.refresh(engine=engine, wait=wait), as_json)
+
+
+def watch(
+    interval: Annotated[float, typer.Option(metavar="SECONDS", help="How often to look.")] = INTERVAL_SECONDS,
+    engine: Engine = "auto",
+    as_json: Json = False,
+) -> None:
+    """Keep refreshing until interrupted, with a line for each round."""
+    stop = threading.Event()
+    for interrupt in (signal.SIGINT, signal.SIGTERM):
+        # From a thread, because the handler may have interrupted code that holds the event's lock.
+        signal.signal(interrupt, lambda *_: threading.Thread(target=stop.set).start())
+    with open_graph() as graph, listening(silent):
+        for report in graph.watch(stop, interval=interval, engine=engine):
+            now = datetime.now(UTC)
+            if as_json:
+                show({"time": now} | vars(report), as_json)
+            else:
+                say(f"{now:%Y-%m-%d %H:%M:%S} UTC  {report.lines()[0]} ({report.seconds:.2f} s)")
+            sys.stdout.flush()
+
+
+def verify(
+    sample: Annotated[int | None, typer.Option(metavar="N", help="Check only this many random sources.")] = None,
+    repair: Annotated[bool, typer.Option("--repair", help="Rewrite the sources that differ.")] = False,
+    seed: Annotated[int | None, typer.Option(min=0, help="Draw the same sample each time.")] = None,
+    wait: Wait = WAIT_SECONDS,
+    as_json: Json = False,
+) -> None:
+    """Compare the stored edges with a fresh computation. Exits 1 on a difference that wasn't repaired."""
+    with open_graph() as graph:
+        report = graph.verify(sample, repair=repair, seed=seed, wait=wait)
+    show(report, as_json)
+    raise typer.Exit(0 if report.ok else 1)
+
+
+def status(
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 unless TRUST_INF is fresh.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Say what the graph holds, and whether its inferred trust is fresh."""
+    with open_graph() as graph:
+        report = graph.status()
+    show(report, as_json)
+    raise typer.Exit(1 if check and not report.fresh else 0)

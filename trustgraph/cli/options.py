@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any
+
+import typer
+
+from trustgraph.core.errors import InputError
+
+Command = Callable[..., Any]
+
+Wait = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for another writer.")]
+Engine = Annotated[str, typer.Option(metavar="auto|cypher|sparse", help="Where to compute. Both give one answer.")]
+
+
+def with_options(command: Command, gathered_in: str, options: dict[str, Any]) -> Command:
+    """Replace one parameter of a command with these options. The parameter gets a dict of those that were given."""
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> Any:
+        given = {name: value for name in options if (value := arguments.pop(name, None)) is not None}
+        return command(**{gathered_in: given}, **arguments)
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    signature = inspect.signature(command, eval_str=True)
+    parameters = [own.replace(kind=keyword) for own in signature.parameters.values() if own.name != gathered_in]
+    parameters += [inspect.Parameter(name, keyword, default=None, annotation=hint) for name, hint in options.items()]
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def assignments(texts: Iterable[str] | None) -> dict[str, str]:
+    """`name=value` arguments as a dict."""
+    values = {}
+    for text in texts or ():
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise InputError(f"{text!r} must be written as name=value.")
+        values[name.replace("-", "_")] = value
+    return values

@@ -1,0 +1,123 @@
+"""Commands that train a model and ask it."""
+
+import json
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from trustgraph.cli.connection import has_graph, model_path, open_graph, pairs_from
+from trustgraph.cli.inputs import with_pair_options
+from trustgraph.cli.options import assignments
+from trustgraph.cli.output import Json, note, show
+from trustgraph.core.errors import InputError, ModelError
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.reports import counted
+from trustgraph.models.base import Model
+from trustgraph.models.catalog import MODELS, load_model, make_model
+from trustgraph.models.newer import newer_users
+from trustgraph.models.recommender import Recommender
+
+ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help=f"One of {', '.join(MODELS)}.")]
+ModelFile = Annotated[Path | None, typer.Option(metavar="FILE", help="The model's file, if not the usual one.")]
+ModelSettings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model. Give it for each.")
+]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same model.")]
+ListLength = Annotated[int, typer.Option("-n", min=1, help="Items in each list.")]
+
+
+def unfitted(name: str, seed: int, settings: list[str] | None) -> Model:
+    values: dict[str, Any] = {"seed": seed}
+    for setting, text in assignments(settings).items():
+        values[setting] = text
+        with suppress(ValueError):
+            values[setting] = json.loads(text.lower())
+    return make_model(name, **values)
+
+
+def fit_and_save(model: Model, data: Matrices, model_file: Path | None) -> None:
+    path = model_path(model_file)
+    model.fit(data).save(path)
+    note(f"Saved the model to {path}.")
+
+
+def _saved(model_file: Path | None) -> Model:
+    path = model_path(model_file)
+    if not path.exists():
+        raise ModelError(f"There is no model at {path}: run `trustgraph train`, or name one with --model-file.")
+    return load_model(path)
+
+
+def train(
+    model: ModelName = "recommender",
+    settings: ModelSettings = None,
+    seed: Seed = 0,
+    model_file: ModelFile = None,
+    as_json: Json = False,
+) -> None:
+    """Fit a model on the graph, and save it."""
+    fitted = unfitted(model, seed, settings)
+    with open_graph() as graph:
+        data = graph.matrices()
+    if data.settings is None and data.trust.nnz:
+        note("Nothing has been inferred yet, so the model sees only stated trust.")
+    fit_and_save(fitted, data, model_file)
+    show(fitted.report, as_json)
+
+
+def recommend(
+    users: Annotated[list[str] | None, typer.Argument(help="Leave them out to serve everybody.")] = None,
+    n: ListLength = 10,
+    candidates: Annotated[list[str] | None, typer.Option("--candidate", metavar="ITEM", help="Only these.")] = None,
+    exclude: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Never these.")] = None,
+    write: Annotated[bool, typer.Option("--write", help="Store the lists as RECOMMENDED edges.")] = False,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Use the model as it was saved, with no database.")
+    ] = False,
+    model_file: ModelFile = None,
+    as_json: Json = False,
+) -> None:
+    """List the best items for some users, or for all. Users who are newer than the model are folded in."""
+    if write and offline:
+        raise InputError("--write needs the database, so it can't go with --offline.")
+    model, served = _saved(model_file), users or None
+    with ExitStack() as stack:
+        graph = stack.enter_context(open_graph()) if write or (has_graph() and not offline) else None
+        if graph:
+            served = _catch_up(model, graph.matrices(served))
+        table = model.recommend(served, n, candidates or None, exclude or None)
+        if graph and write:
+            note(f"Wrote {counted(graph.write_recommendations(table, served), 'RECOMMENDED edge')}.")
+    show(table, as_json)
+
+
+def _catch_up(model: Model, data: Matrices) -> list[str]:
+    """Fold in those who have changed since the fit, and return the users to serve."""
+    asked, newer = list(data.focus or data.users), newer_users(model, data)
+    if newer and isinstance(model, Recommender):
+        model.fold_in(replace(data, focus=tuple(newer)))
+        note(f"Folded in {counted(len(newer), 'user')} with news since the fit.")
+    elif newer:
+        unseen = [user for user in newer if user not in model.users]
+        if unseen and data.focus:
+            raise ModelError(f"The user {unseen[0]!r} is newer than this {model.name} model: run `trustgraph train`.")
+        note(f"This {model.name} model misses news of {counted(len(newer), 'user')}: run `trustgraph train`.")
+        return [user for user in asked if user in model.users]
+    return asked
+
+
+@with_pair_options
+def predict(
+    inputs: dict[str, Any],
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[USER ITEM...]")] = None,
+    pairs: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of user and item.")] = None,
+    on_unknown: Annotated[str, typer.Option(metavar="error|average", help="For ids that the model lacks.")] = "error",
+    model_file: ModelFile = None,
+    as_json: Json = False,
+) -> None:
+    """Predict ratings."""
+    asked = pairs_from(ids, pairs, ("user", "item"), inputs)
+    show(asked.assign(rating=_saved(model_file).predict(asked["user"], asked["item"], on_unknown)), as_json)

@@ -1,0 +1,88 @@
+"""`trustgraph run`: the main job, from files to recommendations."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from trustgraph.cli.inputs import with_inputs
+from trustgraph.cli.options import Engine
+from trustgraph.cli.output import Json, note, say, show
+from trustgraph.cli.recommending import ListLength, ModelFile, ModelName, ModelSettings, Seed, fit_and_save, unfitted
+from trustgraph.cli.settings import with_settings
+from trustgraph.client import connect
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.files import read_rows
+from trustgraph.models.base import seen
+from trustgraph.operations.engines import check_engine
+
+
+@with_settings
+@with_inputs
+def run(
+    inputs: dict[str, Any],
+    settings: dict[str, Any],
+    users: Annotated[list[str] | None, typer.Option("--user", metavar="ID", help="Show this user's list.")] = None,
+    n: ListLength = 5,
+    engine: Engine = "auto",
+    model: ModelName = "recommender",
+    model_settings: ModelSettings = None,
+    seed: Seed = 0,
+    model_file: ModelFile = None,
+    as_json: Json = False,
+) -> None:
+    """Load files, infer trust, train a model and show recommendations."""
+    result: dict[str, Any] = {}
+    seconds: dict[str, float] = {}
+
+    @contextmanager
+    def stage(name: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        seconds[name] = time.perf_counter() - started
+        if name in result and not as_json:
+            show(result[name], as_json)
+
+    # All that can be checked comes before the first write.
+    InferenceSettings().updated(**settings)
+    check_engine(engine, None)
+    fitted = unfitted(model, seed, model_settings)
+    with stage("read"):
+        rows = read_rows(**inputs)
+    with stage("connect"):
+        graph = connect()
+    with graph:
+        if elsewhere := set(users or ()) - set(rows.users):
+            graph.matrices(elsewhere)
+        with stage("load"):
+            result["load"] = graph.load_rows(rows)
+        del rows
+        with stage("infer"):
+            result["infer"] = graph.infer(engine, **settings)
+        with stage("matrices"):
+            data = graph.matrices()
+    if data.ratings.nnz or data.events.nnz:
+        with stage("train"):
+            fit_and_save(fitted, data, model_file)
+            result["train"] = fitted.report
+        if not as_json:
+            say()
+        with stage("recommend"):
+            result["recommend"] = fitted.recommend(users or _examples(data), n)
+    else:
+        note("There are no ratings or events, so there is nothing to train; `trustgraph trusted USER` shows trust.")
+    if as_json:
+        show(result | {"seconds": seconds}, as_json)
+    else:
+        note("Seconds: " + ", ".join(f"{name} {taken:.1f}" for name, taken in seconds.items()) + ".")
+
+
+def _examples(data: Matrices) -> list[str]:
+    """The first user with a history, and the first with friends and none, preferring those with friends."""
+    history, friends = np.diff(seen(data).indptr) > 0, np.diff(data.trust.indptr) > 0
+    regular = history & friends if (history & friends).any() else history
+    return [*data.users.ids[regular][:1], *data.users.ids[friends & ~history][:1]]

@@ -1,0 +1,38 @@
+"""The settings of inference as options."""
+
+from typing import Annotated, Any
+
+import typer
+
+from trustgraph.cli.options import Command, with_options
+from trustgraph.core.settings import InferenceSettings
+
+_HELP = {
+    "method": "walk or influence.",
+    "stop_probability": "The chance that a walk stops at each step.",
+    "max_hops": "Edges on the longest path, 2 to 6.",
+    "top_k": "Edges kept for each source; 0 keeps all.",
+    "min_weight": "Keep only weights above this.",
+    "precision": "The least mass that a walk follows; 0 is exact.",
+    "through_distrusted": "Let walks pass through those whom the source distrusts.",
+    "capped": "Count no edge for more than the source's own largest.",
+    "tolerance": "The share by which a stored weight may lag.",
+    "hub_gain": "Influence only: how much of a hop's cost the biggest hub waives.",
+}
+
+
+def _option(name: str, default: Any) -> Any:
+    help = f"{_HELP[name]} At first {str(default).lower()}."
+    return Annotated[type(default) | None, typer.Option(help=help, rich_help_panel="Inference settings")]
+
+
+_OPTIONS = {name: _option(name, default) for name, default in vars(InferenceSettings()).items()}
+_OPTIONS["paper"] = Annotated[
+    bool | None,
+    typer.Option("--paper", help="As in the paper: through distrusted, no cap.", rich_help_panel="Inference settings"),
+]
+
+
+def with_settings(command: Command) -> Command:
+    """Replace a command's `settings` parameter with these options. It gets those given, for `updated(**settings)`."""
+    return with_options(command, "settings", _OPTIONS)

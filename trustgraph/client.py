@@ -1,0 +1,199 @@
+"""`connect` and `Graph`. The work is done in `trustgraph.operations`."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from trustgraph.core.explanations import Explanation
+from trustgraph.core.ids import Id
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.reports import (
+    AttachReport,
+    ExportReport,
+    ForgetReport,
+    InferenceReport,
+    LoadReport,
+    Status,
+    VerifyReport,
+)
+from trustgraph.core.rows import Rows
+from trustgraph.operations import (
+    attach,
+    explain,
+    export,
+    forget,
+    load,
+    matrices,
+    pictures,
+    queries,
+    recommendations,
+    status,
+    verify,
+    watch,
+)
+from trustgraph.operations.connection import open_gateway
+from trustgraph.operations.pipeline import MAX_EDGES, WAIT_SECONDS, Pipeline, Request
+
+Table = str | Path | pd.DataFrame | None
+File = str | Path | None
+
+
+def connect(
+    uri: str | None = None, auth: Any = None, *, database: str | None = None, driver: Any = None, create: bool = True
+) -> "Graph":
+    """Connect to your own `driver`, to `uri`, to NEO4J_URI, or else to the embedded server, starting it if need be.
+
+    With `create=False`, a missing folder for the embedded server is an error. Raises `ServerError`.
+    """
+    return Graph(Pipeline(open_gateway(uri, auth, database, driver, create)))
+
+
+class Graph:
+    """A trust graph in Neo4j. `wait` is how many seconds a writer of inferred trust waits for another one."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._store = pipeline.store
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection. The caller's own driver stays open, and the embedded server stays up."""
+        self._pipeline.gateway.close()
+
+    def load(
+        self,
+        edges: Table = None,
+        ratings: Table = None,
+        *,
+        trust: Table = None,
+        distrust: Table = None,
+        events: Table = None,
+        sync: bool = False,
+        **options: Any,
+    ) -> LoadReport:
+        """Load files or DataFrames. `sync` also removes what they lack, for each kind of input that is given."""
+        inputs = {"edges": edges, "ratings": ratings, "trust": trust, "distrust": distrust, "events": events}
+        return load.load(self._store(), inputs | options, sync)
+
+    def load_rows(self, rows: Rows, synced: Iterable[str] = ()) -> LoadReport:
+        """`load`, for what `trustgraph.files.read_rows` has checked already. `synced` names the inputs to sync."""
+        return load.load_rows(self._store(), rows, synced)
+
+    def trust(self, source: Id, target: Id, weight: float = 1) -> LoadReport:
+        """Say that `source` trusts `target`, in place of whatever they said before."""
+        return load.state(self._store(), source, target, weight, sign=1)
+
+    def distrust(self, source: Id, target: Id, weight: float = 1) -> LoadReport:
+        """Say that `source` distrusts `target`. Their inferred trust in `target` goes at once."""
+        return load.state(self._store(), source, target, weight, sign=-1)
+
+    def retract(self, source: Id, target: Id) -> LoadReport:
+        """Take back whatever `source` said of `target`."""
+        return load.state(self._store(), source, target, 0, sign=1)
+
+    def rate(self, user: Id, item: Id, rating: float) -> LoadReport:
+        return load.rate(self._store(), user, item, rating)
+
+    def forget(self, user: Id, *, wait: float = WAIT_SECONDS) -> ForgetReport:
+        """Remove all that trustgraph holds on a user. Another application's data on the node stays."""
+        return forget.forget(self._store(), user, wait)
+
+    def attach(self, *, wait: float = WAIT_SECONDS, **names: str | None) -> AttachReport:
+        """Run on an existing graph. `names` are the fields of `Mapping`, such as `user_label` and `trust`."""
+        return attach.attach(self._store(), names, wait)
+
+    def detach(self, *, wait: float = WAIT_SECONDS) -> None:
+        """Go back to trustgraph's own names."""
+        attach.detach(self._store(), wait)
+
+    def infer(
+        self,
+        engine: str = "auto",
+        *,
+        dry_run: bool = False,
+        scheduler: str | None = None,
+        max_edges: int = MAX_EDGES,
+        wait: float = WAIT_SECONDS,
+        **settings: Any,
+    ) -> InferenceReport:
+        """Redo every source. `settings` are those of `InferenceSettings`, or `paper`; the rest keep their values."""
+        request = Request(True, settings, engine=engine, scheduler=scheduler, wait=wait, max_edges=max_edges)
+        return verify.dry_run(self._store(), request) if dry_run else self._pipeline.run(request)
+
+    def refresh(self, scan: bool = True, *, engine: str = "auto", wait: float = WAIT_SECONDS) -> InferenceReport:
+        """Redo the sources that a change can reach. `scan=False` follows only the edits made through a client."""
+        return self._pipeline.run(Request(scan=scan, engine=engine, wait=wait))
+
+    def watch(
+        self, stop: threading.Event | None = None, *, interval: float = watch.INTERVAL_SECONDS, engine: str = "auto"
+    ) -> Iterator[InferenceReport]:
+        """Keep refreshing for as long as you iterate, or until `stop` is set. Yields each round that had work."""
+        return watch.watch(self._pipeline, stop or threading.Event(), interval, engine)
+
+    def verify(
+        self, sample: int | None = None, *, repair: bool = False, seed: int | None = None, wait: float = WAIT_SECONDS
+    ) -> VerifyReport:
+        """Compare the stored edges of all sources, or of a random `sample`, with a fresh computation."""
+        return verify.verify(self._pipeline, sample, repair, seed, wait)
+
+    def status(self) -> Status:
+        return status.status(self._store())
+
+    def trusted(self, user: Id, limit: int = 0) -> pd.DataFrame:
+        """Whom a user trusts: user, weight, kind (direct or inferred), hops and opposition."""
+        return queries.trusted(self._store(), user, limit)
+
+    def trusted_html(self, user: Id) -> str:
+        """A picture of whom a user trusts, as one page that needs no network."""
+        return pictures.circle_page(self._store(), user)
+
+    def explain(self, source: Id, target: Id) -> Explanation:
+        """Should `source` trust `target`, and why, by today's statements?"""
+        return explain.explain(self._store(), source, target)
+
+    def score(self, pairs: Table | Iterable[tuple[Id, Id]], **options: Any) -> pd.DataFrame:
+        """Source, target, status, weight and opposition for each pair, beyond the top k too."""
+        return explain.score(self._store(), pairs, options)
+
+    @staticmethod
+    def queries() -> pd.DataFrame:
+        """The name, parameters and question of each library query."""
+        return queries.list_queries()
+
+    def query(self, name: str, parameters: dict[str, Any] | None = None) -> pd.DataFrame:
+        """Run a library query."""
+        return queries.run_query(self._store(), name, parameters or {})
+
+    def query_text(self, name: str, parameters: dict[str, Any] | None = None) -> str:
+        """A library query under this graph's names, ready to paste into the Browser."""
+        return queries.query_text(self._store(), name, parameters or {})
+
+    def matrices(self, users: Id | Iterable[Any] | None = None) -> Matrices:
+        """The whole graph; or some users' edges, with the ratings of them and of all whom those edges reach."""
+        return matrices.matrices(self._store(), users)
+
+    def write_recommendations(self, table: pd.DataFrame, users: Id | Iterable[Any] | None = None) -> int:
+        """Store a model's lists as RECOMMENDED edges, in place of the old ones of the table's users and of `users`."""
+        return recommendations.write_recommendations(self._store(), table, users)
+
+    def export(
+        self,
+        *,
+        edges: File = None,
+        inferred: File = None,
+        ratings: File = None,
+        events: File = None,
+        graphml: File = None,
+        overwrite: bool = False,
+    ) -> ExportReport:
+        """Write tables as .csv, .csv.gz or .parquet, and the whole graph as GraphML."""
+        files = {"edges": edges, "inferred": inferred, "ratings": ratings, "events": events, "graphml": graphml}
+        return export.export(self._store(), files, overwrite)

@@ -1,0 +1,211 @@
+"""What operations on a graph report. `lines()` gives a report in words."""
+
+from dataclasses import astuple, dataclass, field
+from datetime import datetime
+
+from trustgraph.core.mapping import Mapping
+from trustgraph.core.rows import RowCounts
+from trustgraph.core.settings import InferenceSettings
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Changes:
+    """TRUST_INF edges written."""
+
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+
+    def __add__(self, other: "Changes") -> "Changes":
+        return Changes(self.added + other.added, self.changed + other.changed, self.removed + other.removed)
+
+
+@dataclass(frozen=True)
+class PairChanges:
+    """What became of the pairs of one input."""
+
+    added: int = 0
+    replaced: int = 0
+    removed: int = 0
+    unchanged: int = 0
+
+    def __add__(self, other: "PairChanges") -> "PairChanges":
+        return PairChanges(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+    def __str__(self) -> str:
+        return (
+            f"{self.added:,} added, {self.replaced:,} replaced, {self.removed:,} removed, {self.unchanged:,} unchanged"
+        )
+
+
+@dataclass(frozen=True)
+class LoadReport:
+    """A load or an edit. An input that wasn't given is None, and `rows` accounts for the rows that were skipped."""
+
+    statements: PairChanges | None
+    ratings: PairChanges | None
+    events: PairChanges | None
+    new_users: int
+    new_items: int
+    rows: RowCounts
+
+    def lines(self) -> list[str]:
+        inputs = {"Statements": self.statements, "Ratings": self.ratings, "Events": self.events}
+        lines = [f"{name}: {changes}." for name, changes in inputs.items() if changes]
+        if self.new_users or self.new_items:
+            lines.append(f"New: {counted(self.new_users, 'user')} and {counted(self.new_items, 'item')}.")
+        return lines + self.rows.lines()
+
+
+@dataclass(frozen=True)
+class InferenceReport:
+    """A round of `infer` or `refresh`. `edges` is the number of TRUST_INF after it; `engine` is None if none ran."""
+
+    engine: str | None
+    settings: InferenceSettings
+    users_changed: int
+    sources_redone: int
+    added: int
+    changed: int
+    removed: int
+    edges: int
+    seconds: float
+    dry_run: bool = False
+
+    def lines(self) -> list[str]:
+        total = counted(self.edges, "TRUST_INF edge")
+        if self.dry_run:
+            return [f"Would add {self.added:,}, change {self.changed:,} and remove {self.removed:,}, leaving {total}."]
+        if not (self.users_changed or self.sources_redone or self.removed):
+            return [f"Nothing to redo: {total}, all fresh."]
+        engine = f" by the {self.engine} engine" if self.engine else ""
+        return [
+            f"{counted(self.users_changed, 'user')} changed, {counted(self.sources_redone, 'source')} redone{engine}: "
+            f"{self.added:,} added, {self.changed:,} changed, {self.removed:,} removed, leaving {total}."
+        ]
+
+
+@dataclass(frozen=True)
+class VerifyReport:
+    """Stored edges beside a fresh computation. `ok` is true if they agree, or if `repair` made them."""
+
+    ok: bool
+    sources_checked: int
+    sources_differing: int
+    missing: int
+    wrong: int
+    extra: int
+    examples: list[str]
+    repair: InferenceReport | None = None
+
+    def lines(self) -> list[str]:
+        checked = counted(self.sources_checked, "source")
+        if not self.sources_differing:
+            return [f"TRUST_INF equals a fresh computation for {checked}."]
+        found = (
+            f"TRUST_INF differs for {self.sources_differing:,} of {checked}: "
+            f"{self.missing:,} missing, {self.wrong:,} wrong, {self.extra:,} extra."
+        )
+        ending = f"Repaired. {self.repair.lines()[0]}" if self.repair else "`verify --repair` mends that."
+        return [found, *(f"  {example}" for example in self.examples), ending]
+
+
+@dataclass(frozen=True)
+class Status:
+    """What the graph holds, and whether TRUST_INF is fresh. `refreshed_at` is the end of the last round that wrote."""
+
+    fresh: bool
+    refreshed_at: datetime | None
+    users_changed: int
+    stale_sources: int
+    users: int
+    items: int
+    trust: int
+    distrust: int
+    ratings: int
+    events: int
+    inferred: int
+    self_loops: int
+    parallel_edges: int
+    pairs_with_both_signs: int
+    unreadable_weights: int
+    unreadable_ids: int
+    unreadable_examples: list[str]
+    settings: InferenceSettings | None
+    mapping: Mapping | None
+    lease_holder: str | None
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"{counted(self.users, 'user')}, {counted(self.items, 'item')}, {self.trust:,} trust, "
+            f"{self.distrust:,} distrust, {counted(self.ratings, 'rating')}, {counted(self.events, 'event')}, "
+            f"{self.inferred:,} inferred.",
+            self._freshness(),
+        ]
+        if self.settings:
+            lines.append("Settings: " + ", ".join(f"{name}={value}" for name, value in vars(self.settings).items()))
+        if self.self_loops or self.parallel_edges or self.pairs_with_both_signs:
+            lines.append(
+                f"Written by hand: {counted(self.self_loops, 'self-loop')} (ignored), "
+                f"{counted(self.parallel_edges, 'parallel edge')} (added up), "
+                f"{counted(self.pairs_with_both_signs, 'pair')} with both signs (counted on both sides)."
+            )
+        lines += [f"Unreadable: {example}." for example in self.unreadable_examples]
+        if self.lease_holder:
+            lines.append(f"The lease is held by {self.lease_holder}.")
+        return lines + (["Attached:", *(f"  {line}" for line in self.mapping.lines())] if self.mapping else [])
+
+    def _freshness(self) -> str:
+        since = f"{self.refreshed_at:%Y-%m-%d %H:%M:%S} UTC" if self.refreshed_at else "none yet"
+        if self.unreadable_weights or self.unreadable_ids:
+            return (
+                f"TRUST_INF is stale: inference stops at {counted(self.unreadable_weights, 'edge')} with an "
+                f"unreadable weight and {self.unreadable_ids:,} with an unreadable id."
+            )
+        if self.settings is None:
+            return "Nothing has been inferred yet: run `infer`."
+        if self.fresh:
+            return f"TRUST_INF is fresh, since {since}." if self.refreshed_at else "TRUST_INF is fresh."
+        return (
+            f"TRUST_INF is stale: {counted(self.users_changed, 'user')} changed and "
+            f"{counted(self.stale_sources, 'source')} to redo (last refresh: {since})."
+        )
+
+
+@dataclass(frozen=True)
+class ForgetReport:
+    """The edges removed, by relationship type. The node stays if it holds another application's data."""
+
+    user: str
+    node_deleted: bool
+    removed: dict[str, int] = field(default_factory=dict)
+
+    def lines(self) -> list[str]:
+        edges = ", ".join(f"{count:,} {name}" for name, count in self.removed.items()) or "no edges"
+        node = "and the node" if self.node_deleted else "and kept the node, which holds another application's data"
+        return [f"Forgot {self.user}: removed {edges}, {node}."]
+
+
+@dataclass(frozen=True)
+class AttachReport:
+    """The mapping now in force, and what it matches."""
+
+    mapping: Mapping
+    matched: dict[str, int]
+
+    def lines(self) -> list[str]:
+        return [*self.mapping.lines(), f"Matches {', '.join(f'{n:,} {name}' for name, n in self.matched.items())}."]
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    """The number of rows, or of edges, in each file written."""
+
+    files: dict[str, int]
+
+    def lines(self) -> list[str]:
+        return [f"Wrote {counted(rows, 'edge')} to {path}." for path, rows in self.files.items()]

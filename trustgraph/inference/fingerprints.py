@@ -1,0 +1,28 @@
+"""A 64-bit digest of each user's outgoing statements.
+
+Stored graphs hold these. If the digest ever changes, the next refresh redoes every source, and loses nothing.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from trustgraph.core.sparse import pair_keys
+from trustgraph.inference.graph import SignedGraph
+
+
+def fingerprints(graph: SignedGraph, ids: np.ndarray, method: str, max_hops: int) -> np.ndarray:
+    """One int64 for each user, from the targets' ids, the signs and the weights. It is never 0 or 1."""
+    names = pd.util.hash_array(ids, categorize=False)
+    digest = _row_sums(graph.trust, names) + _row_sums(graph.distrust, ~names)
+    if method == "influence":
+        # It also reads in-degrees and the graph's size, which a deleted user changes without a trace in any row.
+        digest += pd.util.hash_array(pair_keys(np.bincount(graph.trust.indices, minlength=graph.size), max_hops))
+    return digest.view(np.int64) | 2
+
+
+def _row_sums(matrix: csr_array, names: np.ndarray) -> np.ndarray:
+    # A sum that wraps around, so that the order of a row doesn't matter.
+    cells = pd.util.hash_array(names[matrix.indices] ^ pd.util.hash_array(matrix.data))
+    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(cells, dtype=np.uint64)])
+    return np.diff(running[matrix.indptr])

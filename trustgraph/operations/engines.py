@@ -1,0 +1,106 @@
+"""The two engines. Each rewrites a batch of sources, and clears their stale marks, in one transaction."""
+
+from collections.abc import Generator
+from contextlib import closing
+from functools import partial
+
+import numpy as np
+
+from trustgraph.core.edges import InferredEdges
+from trustgraph.core.errors import InputError
+from trustgraph.core.reports import Changes
+from trustgraph.core.threads import threaded
+from trustgraph.inference.differences import EXACT, differences
+from trustgraph.inference.graph import visit_bounds
+from trustgraph.inference.methods import BATCH_EDGES, batches, edges_by_batch, most_edges
+from trustgraph.operations.plan import Plan
+from trustgraph.store.cypher_engine import CypherEngine, GraphChangedError
+from trustgraph.store.gateway import QueryError, Transaction
+from trustgraph.store.inferred import create_inferred, read_inferred, update_inferred
+from trustgraph.store.lease import Lease
+from trustgraph.store.ledger import settle
+from trustgraph.store.links import delete_links
+
+ENGINES = ("auto", "cypher", "sparse")
+# Cypher gets through this bound in a few seconds, which is less than the kernel takes to compile on first use.
+AUTO_VISITS = 3_000_000
+_VISITS_PER_EDGE = 10
+# One session builds its batch while the other commits. A third would only wait for the lease's lock.
+_SESSIONS = 2
+
+Rewrites = Generator[tuple[int, Changes], None, None]
+
+
+def check_engine(engine: str, scheduler: str | None) -> None:
+    if engine not in ENGINES:
+        raise InputError(f"engine must be auto, cypher or sparse, not {engine!r}.")
+    if engine == "cypher" and scheduler is not None:
+        raise InputError("A scheduler spreads the sparse engine's work, so it can't go with the cypher engine.")
+
+
+def choose_engine(plan: Plan, engine: str, scheduler: str | None) -> str:
+    if engine != "auto":
+        return engine
+    small = visit_bounds(plan.survey.graph, plan.method.max_hops)[plan.sources].sum() <= AUTO_VISITS
+    return "cypher" if small and scheduler is None else "sparse"
+
+
+def edge_bounds(plan: Plan) -> np.ndarray:
+    """The most edges that the rewriting of each of the plan's sources can read or write."""
+    return np.maximum(plan.survey.ledger.stored[plan.sources], most_edges(plan.survey.graph, plan.settings))
+
+
+def rewrite_sparse(lease: Lease, plan: Plan, tolerance: float, scheduler: str | None) -> Rewrites:
+    """Compute ahead while two sessions write. Yields each batch's number of sources and its changes."""
+    jobs = batches(plan.sources, edge_bounds(plan))
+
+    def write(job: tuple[np.ndarray, InferredEdges]) -> tuple[int, Changes]:
+        return len(job[0]), _write_computed(lease, plan, tolerance, *job)
+
+    with closing(edges_by_batch(plan.method, jobs, scheduler)) as computed:
+        yield from threaded(write, zip(jobs, computed, strict=True), _SESSIONS)
+
+
+def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float) -> Rewrites:
+    """Likewise, computing inside the database."""
+    users, graph = plan.survey.users, plan.survey.graph
+    parameters = vars(plan.settings) | plan.method.cypher_parameters() | {"tolerance": max(tolerance, EXACT)}
+    engine = CypherEngine.of(plan.settings.method, parameters, users, graph.trust, graph.distrust)
+    costs = visit_bounds(graph, plan.method.max_hops) // _VISITS_PER_EDGE
+    costs[plan.sources] += edge_bounds(plan)
+
+    def rewrite(sources: np.ndarray, tx: Transaction) -> Changes:
+        changes, counts = engine.rewrite(tx, sources)
+        lease.fence(tx)
+        settle(tx, users, sources, counts)
+        return changes
+
+    def write(sources: np.ndarray) -> tuple[int, Changes]:
+        try:
+            return len(sources), lease.write_unfenced(partial(rewrite, sources), int(costs[sources].sum()))
+        except (GraphChangedError, QueryError) as error:
+            # A weight that turned unreadable meanwhile shows as a type error.
+            if isinstance(error, QueryError) and not error.code.endswith("TypeError"):
+                raise
+        # An edit that the query saw might be undone before the next scan, and would then stay in the result.
+        return len(sources), _write_computed(lease, plan, tolerance, sources, plan.method.edges(sources))
+
+    yield from threaded(write, batches(plan.sources, costs[plan.sources], BATCH_EDGES), _SESSIONS)
+
+
+def _write_computed(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Changes:
+    users = plan.survey.users
+    counts = np.bincount(np.searchsorted(sources, edges.source), minlength=len(sources))
+
+    def write(tx: Transaction) -> Changes:
+        stored, links = read_inferred(tx, users, sources)
+        needed = differences(stored, edges, tolerance)
+        delete_links(tx, links[needed.surplus])
+        update_inferred(tx, links[needed.outdated], needed.corrected)
+        create_inferred(tx, users, needed.missing)
+        # Users are locked only from here on, so our two sessions can't deadlock.
+        lease.fence(tx)
+        settle(tx, users, sources, counts)
+        return needed.changes
+
+    return lease.write_unfenced(write, len(edges) + int(plan.survey.ledger.stored[sources].sum()))

@@ -1,0 +1,86 @@
+"""The graph as tables and as GraphML."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from trustgraph.core.edges import InferredEdges
+from trustgraph.core.errors import InputError
+from trustgraph.core.ids import IdIndex
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.progress import task
+from trustgraph.core.reports import ExportReport
+from trustgraph.core.sparse import pair_keys, row_of_cells
+from trustgraph.files import write_graphml, write_table
+from trustgraph.inference.methods import batches
+from trustgraph.operations.matrices import matrices
+from trustgraph.store.columns import PAGE
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.inferred import read_inferred
+from trustgraph.store.ledger import read_ledger
+from trustgraph.store.state import Store
+
+_TABLE_ENDINGS = (".csv", ".csv.gz", ".parquet")
+
+
+def export(store: Store, files: dict[str, str | Path | None], overwrite: bool) -> ExportReport:
+    """`files` has a path for any of edges, inferred, ratings, events and graphml."""
+    paths = {name: Path(path) for name, path in files.items() if path is not None}
+    _check(paths, overwrite)
+    data = matrices(store)
+    # Distrust comes last, so that it wins when a pair that was given both signs by hand is loaded again.
+    signs = [
+        _frame(side, data.users, data.users, "source", "target", "weight") for side in (data.trust, -data.distrust)
+    ]
+    tables = {
+        "edges": pd.concat(signs, ignore_index=True),
+        "ratings": _frame(data.ratings, data.users, data.items, "user", "item", "rating"),
+        "events": _frame(data.events.ceil().astype(np.int64), data.users, data.items, "user", "item", "count"),
+    }
+    if paths.keys() & {"inferred", "graphml"}:
+        tables["inferred"] = store.read(lambda tx: _inferred(tx, data))
+    written = {}
+    for name, path in paths.items():
+        with task(f"Writing {path}"):
+            if name == "graphml":
+                write_graphml(
+                    path, data.users, data.items, *(tables[key] for key in ("edges", "inferred", "ratings", "events"))
+                )
+            else:
+                write_table(tables[name], path)
+        written[str(path)] = len(tables[name]) if name in tables else sum(map(len, tables.values()))
+    return ExportReport(written)
+
+
+def _check(paths: dict[str, Path], overwrite: bool) -> None:
+    if not paths:
+        raise InputError("Name a file to write: edges, inferred, ratings, events or graphml.")
+    if len({path.resolve() for path in paths.values()}) < len(paths):
+        raise InputError("Two exports name the same file: give each its own.")
+    for name, path in paths.items():
+        if name != "graphml" and not path.name.lower().endswith(_TABLE_ENDINGS):
+            raise InputError(f"The name {path} must end in .csv, .csv.gz or .parquet.")
+        if path.exists() and not overwrite:
+            raise InputError(f"{path} exists: name another file, or ask to overwrite it.")
+
+
+def _frame(matrix: csr_array, rows: IdIndex, columns: IdIndex, *names: str) -> pd.DataFrame:
+    cells = (rows.ids[row_of_cells(matrix)], columns.ids[matrix.indices], matrix.data)
+    return pd.DataFrame(dict(zip(names, cells, strict=True)))
+
+
+def _inferred(tx: Transaction, data: Matrices) -> pd.DataFrame:
+    """The edges that `data.inferred` has, with their hops and opposition."""
+    users, ledger = read_ledger(tx)
+    sources = np.flatnonzero(ledger.stored)
+    edges = InferredEdges.joined(
+        [read_inferred(tx, users, page)[0] for page in batches(sources, ledger.stored[sources], PAGE)]
+    )
+    position = np.append(data.users.find(users.index.ids), -1)
+    keys = pair_keys(position[edges.source], position[edges.target])
+    edges = edges[pd.Index(keys).isin(pair_keys(row_of_cells(data.inferred), data.inferred.indices))]
+    edges = edges[np.lexsort((edges.target, -edges.weight, edges.source))]
+    ends = {"source": users.index.ids[edges.source], "target": users.index.ids[edges.target]}
+    return pd.DataFrame(vars(edges) | ends | {"hops": np.nan_to_num(edges.hops).astype(np.int64)})

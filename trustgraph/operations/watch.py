@@ -1,0 +1,89 @@
+"""Keep refreshing: marks at once, then a scan for what was edited by hand."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from trustgraph.core.errors import InputError, LeaseError, ServerError, ServerUnavailableError, UnreadableGraphError
+from trustgraph.core.reports import InferenceReport
+from trustgraph.operations.pipeline import Pipeline, Request, StoppedError
+from trustgraph.store.ledger import read_marks
+
+log = logging.getLogger(__name__)
+
+INTERVAL_SECONDS = 1.0
+# A burst is over after this long without a write, and is cut after the longer time.
+_QUIET_SECONDS, _GATHER_SECONDS = 0.2, 2.0
+# After a scan, the watcher rests for some times its length: a little while others write, and long while nobody does.
+_BUSY_REST, _IDLE_REST, _LEAST_IDLE_REST_SECONDS = 2, 300, 300.0
+
+
+@dataclass
+class _Scans:
+    """When to scan next. `covered` is the server's last write as it was just before the last scan."""
+
+    covered: frozenset[str] | None = None
+    earliest: float = 0.0
+    latest: float = 0.0
+
+    def is_due(self, last_write: frozenset[str]) -> bool:
+        return time.monotonic() >= (self.latest if last_write == self.covered else self.earliest)
+
+    def note(self, last_write: frozenset[str], started: float) -> None:
+        now = time.monotonic()
+        self.covered, self.earliest = last_write, now + _BUSY_REST * (now - started)
+        self.latest = now + max(_IDLE_REST * min(now - started, 60), _LEAST_IDLE_REST_SECONDS)
+
+
+def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: str) -> Iterator[InferenceReport]:
+    """Yields the first round, and each later one that had work, until `stop` is set."""
+    if not (isinstance(interval, int | float) and 0 < interval < math.inf):
+        raise InputError(f"interval must be a number of seconds above 0, not {interval!r}.")
+    request = Request(engine=engine, wait=0, stop=stop)
+    scans, trouble, first = _Scans(), None, True
+    while not stop.is_set():
+        try:
+            for report in _rounds(pipeline, request, scans, stop):
+                if trouble:
+                    log.info("Going on.")
+                if first or report.users_changed or report.sources_redone or report.removed:
+                    yield report
+                trouble, first = None, False
+        except StoppedError:
+            return
+        except LeaseError as error:
+            log.debug("%s", error)
+        except (ServerError, UnreadableGraphError) as error:
+            if isinstance(error, ServerUnavailableError):
+                scans = _Scans()
+            if str(error) != trouble:
+                log.warning("%s Watching for that to be mended.", error)
+            trouble = str(error)
+        stop.wait(interval)
+
+
+def _rounds(pipeline: Pipeline, request: Request, scans: _Scans, stop: threading.Event) -> Iterator[InferenceReport]:
+    gateway = pipeline.gateway
+    last_write = gateway.last_write()
+    if scans.covered is not None and last_write != scans.covered:
+        deadline = time.monotonic() + _GATHER_SECONDS
+        while not stop.wait(_QUIET_SECONDS) and time.monotonic() < deadline:
+            before, last_write = last_write, gateway.last_write()
+            if before == last_write:
+                break
+        if pipeline.store().read(read_marks):
+            yield pipeline.run(replace(request, scan=False))
+            last_write = gateway.last_write()
+    if scans.is_due(last_write) and not stop.is_set():
+        started = time.monotonic()
+        try:
+            report = pipeline.run(request)
+        except UnreadableGraphError:
+            scans.note(last_write, started)  # Only another write can mend it.
+            raise
+        # Writing is no reason to rest, as the next scan may find nothing to write.
+        scans.note(last_write, max(started, time.monotonic() - 10))
+        yield report

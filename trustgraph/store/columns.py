@@ -1,0 +1,90 @@
+"""Nodes and relationships read as columns, which is some thirty times as fast as a record for each.
+
+Relationships name their ends by Neo4j's node number, `id()`, the cheapest thing to read. Neo4j reuses a deleted
+node's number, so a number is trusted only inside the transaction that read it, or together with the node's own id.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from trustgraph.core.threads import spans
+from trustgraph.store.gateway import Transaction
+
+# The server builds each column in memory, so longer ones are read in pages.
+PAGE = 1_000_000
+_UNPAGED = 2 * PAGE
+NODE_PAGE = 250_000
+_ABSENT = {"trust": 1.0, "distrust": 1.0, "events": 1.0}
+
+
+@dataclass(frozen=True)
+class Links:
+    """Relationships of one kind: the node numbers of their ends, and their values, with NaN for a non-number."""
+
+    source: np.ndarray
+    target: np.ndarray
+    value: np.ndarray
+
+    def __getitem__(self, which: np.ndarray) -> "Links":
+        return Links(self.source[which], self.target[which], self.value[which])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Links"]) -> "Links":
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("source", "target", "value")))
+
+
+def whole_numbers(values: Sequence[int]) -> np.ndarray:
+    return np.fromiter(values, np.int64, len(values))
+
+
+def numbers(values: Sequence[Any]) -> np.ndarray:
+    """Floats, with NaN for whatever isn't a number. NumPy alone would read `"3"` and `true` as numbers."""
+    if not set(map(type, values)) <= {int, float}:
+        values = [value if type(value) in (int, float) else np.nan for value in values]
+    return np.fromiter(values, np.float64, len(values))
+
+
+def absent_value(kind: str) -> float:
+    """What a relationship of this kind counts for when it has no value."""
+    return _ABSENT.get(kind, np.nan)
+
+
+def read_node_numbers(tx: Transaction, kind: str) -> list[int]:
+    return tx.one("nodes_all", kind)["nodes"]
+
+
+def read_node_columns(tx: Transaction, query: str, kind: str, nodes: Sequence[int]) -> dict[str, list[Any]]:
+    """The columns that a query collects for these nodes, page by page."""
+    columns: dict[str, list[Any]] = {}
+    for start, stop in spans(len(nodes), NODE_PAGE) or [(0, 0)]:
+        for name, values in tx.one(query, kind, nodes=nodes[start:stop]).items():
+            columns.setdefault(name, []).extend(values)
+    return columns
+
+
+def read_links(tx: Transaction, kind: str, sources: Sequence[int] | None = None) -> Links:
+    """All relationships of a kind, or those that leave the given nodes. Their ends may be any nodes."""
+    absent = absent_value(kind)
+    if sources is None and tx.one("links_count", kind)["links"] <= _UNPAGED:
+        return _links(tx.one("links_all", kind, absent=absent))
+    nodes = read_node_numbers(tx, "user") if sources is None else sources
+    sizes = read_node_columns(tx, "links_degrees", kind, nodes)
+    page = np.cumsum(whole_numbers(sizes["degrees"])) // PAGE
+    pages = np.split(whole_numbers(sizes["nodes"]), np.flatnonzero(np.diff(page)) + 1)
+    return Links.joined([_links(tx.one("links_from", kind, nodes=nodes.tolist(), absent=absent)) for nodes in pages])
+
+
+def _links(columns: dict[str, Any]) -> Links:
+    return Links(whole_numbers(columns["sources"]), whole_numbers(columns["targets"]), numbers(columns["values"]))
+
+
+def count_nodes(tx: Transaction, kind: str) -> int:
+    return tx.one("nodes_count", kind)["nodes"]
+
+
+def count_links(tx: Transaction, kind: str) -> int:
+    """The relationships of a kind that lead from a user to a user, or to an item."""
+    return tx.one("links_between_count", kind)["links"]

@@ -1,0 +1,65 @@
+"""Inference inside the database, by the method's file in cypher/engine."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trustgraph.core.reports import Changes
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.nodes import Nodes
+from trustgraph.store.queries import source
+
+_SHARED_PART = "// KEEP THE BEST."
+
+
+class GraphChangedError(Exception):
+    """The query read statements other than those that were fingerprinted, so its result must not be kept."""
+
+
+@dataclass(frozen=True, eq=False)
+class CypherEngine:
+    """Runs a method's query, and checks that it read the graph that `trust` and `distrust` hold."""
+
+    text: str
+    parameters: dict[str, Any]
+    users: Nodes
+    expected: dict[str, tuple[np.ndarray, np.ndarray]]
+
+    @classmethod
+    def of(
+        cls, method: str, parameters: dict[str, Any], users: Nodes, trust: csr_array, distrust: csr_array
+    ) -> "CypherEngine":
+        walk = source("engine/walk")
+        text = walk if method == "walk" else source(f"engine/{method}") + walk[walk.index(_SHARED_PART) :]
+        salt = np.sin(users.numbers + 0.5)
+        # For each kind of reading, its value by user and how far rounding can move that.
+        expected = {
+            "trust": (trust @ salt, 1e-12 * trust.sum(axis=1)),
+            "distrust": (distrust @ salt, 1e-12 * distrust.sum(axis=1)),
+            "in_degree": (np.bincount(trust.indices, minlength=len(users)), np.zeros(len(users))),
+        }
+        return cls(text, parameters, users, expected)
+
+    def rewrite(self, tx: Transaction, sources: np.ndarray) -> tuple[Changes, np.ndarray]:
+        """Bring the sources' edges up to date, and return the changes and how many edges each has."""
+        ids = tx.mapping.stored_ids(self.users.index.ids[sources])
+        columns, rows = tx.table(self.text, self.parameters | {"sources": ids})
+        result = dict(zip(columns, rows[0], strict=True))
+        found = self.users.find(result["sources"])
+        if not np.array_equal(np.sort(found), sources) or not self._as_expected(result["seen"]):
+            raise GraphChangedError
+        counts = np.array(result["counts"])[np.argsort(found)]
+        return Changes(result["added"], result["changed"], result["removed"]), counts
+
+    def _as_expected(self, seen: list[list[Any]]) -> bool:
+        kinds, nodes, digests = map(np.array, zip(*seen, strict=True))
+        users = self.users.find(nodes)
+        if (users < 0).any():
+            return False
+        for kind, (values, slack) in self.expected.items():
+            read = kinds == kind
+            if not (np.abs(digests[read] - values[users[read]]) <= slack[users[read]]).all():
+                return False
+        return True

@@ -1,0 +1,47 @@
+"""Reading and writing TRUST_INF and RECOMMENDED edges."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from trustgraph.core.edges import InferredEdges
+from trustgraph.store.columns import numbers, whole_numbers
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.nodes import Nodes
+
+
+def count_inferred(tx: Transaction) -> int:
+    return tx.one("links_count", "inferred")["links"]
+
+
+def read_inferred(tx: Transaction, users: Nodes, sources: np.ndarray) -> tuple[InferredEdges, np.ndarray]:
+    """The sources' stored edges, and their relationship numbers. A target that isn't among `users` is -1."""
+    row = tx.one("inferred_read", nodes=users.numbers[sources].tolist())
+    ends = (users.find(whole_numbers(row[end])) for end in ("sources", "targets"))
+    values = (numbers(row[name]) for name in ("weights", "hops", "oppositions"))
+    return InferredEdges(*ends, *values), whole_numbers(row["links"])
+
+
+def create_inferred(tx: Transaction, users: Nodes, edges: InferredEdges) -> None:
+    if len(edges):
+        involved, places = np.unique(np.concatenate([edges.source, edges.target]), return_inverse=True)
+        sources, targets = places.reshape(2, -1).tolist()
+        named = users.identified(involved, tx.mapping)
+        tx.rows("inferred_create", **named, sources=sources, targets=targets, **_values(edges))
+
+
+def update_inferred(tx: Transaction, links: np.ndarray, edges: InferredEdges) -> None:
+    if len(edges):
+        tx.rows("inferred_update", links=links.tolist(), **_values(edges))
+
+
+def _values(edges: InferredEdges) -> dict[str, list[Any]]:
+    return {"weights": edges.weight.tolist(), "hops": edges.hops.tolist(), "oppositions": edges.opposition.tolist()}
+
+
+def replace_recommended(tx: Transaction, lists: Sequence[tuple[str, Sequence[str], Sequence[float]]]) -> int:
+    """Give each user exactly these items, best first. Users and items that the graph no longer has are passed over."""
+    stored = tx.mapping.stored_ids
+    rows = [[stored([user])[0], stored(items, "item"), list(scores)] for user, items, scores in lists]
+    return tx.one("recommended_replace", lists=rows)["written"]

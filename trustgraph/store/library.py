@@ -1,0 +1,95 @@
+"""The analysts' queries in cypher/library, each described by its own header."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from numbers import Integral, Real
+from typing import Any
+
+import pandas as pd
+
+from trustgraph.core.errors import InputError
+from trustgraph.core.ids import as_id
+from trustgraph.core.mapping import Mapping
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.nodes import find_users
+from trustgraph.store.queries import source, translated
+
+_PARAMETER = re.compile(r"^//   \$(\w+)(?: = (\S+))?  ", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class LibraryQuery:
+    """A parameter whose default is None has none, and is a user's id."""
+
+    name: str
+    question: str
+    defaults: dict[str, Any]
+    text: str
+
+    def parameters(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The given values, checked, with defaults for the rest. A value may be spelled as text."""
+        for name in given.keys() - self.defaults.keys():
+            raise InputError(f"{self.name} has no parameter {name!r}; it has {', '.join(self.defaults) or 'none'}.")
+        for name in self._user_parameters():
+            if name not in given:
+                raise InputError(f"{self.name} needs the parameter {name!r}, a user's id.")
+        return self.defaults | {name: _checked(name, value, self.defaults[name]) for name, value in given.items()}
+
+    def run(self, tx: Transaction, given: dict[str, Any]) -> pd.DataFrame:
+        values = self.parameters(given)
+        if self._user_parameters():
+            find_users(tx, [values[name] for name in self._user_parameters()])
+        columns, rows = tx.table(self.text, self._as_stored(values, tx.mapping))
+        return pd.DataFrame(rows, columns=columns)
+
+    def for_browser(self, given: dict[str, Any], mapping: Mapping) -> str:
+        """The query under the graph's own names, after a command that sets its parameters."""
+        values = self._as_stored(self.parameters(given), mapping)
+        setting = ", ".join(f"{name}: {json.dumps(value)}" for name, value in values.items())
+        return (f":params {{{setting}}};\n" if values else "") + translated(self.text, mapping).rstrip() + ";"
+
+    def _user_parameters(self) -> list[str]:
+        return [name for name, default in self.defaults.items() if default is None]
+
+    def _as_stored(self, values: dict[str, Any], mapping: Mapping) -> dict[str, Any]:
+        return values | {name: mapping.stored_ids([values[name]])[0] for name in self._user_parameters()}
+
+
+@cache
+def library() -> dict[str, LibraryQuery]:
+    names = sorted(file.name for file in files("trustgraph.cypher").joinpath("library").iterdir())
+    queries = (_read(name.removesuffix(".cypher")) for name in names if name.endswith(".cypher"))
+    return {query.name: query for query in queries}
+
+
+def library_query(name: str) -> LibraryQuery:
+    if name not in library():
+        raise InputError(f"There is no query {name!r}; the queries are {', '.join(library())}.")
+    return library()[name]
+
+
+def _read(name: str) -> LibraryQuery:
+    text = source(f"library/{name}")
+    defaults = {key: json.loads(default) if default else None for key, default in _PARAMETER.findall(text)}
+    return LibraryQuery(name, text.splitlines()[0].removeprefix("// "), defaults, text)
+
+
+def _checked(name: str, value: Any, default: Any) -> Any:
+    if default is None:
+        return as_id(value)
+    try:
+        parsed = json.loads(value.lower()) if isinstance(value, str) else value
+    except ValueError:
+        parsed = None
+    if isinstance(default, bool):
+        wanted, fits = "true or false", isinstance(parsed, bool)
+    else:
+        kind, wanted = (Integral, "a whole number") if isinstance(default, int) else (Real, "a number")
+        wanted += " from 0 to 2 billion"
+        fits = isinstance(parsed, kind) and not isinstance(parsed, bool) and 0 <= parsed <= 2e9
+    if not fits:
+        raise InputError(f"The parameter {name} must be {wanted}, not {value!r}.")
+    return type(default)(parsed)

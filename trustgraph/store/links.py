@@ -1,0 +1,108 @@
+"""Writing statements, ratings and events, so that each pair ends with the one relationship that it should have."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.core.reports import PairChanges
+from trustgraph.core.sparse import pair_keys
+from trustgraph.store.columns import absent_value, numbers, whole_numbers
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.ledger import set_marks
+
+_LINK_KINDS = {"statements": ("trust", "distrust"), "ratings": ("ratings",), "events": ("events",)}
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Distinct pairs of one kind, grouped by source. A statement's value is signed, and NaN means no relationship.
+
+    `only` limits the write to some of the kind's relationship types.
+    """
+
+    kind: str
+    sources: np.ndarray
+    targets: np.ndarray
+    values: np.ndarray
+    only: tuple[str, ...] = ()
+
+    def __getitem__(self, which: slice) -> "Pairs":
+        return Pairs(self.kind, self.sources[which], self.targets[which], self.values[which], self.only)
+
+
+def make_nodes(tx: Transaction, kind: str, ids: Sequence[str] | np.ndarray) -> tuple[np.ndarray, int]:
+    """The node number for each id, making the nodes that are missing, and how many those were."""
+    places, distinct = pd.factorize(np.asarray(ids, dtype=object))
+    found = tx.one("nodes_find", kind, ids=distinct.tolist())
+    nodes = dict(zip(found["ids"], found["nodes"], strict=True))
+    missing = [id for id in distinct if id not in nodes]
+    if missing:
+        made = tx.one("nodes_create", kind, ids=missing)
+        nodes.update(zip(made["ids"], made["nodes"], strict=True))
+    return whole_numbers([nodes[id] for id in distinct])[places], len(missing)
+
+
+def delete_links(tx: Transaction, links: np.ndarray) -> None:
+    if len(links):
+        tx.rows("links_delete", links=links.tolist())
+
+
+def write_pairs(tx: Transaction, pairs: Pairs, mark: bool) -> tuple[PairChanges, int, int]:
+    """Write what differs, and return that with the numbers of new users and items.
+
+    With `mark`, users whose statements change are marked, and lose their TRUST_INF to the other end at once.
+    """
+    if pairs.kind == "statements":
+        ends, new_users = make_nodes(tx, "user", np.concatenate([pairs.sources, pairs.targets]))
+        (sources, targets), new_items = ends.reshape(2, -1), 0
+    else:
+        sources, new_users = make_nodes(tx, "user", pairs.sources)
+        targets, new_items = make_nodes(tx, "item", pairs.targets)
+
+    had, touched = np.zeros((2, len(sources)), bool)
+    for kind in pairs.only or _LINK_KINDS[pairs.kind]:
+        values = -pairs.values if kind == "distrust" else pairs.values
+        wanted = values > 0 if pairs.kind == "statements" else ~np.isnan(values)
+        had_kind, touched_kind = _write_kind(tx, kind, sources, targets, values, wanted)
+        had |= had_kind
+        touched |= touched_kind
+    if mark and pairs.kind == "statements" and touched.any():
+        set_marks(tx, np.unique(sources[touched]).tolist())
+    has = ~np.isnan(pairs.values)
+    counts = (touched & ~had, touched & had & has, touched & ~has, ~touched)
+    return PairChanges(*(int(count.sum()) for count in counts)), new_users, new_items
+
+
+def _write_kind(
+    tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray, values: np.ndarray, wanted: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Write one relationship type. Returns which pairs had such a relationship, and which were changed."""
+    stored = tx.one("links_lock_and_read", kind, nodes=np.unique(sources).tolist(), absent=absent_value(kind))
+    stored_pairs = pair_keys(whole_numbers(stored["sources"]), whole_numbers(stored["targets"]))
+    row = pd.Index(pair_keys(sources, targets)).get_indexer(stored_pairs)
+    links, stored_values, row = (
+        whole_numbers(stored["links"])[row >= 0],
+        numbers(stored["values"])[row >= 0],
+        row[row >= 0],
+    )
+    surplus = ~wanted[row] | pd.Index(row).duplicated()
+    outdated = ~surplus & (stored_values != values[row])
+    had = np.zeros(len(sources), bool)
+    had[row] = True
+    missing = wanted & ~had
+
+    def as_stored(rows: np.ndarray) -> list[float]:
+        return (values[rows].astype(np.int64) if kind == "events" else values[rows]).tolist()
+
+    delete_links(tx, links[surplus])
+    if outdated.any():
+        tx.rows("links_update", kind, links=links[outdated].tolist(), values=as_stored(row[outdated]))
+    if missing.any():
+        starts = np.flatnonzero(np.diff(sources[missing], prepend=-1, append=-1))
+        grouped = {"sources": sources[missing][starts[:-1]].tolist(), "starts": starts.tolist()}
+        tx.rows("links_create", kind, **grouped, targets=targets[missing].tolist(), values=as_stored(missing))
+    touched = missing.copy()
+    touched[row[surplus | outdated]] = True
+    return had, touched

@@ -1,0 +1,139 @@
+"""Users and items by position, and relationships as matrices over those positions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from trustgraph.core.errors import UnreadableGraphError
+from trustgraph.core.ids import IdIndex, unknown_ids
+from trustgraph.core.mapping import Mapping
+from trustgraph.core.sparse import csr_from, row_of_cells
+from trustgraph.store.columns import Links, read_node_columns, read_node_numbers, whole_numbers
+from trustgraph.store.gateway import Transaction
+
+# Far above any real weight, and low enough that sums stay finite.
+MAX_WEIGHT = 1e300
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """Users or items in the order of their ids. `unusable` has the node numbers and values of ids that we can't use."""
+
+    index: IdIndex
+    numbers: np.ndarray
+    unusable: dict[int, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, numbers: Sequence[int], ids: Sequence[Any], mapping: Mapping, kind: str = "user") -> "Nodes":
+        usable = np.fromiter((mapping.is_id(id, kind) for id in ids), bool, len(ids))
+        texts = np.array(list(map(str, ids)), dtype=object)
+        usable[usable] = ~pd.Index(texts[usable], dtype=object).duplicated(keep=False)
+        order = np.array(sorted(np.flatnonzero(usable).tolist(), key=texts.tolist().__getitem__), dtype=np.int64)
+        unusable = {numbers[at]: ids[at] for at in np.flatnonzero(~usable)}
+        return cls(IdIndex(texts[order], kind), whole_numbers(numbers)[order], unusable)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def find(self, numbers: Any) -> np.ndarray:
+        """The positions of these node numbers, with -1 for others."""
+        return self._by_number.get_indexer(np.asarray(numbers, dtype=np.int64))
+
+    def identified(self, positions: np.ndarray, mapping: Mapping) -> dict[str, list[Any]]:
+        """The parameters with which a later transaction finds these very nodes again."""
+        ids = mapping.stored_ids(self.index.ids[positions], self.index.kind)
+        return {"nodes": self.numbers[positions].tolist(), "ids": ids}
+
+    @cached_property
+    def _by_number(self) -> pd.Index:
+        return pd.Index(self.numbers)
+
+
+@dataclass
+class Faults:
+    """What a read met that can't be read, and the oddities that both engines read alike."""
+
+    values: int = 0
+    ids: int = 0
+    self_loops: int = 0
+    parallel: int = 0
+    examples: list[str] = field(default_factory=list)
+
+    def refuse(self) -> None:
+        if self.values or self.ids:
+            raise UnreadableGraphError(
+                f"{self.values + self.ids:,} of the graph's edges can't be read ({'; '.join(self.examples[:_EXAMPLES])}): "
+                "mend or delete them in Cypher, and try again."
+            )
+
+
+def read_nodes(tx: Transaction, kind: str, numbers: Sequence[int] | None = None) -> Nodes:
+    """All users or items, or those among the given nodes."""
+    columns = read_node_columns(tx, "nodes_ids", kind, read_node_numbers(tx, kind) if numbers is None else numbers)
+    return Nodes.of(columns["nodes"], columns["ids"], tx.mapping, kind)
+
+
+def find_users(tx: Transaction, ids: Iterable[str]) -> list[int]:
+    """The node numbers of these users. Raises `UnknownIdError`."""
+    ids = list(dict.fromkeys(ids))
+    found = tx.one("nodes_find", "user", ids=tx.mapping.stored_ids(ids))
+    if missing := set(ids) - set(map(str, found["ids"])):
+        raise unknown_ids("user", (id for id in ids if id in missing))
+    if len(found["nodes"]) > len(ids):
+        shared = next(id for id in found["ids"] if found["ids"].count(id) > 1)
+        raise UnreadableGraphError(f"Several users have the id {shared!r}: give each its own in Cypher.")
+    return found["nodes"]
+
+
+def placed(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults) -> Links:
+    """The readable links between these nodes, with positions for ends. Any other node is another application's."""
+    source, target = users.find(links.source), targets.find(links.target)
+    if users.unusable or targets.unusable:
+        bad_source, bad_target = (
+            np.isin(links.source, list(users.unusable)),
+            np.isin(links.target, list(targets.unusable)),
+        )
+        bad = (bad_source | bad_target) & (bad_source | (source >= 0)) & (bad_target | (target >= 0))
+        faults.ids += int(bad.sum())
+        for at in np.flatnonzero(bad)[:_EXAMPLES]:
+            nodes, number = (users, links.source[at]) if bad_source[at] else (targets, links.target[at])
+            faults.examples.append(_about_id(nodes, int(number)))
+    ours = (source >= 0) & (target >= 0)
+    if targets is users:
+        faults.self_loops += int((ours & (source == target)).sum())
+        ours &= source != target
+    readable = np.isfinite(links.value) if kind == "ratings" else (links.value > 0) & (links.value <= MAX_WEIGHT)
+    faults.values += int((ours & ~readable).sum())
+    wanted = "a finite number" if kind == "ratings" else "a finite positive number"
+    for at in np.flatnonzero(ours & ~readable)[:_EXAMPLES]:
+        pair = f"{users.index.ids[source[at]]!r} → {targets.index.ids[target[at]]!r}"
+        name = {"ratings": "rating", "events": "event count"}.get(kind, f"{kind} weight")
+        faults.examples.append(f"the {name} of {pair} isn't {wanted}")
+    return Links(source, target, links.value)[ours & readable]
+
+
+def matrix_of(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults) -> csr_array:
+    """Links as a matrix. Parallel edges add up, except that parallel ratings are averaged."""
+    cells, shape = placed(links, kind, users, targets, faults), (len(users), len(targets))
+    matrix = csr_from(cells.source, cells.target, cells.value, shape)
+    if matrix.nnz == len(cells.value):
+        return matrix
+    faults.parallel += len(cells.value) - matrix.nnz
+    # In a fixed order, so that a sum, and with it a fingerprint, is the same to the last bit on every read.
+    cells = cells[np.lexsort((cells.value, cells.target, cells.source))]
+    repeats = csr_from(cells.source, cells.target, np.ones(len(cells.value)), shape).data.astype(np.int64)
+    sums = np.add.reduceat(cells.value, np.cumsum(repeats) - repeats)
+    return csr_from(row_of_cells(matrix), matrix.indices, sums / repeats if kind == "ratings" else sums, shape)
+
+
+def _about_id(nodes: Nodes, number: int) -> str:
+    value, kind = nodes.unusable[number], nodes.index.kind
+    if value is False:
+        return f"the {kind} with id(n) = {number} has no id"
+    return f"the {kind} id {value!r:.80} is shared or of another type than the rest"

@@ -1,0 +1,78 @@
+"""The text of the queries in cypher/, under a graph's own names.
+
+The files use trustgraph's names, so that they run by hand as they are. To follow a mapping, they keep to a convention:
+a variable that holds an item starts with `item`, and one that holds a relationship starts with `trust`, `distrust`,
+`rated` or `interacted`. Any other variable's `.id` is a user's. Queries that serve every kind of relationship say
+`:LINK` and `link.value`, and those that serve users and items alike say `:Node` and `node.id`.
+"""
+
+import re
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from trustgraph.core.mapping import Mapping
+
+# For each kind of relationship: the mapping's fields for its type and its value, and what it points at.
+LINKS = {
+    "trust": ("trust", "trust_weight", "user"),
+    "distrust": ("distrust", "distrust_weight", "user"),
+    "ratings": ("rated", "rating", "item"),
+    "events": ("events", "event_count", "item"),
+    "inferred": ("inferred", "inferred_weight", "user"),
+}
+_TYPES = {"TRUST": "trust", "DISTRUST": "distrust", "RATED": "rated", "INTERACTED": "events"}
+_VALUES = {
+    ("trust", "weight"): "trust_weight",
+    ("distrust", "weight"): "distrust_weight",
+    ("rated", "rating"): "rating",
+    ("interacted", "count"): "event_count",
+}
+_TOKEN = re.compile(
+    r"""//[^\n]* | '[^'\n]*' | "[^"\n]*"
+    | :(?P<label>User|Item|Node)\b(?P<key>\ \{id:)?
+    | (?<=[:|])(?P<type>TRUST|DISTRUST|RATED|INTERACTED|LINK)\b
+    | \b(?P<variable>[a-z_]\w*)\.(?P<property>id|weight|rating|count|value)\b""",
+    re.VERBOSE,
+)
+
+
+def quoted(name: str) -> str:
+    """A label, type or property as Cypher text. These can't be parameters, so they are escaped."""
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
+        return name
+    # Cypher reads \u0060 as a backtick even between backticks, so a backslash is spelled as an escape too.
+    return "`" + name.replace("`", "``").replace("\\", "\\u005C") + "`"
+
+
+@cache
+def source(name: str) -> str:
+    """A file of cypher/, such as `engine/walk`."""
+    return files("trustgraph.cypher").joinpath(f"{name}.cypher").read_text(encoding="utf-8")
+
+
+@lru_cache(maxsize=512)
+def translated(text: str, mapping: Mapping, kind: str | None = None) -> str:
+    """The query under the mapping's names. `kind` is "user", "item" or one of `LINKS`, for a query that needs it."""
+    names = mapping.names() | {"inferred": "TRUST_INF", "inferred_weight": "weight"}
+    link_type, link_value, node = LINKS.get(kind or "", ("", "", kind))
+
+    def translate(token: re.Match[str]) -> str:
+        if token["label"]:
+            what = node if token["label"] == "Node" else token["label"].lower()
+            key = f" {{{quoted(names[f'{what}_id'])}:" if token["key"] else ""
+            return f":{quoted(names[f'{what}_label'])}{key}"
+        if token["type"]:
+            return quoted(names[_TYPES.get(token["type"], link_type)])
+        field = property_field(token["variable"], token["property"]) if token["variable"] else None
+        return f"{token['variable']}.{quoted(names[field])}" if field else token[0]
+
+    def property_field(variable: str, name: str) -> str | None:
+        if name == "id":
+            return f"{node}_id" if variable == "node" else "item_id" if variable.startswith("item") else "user_id"
+        if (variable, name) == ("link", "value"):
+            return link_value
+        return next(
+            (field for (start, key), field in _VALUES.items() if key == name and variable.startswith(start)), None
+        )
+
+    return _TOKEN.sub(translate, text)

@@ -1,0 +1,112 @@
+"""The bookkeeping node, and the database as that node describes it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from trustgraph.core.errors import InputError, ServerError
+from trustgraph.core.mapping import Mapping
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.store.gateway import Gateway, QueryError, Transaction
+
+Result = TypeVar("Result")
+SCHEMA_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Store:
+    """A database, and its bookkeeping node as it was when read.
+
+    `settings` is None before the first inference. `holder` describes who holds the lease, if anyone does, and
+    `token` names the lease's latest term: while it stays the same, nobody has touched the fingerprints.
+    """
+
+    gateway: Gateway
+    prepared: bool
+    constrained: bool
+    attached: bool
+    mapping: Mapping
+    settings: InferenceSettings | None
+    refreshed_at: datetime | None
+    holder: str | None
+    token: str | None
+
+    @classmethod
+    def open(cls, gateway: Gateway) -> "Store":
+        row = gateway.transact(lambda tx: tx.one("state_read"), Mapping(), write=False)
+        state = row.get("state", {})
+        if state.get("schema_version", SCHEMA_VERSION) > SCHEMA_VERSION:
+            raise ServerError(
+                f"This graph has schema version {state['schema_version']}, and this trustgraph knows only up to "
+                f"{SCHEMA_VERSION}: upgrade trustgraph."
+            )
+        return cls(
+            gateway,
+            prepared=bool(state),
+            constrained=state.get("constrained", False),
+            attached="mapping" in state,
+            mapping=Mapping(**json.loads(state.get("mapping", "{}"))),
+            settings=InferenceSettings(**json.loads(state["settings"])) if "settings" in state else None,
+            refreshed_at=datetime.fromtimestamp(row["refreshed_at"], UTC) if row.get("refreshed_at") else None,
+            holder=row.get("holder"),
+            token=state.get("lease_token"),
+        )
+
+    def again(self) -> "Store":
+        return Store.open(self.gateway)
+
+    def read(self, work: Callable[[Transaction], Result]) -> Result:
+        return self.gateway.transact(work, self.mapping, write=False)
+
+    def write(self, work: Callable[[Transaction], Result], timeout: float | None = None) -> Result:
+        return self.gateway.transact(work, self.mapping, write=True, timeout=timeout)
+
+    def refuse_if_attached(self) -> None:
+        if self.attached:
+            raise InputError(
+                "This graph is attached, so its statements and ratings belong to its owner: "
+                "change them with the owner's own Cypher, then refresh."
+            )
+
+    def prepare(self) -> None:
+        """Make the bookkeeping node, if it is missing."""
+        if not self.prepared:
+            self._change_schema("constraint_state")
+            self.write(lambda tx: tx.rows("state_create", version=SCHEMA_VERSION))
+
+    def constrain_ids(self) -> None:
+        """Make ids unique and quick to find. An attached graph's rules are its owner's to make."""
+        self.prepare()
+        if not self.constrained and not self.attached:
+            self._change_schema("constraint_users")
+            self._change_schema("constraint_items")
+            self.write(lambda tx: set_state(tx, constrained=True))
+
+    def index_ids(self, kind: str, name: str) -> None:
+        """Give an attached graph's ids an index, unless they have one."""
+        self.write(lambda tx: tx.rows("index_ids", kind, name=name))
+        self.read(lambda tx: tx.rows("index_await"))
+
+    def _change_schema(self, query: str) -> None:
+        try:
+            self.write(lambda tx: tx.rows(query))
+        except QueryError as error:
+            if error.code.endswith("ConstraintCreationFailed"):
+                raise InputError(
+                    "Some :User or :Item nodes in this database share an id, so trustgraph can't tell them apart: "
+                    "make the ids unique, or use `attach` with a property that is."
+                ) from error
+            # Another application's index on the id isn't ours to replace, and serves as well.
+            if not error.code.endswith("AlreadyExists"):
+                raise
+
+
+def set_state(tx: Transaction, **values: Any) -> None:
+    """Change the bookkeeping node. Settings and mappings are kept as JSON, and None removes a value."""
+    changes = {
+        name: json.dumps(asdict(value)) if isinstance(value, InferenceSettings | Mapping) else value
+        for name, value in values.items()
+    }
+    tx.rows("state_set", changes=changes)
