@@ -194,6 +194,11 @@ def test_bad_options(read, options, message):
         read(CLEAN, **options)
 
 
+def test_a_weight_that_turns_up_late_is_not_overlooked(read):
+    with pytest.raises(InputError, match="line 3001: it has 3 cells"):
+        read("a,b,\n" * 3000 + "a,c,-1\n")
+
+
 def test_paths_that_are_no_files(tmp_path):
     with pytest.raises(InputError, match="There is no file"):
         read_rows(edges=tmp_path / "absent.csv")

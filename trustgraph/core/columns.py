@@ -139,11 +139,10 @@ class _Chooser:
         return {at for found in self.found.values() for at in found}
 
     def _left(self) -> list[int]:
-        """Columns with no role yet, less row numbers and empty ones. An empty id column still holds its place."""
+        """Columns with no role yet, less row numbers and those with neither name nor cells."""
         left = [at for at in range(len(self.sample)) if at not in self._taken()]
         if self.names is None:
-            last = max((at for at in left if self.sample[at]), default=-1)
-            return [at for at in left if at <= last]
+            return left
         return [at for at in left if not self._numbers_rows(at) and (self.sample[at] or self.names[at])]
 
     def _numbers_rows(self, at: int) -> bool:

@@ -15,18 +15,27 @@ def last_of_each(pairs: np.ndarray, rank: np.ndarray | None = None) -> np.ndarra
 
 def standing_rows(table: Table, rows: np.ndarray, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Positions, ascending, of the latest row of each pair. `rows` says where the table holds each of them."""
-    standing = last_of_each(pairs)
-    if table.times and len(standing) < len(pairs):
-        group = np.searchsorted(pairs[standing], pairs)
-        disputed = np.zeros(len(standing), bool)
-        disputed[group[values != values[standing][group]]] = True
-        if len(rivals := np.flatnonzero(disputed[group])):
-            ways = readings(table, rows[rivals])
-            latest = [rivals[last_of_each(pairs[rivals], times)] for times, _ in ways]
-            for other in latest[1:]:
-                if (differs := values[other] != values[latest[0]]).any():
-                    options = " or ".join(dict.fromkeys(option for _, option in ways))
-                    problem = f"this pair is repeated, and its times can be read in two orders: choose with {options}"
-                    raise table.error(rows[other[first(differs)]], problem)
-            standing[disputed] = latest[0]
-    return np.sort(standing)
+    order = np.argsort(pairs, kind="stable")
+    goes_on = np.diff(pairs[order]) == 0
+    stands = np.ones(len(pairs), bool)
+    stands[order[:-1][goes_on]] = False
+    if table.times and goes_on.any():
+        group = np.cumsum(np.append(False, ~goes_on), dtype=np.int32)
+        ordered = values[order]
+        disputed = group[1:][goes_on & (ordered[1:] != ordered[:-1])]
+        if len(rivals := order[np.isin(group, disputed, kind="table")]):
+            stands[rivals] = False
+            stands[rivals[_latest(table, rows[rivals], pairs[rivals], values[rivals])]] = True
+    return np.flatnonzero(stands)
+
+
+def _latest(table: Table, rows: np.ndarray, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Times that can be read in several ways are refused only if the ways leave different values standing."""
+    ways = readings(table, rows)
+    latest, *others = (last_of_each(pairs, times) for times, _ in ways)
+    for other in others:
+        if (differs := values[other] != values[latest]).any():
+            options = " or ".join(dict.fromkeys(option for _, option in ways))
+            problem = f"this pair is repeated, and its times can be read in two orders: choose with {options}"
+            raise table.error(rows[other[first(differs)]], problem)
+    return latest

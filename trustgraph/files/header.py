@@ -60,6 +60,9 @@ def find_header(head: list[Row], origin: Origin, spaced: bool) -> Header:
             as_header = origin.option("header", True)
             raise origin.error(top.line, f"if it is a title, put # before it; if it is a header, use {as_header}")
         return Header(top.cells, len(top.cells), top.line)
+    # Without the empty columns at the end, a cell that turns up there much later is refused and not overlooked.
+    while width > 2 and not any(any(row.cells[width - 1 : width]) for row in (top, *body)):
+        width -= 1
     return Header(None, width, titles[-1].line if titles else 0)
 
 
