@@ -6,6 +6,15 @@ from scipy.sparse import csr_array
 from trustgraph.core.sparse import pair_keys, row_of_cells
 
 
+def least_liked(ratings: np.ndarray) -> float:
+    """The rating from which an item counts as liked: the median, or the next one up where that is the lowest."""
+    if not len(ratings):
+        return 0.0
+    median = np.quantile(ratings, 0.5, method="higher")
+    higher = ratings[ratings > median]
+    return float(higher.min() if median == ratings.min() and len(higher) else median)
+
+
 def hits(lists: np.ndarray, relevant: csr_array) -> np.ndarray:
     """Whether each listed item is stored in the same row of `relevant`. `lists` is users × n, padded with -1."""
     listed = pair_keys(np.arange(len(lists))[:, None], lists)

@@ -15,7 +15,7 @@ class Option:
 
     default: Any
     allows: Callable[[Any], bool]
-    plain_type: type
+    plain_type: Callable[[Any], Any]
     wanted: str
 
     def checked(self, name: str, value: Any) -> Any:

@@ -1,20 +1,146 @@
 """The default model."""
 
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
-from trustgraph.models.base import State, seen
-from trustgraph.models.baselines.biases import Biases
+from trustgraph.core.progress import task
+from trustgraph.core.sparse import empty_csr
+from trustgraph.core.threads import spans, threaded
+from trustgraph.models import list_signals, rating_signals
+from trustgraph.models.base import FitReport, Model, State, require_matrices
+from trustgraph.models.blends import GROUPS, blend_option, group_of, weights_of
+from trustgraph.models.folding import folded
+from trustgraph.models.options import Option, number, switch, whole
+from trustgraph.models.search import choose_settings, fit_lists
+from trustgraph.models.validation import Finding
+from trustgraph.models.votes import KINDS, counts, edge_weights
+
+_EDGES = {"trust": "direct trust", "inferred": "inferred trust", "distrust": "distrust"}
+_PAIRS_PER_CHUNK = 4096
 
 
-class Recommender(Biases):
-    """Biases for ratings, and a vote of the user's circle for lists."""
+@dataclass(frozen=True)
+class RecommenderReport(FitReport):
+    """What `fit` chose. `Recommender(**report.settings)` fits the same model with no search.
+
+    Each of `findings` has a part (lists or ratings), a group of users, a kind of edges, whether they were kept, and
+    the validation NDCG@10 or RMSE before and after. The figures are None where there was too little to validate.
+    """
+
+    findings: list[Finding]
+
+    def lines(self) -> list[str]:
+        numbers = {name: value for name, value in self.settings.items() if not isinstance(value, dict | bool)}
+        lines = FitReport(self.model, self.users, self.items, self.pairs, numbers).lines()
+        if self.findings and all(found["kept"] and found["before"] is None for found in self.findings):
+            return [*lines, "The data is too small to validate on, so trust has its stock weights."]
+        for part, measure in (("lists", "NDCG@10"), ("ratings", "RMSE")):
+            for group, described in GROUPS.items():
+                found = [found for found in self.findings if (found["part"], found["group"]) == (part, group)]
+                if found:
+                    lines.append(f"{part.capitalize()} for users with {described} {_verdict(found, measure)}.")
+        return lines
+
+
+def _verdict(findings: list[Finding], measure: str) -> str:
+    kept = [found for found in findings if found["kept"]]
+    if all(found["before"] is None for found in findings):
+        return f"use {'the stock weights' if kept else 'no votes of the circle'}: there were too few to validate on"
+    if not kept:
+        return "use no votes of the circle: validation showed no clear gain"
+    edges = " and ".join(_EDGES[found["edges"]] for found in kept)
+    return f"use {edges}: validation {measure} went from {kept[0]['before']:.4g} to {kept[-1]['after']:.4g}"
+
+
+class Recommender(Model):
+    """Lists and ratings from factors, votes and trust, with each strength chosen on validation data.
+
+    A strength left as None is searched, with "none" among the candidates; one that is given is used as it is.
+    docs/recommender.md describes the method and each setting.
+    """
 
     name = "recommender"
+    learns_from_events = True
+    scores_per_chunk = 16_000_000
+    options: ClassVar[dict[str, Option]] = {
+        "factors": whole(128, most=1024),
+        "rating_factors": whole(16, most=1024),
+        "sweeps": whole(8, most=1000),
+        "social": switch(True),
+        "liked": number(None, least=-1e300),
+        "list_ridge": number(None, 1e-3, 1e6),
+        "ridge": number(None, 1e-3, 1e6),
+        "pull": number(None, most=1e3),
+        "inferred_pull": number(None, most=1e3),
+        # Past half of the ridge, a push could grow with every sweep.
+        "push": number(None, most=0.5),
+        "list_blend": blend_option([*list_signals.SIGNALS, *list_signals.POWERS]),
+        "rating_blend": blend_option(list(rating_signals.SIGNALS)),
+    }
+
+    @property
+    def report(self) -> RecommenderReport:
+        chosen, findings = deepcopy(self.state["chosen"]), deepcopy(self.state["findings"])
+        return RecommenderReport(**vars(super().report) | {"settings": chosen}, findings=findings)
+
+    def fold_in(self, near: Matrices) -> Self:
+        """Serve the users in `near.focus` from their ratings and edges in `near`, with no refit, and return the model.
+
+        `near` comes from `graph.matrices(users=…)`, and may hold unseen users and items. With no focus, every user in
+        it is updated: their ratings if it holds any of theirs, and likewise their edges. Items keep their factors.
+        """
+        require_matrices(near)
+        with np.errstate(all="ignore"):
+            self._adopt(*folded(self.users, self.items, self.state, self._admitted(near)))
+        return self
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
-        return super()._fit(data, rng) | {"circle": data.trust + data.inferred, "counts": seen(data).sum(axis=0)}
+        data = self._admitted(data)
+        if data.ratings.nnz:
+            self._require_finite(data.ratings.data.std())
+        # One BLAS thread keeps the result the same on any number of cores; the kernels have their own threads.
+        with threadpool_limits(1, "blas"):
+            with task("Choosing strengths"):
+                chosen, findings = choose_settings(data, self.settings, self.seed)
+            with task("Fitting"):
+                state = edge_weights(data) | fit_lists(data, chosen, self.seed)
+                if data.ratings.nnz:
+                    state |= rating_signals.fit_terms(data.ratings, state)
+                    state |= rating_signals.fit_factors(state, chosen, self.seed)
+        return state | {"chosen": chosen, "findings": findings}
+
+    def _admitted(self, data: Matrices) -> Matrices:
+        nothing = empty_csr(data.trust.shape)
+        return data if self.settings["social"] else replace(data, **dict.fromkeys(KINDS, nothing))
+
+    def _adopt(self, users: IdIndex, items: IdIndex, state: State) -> None:
+        signals = list_signals.ListSignals(state)
+        super()._adopt(users, items, state)
+        self._signals = signals
+
+    def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        state, order = self.state, np.argsort(users, kind="stable")
+        users, items = users[order], items[order]
+        groups, ratings = group_of(counts(state["history"])[users]), np.zeros(len(users))
+        for name in rating_signals.SIGNALS:
+            weights = weights_of(state["chosen"]["rating_blend"], groups, name)
+            if weights.any():
+                ratings[order] += weights * rating_signals.signal(state, name, users, items)
+        return state["mean"] + state["unit"] * ratings
 
     def _score(self, users: np.ndarray) -> np.ndarray:
-        votes = (self.state["circle"][users] @ self.state["seen"]).toarray()
-        return votes + self.state["counts"] / self.state["counts"].max()
+        return list_signals.Panel(self._signals, users).scores(self.state["chosen"]["list_blend"])
+
+    def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        def basis(span: tuple[int, int]) -> np.ndarray:
+            asked, rows = np.unique(users[slice(*span)], return_inverse=True)
+            panel = list_signals.Panel(self._signals, asked)
+            return panel.basis(self.state["chosen"]["list_blend"], rows, items[slice(*span)])
+
+        return np.concatenate(list(threaded(basis, spans(len(users), _PAIRS_PER_CHUNK))))

@@ -31,3 +31,20 @@ def best_columns(scores: np.ndarray, n: int) -> np.ndarray:
         for place in range(_keep_best(values, columns, size, n)):
             best[row, place] = columns[place]
     return best
+
+
+@njit(nogil=True, cache=True)
+def best_cells(indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, n: int) -> np.ndarray:
+    """A mask of the `n` largest positive cells in each row of a CSR array. A tie goes to the lower column."""
+    keep = values > 0
+    for row in range(len(indptr) - 1):
+        first, last = indptr[row], indptr[row + 1]
+        if last - first <= n:
+            continue
+        floor = np.partition(values[first:last], last - first - n)[last - first - n]
+        room = n - (values[first:last] > floor).sum()
+        last_tied = np.sort(indices[first:last][values[first:last] == floor])[room - 1]
+        for cell in range(first, last):
+            if values[cell] < floor or (values[cell] == floor and indices[cell] > last_tied):
+                keep[cell] = False
+    return keep

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import row_of_cells
@@ -21,16 +22,9 @@ class Biases(Model):
     }
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
-        rows, columns = row_of_cells(data.ratings), data.ratings.indices
-        users, items = data.ratings.shape
-        mean = float(data.ratings.data.mean())
-        centred = data.ratings.data - mean
-        user_weight = np.bincount(rows, minlength=users) + self.settings["user_ridge"]
-        item_weight = np.bincount(columns, minlength=items) + self.settings["item_ridge"]
-        user_bias = np.zeros(users)
-        for _ in range(self.settings["sweeps"]):
-            item_bias = np.bincount(columns, centred - user_bias[rows], items) / item_weight
-            user_bias = np.bincount(rows, centred - item_bias[columns], users) / user_weight
+        mean, centred = float(data.ratings.data.mean()), data.ratings.copy()
+        centred.data -= mean
+        user_bias, item_bias = fit_biases(centred, **self.settings)
         return {"mean": mean, "user_bias": user_bias, "item_bias": item_bias}
 
     def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -41,3 +35,16 @@ class Biases(Model):
 
     def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         return np.full(len(users), POPULARITY)
+
+
+def fit_biases(centred: csr_array, user_ridge: float, item_ridge: float, sweeps: int) -> tuple[np.ndarray, np.ndarray]:
+    """The users' and the items' offsets, solved in turn."""
+    rows, columns = row_of_cells(centred), centred.indices
+    users, items = centred.shape
+    user_weight = np.bincount(rows, minlength=users) + user_ridge
+    item_weight = np.bincount(columns, minlength=items) + item_ridge
+    user_bias = np.zeros(users)
+    for _ in range(sweeps):
+        item_bias = np.bincount(columns, centred.data - user_bias[rows], items) / item_weight
+        user_bias = np.bincount(rows, centred.data - item_bias[columns], users) / user_weight
+    return user_bias, item_bias
