@@ -1,13 +1,16 @@
+import json
 import random
 from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+import typer
 
 from tests import oracle as plain
+from trustgraph.cli.inference_quality import evaluate_trust
 from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.settings import InferenceSettings
@@ -129,3 +132,13 @@ def test_bad_options_get_a_sentence(options):
 def test_too_few_statements_get_a_sentence():
     with pytest.raises(InputError, match="too few statements"):
         evaluate_inference(matrices([("a", "b", 1)]))
+
+
+def test_the_command_passes_its_options_on(tmp_path, capsys):
+    pd.DataFrame(camps(), columns=["source", "target", "weight"]).to_csv(tmp_path / "edges.csv", index=False)
+    app = typer.Typer()
+    app.command()(evaluate_trust)
+    options = ["--max-hops", "2", "--hidden-share", "0.3", "--sample", "7", "--seed", "2", "--json"]
+    app(["--edges", str(tmp_path / "edges.csv"), *options], standalone_mode=False)
+    expected = evaluate_inference(matrices(camps()), InferenceSettings(max_hops=2), hidden_share=0.3, sample=7, seed=2)
+    assert json.loads(capsys.readouterr().out) == json.loads(json.dumps(asdict(expected)))
