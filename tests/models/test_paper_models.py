@@ -66,6 +66,14 @@ def test_equal_ratings_and_a_single_user_are_no_trouble(name):
         assert (make_model(name, **settings).fit(data).predict_positions(*all_pairs(data)) == rating).all()
 
 
+@pytest.mark.parametrize(
+    ("name", "basis"), [("nmf", "popularity"), ("trustsvd", "circle"), ("jnmfsg", "circle"), ("mfdistrust", "circle")]
+)
+def test_a_list_for_a_user_with_edges_and_no_ratings_says_what_it_rests_on(name, basis):
+    model = make_model(name, steps=5).fit(small_data(0))
+    assert model.recommend(["u000", "u003"], n=1)["basis"].tolist() == [basis, "own"]
+
+
 def test_with_its_defaults_every_model_reaches_0_88_on_filmtrust(data_folder):
     split = random_split(with_inferred(matrices("filmtrust")))
     reached = {name: rmse(errors(make_model(name).fit(split.train), split.test)) for name in NAMES}

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 from tests.models.small_graphs import all_pairs, small_data
 from trustgraph.core.sparse import csr_from
+from trustgraph.models.base import Model
 from trustgraph.models.baselines import Biases, TrustWalker
 
 
@@ -93,3 +94,15 @@ def test_follow_back_serves_a_user_who_trusts_nobody_but_never_through_a_foe():
     model = TrustWalker(follow_back=True, shrink=0).fit(data)
     assert model.coverage("u000", ["i000", "i001"]) == 0.5
     assert model.predict("u000", "i000") == pytest.approx(5)
+
+
+@pytest.mark.parametrize("scores_per_chunk", [1, 50, 10**6])
+@pytest.mark.parametrize(("n", "barred"), [(3, None), (40, np.arange(0, 40, 3))])
+def test_lists_made_item_by_item_equal_those_made_user_by_user(scores_per_chunk, n, barred, monkeypatch):
+    monkeypatch.setattr(TrustWalker, "scores_per_chunk", scores_per_chunk)
+    model, users = TrustWalker().fit(small_data(0, items=40)), np.array([5, 0, 1, 7])
+    (best, scores), (expected, expected_scores) = (
+        ranker.top_positions(model, users, n, barred) for ranker in (TrustWalker, Model)
+    )
+    assert (best == expected).all()
+    assert (scores[best >= 0] == expected_scores[best >= 0]).all()

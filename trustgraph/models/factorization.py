@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.threads import spans
-from trustgraph.models.base import Model, State
+from trustgraph.models.base import CIRCLE, POPULARITY, Model, State
 from trustgraph.models.descent import row_dots, with_values
 from trustgraph.models.options import whole
 
@@ -13,7 +13,10 @@ STEPS = whole(60)
 
 
 class Factorization(Model):
-    """rating = origin + unit × link(offset + p·q). A subclass's `_fit` returns `factor_state(…)`."""
+    """rating = origin + unit × link(offset + p·q). A subclass's `_fit` returns `factor_state(…)`.
+
+    It may add `with_circle`: the positions of the users whose edges set their factors even without any rating.
+    """
 
     def _link(self, products: np.ndarray) -> np.ndarray:
         return products
@@ -23,6 +26,10 @@ class Factorization(Model):
 
     def _score(self, users: np.ndarray) -> np.ndarray:
         return self._rating(self.state["user_factors"][users] @ self.state["item_factors"].T)
+
+    def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        basis = super()._basis(users, items)
+        return np.where((basis == POPULARITY) & np.isin(users, self.state.get("with_circle", [])), CIRCLE, basis)
 
     def _rating(self, products: np.ndarray) -> np.ndarray:
         return self.state["origin"] + self.state["unit"] * self._link(self.state["offset"] + products)

@@ -60,7 +60,8 @@ class NMF(Factorization):
                 _multiply(users, wanted, reached)
                 _multiply(items, ratings.T @ users + ridge * centre, fitted().T @ users + ridge * items)
                 advance(1)
-        return factor_state(users, items, origin, unit)
+        circle = {} if joint is None else {"with_circle": np.flatnonzero(members)}
+        return factor_state(users, items, origin, unit) | circle
 
 
 def _around_one(rng: np.random.Generator, count: int, width: int) -> np.ndarray:

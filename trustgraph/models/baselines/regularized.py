@@ -72,7 +72,8 @@ class Regularized(Factorization):
         users, items = (_centre(width) + START_NOISE * rng.normal(size=(count, width)) for count in data.ratings.shape)
         minimise(objective, (users, items), self.settings["steps"])
         term = objective.ratings
-        return factor_state(users, items, term.origin, term.unit, term.logistic_offset or 0.0)
+        state = factor_state(users, items, term.origin, term.unit, term.logistic_offset or 0.0)
+        return state | {"with_circle": np.flatnonzero(objective.social(users)[1].any(axis=1))}
 
 
 def _centre(width: int) -> np.ndarray:

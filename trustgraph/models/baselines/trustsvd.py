@@ -45,7 +45,8 @@ class TrustSVD(Factorization):
         arrays = [START_NOISE * rng.normal(size=(count, width)) for count in (users, items)]
         arrays += [np.zeros(shape) for shape in ((items, width), (users, width), (users, 1), (items, 1))]
         minimise(objective, arrays, self.settings["steps"])
-        return factor_state(*objective.factors(*arrays), origin, unit)
+        with_circle = np.flatnonzero(np.diff(data.trust.indptr))
+        return factor_state(*objective.factors(*arrays), origin, unit) | {"with_circle": with_circle}
 
 
 class TrustSVDObjective:

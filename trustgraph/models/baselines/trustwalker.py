@@ -21,7 +21,7 @@ class TrustWalker(Neighbourhood):
     """The mean rating that walks along trust bring back: of the item, or of a like item where the walk stops early.
 
     No walk is sampled, so there is no noise and no seed. The cost is a few passes over the edges for each distinct
-    item asked about, so a list, which asks about all, is slow on a large graph.
+    item asked about, so on a large graph give `recommend` its `candidates`.
 
     `shrink=0` is the paper's plain mean. With `follow_back`, which is ours, a walk at a user who trusts nobody goes
     on to those who trust that user.
@@ -69,6 +69,29 @@ class TrustWalker(Neighbourhood):
         returned, chance = np.zeros((2, len(users)))
         returned[pairs], chance[pairs] = sums
         return state["unit"] * returned + (state["origin"] - biases) * chance, chance
+
+    def top_positions(
+        self, users: np.ndarray, n: int, barred: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As in `Model`, but in blocks of items, so that each item is walked to once and a barred one never."""
+        from trustgraph.models.top_kernel import best_columns
+
+        best, scores = np.full((len(users), n), -1, dtype=np.int32), np.full((len(users), n), -np.inf)
+        allowed = np.setdiff1d(np.arange(len(self.items)), [] if barred is None else barred).astype(np.int32)
+        own = self.state["seen"][users].tocsc()
+        with task("Ranking items", len(allowed)) as advance:
+            for start, stop in spans(len(allowed), max(1, self.scores_per_chunk // max(1, len(users)))):
+                items = allowed[start:stop]
+                block = self._predict(np.tile(users, len(items)), np.repeat(items, len(users)))
+                self._require_finite(block)
+                block = block.reshape(len(items), len(users)).T
+                block[own[:, items].nonzero()] = -np.inf
+                best, scores = np.hstack([best, np.broadcast_to(items, block.shape)]), np.hstack([scores, block])
+                kept = best_columns(np.ascontiguousarray(scores), n)
+                best = np.where(kept >= 0, np.take_along_axis(best, kept, axis=1), np.int32(-1))
+                scores = np.where(kept >= 0, np.take_along_axis(scores, kept, axis=1), -np.inf)
+                advance(len(items))
+        return best, scores
 
     def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         basis = super()._basis(users, items)
