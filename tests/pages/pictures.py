@@ -29,7 +29,7 @@ def small():
         ("fay", 2, "opposed", 0, 0.4),
         ("gus", 3, "below_cut", 0.01, 0),
         ("hal", 4, "faint", 0, 0),
-        ("ivy", None, "unreached", 0, 0),
+        ("ivy", 5, "unreached", 0, 0),
     ]
     pairs = {
         "trust": "ann bo, ann cy, bo di, bo mal, cy di, di cy, di ann, di eve, mal sock, di gus, gus hal",

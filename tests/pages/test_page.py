@@ -67,6 +67,7 @@ def test_a_page_has_its_words_a_legend_and_details_on_hover(show):
     assert frame.inner_text("#caption") == small().caption
     legend = frame.locator(".bk-Legend .bk-label").all_text_contents()
     assert sorted(legend) == sorted([*MEANINGS.values(), "asked about", "trust", "distrust", "inferred"])
+    assert column(frame, "headings", "text") == ["", "1 hop", "2 hops", "3 hops", "4 hops", "no path"]
     assert hover(frame, "users", 1) == "eve\ninferred trust\nweight 0.07969\nopposition 0.2127"
     # Of ann–mal, cy–eve and bo–fay, only eve's own edge stands out.
     assert column(frame, "distrust", "alpha") == [0.08, 0.85, 0.08]

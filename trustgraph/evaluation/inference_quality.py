@@ -125,11 +125,11 @@ def judge(questions: Questions, trusted: np.ndarray, answers: Answers, seed: int
     level = np.unique(answers.scores, return_inverse=True)[1]
 
     def recall(times: np.ndarray) -> tuple[float, float]:
-        return times @ shares, times @ (wanted > 0)
+        return float(times @ shares), float(times @ (wanted > 0))
 
     def auc(times: np.ndarray) -> tuple[float, float]:
         friends, foes = (np.bincount(level, times[owner] * side) for side in (trusted, ~trusted))
-        return friends @ (np.cumsum(foes) - foes / 2), friends.sum() * foes.sum()
+        return float(friends @ (np.cumsum(foes) - foes / 2)), friends.sum() * foes.sum()
 
     count = len(questions.askers)
     coverage = float(np.mean(answers.scores != 0))

@@ -51,7 +51,7 @@ class Influence:
     def edges(self, sources: np.ndarray) -> InferredEdges:
         from trustgraph.inference.influence_kernel import top_costs
 
-        cut = (self._units, self._budget, self.settings.top_k, self.settings.min_weight)
+        cut: Any = (self._units, self._budget, self.settings.top_k, self.settings.min_weight)
         return self._scored(*top_costs(*self._arrays, sources.astype(np.int32), *cut))
 
     def pairs(self, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:

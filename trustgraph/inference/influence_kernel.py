@@ -20,6 +20,8 @@ from trustgraph.inference.slack import TIE_MARGIN
 
 Arrays = tuple[Any, ...]
 THROUGH_TARGET = -1
+# numba compiles a function again for each width of integer, and for each literal, that it is called with.
+_whole: Any = np.int64
 
 
 @numba.njit(nogil=True, cache=True)
@@ -63,12 +65,12 @@ def _reach(
     for user in users:
         if cost < arrivals[user, passed] and not barred[user]:
             if arrivals[user, most - 1] == NO_PATH:
-                touched.append(np.int64(user))
+                touched.append(_whole(user))
             for allowed in range(passed, most):
                 if cost < arrivals[user, allowed]:
                     arrivals[user, allowed], parents[user, allowed] = cost, parent
             if cost + tolls[user] < useless:
-                heapq.heappush(queue, (cost + tolls[user], np.int64(user)))
+                heapq.heappush(queue, (cost + tolls[user], _whole(user)))
 
 
 @numba.njit(nogil=True, cache=True)
@@ -104,11 +106,11 @@ def top_costs(
         for stated in (links[0], links[2]):
             for user in _row(stated, source):
                 done_for[user] = number
-        _bar(barred, links, rules, source, np.bool_(True))
+        _bar(barred, links, rules, source, True)
         _clear(search)
-        user, cost, count, floor = np.int64(source), np.int64(0), 0, min_weight
+        user, cost, count, floor = _whole(source), _whole(0), 0, min_weight
         while True:
-            _reach(search, _row(links[0], user), user, cost, tolls, barred, np.int64(NO_PATH))
+            _reach(search, _row(links[0], user), user, cost, tolls, barred, _whole(NO_PATH))
             cost, user = _next(search, tolls)
             weight = (budget - cost // PASSED) / budget * units[source]
             if cost == NO_PATH or weight <= floor:
@@ -123,7 +125,7 @@ def top_costs(
                     count += 1
             if 0 < top_k <= count:
                 floor = max(floor, weights[top_k - 1] * TIE_MARGIN)
-        _bar(barred, links, rules, source, np.bool_(False))
+        _bar(barred, links, rules, source, False)
         for best in best_targets(found[:count], weights[:count], top_k, min_weight):
             kept_sources[filled], kept_targets[filled], kept_costs[filled] = source, found[best], costs[best]
             filled += 1
@@ -143,7 +145,7 @@ def _meet(
     arrivals, parents = searches[0][:2]
     was_barred, best, meeting, before = barred[target], ceiling, -1, 0
     _clear(searches[1])
-    side, user, cost, users = 1, target, np.int64(0), ends
+    side, user, cost, users = 1, target, _whole(0), ends
     ahead = _next(searches[0], tolls)
     while True:
         spare, others = most - 1 - cost % PASSED, searches[1 - side][0]
@@ -153,7 +155,7 @@ def _meet(
                     total = cost + tolls[joint] + others[joint, spare]
                     if total < best:
                         best = total
-                        meeting, before = (np.int64(joint), spare) if side else (user, cost % PASSED - 1)
+                        meeting, before = (_whole(joint), spare) if side else (user, cost % PASSED - 1)
             # Later targets share search 0, so only search 1 may shun this target or drop what is useless to it.
             barred[target] = was_barred or side == 1
             useless = 0 if spare == 0 else best - ahead[0] if side else NO_PATH
@@ -185,17 +187,17 @@ def pair_costs(links: Arrays, rules: Arrays, last_edges: Arrays, sources: np.nda
     for alone in (False, True):
         started = -1
         for at in range(len(sources)):
-            source, target = np.int64(sources[at]), np.int64(targets[at])
+            source, target = _whole(sources[at]), _whole(targets[at])
             ends = _row(last_edges, target)
             if source == target or not len(ends) or (alone and costs[at] != THROUGH_TARGET):
                 continue
-            _bar(barred, links, rules, source, np.bool_(True))
+            _bar(barred, links, rules, source, True)
             barred[target] |= alone
             if alone or source != started:
                 _clear(searches[0])
-                _reach(searches[0], _row(links[0], source), source, np.int64(0), tolls, barred, np.int64(NO_PATH))
+                _reach(searches[0], _row(links[0], source), source, _whole(0), tolls, barred, _whole(NO_PATH))
                 started, work[0], work[1] = source, 0, 0
             costs[at] = _meet(links, rules, searches, barred, work, target, ends)
             barred[target] = False
-            _bar(barred, links, rules, source, np.bool_(False))
+            _bar(barred, links, rules, source, False)
     return costs

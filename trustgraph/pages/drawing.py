@@ -5,13 +5,16 @@ Users' text goes into data columns only. Bokeh reads its titles and legend label
 
 from typing import Any
 
+import bokeh.models
 import numpy as np
 import pandas as pd
-from bokeh import models
 
 from trustgraph.core.explanations import Picture
 from trustgraph.pages import words
 from trustgraph.pages.layout import Layout, lay_out
+
+# Bokeh's type stubs leave out some of its models.
+models: Any = bokeh.models
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, GREEN, RED, ORANGE, GREY, INK = "#0072b2", "#009e73", "#d55e00", "#e69f00", "#767676", "#1a1a1a"
@@ -52,7 +55,7 @@ def draw(picture: Picture) -> Any:
     """The plot, with its legend and tools."""
     users = picture.users.reset_index(drop=True)
     hops = pd.to_numeric(users["hops"]).astype(float)
-    hops = hops.where((hops > 0) | (users["status"] == "source"), np.inf)
+    hops = hops.where((hops > 0) & (users["status"] != "unreached"), np.inf).mask(users["status"] == "source", 0)
     distances, columns = np.unique(hops, return_inverse=True)
     position = {user: at for at, user in enumerate(users["user"])}
     ends = [(position[edge.source], position[edge.target]) for edge in picture.edges.itertuples()]
