@@ -6,7 +6,7 @@
 //   $max_hops = 6        the longest chain to accept, up to 6
 //   $avoid_foes = true   whether to keep away from those whom the user distrusts
 // Columns:
-//   chain                the ids along one shortest chain; no row if there is none
+//   chain                the ids along a shortest chain, any one if several tie; no row if there is none
 //   hops                 its number of edges
 MATCH (me:User {id: $user})
 MATCH (other:User {id: $other}) WHERE other <> me

@@ -15,9 +15,11 @@ CALL (me) {
   RETURN other, sum(toFloat(coalesce(trust.weight, 1))) AS weight, 'direct' AS kind, 1 AS hops, null AS opposition
   UNION ALL
   // A statement overrides an inferred edge at once, before any refresh.
-  MATCH (me)-[inferred:TRUST_INF]->(other:User) WHERE NOT EXISTS { (me)-[:TRUST|DISTRUST]->(other) }
+  WITH COLLECT { MATCH (me)-[:TRUST|DISTRUST]->(known) RETURN known } AS stated
+  MATCH (me)-[inferred:TRUST_INF]->(other:User) WHERE NOT other IN stated
   RETURN other, inferred.weight AS weight, 'inferred' AS kind, inferred.hops AS hops, inferred.opposition AS opposition
 }
 RETURN other.id AS user, weight, kind, hops, opposition
-ORDER BY kind, round(weight, 9) DESC, toString(user)
+// Weights that agree to nine digits tie, in any unit.
+ORDER BY kind, round(log(weight), 9) DESC, toString(user)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

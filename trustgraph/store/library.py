@@ -17,7 +17,11 @@ from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users
 from trustgraph.store.queries import source, translated
 
-_PARAMETER = re.compile(r"^//   \$(\w+)(?: = (\S+))?  ", re.MULTILINE)
+# A line of a header, such as "//   $max_hops = 6   the longest chain, up to 6".
+_PARAMETER = re.compile(r"^//   \$(\w+)(?: = (\S+))?  .*?(?:up to (\d+))?$", re.MULTILINE)
+# Comments and quoted names are matched too, so that a dollar sign in one is passed over.
+_USE = re.compile(r"//[^\n]*|`[^`]*`|\$(\w+)")
+_LARGEST = 2_000_000_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class LibraryQuery:
     name: str
     question: str
     defaults: dict[str, Any]
+    largest: dict[str, int]
     text: str
 
     def parameters(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -36,7 +41,9 @@ class LibraryQuery:
         for name in self._user_parameters():
             if name not in given:
                 raise InputError(f"{self.name} needs the parameter {name!r}, a user's id.")
-        return self.defaults | {name: _checked(name, value, self.defaults[name]) for name, value in given.items()}
+        return self.defaults | {
+            name: _checked(name, value, self.defaults[name], self.largest[name]) for name, value in given.items()
+        }
 
     def run(self, tx: Transaction, given: dict[str, Any]) -> pd.DataFrame:
         values = self.parameters(given)
@@ -46,10 +53,16 @@ class LibraryQuery:
         return pd.DataFrame(rows, columns=columns)
 
     def for_browser(self, given: dict[str, Any], mapping: Mapping) -> str:
-        """The query under the graph's own names, after a command that sets its parameters."""
+        """The query under the graph's own names, with its parameters' values written in.
+
+        It must be one statement: after `:params`, the Browser would show a tick in place of the rows.
+        """
         values = self._as_stored(self.parameters(given), mapping)
-        setting = ", ".join(f"{name}: {json.dumps(value)}" for name, value in values.items())
-        return (f":params {{{setting}}};\n" if values else "") + translated(self.text, mapping).rstrip() + ";"
+        text = _USE.sub(
+            lambda use: json.dumps(values[use[1]], ensure_ascii=False) if use[1] else use[0],
+            translated(self.text, mapping),
+        )
+        return "".join(map(_pastable, text.rstrip())) + ";"
 
     def _user_parameters(self) -> list[str]:
         return [name for name, default in self.defaults.items() if default is None]
@@ -73,11 +86,19 @@ def library_query(name: str) -> LibraryQuery:
 
 def _read(name: str) -> LibraryQuery:
     text = source(f"library/{name}")
-    defaults = {key: json.loads(default) if default else None for key, default in _PARAMETER.findall(text)}
-    return LibraryQuery(name, text.splitlines()[0].removeprefix("// "), defaults, text)
+    parameters = _PARAMETER.findall(text)
+    defaults = {key: json.loads(default) if default else None for key, default, _ in parameters}
+    largest = {key: int(most or _LARGEST) for key, _, most in parameters}
+    return LibraryQuery(name, text.splitlines()[0].removeprefix("// "), defaults, largest, text)
 
 
-def _checked(name: str, value: Any, default: Any) -> Any:
+def _pastable(character: str) -> str:
+    """Cypher reads these escapes anywhere, and unlike a control character, they survive a terminal and an editor."""
+    plain = character.isprintable() or character == "\n" or ord(character) > 0xFFFF
+    return character if plain else f"\\u{ord(character):04X}"
+
+
+def _checked(name: str, value: Any, default: Any, largest: int) -> Any:
     if default is None:
         return as_id(value)
     try:
@@ -88,8 +109,8 @@ def _checked(name: str, value: Any, default: Any) -> Any:
         wanted, fits = "true or false", isinstance(parsed, bool)
     else:
         kind, wanted = (Integral, "a whole number") if isinstance(default, int) else (Real, "a number")
-        wanted += " from 0 to 2 billion"
-        fits = isinstance(parsed, kind) and not isinstance(parsed, bool) and 0 <= parsed <= 2e9
+        wanted += f" from 0 to {largest:,}"
+        fits = isinstance(parsed, kind) and not isinstance(parsed, bool) and 0 <= parsed <= largest
     if not fits:
         raise InputError(f"The parameter {name} must be {wanted}, not {value!r}.")
     return type(default)(parsed)

@@ -1,0 +1,19 @@
+// Who divides people the most?
+//
+// Parameters:
+//   $limit = 20     the most rows; 0 gives all
+// Columns:
+//   user            someone who is both trusted and distrusted
+//   trusted_by      how many people trust them
+//   distrusted_by   how many people distrust them
+//   controversy     the smaller camp, times its ratio to the larger: 50 against 50 gives 50, and 500 against 50 gives 5
+MATCH (person:User) WHERE EXISTS { (person)<-[:DISTRUST]-() } AND EXISTS { (person)<-[:TRUST]-() }
+WITH person,
+  COUNT { MATCH (person)<-[:TRUST]-(other:User) WHERE other <> person RETURN DISTINCT other } AS trusted_by,
+  COUNT { MATCH (person)<-[:DISTRUST]-(other:User) WHERE other <> person RETURN DISTINCT other } AS distrusted_by
+WHERE trusted_by > 0 AND distrusted_by > 0
+RETURN person.id AS user, trusted_by, distrusted_by,
+  CASE WHEN trusted_by < distrusted_by THEN trusted_by ^ 2 / distrusted_by ELSE distrusted_by ^ 2 / trusted_by END
+  AS controversy
+ORDER BY controversy DESC, toString(user)
+LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

@@ -1,0 +1,24 @@
+// Who is distrusted by the most people?
+//
+// Parameters:
+//   $limit = 20     the most rows; 0 gives all
+// Columns:
+//   user            someone who is distrusted
+//   trusted_by      how many people trust them
+//   distrusted_by   how many people distrust them; this ranks the rows, so that one huge weight can't buy a place
+//   trust           the sum of the weights of that trust
+//   distrust        the sum of the weights of that distrust
+MATCH (person:User) WHERE EXISTS { (person)<-[:DISTRUST]-() }
+CALL (person) {
+  MATCH (person)<-[distrust:DISTRUST]-(other:User) WHERE other <> person
+  RETURN count(DISTINCT other) AS distrusted_by, sum(toFloat(coalesce(distrust.weight, 1))) AS blame
+}
+WITH person, distrusted_by, blame WHERE distrusted_by > 0
+WITH person, distrusted_by, blame ORDER BY distrusted_by DESC, toString(person.id)
+LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END
+CALL (person) {
+  MATCH (person)<-[trust:TRUST]-(other:User) WHERE other <> person
+  RETURN count(DISTINCT other) AS trusted_by, toFloat(sum(toFloat(coalesce(trust.weight, 1)))) AS praise
+}
+RETURN person.id AS user, trusted_by, distrusted_by, praise AS trust, blame AS distrust
+ORDER BY distrusted_by DESC, toString(user)

@@ -1,0 +1,23 @@
+// Who trusts someone who distrusts them?
+//
+// Parameters:
+//   $limit = 20   the most rows; 0 gives all
+// Columns:
+//   user          the one who trusts
+//   other         the one who distrusts them in return
+//   trust         the weight of the trust; rows are ranked by the smaller of the two weights
+//   distrust      the weight of the distrust
+MATCH (critic:User) WHERE EXISTS { (critic)-[:DISTRUST]->() }
+// A list reads each edge once, where a search for each pair would read a hub's edges again and again.
+WITH critic, COLLECT { MATCH (critic)-[:DISTRUST]->(foe:User) WHERE foe <> critic RETURN foe } AS foes
+CALL (critic, foes) {
+  MATCH (critic)<-[trust:TRUST]-(admirer) WHERE admirer IN foes
+  RETURN admirer, sum(toFloat(coalesce(trust.weight, 1))) AS praise
+}
+CALL (critic, admirer) {
+  MATCH (critic)-[distrust:DISTRUST]->(admirer)
+  RETURN sum(toFloat(coalesce(distrust.weight, 1))) AS blame
+}
+RETURN admirer.id AS user, critic.id AS other, praise AS trust, blame AS distrust
+ORDER BY round(log(CASE WHEN trust < distrust THEN trust ELSE distrust END), 9) DESC, toString(user), toString(other)
+LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

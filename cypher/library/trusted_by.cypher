@@ -1,0 +1,24 @@
+// Who trusts this user, directly and by inference?
+//
+// Parameters:
+//   $user         the user's id
+//   $limit = 20   the most rows; 0 gives all
+// Columns:
+//   user          someone who trusts them
+//   weight        as stated, or as inferred
+//   kind          direct or inferred
+//   hops          the length of the shortest walk that counted
+//   opposition    how much those whom this one trusts distrust the user; null if direct
+MATCH (me:User {id: $user})
+CALL (me) {
+  MATCH (me)<-[trust:TRUST]-(other:User) WHERE other <> me
+  RETURN other, sum(toFloat(coalesce(trust.weight, 1))) AS weight, 'direct' AS kind, 1 AS hops, null AS opposition
+  UNION ALL
+  // A statement overrides an inferred edge at once, before any refresh.
+  WITH COLLECT { MATCH (me)<-[:TRUST|DISTRUST]-(known) RETURN known } AS stated
+  MATCH (me)<-[inferred:TRUST_INF]-(other:User) WHERE NOT other IN stated
+  RETURN other, inferred.weight AS weight, 'inferred' AS kind, inferred.hops AS hops, inferred.opposition AS opposition
+}
+RETURN other.id AS user, weight, kind, hops, opposition
+ORDER BY kind, round(log(weight), 9) DESC, toString(user)
+LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END
