@@ -15,5 +15,5 @@ WHERE trusted_by > 0 AND distrusted_by > 0
 RETURN person.id AS user, trusted_by, distrusted_by,
   CASE WHEN trusted_by < distrusted_by THEN trusted_by ^ 2 / distrusted_by ELSE distrusted_by ^ 2 / trusted_by END
   AS controversy
-ORDER BY controversy DESC, toString(user)
+ORDER BY controversy DESC, trusted_by + distrusted_by DESC, toString(user)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

@@ -12,15 +12,20 @@
 //   ratings           pairs of a user and an item that they rated
 //   events            pairs of a user and an item that they clicked or bought
 //   recommended       RECOMMENDED edges
-MATCH (person:User)
-WITH person,
-  COLLECT { MATCH (person)-[:TRUST]->(other:User) WHERE other <> person RETURN DISTINCT other } AS friends,
-  COLLECT { MATCH (person)-[:DISTRUST]->(other:User) WHERE other <> person RETURN DISTINCT other } AS foes
-WITH size(friends) AS trusts, size(foes) AS distrusts,
-  COUNT { (person)-[:TRUST_INF]->(other:User) WHERE NOT other IN friends AND NOT other IN foes } AS infers,
-  COUNT { MATCH (person)-[:RATED]->(item:Item) RETURN DISTINCT item } AS rates,
-  COUNT { MATCH (person)-[:INTERACTED]->(item:Item) RETURN DISTINCT item } AS uses
-WITH count(*) AS users, count(CASE trusts WHEN 0 THEN 1 END) AS trusting_nobody, sum(trusts) AS trust,
-  sum(distrusts) AS distrust, sum(infers) AS inferred, sum(rates) AS ratings, sum(uses) AS events
-RETURN users, trusting_nobody, trust, distrust, inferred, COUNT { (:Item) } AS items, ratings, events,
-  COUNT { (:User)-[:RECOMMENDED]->(:Item) } AS recommended
+CALL () {
+  MATCH (person:User)
+  WITH person,
+    COLLECT { MATCH (person)-[:TRUST]->(other:User) WHERE other <> person RETURN DISTINCT other } AS friends,
+    COLLECT { MATCH (person)-[:DISTRUST]->(other:User) WHERE other <> person RETURN DISTINCT other } AS foes
+  RETURN count(*) AS users, count(CASE size(friends) WHEN 0 THEN 1 END) AS trusting_nobody,
+    sum(size(friends)) AS trust, sum(size(foes)) AS distrust,
+    sum(COUNT { (person)-[:TRUST_INF]->(other:User) WHERE NOT other IN friends AND NOT other IN foes }) AS inferred
+}
+CALL () {
+  MATCH (item:Item)
+  RETURN count(*) AS items,
+    sum(COUNT { MATCH (item)<-[:RATED]-(person:User) RETURN DISTINCT person }) AS ratings,
+    sum(COUNT { MATCH (item)<-[:INTERACTED]-(person:User) RETURN DISTINCT person }) AS events,
+    sum(COUNT { (item)<-[:RECOMMENDED]-(:User) }) AS recommended
+}
+RETURN users, trusting_nobody, trust, distrust, inferred, items, ratings, events, recommended

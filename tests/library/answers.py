@@ -42,7 +42,7 @@ class Answers:
 
     def controversial_users(self):
         rows = [(user, a, b, min(a, b) ** 2 / max(a, b)) for user, a, b, _, _ in self._camps() if a and b]
-        return sorted(rows, key=lambda row: -row[3])
+        return sorted(rows, key=lambda row: (-row[3], -row[1] - row[2]))
 
     def trust_met_with_distrust(self):
         rows = [(a, b, self.trust.get((a, b)), self.distrust.get((b, a))) for a, b in permutations(self.users, 2)]
@@ -104,7 +104,7 @@ class Answers:
             score = sum(circle[friend] * lean for friend, lean in voters.items())
             if score > 1e-12 * sum(circle.values()) and (user, item) not in leans:
                 sides = ([friend for friend, lean in voters.items() if lean * sign > 0] for sign in (1, -1))
-                rows.append((item, score, *sides))
+                rows.append((item, float(score), *sides))
         return sorted(rows, key=lambda row: (descending(row[1]), str(row[0])))
 
     def recommended(self, user):
