@@ -102,7 +102,7 @@ def _checked(name: str, value: Any, default: Any, largest: int) -> Any:
     if default is None:
         return as_id(value)
     try:
-        parsed = json.loads(value.lower()) if isinstance(value, str) else value
+        parsed: Any = json.loads(value.lower()) if isinstance(value, str) else value
     except ValueError:
         parsed = None
     if isinstance(default, bool):
@@ -110,7 +110,8 @@ def _checked(name: str, value: Any, default: Any, largest: int) -> Any:
     else:
         kind, wanted = (Integral, "a whole number") if isinstance(default, int) else (Real, "a number")
         wanted += f" from 0 to {largest:,}"
-        fits = isinstance(parsed, kind) and not isinstance(parsed, bool) and 0 <= parsed <= largest
+        is_number = isinstance(parsed, kind) and not isinstance(parsed, bool)
+        fits = is_number and 0 <= parsed <= largest
     if not fits:
         raise InputError(f"The parameter {name} must be {wanted}, not {value!r}.")
     return type(default)(parsed)
