@@ -15,6 +15,15 @@ pytest.register_assert_rewrite("tests.oracle")
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="More crashes and longer histories; some minutes more.")
+
+
+@pytest.fixture(scope="session")
+def thorough(request):
+    return request.config.getoption("--thorough")
+
+
 @pytest.fixture(scope="session")
 def data_folder():
     if not os.environ.get("TRUSTGRAPH_DATA"):

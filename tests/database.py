@@ -60,7 +60,8 @@ class Database:
     def everything(self):
         """All nodes and relationships with their properties, for a test that nothing changed."""
         nodes = self.run("MATCH (n) RETURN elementId(n), labels(n), properties(n) ORDER BY elementId(n)")
-        return nodes, self.run(
+        edges = self.run(
             "MATCH (a)-[r]->(b) RETURN elementId(r), elementId(a), type(r), elementId(b), properties(r) "
             "ORDER BY elementId(r)"
         )
+        return nodes, [(*edge, repr(sorted(properties.items()))) for *edge, properties in edges]  # NaN != NaN

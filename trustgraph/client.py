@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import pandas as pd
 
@@ -37,8 +37,8 @@ from trustgraph.operations import (
 from trustgraph.operations.connection import open_gateway
 from trustgraph.operations.pipeline import MAX_EDGES, WAIT_SECONDS, Pipeline, Request
 
-Table = str | Path | pd.DataFrame | None
-File = str | Path | None
+Table: TypeAlias = str | Path | pd.DataFrame | None
+File: TypeAlias = str | Path | None
 
 
 def connect(

@@ -1,4 +1,3 @@
 // Delete relationships whose numbers this transaction has read.
-UNWIND $links AS number
-MATCH ()-[link]->() WHERE id(link) = number
+MATCH ()-[link]->() WHERE id(link) IN $links
 DELETE link

@@ -176,7 +176,7 @@ WITH source, candidates, objections, reduce(seen = distrust_seen, step IN steps 
 // KEEP THE BEST. Every method ends with this part. It needs, for each source:
 //   candidates  [target, weight, hops] for each user who may get an edge
 //   objections  [user, amount], where a user's amounts add up to the opposition
-//   seen        ['trust' or 'distrust', node number, digest], or ['in_degree', node number, count]
+//   seen        ['trust' or 'distrust', node number, digest], or ['in_degree' or 'critics', node number, count]
 
 // Rank by weight to 9 significant digits, then by id, so that the order of adding up can't change the cut.
 CALL (candidates) {

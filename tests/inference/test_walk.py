@@ -69,7 +69,7 @@ def test_any_pairs_match_the_oracle(seed):
 @seeds
 def test_evidence_adds_up_and_lists_the_strongest_paths(seed):
     statements, chosen = plain.random_statements(seed), plain.random_settings(seed, precision=0, capped=False)
-    users, graph = plain.signed_graph(statements)
+    _, graph = plain.signed_graph(statements)
     trust, distrust, stop = graph.trust.toarray(), graph.distrust.toarray(), chosen.stop_probability
     edges, method = infer_edges(graph, chosen)[:3], method_for(graph, chosen)
     for source, target, weight, opposition in zip(

@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from trustgraph.cli import asking, editing, inferring, recommending, running, server
+from trustgraph.cli import (
+    asking,
+    editing,
+    evaluate,
+    experiment,
+    inference_quality,
+    inferring,
+    recommending,
+    running,
+    server,
+)
+from trustgraph.cli.options import Command
 from trustgraph.cli.output import note, progress_bar, say
 from trustgraph.core.errors import TrustGraphError
 from trustgraph.core.progress import listening
@@ -19,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-_PANELS = {
+_PANELS: dict[str, list[Command]] = {
     "The main job": [running.run],
     "Data": [
         editing.load,
@@ -35,6 +46,7 @@ _PANELS = {
     "Inferred trust": [inferring.infer, inferring.refresh, inferring.watch, inferring.verify, inferring.status],
     "Questions": [asking.trusted, asking.explain, asking.score, asking.query],
     "Recommendations": [recommending.train, recommending.recommend, recommending.predict],
+    "Does trust help?": [evaluate.evaluate, inference_quality.evaluate_trust, experiment.experiment],
 }
 for panel, commands in _PANELS.items():
     for command in commands:

@@ -1,14 +1,11 @@
 """The options that name input files and say how to read them, shared by every command that reads tables."""
 
-import functools
-import inspect
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-Command = Callable[..., Any]
+from trustgraph.cli.options import Command, with_options
 
 
 def _option(kind: type, flag: str, help: str, metavar: str | None = None) -> Any:
@@ -40,24 +37,9 @@ _FORM = {
 
 def with_inputs(command: Command) -> Command:
     """Replace a command's `inputs` parameter with the file options. It gets those given, ready for `read_rows`."""
-    return _with_options(command, _FILES | _FORM)
+    return with_options(command, "inputs", _FILES | _FORM)
 
 
 def with_pair_options(command: Command) -> Command:
     """Likewise, with the options of `read_pairs`."""
-    return _with_options(command, _PAIRS | _FORM)
-
-
-def _with_options(command: Command, options: dict[str, Any]) -> Command:
-    @functools.wraps(command)
-    def run(**arguments: Any) -> Any:
-        given = {name: value for name in options if (value := arguments.pop(name, None)) is not None}
-        return command(inputs=given, **arguments)
-
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    signature = inspect.signature(command, eval_str=True)
-    parameters = [own.replace(kind=keyword) for own in signature.parameters.values() if own.name != "inputs"]
-    parameters += [inspect.Parameter(name, keyword, default=None, annotation=hint) for name, hint in options.items()]
-    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+    return with_options(command, "inputs", _PAIRS | _FORM)

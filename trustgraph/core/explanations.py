@@ -31,10 +31,10 @@ class Picture:
 class Explanation:
     """The answer to "should `source` trust `target`?", from today's statements.
 
-    `weight`, `opposition` and `hops` are what inference gives the pair; `weight` is the stated one for a `direct` pair,
-    and 0 for a `distrusted` one. `vouchers` and `objectors` have the columns user and contribution, and add up to the inferred weight and to
-    the opposition. `paths` has path (a list of ids) and contribution, strongest first. `stale` is true when the
-    stored TRUST_INF edge, or its absence, no longer matches this answer.
+    `weight`, `opposition` and `hops` are what inference gives the pair, except that a `direct` pair has its stated
+    weight and a `distrusted` one has 0. `vouchers` and `objectors` have the columns user and contribution, and add up
+    to the inferred weight and to the opposition. `paths` has path (a list of ids) and contribution, strongest first.
+    `stale` is true when the stored TRUST_INF edge, or its absence, no longer matches this answer.
     """
 
     source: str

@@ -1,6 +1,6 @@
 """Choose a method of inference, and run it over many sources."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -40,9 +40,11 @@ def batches(sources: np.ndarray, costs: np.ndarray | int, budget: int = BATCH_ED
     return np.split(sources, np.flatnonzero(np.diff(number)) + 1) if len(sources) else []
 
 
-def edges_by_batch(method: Method, jobs: Sequence[np.ndarray], scheduler: str | None = None) -> Iterator[InferredEdges]:
+def edges_by_batch(
+    method: Method, jobs: Sequence[np.ndarray], scheduler: str | None = None
+) -> Generator[InferredEdges, None, None]:
     """Each batch's edges, in order, computed ahead of the reader in threads or on a Dask cluster."""
-    return threaded(method.edges, jobs) if scheduler is None else spread(_edges_of, method, jobs, scheduler)
+    yield from spread(_edges_of, method, jobs, scheduler)
 
 
 def _edges_of(method: Method, sources: np.ndarray) -> InferredEdges:

@@ -18,7 +18,7 @@ _NAMES_SHOWN = 30
 
 
 def attach(store: Store, names: dict[str, str | None], wait: float) -> AttachReport:
-    """Names that aren't given are trustgraph's own. Each that is given must match something, as must users and trust."""
+    """A name that isn't given is trustgraph's own. Each given one must match something, as must users and trust."""
     given = {field: name for field, name in names.items() if name is not None}
     if unknown := sorted(given.keys() - Mapping().names().keys()):
         raise InputError(f"A mapping has no {unknown[0]!r}; it has {', '.join(Mapping().names())}.")

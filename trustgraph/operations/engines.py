@@ -24,7 +24,9 @@ from trustgraph.store.links import delete_links
 ENGINES = ("auto", "cypher", "sparse")
 # Cypher gets through this bound in a few seconds, which is less than the kernel takes to compile on first use.
 AUTO_VISITS = 3_000_000
-_VISITS_PER_EDGE = 10
+# In the time that it takes to write one edge, Cypher visits about this many. The bound on visits is loose on a big
+# graph, so a batch may have many times more.
+_VISITS_PER_EDGE, _VISITS_PER_BATCH = 20, 10_000_000
 # One session builds its batch while the other commits. A third would only wait for the lease's lock.
 _SESSIONS = 2
 
@@ -41,7 +43,8 @@ def check_engine(engine: str, scheduler: str | None) -> None:
 def choose_engine(plan: Plan, engine: str, scheduler: str | None) -> str:
     if engine != "auto":
         return engine
-    small = visit_bounds(plan.survey.graph, plan.method.max_hops)[plan.sources].sum() <= AUTO_VISITS
+    # By the whole graph, not by this round's share: where the kernel is compiled anyway, it is always the faster.
+    small = visit_bounds(plan.survey.graph, plan.method.max_hops).sum() <= AUTO_VISITS
     return "cypher" if small and scheduler is None else "sparse"
 
 
@@ -66,8 +69,8 @@ def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float) -> Rewrites:
     users, graph = plan.survey.users, plan.survey.graph
     parameters = vars(plan.settings) | plan.method.cypher_parameters() | {"tolerance": max(tolerance, EXACT)}
     engine = CypherEngine.of(plan.settings.method, parameters, users, graph.trust, graph.distrust)
-    costs = visit_bounds(graph, plan.method.max_hops) // _VISITS_PER_EDGE
-    costs[plan.sources] += edge_bounds(plan)
+    costs = visit_bounds(graph, plan.method.max_hops)
+    costs[plan.sources] += edge_bounds(plan) * (_VISITS_PER_BATCH // BATCH_EDGES)
 
     def rewrite(sources: np.ndarray, tx: Transaction) -> Changes:
         changes, counts = engine.rewrite(tx, sources)
@@ -76,8 +79,9 @@ def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float) -> Rewrites:
         return changes
 
     def write(sources: np.ndarray) -> tuple[int, Changes]:
+        edges = int(costs[sources].sum()) // _VISITS_PER_EDGE
         try:
-            return len(sources), lease.write_unfenced(partial(rewrite, sources), int(costs[sources].sum()))
+            return len(sources), lease.write_unfenced(partial(rewrite, sources), edges)
         except (GraphChangedError, QueryError) as error:
             # A weight that turned unreadable meanwhile shows as a type error.
             if isinstance(error, QueryError) and not error.code.endswith("TypeError"):
@@ -85,7 +89,7 @@ def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float) -> Rewrites:
         # An edit that the query saw might be undone before the next scan, and would then stay in the result.
         return len(sources), _write_computed(lease, plan, tolerance, sources, plan.method.edges(sources))
 
-    yield from threaded(write, batches(plan.sources, costs[plan.sources], BATCH_EDGES), _SESSIONS)
+    yield from threaded(write, batches(plan.sources, costs[plan.sources], _VISITS_PER_BATCH), _SESSIONS)
 
 
 def _write_computed(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Changes:

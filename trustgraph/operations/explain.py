@@ -54,6 +54,7 @@ def _explain(settings: InferenceSettings, source_id: str, target_id: str, tx: Tr
     stored, computed = stored[stored.target == target], view.method.edges(np.array([source]))
     stale = any(vars(differences(stored, computed[computed.target == target], settings.tolerance).changes).values())
     foes = [user for user in chain[1:] if view.graph.distrust[source, users.position(user)]]
+    has_friends = source in view.graph.sources()
     why = Explanation(
         source_id,
         target_id,
@@ -68,7 +69,7 @@ def _explain(settings: InferenceSettings, source_id: str, target_id: str, tx: Tr
         _table(objectors, "user"),
         _table(paths, "path"),
     )
-    why = replace(why, sentence=sentence(why, settings, view.method.max_hops, foes))
+    why = replace(why, sentence=sentence(why, settings, view.method.max_hops, foes, has_friends))
     return replace(why, _draw=partial(render, pair_picture(view, why)))
 
 

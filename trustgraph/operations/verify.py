@@ -50,7 +50,8 @@ def verify(pipeline: Pipeline, sample: int | None, repair: bool, seed: int | Non
     if sample is not None:
         plan = replace(plan, sources=np.sort(np.random.default_rng(seed).permutation(plan.sources)[:sample]))
     ids = np.append(plan.survey.users.index.ids, "a node that isn't a user")
-    changes, differing, examples = Changes(), set(), []
+    changes, differing = Changes(), set()
+    examples: list[str] = []
     for stored, found in _compared(store, plan, Request()):
         changes += found.changes
         for what, edges in {"missing": found.missing, "wrong": found.corrected, "extra": stored[found.surplus]}.items():

@@ -1,6 +1,7 @@
 """Today's statements as one user's inference sees them, read without a scan of the whole graph."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ class Viewpoint:
             return
         self._links: dict[str, list[Links]] = {sign: [] for sign in SIGNS}
         self._read = self._met = np.empty(0, np.int64)
-        self._named: dict[str, list[object]] = {"nodes": [], "ids": []}
+        self._named: dict[str, list[Any]] = {"nodes": [], "ids": []}
         unread = np.array(find_users(tx, [source]))
         while len(unread):  # Each pass gets one more step of the walk right.
             unread = np.setdiff1d(self._read_rows(unread), self._read)

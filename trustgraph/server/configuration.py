@@ -19,6 +19,11 @@ SETTINGS = {
     "dbms.usage_report.enabled": "false",
     "client.allow_telemetry": "false",
     "browser.remote_content_hostname_whitelist": "localhost",
+    # Even so, the Browser's page would call analytics, feedback and font services.
+    "dbms.security.http_static_content_security_policy_header": (
+        "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; "
+        f"object-src 'none'; frame-ancestors 'none'; connect-src 'self' ws://{LOOPBACK}:* ws://localhost:*"
+    ),
     # By default LOAD CSV could read the whole folder, password included.
     "server.directories.import": "import",
     "dbms.security.allow_csv_import_from_file_urls": "false",

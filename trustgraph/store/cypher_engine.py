@@ -39,13 +39,15 @@ class CypherEngine:
             "trust": (trust @ salt, 1e-12 * trust.sum(axis=1)),
             "distrust": (distrust @ salt, 1e-12 * distrust.sum(axis=1)),
             "in_degree": (np.bincount(trust.indices, minlength=len(users)), np.zeros(len(users))),
+            "critics": (np.bincount(distrust.indices, minlength=len(users)), np.zeros(len(users))),
         }
-        return cls(text, parameters, users, expected)
+        # Planning takes seconds. Neo4j would plan again when counts drift, and for each size of a list parameter.
+        return cls("CYPHER replan=skip\n" + text.replace("$sources", "$batch.sources"), parameters, users, expected)
 
     def rewrite(self, tx: Transaction, sources: np.ndarray) -> tuple[Changes, np.ndarray]:
         """Bring the sources' edges up to date, and return the changes and how many edges each has."""
         ids = tx.mapping.stored_ids(self.users.index.ids[sources])
-        columns, rows = tx.table(self.text, self.parameters | {"sources": ids})
+        columns, rows = tx.table(self.text, self.parameters | {"batch": {"sources": ids}})
         result = dict(zip(columns, rows[0], strict=True))
         found = self.users.find(result["sources"])
         if not np.array_equal(np.sort(found), sources) or not self._as_expected(result["seen"]):

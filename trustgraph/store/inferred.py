@@ -33,7 +33,8 @@ def create_inferred(tx: Transaction, users: Nodes, edges: InferredEdges) -> None
 
 def update_inferred(tx: Transaction, links: np.ndarray, edges: InferredEdges) -> None:
     if len(edges):
-        tx.rows("inferred_update", links=links.tolist(), **_values(edges))
+        rows = {str(link): row for row, link in enumerate(links.tolist())}
+        tx.rows("inferred_update", links=links.tolist(), rows=rows, **_values(edges))
 
 
 def _values(edges: InferredEdges) -> dict[str, list[Any]]:

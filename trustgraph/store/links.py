@@ -98,7 +98,8 @@ def _write_kind(
 
     delete_links(tx, links[surplus])
     if outdated.any():
-        tx.rows("links_update", kind, links=links[outdated].tolist(), values=as_stored(row[outdated]))
+        by_number = dict(zip(map(str, links[outdated]), as_stored(row[outdated]), strict=True))
+        tx.rows("links_update", kind, links=links[outdated].tolist(), values=by_number)
     if missing.any():
         starts = np.flatnonzero(np.diff(sources[missing], prepend=-1, append=-1))
         grouped = {"sources": sources[missing][starts[:-1]].tolist(), "starts": starts.tolist()}

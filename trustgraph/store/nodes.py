@@ -35,7 +35,7 @@ class Nodes:
         texts = np.array(list(map(str, ids)), dtype=object)
         usable[usable] = ~pd.Index(texts[usable], dtype=object).duplicated(keep=False)
         order = np.array(sorted(np.flatnonzero(usable).tolist(), key=texts.tolist().__getitem__), dtype=np.int64)
-        unusable = {numbers[at]: ids[at] for at in np.flatnonzero(~usable)}
+        unusable = {numbers[at]: ids[at] for at in np.flatnonzero(~usable).tolist()}
         return cls(IdIndex(texts[order], kind), whole_numbers(numbers)[order], unusable)
 
     def __len__(self) -> int:
@@ -67,8 +67,9 @@ class Faults:
 
     def refuse(self) -> None:
         if self.values or self.ids:
+            examples = "; ".join(list(dict.fromkeys(self.examples))[:_EXAMPLES])
             raise UnreadableGraphError(
-                f"{self.values + self.ids:,} of the graph's edges can't be read ({'; '.join(self.examples[:_EXAMPLES])}): "
+                f"{self.values + self.ids:,} of the graph's edges can't be read ({examples}): "
                 "mend or delete them in Cypher, and try again."
             )
 

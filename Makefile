@@ -1,0 +1,29 @@
+# `make demo` and `make test` need only Python 3.11 or later: they make their own environment and server.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/product
+	$(BIN)/trustgraph run --edges examples/edges.csv --ratings examples/ratings.csv -n 3
+
+test: .venv/dev
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/product: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	@# The java extra is only for a machine that has no Java 17 or later.
+	@$(BIN)/python -c 'from trustgraph.server.java import find_java; find_java()' 2>/dev/null \
+		|| $(BIN)/pip install --quiet --editable '.[java]'
+	@touch $@
+
+.venv/dev: .venv/product
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@

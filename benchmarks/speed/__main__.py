@@ -1,0 +1,47 @@
+"""Measure trustgraph beside its peers, and write the tables into docs/speed.md."""
+
+import argparse
+import re
+from pathlib import Path
+
+from benchmarks import datasets
+from benchmarks.speed import asking, freshness, kernel, scale, writing
+from benchmarks.speed.results import Results
+from benchmarks.speed.site import new_site
+from trustgraph.inference import SignedGraph
+
+PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
+
+
+def on_signed_epinions(results: Results) -> None:
+    data = datasets.matrices("epinions-signed")
+    kernel.measure(SignedGraph(data.trust, data.distrust), results)
+    with new_site(gds=True) as site:
+        # A small graph first, so that neither side pays for warming up the JVM.
+        writing.measure(site, datasets.files("bitcoin-otc"), Results(quiet=True))
+        site.empty()
+        first_infer = writing.measure(site, datasets.files("epinions-signed"), results)
+        writing.beside_gds(site, first_infer, results)
+        asking.measure(site, first_infer, results)
+        freshness.measure(site, first_infer, results)
+
+
+PARTS = {"graph": on_signed_epinions, "run": scale.on_public_data, "scale": scale.at_the_papers_size}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
+    parts = parser.parse_args().parts or list(PARTS)
+    if unknown := set(parts) - PARTS.keys():
+        parser.error(f"there is no part {unknown.pop()!r}")
+    for part in parts:
+        results = Results()
+        PARTS[part](results)
+        tables = "\n".join(results.lines) + "\n\n"
+        print(tables)
+        before, _, after = re.split(f"(?s)(?<=<!-- {part} -->\n)(.*?)(?=<!-- end -->)", PAGE.read_text())
+        PAGE.write_text(before + tables + after)
+
+
+main()

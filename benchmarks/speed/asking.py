@@ -1,0 +1,57 @@
+"""The analyst's side: library queries, `explain` and `score`."""
+
+import numpy as np
+
+from benchmarks.speed.results import Results, seconds
+from benchmarks.speed.site import Site
+from trustgraph.store.library import library
+
+USERS, EXPLAINED, SCORED = 100, 40, 10_000
+
+
+def measure(site: Site, first_infer: float, results: Results) -> None:
+    graph, rng = site.graph, np.random.default_rng(0)
+    data = graph.matrices()
+    ids, sources = data.users.ids, data.users.ids[np.diff(data.trust.indptr) > 0]
+    users, others = rng.choice(sources, (2, USERS)).tolist()
+    statements = data.trust + data.distrust
+    hub = ids[(statements.sum(axis=0) + statements.sum(axis=1)).argmax()]
+
+    def lookup(user: str) -> None:
+        site.driver.execute_query("MATCH (u:User {id: $id}) RETURN u.id", id=user, database_="neo4j")
+
+    def ask(name: str, user: str, other: str) -> None:
+        needed = [parameter for parameter, default in library()[name].defaults.items() if default is None]
+        graph.query(name, dict(zip(needed, (user, other), strict=False)))
+
+    # Each is run for all users before it is timed, so that planning and compiling aren't counted.
+    bare = float(np.median([seconds(lookup, user) for user in users * 2][USERS:]))
+    whole = seconds(graph.matrices)
+    results.section("Asking")
+    for name, query in library().items():
+        if None not in query.defaults.values():
+            results.share(f"`{name}`", [seconds(graph.query, name) for _ in range(2)][1], "`matrices()`", whole, 5)
+            continue
+        taken = [seconds(ask, name, *pair) for pair in list(zip(users, others, strict=True)) * 2][USERS:]
+        results.share(f"`{name}`, median of {USERS}", float(np.median(taken)), "bare lookup", bare, 20)
+        at_hub = float(np.median([seconds(ask, name, hub, other) for other in others[:3]]))
+        results.share(f"`{name}`, biggest hub", at_hub, "bare lookup", bare, 400)
+
+    inferred = data.inferred.tocoo()
+    some = rng.integers(inferred.nnz, size=EXPLAINED)
+    pairs = {
+        "inferred pairs": zip(ids[inferred.row[some]], ids[inferred.col[some]], strict=True),
+        "random pairs": zip(rng.choice(sources, EXPLAINED), rng.choice(ids, EXPLAINED), strict=True),
+    }
+    for sort, chosen in pairs.items():
+        taken = [seconds(graph.explain, *pair) for pair in chosen]
+        results.share(
+            f"`explain`, median of {EXPLAINED} {sort}", float(np.median(taken)), "first `infer`", first_infer, 1 / 40
+        )
+    results.share(
+        "`explain` from the biggest hub", seconds(graph.explain, hub, others[0]), "first `infer`", first_infer
+    )
+    asked = list(zip(rng.choice(sources, SCORED), rng.choice(ids, SCORED), strict=True))
+    results.share(
+        f"`score` of {SCORED:,} random pairs", seconds(graph.score, asked), "first `infer`", first_infer, 1 / 3
+    )

@@ -1,0 +1,158 @@
+import json
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.conftest import EXAMPLES
+from trustgraph.cli.app import app
+
+FILES = ("--edges", EXAMPLES / "edges.csv", "--ratings", EXAMPLES / "ratings.csv")
+THEIRS = """CREATE (ann:User {id: 'ann', email: 'ann@example.org'}), (:User {id: 'loner'}), (:User {id: 7}),
+    (:User {name: 'no id'}), (:Item {id: 'Dune', price: 3}), (ann)-[:OWNS {since: 2020}]->(firm:Firm {id: 'bo'}),
+    (firm)-[:TRUST {weight: 'total'}]->(ann), (ann)-[:TRUST]->(firm), (firm)-[:TRUST_INF]->(firm),
+    (ann)-[:RECOMMENDED]->(firm), (ann)-[:RATED {rating: 'good'}]->(firm)"""
+COMMANDS = [
+    ("run", *FILES),
+    ("load", *FILES, "--sync"),
+    ("infer", "--engine", "cypher", "--top-k", 3),
+    ("infer", "--engine", "sparse", "--paper"),
+    ("trust", "ann", "fay", 0.5),
+    ("distrust", "ann", "eve"),
+    ("retract", "ann", "eve"),
+    ("rate", "ann", "Dune", -2),
+    ("refresh",),
+    ("verify", "--repair"),
+    ("status", "--check"),
+    ("trusted", "ann", "--html", "circle.html"),
+    ("explain", "ann", "eve", "--html", "why.html"),
+    ("score", "ann", "eve", "sock"),
+    ("query",),
+    ("query", "trusted", "user=ann"),
+    ("query", "trusted", "user=ann", "--cypher"),
+    ("export", "--edges", "out.csv", "--graphml", "out.graphml"),
+    ("train", "--model", "MRW-RF", "--set", "inferred=false"),
+    ("recommend", "--write"),
+    ("predict", "ann", "Dune", "Alien"),
+    ("forget", "ann"),
+    ("attach",),
+    ("detach",),
+]
+
+
+def without_ours(properties):
+    return {key: value for key, value in properties.items() if not key.startswith("trustgraph_")}
+
+
+def test_every_command_gives_json_and_leaves_another_applications_data_alone(cli, database):
+    database.run(THEIRS)
+    nodes, edges = database.everything()
+    for command in COMMANDS:
+        outcome = cli(*command, "--json")
+        assert outcome.code == 0, (command, outcome.err)
+        assert json.loads(outcome.out), command
+        now_nodes, now_edges = database.everything()
+        now = {id: (labels, properties) for id, labels, properties in now_nodes}
+        for id, labels, properties in nodes:
+            assert [label for label in now[id][0] if not label.startswith("Trustgraph")] == labels, command
+            # Only a user of our statements may carry bookkeeping.
+            assert (without_ours(now[id][1]) if "email" in properties else now[id][1]) == properties, command
+        assert all(edge in now_edges for edge in edges), command
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("load", "--edges", "missing.csv"), "missing.csv"),
+        (("load", "--edges", "empty.csv", "--sync"), "empty.csv"),
+        (("run", "--ratings", EXAMPLES / "ratings.csv", "--edges", "bad.csv"), "line 3"),
+        (("run", *FILES, "--max-hops", 9), "max_hops"),
+        (("run", *FILES, "--model", "magic"), "magic"),
+        (("run", *FILES, "--user", "nobody"), "nobody"),
+        (("infer", "--top-k", "many"), "many"),
+        (("infer", "--engine", "steam"), "steam"),
+        (("trusted", "nobody"), "nobody"),
+        (("trust", "ann", "bo", -1), "positive"),
+        (("query", "trusted"), "user"),
+        (("recommend", "ann"), "trustgraph train"),
+        (("train",), "no ratings"),
+        (("score", "ann"), "--pairs"),
+        (("load",), "nothing to read"),
+    ],
+)
+def test_bad_input_gets_one_sentence_and_changes_nothing(cli, database, tmp_path, arguments, words):
+    database.write([("ann", "bo", 1)])
+    (tmp_path / "empty.csv").touch()
+    (tmp_path / "bad.csv").write_text("source,target,weight\na,b,1\na,c,lots\n")
+    before, outcome = database.everything(), cli(*arguments)
+    assert (outcome.code, outcome.out, outcome.err.count("\n")) == (2, "", 1)
+    assert words in outcome.err
+    assert database.everything() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("NEO4J_PASSWORD", "wrong", "NEO4J_PASSWORD"),
+        ("NEO4J_URI", "bolt://127.0.0.1:{closed}", "doesn't answer"),
+        ("NEO4J_URI", "localhost", "bolt://"),
+        ("NEO4J_DATABASE", "elsewhere", "elsewhere"),
+        ("NEO4J_URI", "", ".trustgraph"),
+    ],
+)
+def test_a_server_that_cannot_be_used_gets_a_sentence(cli, monkeypatch, name, value, words):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(name, value.format(closed=closed.getsockname()[1]))
+        outcome = cli("status")
+    assert (outcome.code, outcome.err.count("\n")) == (2, 1) and words in outcome.err
+
+
+def test_checks_exit_1_until_a_refresh(cli, example):
+    example.trust("eve", "fay")
+    assert [cli("status").code, cli("status", "--check").code, cli("verify").code] == [0, 1, 1]
+    cli("refresh")
+    assert [cli("status", "--check").code, cli("verify").code] == [0, 0]
+
+
+def test_ids_stay_text_in_the_terminal(cli):
+    cli("trust", "[bold]a", "\x1b[31mred\nline")
+    for outcome in (
+        cli("trusted", "[bold]a"),
+        cli("explain", "[bold]a", "\x1b[31mred\nline"),
+        cli("trusted", "\x1b[2J"),
+    ):
+        assert "\x1b" not in outcome.out + outcome.err
+    assert "[bold]a has said that they trust \\x1b[31mred\\nline" in cli("explain", "[bold]a", "\x1b[31mred\nline").out
+
+
+def test_recommend_folds_in_a_newcomer_and_leaves_out_a_new_rating(cli, example):
+    cli("train")
+    best = json.loads(cli("recommend", "ann", "--json").out)[0]["item"]
+    example.rate("ann", best, 1)
+    example.trust("newcomer", "fay")
+    outcome = cli("recommend", "ann", "newcomer", "--json")
+    rows = json.loads(outcome.out)
+    assert "Folded in 2 users" in outcome.err
+    assert best not in {row["item"] for row in rows if row["user"] == "ann"}
+    assert next(row for row in rows if row["user"] == "newcomer")["basis"] == "circle"
+    assert cli("recommend", "newcomer", "--offline").code == 2
+
+
+def test_events_give_lists_and_no_predictions(cli, tmp_path):
+    (tmp_path / "clicks.csv").write_text("user,item\na,x\na,x\nb,x\nb,y\n")
+    assert [row["item"] for row in json.loads(cli("run", "--events", "clicks.csv", "--json").out)["recommend"]] == ["y"]
+    outcome = cli("predict", "a", "y")
+    assert outcome.code == 2 and "events" in outcome.err
+
+
+def test_help_needs_neither_numba_nor_a_server(tmp_path):
+    script = """import sys
+from trustgraph.cli.app import invoke
+assert all(invoke([*name.split(), "--help"]) == 0 for name in sys.argv[1:])
+assert not {"numba", "bokeh", "matplotlib", "distributed"} & sys.modules.keys()"""
+    names = ["", "server", *(command.name for command in app.registered_commands)]
+    done = subprocess.run([sys.executable, "-c", script, *names], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "Load files" in done.stdout and not any(tmp_path.iterdir())

@@ -1,0 +1,131 @@
+"""Seeded histories of client edits, hand-written Cypher, new settings and rounds that are cut short."""
+
+import random
+from contextlib import suppress
+from functools import partial
+
+import pytest
+
+import trustgraph as tg
+from tests import oracle as plain
+from tests.database import frame
+from trustgraph.inference import methods
+from trustgraph.operations import engines, pipeline
+from trustgraph.store.gateway import Gateway
+
+NAMES = list("abcdefghi")
+BY_HAND = [
+    "MERGE (a:User {id: $a}) MERGE (b:User {id: $b}) CREATE (a)-[:TRUST {weight: $weight}]->(b)",
+    "MERGE (a:User {id: $a}) MERGE (b:User {id: $b}) CREATE (a)-[:TRUST]->(b)",
+    "MERGE (a:User {id: $a}) MERGE (b:User {id: $b}) CREATE (a)-[:DISTRUST {weight: $weight}]->(b)",
+    "MATCH (:User {id: $a})-[r:TRUST|DISTRUST]->(b) WHERE b.id <= $b DELETE r",
+    "MATCH (:User {id: $a})-[r:TRUST|DISTRUST]->(b) WHERE b.id <= $b SET r.weight = $weight",
+    "MATCH (:User {id: $a})-[r:TRUST_INF]->(b) WHERE b.id <= $b DELETE r",
+    "MATCH (a:User {id: $a}) DETACH DELETE a",
+    "MATCH (a:User {id: $a}) WHERE NOT EXISTS { (:User {id: $b}) } SET a.id = $b",
+    "MATCH (a:User {id: $a}), (b:User {id: $b}) SET a.id = '?' SET b.id = $a SET a.id = $b",
+]
+
+
+class Crash(BaseException):
+    pass
+
+
+class History:
+    def __init__(self, seed, database, monkeypatch):
+        self.rng, self.database, self.monkeypatch = random.Random(seed), database, monkeypatch
+        self.clients = [tg.connect(driver=database.driver) for _ in range(2)]
+        self.last_by_hand = None
+        database.write(plain.random_statements(seed, NAMES))
+
+    def client(self):
+        return self.clients[self.rng.random() < 0.15]
+
+    def edit(self):
+        (a, b), weight, graph = self.rng.sample(NAMES, 2), self.rng.choice([1, 1, 2, 0.5]), self.client()
+        self.rng.choice([graph.trust, graph.trust, graph.distrust])(a, b, weight * (self.rng.random() < 0.8))
+
+    def load(self):
+        rows = plain.random_statements(self.rng.random(), NAMES)[: self.rng.choice([3, 30])]
+        self.client().load(frame([*rows, ("a", "b", 1)]), sync=len(rows) > 3)
+
+    def forget(self):
+        with suppress(tg.UnknownIdError):
+            self.client().forget(self.rng.choice(NAMES))
+
+    def by_hand(self):
+        (a, b), weight = self.rng.sample(NAMES, 2), self.rng.choice([1, 3, 0.25])
+        query = self.rng.choice(BY_HAND)
+        self.last_by_hand = partial(self.database.run, query, a=b, b=a, weight=1)
+        self.database.run(query, a=a, b=b, weight=weight)
+
+    def undo_by_hand(self):
+        """Takes back a swap, a renaming or a reweighting, which no fingerprint then shows."""
+        if self.last_by_hand:
+            self.last_by_hand()
+
+    def a_round(self):
+        graph, engine = self.client(), self.rng.choice(["sparse", "sparse", "cypher"])
+        if self.rng.random() < 0.25:
+            method = self.rng.choice(["walk", "walk", "influence"])
+            return partial(graph.infer, engine, **vars(plain.random_settings(self.rng.random(), method=method)))
+        return partial(graph.refresh, self.rng.random() < 0.4, engine=engine)
+
+    def round(self):
+        self.a_round()()
+
+    def interrupted_round(self):
+        """Between two of a round's transactions, the process dies, or somebody edits."""
+        transact, left = Gateway.transact, [self.rng.randint(1, 14)]
+        event = self.rng.choice([None, None, self.edit, self.by_hand])
+
+        def counting(*arguments, **options):
+            left[0] -= 1
+            if left[0] <= 0 and event is None:
+                raise Crash
+            if left[0] == 0:
+                event()
+            return transact(*arguments, **options)
+
+        run = self.a_round()
+        with self.monkeypatch.context() as patch, suppress(Crash):
+            patch.setattr(Gateway, "transact", counting)
+            run()
+        self.database.run("MATCH (s:TrustgraphState) SET s.lease_expires = 0")
+
+    def checked_refresh(self):
+        graph = self.client()
+        self.database.assert_right(graph.refresh(engine=self.rng.choice(["sparse", "sparse", "cypher"])).settings)
+        assert graph.status().fresh
+
+    def checked_refresh_without_a_scan(self):
+        self.checked_refresh()
+        for _ in range(3):
+            self.edit()
+            self.database.assert_right(self.client().refresh(scan=False, engine="sparse").settings)
+
+    def step(self):
+        weights = {
+            self.edit: 5,
+            self.load: 1,
+            self.forget: 0.5,
+            self.by_hand: 6,
+            self.undo_by_hand: 2,
+            self.round: 4,
+            self.interrupted_round: 4,
+            self.checked_refresh: 3,
+            self.checked_refresh_without_a_scan: 0.5,
+        }
+        self.rng.choices(list(weights), list(weights.values()))[0]()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_completed_refresh_leaves_the_oracles_edges(seed, database, monkeypatch, thorough):
+    # Batches of a few sources, one at a time, so that a round can be cut between them and a seed replays.
+    monkeypatch.setattr(engines, "batches", lambda sources, *_: methods.batches(sources, 1, 4))
+    monkeypatch.setattr(engines, "_SESSIONS", 1)
+    monkeypatch.setattr(pipeline, "BATCH_EDGES", 5)
+    history = History(seed, database, monkeypatch)
+    for _ in range(600 if thorough else 60):
+        history.step()
+    history.checked_refresh()

@@ -1,0 +1,155 @@
+import pytest
+
+import trustgraph as tg
+from benchmarks import datasets
+from tests import oracle as plain
+from tests.database import frame
+from trustgraph.inference.walk import Walk
+from trustgraph.operations import engines
+from trustgraph.store.queries import source
+
+both_engines = pytest.mark.parametrize("engine", ["cypher", "sparse"])
+
+
+@pytest.fixture
+def no_kernel_for_cypher(engine, monkeypatch):
+    """So that a Cypher query whose result is thrown away can't pass unseen."""
+    if engine == "cypher":
+        monkeypatch.delattr(Walk, "edges")
+
+
+@both_engines
+@pytest.mark.parametrize(("changes", "answers"), plain.WORKED_ANSWERS)
+def test_worked_example(graph, database, engine, changes, answers, no_kernel_for_cypher):
+    graph.load(frame(plain.WORKED_EXAMPLE))
+    assert graph.infer(engine, **changes).engine == engine
+    edges = {target: values for (source, target), values in database.inferred().items() if source == "ann"}
+    assert edges.keys() == {"di", "eve"} | answers.keys()
+    for target, answer in answers.items():
+        assert edges[target][: len(answer)] == pytest.approx(answer, abs=1e-9)
+
+
+@both_engines
+def test_random_graphs_match_the_oracle(graph, database, engine, no_kernel_for_cypher):
+    for seed in range(12):
+        database.empty()
+        statements = plain.random_statements(seed)
+        database.write(statements)
+        for settings in (plain.random_settings(seed), plain.random_settings(seed + 100)):
+            graph.infer(engine, **vars(settings))
+            plain.assert_same_edges(database.inferred(), plain.oracle(statements, settings))
+
+
+def test_the_engines_agree_on_bitcoin_otc(graph, database, data_folder, monkeypatch):
+    graph.load(**datasets.files("bitcoin-otc"))
+    assert graph.infer().engine == "sparse"
+    sparse = database.inferred()
+    database.run("MATCH ()-[r:TRUST_INF]->() DELETE r")
+    monkeypatch.delattr(Walk, "edges")
+    graph.infer("cypher")
+    assert len(sparse) > 90_000
+    plain.assert_same_edges(database.inferred(), sparse)
+
+
+def test_the_cypher_file_runs_by_hand_as_its_header_says(database):
+    database.write(plain.WORKED_EXAMPLE)
+    text = source("engine/walk")
+    [(parameters,)] = database.run("RETURN " + text.split(":params ")[1].splitlines()[0])
+    database.run(text, **parameters)
+    expected = {
+        pair: v for pair, v in plain.oracle(plain.WORKED_EXAMPLE, tg.InferenceSettings()).items() if pair[0] == "ann"
+    }
+    plain.assert_same_edges(database.inferred(), expected)
+
+
+@both_engines
+def test_only_differences_are_written(example, database, engine):
+    before = database.everything()[1]
+    database.run("MATCH (:User {id: 'ann'})-[r:TRUST_INF]->(:User {id: 'di'}) SET r.weight = 'oops'")
+    database.run("MATCH (a:User {id: 'bo'})-[r:TRUST_INF]->(b:User {id: 'eve'}) CREATE (b)-[:TRUST_INF]->(a)")
+    report = example.infer(engine)
+    assert (report.added, report.changed, report.removed) == (0, 1, 1)
+    assert [edge[:4] for edge in database.everything()[1]] == [edge[:4] for edge in before]
+    database.assert_right(report.settings)
+
+
+def test_a_dry_run_counts_and_writes_nothing(graph, database):
+    database.write(plain.WORKED_EXAMPLE)
+    for settings in ({}, {"top_k": 1, "stop_probability": 0.5}):
+        before = database.everything()
+        planned = graph.infer(dry_run=True, **settings)
+        assert database.everything() == before
+        done = graph.infer(**settings)
+        assert planned.added + planned.removed > 0
+        assert all(getattr(planned, name) == getattr(done, name) for name in ("added", "changed", "removed", "edges"))
+
+
+def test_a_setting_left_out_keeps_its_stored_value(example):
+    example.infer(top_k=2, paper=True)
+    expected = tg.InferenceSettings(top_k=2, max_hops=3, through_distrusted=True, capped=False)
+    assert example.infer(max_hops=3).settings == example.status().settings == expected
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        ("SET r.weight = '3'", "trust weight of 'ann' → 'bo'"),
+        ("SET r.weight = 0.0 / 0.0", "trust weight of 'ann' → 'bo'"),
+        ("SET r.weight = -1", "trust weight of 'ann' → 'bo'"),
+        ("SET r.weight = true", "trust weight of 'ann' → 'bo'"),
+        ("SET r.weight = [1, 2]", "trust weight of 'ann' → 'bo'"),
+        ("SET b.id = 7", "id 7 "),
+        ("REMOVE b.id", "has no id"),
+    ],
+)
+def test_what_cannot_be_read_stops_inference_before_it_writes(example, database, damage, words):
+    database.run(f"MATCH (:User {{id: 'ann'}})-[r:TRUST]->(b:User {{id: 'bo'}}) {damage}")
+    before = database.everything()
+    for attempt in (
+        example.refresh,
+        lambda: example.infer(top_k=1),
+        example.matrices,
+        lambda: example.explain("ann", "di"),
+    ):
+        with pytest.raises(tg.UnreadableGraphError, match=words):
+            attempt()
+    status = example.status()
+    assert not status.fresh and status.unreadable_weights + status.unreadable_ids > 0
+    assert database.everything() == before
+
+
+def test_status_counts_the_oddities(graph, database):
+    database.write([("a", "a", 1), ("a", "b", 1), ("a", "b", 2), ("a", "b", -1), ("b", "c", 1)])
+    status = graph.status()
+    assert (status.self_loops, status.parallel_edges, status.pairs_with_both_signs) == (1, 1, 1)
+    assert (status.users, status.trust, status.distrust, status.fresh) == (3, 2, 1, False)
+
+
+def test_too_many_edges_are_refused_before_any_write(example, database):
+    before = database.everything()
+    with pytest.raises(tg.LimitError):
+        example.infer(top_k=0, max_edges=10)
+    assert database.everything() == before
+
+
+@pytest.mark.parametrize("weight", [9, "nine"])
+def test_an_edit_that_cypher_saw_and_that_was_undone_leaves_no_trace(graph, database, monkeypatch, weight):
+    database.write(plain.WORKED_EXAMPLE)
+    reweigh = "MATCH (:User {id: 'bo'})-[r:TRUST]->(:User {id: 'di'}) SET r.weight = $weight"
+    make_engine = engines.CypherEngine.of
+
+    def after_the_scan(*arguments):
+        database.run(reweigh, weight=weight)
+        return make_engine(*arguments)
+
+    monkeypatch.setattr(engines.CypherEngine, "of", after_the_scan)
+    graph.infer("cypher")
+    database.run(reweigh, weight=1)
+    database.assert_right(graph.refresh(engine="sparse").settings)
+
+
+def test_a_newer_schema_is_refused(example, database):
+    database.run("MATCH (s:TrustgraphState) SET s.schema_version = 99")
+    for attempt in (example.refresh, lambda: example.trust("a", "b"), lambda: tg.connect(driver=database.driver)):
+        with pytest.raises(tg.ServerError, match="upgrade trustgraph"):
+            attempt()

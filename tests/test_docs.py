@@ -1,0 +1,53 @@
+"""Every `python` and `console` block of the manual runs, page by page, and a console block prints what it shows."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|console|cypher)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+by_name = {"ids": lambda page: page.name}
+
+
+def comparable(text):
+    """The words of an output. Only clock times may differ."""
+    return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", "TIME", text).split()
+
+
+def assert_shown(shown, printed):
+    """A line of `...` stands for any lines."""
+    parts = (" ".join(comparable(part)) for part in re.split(r"^\.\.\.$", shown, flags=re.MULTILINE))
+    assert re.fullmatch(".*".join(map(re.escape, parts)), " ".join(comparable(printed))), printed
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], **by_name)
+def test_snippets_run(page, cli, database, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    names = {}
+    for language, code in BLOCK.findall(page.read_text()):
+        if language == "python":
+            exec(compile(code, str(page), "exec"), names)
+        elif language == "cypher":
+            database.run(code)
+        else:
+            for session in re.split(r"^\$ ", code.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
+                command, _, shown = session.partition("\n")
+                program, *arguments = shlex.split(command)
+                outcome = cli(*arguments)
+                assert program == "trustgraph"
+                assert_shown(shown, outcome.err if outcome.code == 2 else outcome.out)
+                assert outcome.code != 2 or shown
+
+
+@pytest.mark.parametrize("page", PAGES, **by_name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()] == []
