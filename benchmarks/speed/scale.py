@@ -1,4 +1,4 @@
-"""`trustgraph run` from files to recommendations: on public data, and on synthetic data up to the first paper's size."""
+"""`trustgraph run` from files to recommendations: on public data, and on synthetic data up to the paper's size."""
 
 import tempfile
 from pathlib import Path

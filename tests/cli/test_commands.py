@@ -70,7 +70,7 @@ def test_every_command_gives_json_and_leaves_another_applications_data_alone(cli
         (("run", *FILES, "--max-hops", 9), "max_hops"),
         (("run", *FILES, "--model", "magic"), "magic"),
         (("run", *FILES, "--user", "nobody"), "nobody"),
-        (("infer", "--top-k", "many"), "many"),
+        (("infer", "--top-k", "many"), "--top-k"),
         (("infer", "--engine", "steam"), "steam"),
         (("trusted", "nobody"), "nobody"),
         (("trust", "ann", "bo", -1), "positive"),

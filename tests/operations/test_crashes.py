@@ -32,7 +32,7 @@ with tg.connect() as graph:
         source, target = f"u{rng.randrange(60)}", f"new{sys.argv[2]}-{number % 40}"
         graph.trust(source, target)
         print(source, target, flush=True)
-        graph.retract(source, f"u{rng.randrange(60)}") if number % 2 else graph.distrust(source, f"u{rng.randrange(60)}")
+        (graph.retract if number % 2 else graph.distrust)(source, f"u{rng.randrange(60)}")
         if role == "infer":
             graph.infer("sparse", top_k=rng.randint(2, 9))
         elif role == "refresh":

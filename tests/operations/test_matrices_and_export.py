@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import networkx as nx
 import pandas as pd
 import pytest
@@ -47,7 +49,7 @@ def test_parallel_ratings_are_averaged_and_an_unreadable_one_is_named(graph, dat
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
 def test_an_export_loads_back_unchanged(graph, database, tmp_path, ending):
-    for number, (a, b) in enumerate(zip(HOSTILE, HOSTILE[1:], strict=False)):
+    for number, (a, b) in enumerate(pairwise(HOSTILE)):
         (graph.distrust if number % 4 == 3 else graph.trust)(a, b, (number + 1) / 3)
         graph.rate(a, b, number / 7 - 1)
     graph.load(events=pd.DataFrame({"user": ["7", "7"], "item": ["x", "x"]}))

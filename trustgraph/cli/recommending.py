@@ -62,9 +62,9 @@ def train(
     fitted = unfitted(model, seed, settings)
     with open_graph() as graph:
         data = graph.matrices()
-    if data.settings is None and data.trust.nnz:
-        note("Nothing has been inferred yet, so the model sees only stated trust.")
     fit_and_save(fitted, data, model_file)
+    if data.settings is None and data.trust.nnz:
+        note("Nothing has been inferred yet, so the model saw only stated trust.")
     show(fitted.report, as_json)
 
 
