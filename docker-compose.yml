@@ -17,6 +17,9 @@ services:
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_browser_remote__content__hostname__whitelist: localhost
+      NEO4J_dbms_security_http__static__content__security__policy__header: >-
+        default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; object-src 'none';
+        frame-ancestors 'none'; connect-src 'self' ws://127.0.0.1:* ws://localhost:*
       NEO4J_db_checkpoint: VOLUME
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
     healthcheck:
