@@ -53,6 +53,17 @@ def shuffled(data, seed=0):
     return replace(data, trust=trust, distrust=distrust, inferred=empty_csr((users, users)), settings=None)
 
 
+def without(data, *names):
+    """The same data with these matrices emptied."""
+    return replace(data, **{name: empty_csr(getattr(data, name).shape) for name in names})
+
+
+def rescaled(data, times, plus):
+    ratings = data.ratings.copy()
+    ratings.data = ratings.data * times + plus
+    return replace(data, ratings=ratings)
+
+
 def _edges(sources, targets, weights, users):
     _, first = np.unique(sources.astype(np.int64) * users + targets, return_index=True)
     first = first[sources[first] != targets[first]]

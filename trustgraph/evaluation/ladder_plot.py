@@ -1,13 +1,14 @@
 """The ladder as a picture."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 from trustgraph.evaluation.report import LOWER_IS_BETTER, Evaluation, is_headline
 
 _COLOURS = {"better": "#0072b2", "worse": "#d55e00", "unclear": "#777777"}
 
 
-def plot_ladder(evaluation: Evaluation, path: str | Path) -> None:
+def plot_ladder(evaluation: Evaluation, path: str | Path | BinaryIO) -> None:
     """Draw NDCG and RMSE for each group, rung by rung. It needs matplotlib, which is the `plot` extra."""
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D

@@ -64,8 +64,9 @@ def summarise(
         samples = {rung: _samples(parts, group, n) for rung, parts in outcomes.items()}
         for measure, (users, _) in samples[BASELINE].items():
             ladder = {rung: by_measure[measure][1] for rung, by_measure in samples.items()}
-            for below, rung in pairwise([None, *ladder]):
-                rows.append(_row(group, measure, rung, users, ladder[below] if below else None, ladder[rung]))
+            rows.append(_row(group, measure, BASELINE, users, None, ladder[BASELINE]))
+            for below, rung in pairwise(ladder):
+                rows.append(_row(group, measure, rung, users, ladder[below], ladder[rung]))
             if is_headline(measure):
                 headlines.append((group, measure, "all edges", users, ladder[NO_TRUST], ladder[rung]))
         if f"NDCG@{n}" in samples[BASELINE]:

@@ -23,6 +23,7 @@ def solve(
     """Update `factors` in place, with the values of `cells` as targets. `als_kernel.solve_rows` has the system."""
     from trustgraph.models.als_kernel import solve_rows
 
+    assert cells.shape == (len(factors), len(other)) and factors.shape[1] == other.shape[1] == len(diagonal)
     sample = cells.indices[:: max(1, cells.nnz // 2048)]
     arguments = (
         cells.indptr.astype(np.int64),
@@ -45,6 +46,7 @@ def products(left: np.ndarray, rows: np.ndarray, right: np.ndarray, columns: np.
     """left[row] · right[column] for each pair."""
     from trustgraph.models.als_kernel import pair_products
 
+    assert left.shape[1] == right.shape[1]
     return pair_products(
         single(left), rows.astype(np.int32, copy=False), single(right), columns.astype(np.int32, copy=False)
     )

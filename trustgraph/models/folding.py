@@ -21,7 +21,9 @@ def folded(users: IdIndex, items: IdIndex, state: State, near: Matrices) -> tupl
     in_focus = np.zeros(len(near.users), dtype=bool)
     in_focus[near.users.positions(near.focus or [])] = True
     edges, pairs = edge_weights(near), seen(near)
-    new_edges = in_focus if near.focus is not None else sum(map(counts, edges.values())) > 0
+    new_edges = (
+        in_focus if near.focus is not None else np.sum([counts(matrix) for matrix in edges.values()], axis=0) > 0
+    )
     liking = list_signals.liking_of(near, state["lowest"], state["liked"])
     before = {key: state[key] for key in ("history", "seen")}
     for kind in KINDS:
@@ -29,7 +31,7 @@ def folded(users: IdIndex, items: IdIndex, state: State, near: Matrices) -> tupl
     for key, matrix in {"history": near.ratings, "seen": pairs, "liking": liking}.items():
         state[key] = _replaced(state[key], matrix, in_focus | (counts(pairs) > 0), rows, columns)
 
-    changed = sum(counts(state[key] != old) for key, old in before.items()) > 0
+    changed = np.sum([counts(state[key] != old) for key, old in before.items()], axis=0) > 0
     changed[rows[new_edges]] = True
     changed[all_users.find(near.users.ids[users.find(near.users.ids) < 0])] = True
     _solve_users(state, np.flatnonzero(changed))

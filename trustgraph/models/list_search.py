@@ -164,7 +164,7 @@ def _fit(table: Candidates, names: list[str], used: int) -> tuple[Weights, np.nd
 
     bounds = [(0, None)] * used + [(-0.5, 0.5), (0, 2), (0.1, 20)]
     point = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 60, "ftol": 1e-6}).x
-    fits = np.zeros(len(rows))
+    fits = np.zeros(len(table.users))
     fits[rows] = likelihood(point.astype(np.float32), *problem)[0]
     weights = point[:used] / sizes
     if not weights.any():

@@ -193,11 +193,11 @@ class Panel:
         return circle @ signals.state["user_factors"] * signals.factor_unit
 
     def _voters(self, name: str) -> csr_array:
-        signals = self.signals
-        if name == "alike":
+        signals, kind = self.signals, SIGNALS[name]
+        if kind is None:
             own = by_column(with_values(signals.state["liking"][self.users], 1), signals.item_rarity)
             return shares(strongest(own @ signals.raters, self.users, _ALIKE_VOTERS), 1)
-        circle = signals.state[SIGNALS[name]][self.users]
+        circle = signals.state[kind][self.users]
         if name == "co_trust":
             overlap = with_values(circle, circle.data * (counts(signals.trusters)[circle.indices] + 1.0) ** -0.4)
             overlap = overlap @ signals.trusters

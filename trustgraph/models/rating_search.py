@@ -29,9 +29,12 @@ STOCK: dict[str, Any] = {
     **dict.fromkeys(STRENGTHS.values(), 0.0),
     "rating_blend": dict.fromkeys(GROUPS, STOCK_BLEND),
 }
-_RIDGES = (1.5, 3.0, 6.0, 12.0, 24.0)
+_RIDGES = (0.75, 1.5, 3.0, 6.0, 12.0, 24.0)
 _STRENGTHS = {"trust": (0.0, 0.5, 2.0, 8.0), "inferred": (0.0, 0.5, 2.0), "distrust": (0.0, 0.15, 0.4)}
 _OWN = [name for name, kind in SIGNALS.items() if kind is None]
+# A strong ridge shrinks factors toward 0, by an amount that changes with the data. A weight that made up for that on
+# the validation split would be far off on the whole.
+_BOUNDS = tuple(zip(*((0, 1.5) if name == "factors" else (-np.inf, np.inf) for name in _OWN), strict=True))
 # A blend moves away from its prior as if the prior rested on this many ratings.
 _PRIOR_RATINGS = 100
 
@@ -60,9 +63,11 @@ class HeldRatings:
         key = tuple(settings[name] for name in ("ridge", *STRENGTHS.values()))
         if key not in self._fits:
             values = np.insert(self._own, _OWN.index("factors"), self.values(["factors"], settings)[:, 0], axis=1)
-            shared = _regress(values, self.truth, np.array([STOCK_BLEND.get(name, 0) for name in _OWN]), values)
+            shared = _regress(
+                values, self.truth, np.array([STOCK_BLEND.get(name, 0) for name in _OWN]), values, _BOUNDS
+            )
             members = (self.groups == place for place in range(len(GROUPS)))
-            weights = np.stack([_regress(values[rows], self.truth[rows], shared, values) for rows in members])
+            weights = np.stack([_regress(values[rows], self.truth[rows], shared, values, _BOUNDS) for rows in members])
             self._fits[key] = weights, self.truth - (values * weights[self.groups]).sum(axis=1)
         return self._fits[key]
 
@@ -82,15 +87,25 @@ def choose_rating_settings(
         return {name: settings[name] for name in STOCK}, findings
     held = HeldRatings(trials, seed)
 
-    def best(name: str, grid: tuple[float, ...]) -> float:
-        return climb(grid, settings[name], lambda value: -held.rmse(held.fit_own(settings | {name: value})[1]))
+    def quality(tried: Mapping) -> float:
+        return -held.rmse(held.fit_own(tried)[1])
 
-    if given["ridge"] is None:
-        settings["ridge"] = best("ridge", _RIDGES)
+    def with_best_ridge(tried: dict[str, Any]) -> dict[str, Any]:
+        if given["ridge"] is not None:
+            return tried
+        return tried | {"ridge": climb(_RIDGES, tried["ridge"], lambda ridge: quality(tried | {"ridge": ridge}))}
+
+    def with_best_strength(kind: str) -> dict[str, Any]:
+        # A pull shrinks factors too, so each strength gets the ridge that suits it.
+        def at(strength: float) -> dict[str, Any]:
+            return with_best_ridge(settings | {STRENGTHS[kind]: strength})
+
+        return at(climb(_STRENGTHS[kind], 0.0, lambda strength: quality(at(strength))))
+
+    settings = with_best_ridge(settings)
     for kind in present:
-        name = STRENGTHS[kind]
-        if given[name] is None:
-            bolder = settings | {name: best(name, _STRENGTHS[kind])}
+        if given[STRENGTHS[kind]] is None:
+            bolder = with_best_strength(kind)
             gains = held.fit_own(settings)[1] ** 2 - held.fit_own(bolder)[1] ** 2
             # The factors serve all groups, so none may pay for the others' gain.
             groups = (held.groups == place for place in range(len(GROUPS)))
@@ -115,7 +130,7 @@ def _choose_blend(held: HeldRatings, settings: Mapping, present: list[str]) -> t
                 findings.append(finding("ratings", group, kind, False))
                 continue
             # A friend is never taken for a foe, nor a foe for a friend.
-            weights = np.maximum(_regress(values[rows], misses[rows], np.zeros(len(names)), values), 0)
+            weights = _regress(values[rows], misses[rows], np.zeros(len(names)), values, (0, np.inf))
             before, after = misses[rows], misses[rows] - values[rows] @ weights
             kept = standard_score(before**2 - after**2, held.users[rows]) > CLEAR
             findings.append(finding("ratings", group, kind, kept, held.rmse(before), held.rmse(after)))
@@ -125,7 +140,12 @@ def _choose_blend(held: HeldRatings, settings: Mapping, present: list[str]) -> t
     return blend, findings
 
 
-def _regress(values: np.ndarray, targets: np.ndarray, prior: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    """Least squares, drawn toward `prior`. The rows of `usual` give each signal's size."""
+def _regress(
+    values: np.ndarray, targets: np.ndarray, prior: np.ndarray, usual: np.ndarray, bounds: tuple
+) -> np.ndarray:
+    """Least squares within `bounds`, drawn toward `prior`. The rows of `usual` give each signal's size."""
+    from scipy.optimize import lsq_linear
+
     hold = _PRIOR_RATINGS * (np.square(usual).mean(axis=0) + 1e-4)
-    return prior + np.linalg.solve(values.T @ values + np.diag(hold), values.T @ (targets - values @ prior))
+    root = np.linalg.cholesky(values.T @ values + np.diag(hold))
+    return lsq_linear(root.T, np.linalg.solve(root, values.T @ targets + hold * prior), bounds, method="bvls").x

@@ -120,9 +120,9 @@ class Recommender(Model):
         return data if self.settings["social"] else replace(data, **dict.fromkeys(KINDS, nothing))
 
     def _adopt(self, users: IdIndex, items: IdIndex, state: State) -> None:
-        signals = list_signals.ListSignals(state)
+        _check_shapes(state, len(users), len(items))
         super()._adopt(users, items, state)
-        self._signals = signals
+        self._signals = list_signals.ListSignals(state)
 
     def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         state, order = self.state, np.argsort(users, kind="stable")
@@ -144,3 +144,14 @@ class Recommender(Model):
             return panel.basis(self.state["chosen"]["list_blend"], rows, items[slice(*span)])
 
         return np.concatenate(list(threaded(basis, spans(len(users), _PAIRS_PER_CHUNK))))
+
+
+def _check_shapes(state: State, users: int, items: int) -> None:
+    """Kernels don't check their indexes, so a file whose arrays disagree must never reach them."""
+    rows = {"user": users, "item": items, "head": state["item_in_head"].sum()}
+    shapes = dict.fromkeys(KINDS, (users, users)) | dict.fromkeys(("liking", "residuals"), (users, items))
+    for key, value in state.items():
+        fits = key not in shapes or value.shape == shapes[key]
+        fits &= key.partition("_")[0] not in rows or len(value) == rows[key.partition("_")[0]]
+        if not fits:
+            raise ValueError(f"{key} has the wrong shape")

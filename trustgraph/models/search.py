@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from trustgraph.core.matrices import Matrices
 from trustgraph.models import list_search, list_signals, rating_search, rating_signals
 from trustgraph.models.base import State
@@ -26,11 +24,12 @@ def fit_lists(data: Matrices, settings: Mapping[str, Any], seed: int) -> State:
 
 def choose_settings(data: Matrices, given: Mapping[str, Any], seed: int) -> tuple[dict[str, Any], list[Finding]]:
     """`given` with every open strength filled in, and what validation said of each kind of edge."""
-    settings, findings = dict(given), []
+    settings = dict(given)
+    findings: list[Finding] = []
     rating_open = data.ratings.nnz and any(given[name] is None for name in rating_search.STOCK)
     if not rating_open and given["list_ridge"] is not None and given["list_blend"] is not None:
         return settings, []
-    splits = validation_splits(data, np.random.default_rng([seed, 1]))
+    splits = validation_splits(data, seed)
     edges, present = edge_weights(data), [kind for kind in KINDS if getattr(data, kind).nnz]
 
     @cache

@@ -1,6 +1,7 @@
 """A model as one `.npz` file: a JSON header and plain arrays, with no pickle. docs/recommender.md has the format."""
 
 import json
+import os
 import secrets
 import zipfile
 import zlib
@@ -46,15 +47,19 @@ def write_model(path: str | Path, stored: Stored) -> None:
     header = {"format": FORMAT, "version": VERSION, **vars(stored), "state": values, "sparse": shapes}
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
 
-    target = Path(path).resolve()
+    target = Path(path).expanduser().resolve()
     draft = target.parent / f".trustgraph-{secrets.token_hex(8)}.part"
     try:
+        if target.exists() and not target.is_file():
+            raise ModelError(f"The model can't be written to {path}: it is not a plain file.")
         with draft.open("xb") as file:
             try:
-                np.savez(file, **arrays)
-                file.close()
-                if target.is_file():
+                if target.exists():
                     draft.chmod(target.stat().st_mode)
+                np.savez(file, **arrays)
+                file.flush()
+                os.fsync(file.fileno())
+                file.close()
                 draft.replace(target)
             finally:
                 draft.unlink(missing_ok=True)
@@ -65,7 +70,7 @@ def write_model(path: str | Path, stored: Stored) -> None:
 def read_model(path: str | Path) -> Stored:
     """Raises `ModelError` for a file that is missing, cut short, of another kind or of a newer format."""
     try:
-        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        with Path(path).expanduser().open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             return _unpack(path, archive)
     except FileNotFoundError as error:
         raise ModelError(f"There is no model at {path}; train one first.") from error

@@ -21,7 +21,7 @@ CLEAR = 2.0
 _LEAST_PAIRS, _PAIRS_WANTED, _MOST_ROUNDS = 300, 200_000, 3
 
 
-def validation_splits(data: Matrices, rng: np.random.Generator) -> list[Split]:
+def validation_splits(data: Matrices, seed: int) -> list[Split]:
     """Splits with users of every group: one for large data, up to three for small, and none for tiny.
 
     Each hides all pairs of a tenth of the users, and a share of everyone else's. The edges play no part.
@@ -29,7 +29,8 @@ def validation_splits(data: Matrices, rng: np.random.Generator) -> list[Split]:
     pairs = seen(data)
     if pairs.nnz < _LEAST_PAIRS:
         return []
-    owners = row_of_cells(pairs)
+    # A stream of its own, so that this cut is unrelated to an outer split with the same seed.
+    rng, owners = np.random.default_rng([seed, 1]), row_of_cells(pairs)
     share = np.where(counts(pairs)[owners] < FEW + 2, 0.3, 0.12)
     turn_of_user = rng.permutation(len(data.users)) % 10
     turn_of_pair = np.floor(rng.random(pairs.nnz) / share)

@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.sparse import csr_array
+
+from tests.models.planted import planted, rescaled
+from trustgraph import InputError
+from trustgraph.evaluation import metrics
+from trustgraph.evaluation.splits import SPLITS, k_fold, make_splits, new_user_split, random_split
+from trustgraph.models.base import pattern, seen
+
+RATED = rescaled(planted(users=80, items=30), 1, -3)
+DATA = replace(RATED, events=planted(users=80, items=30, seed=1).ratings)
+
+
+@pytest.mark.parametrize("kind", SPLITS)
+def test_a_held_out_pair_leaves_both_ratings_and_events(kind):
+    for split in make_splits(DATA, kind):
+        assert (seen(split.train) + split.pairs != seen(DATA)).nnz == 0
+        assert (split.train.ratings + split.test != DATA.ratings).nnz == 0
+        assert split.train.ratings.nnz + split.test.nnz == DATA.ratings.nnz  # Ratings of 0 count.
+        assert split.train.trust is DATA.trust
+
+
+def test_the_share_and_the_seed_are_kept():
+    first, same, other = (random_split(DATA, 0.3, seed).pairs for seed in (1, 1, 2))
+    assert first.nnz == round(0.3 * seen(DATA).nnz)
+    assert (first != same).nnz == 0 < (first != other).nnz
+
+
+def test_folds_hold_out_each_pair_once():
+    assert (sum(split.pairs for split in k_fold(DATA, 4)) != seen(DATA)).nnz == 0
+
+
+def test_new_users_keep_nothing():
+    split = new_user_split(DATA)
+    new = np.diff(split.pairs.indptr) > 0
+    assert new.sum() == round(0.2 * np.count_nonzero(np.diff(seen(DATA).indptr)))
+    assert not np.diff(seen(split.train).indptr)[new].any()
+
+
+def test_relevant_pairs_are_the_liked_ratings_and_the_unrated_events():
+    split = random_split(DATA)
+    disliked = (pattern(split.test).toarray() > 0) & (split.test.toarray() < 1)
+    np.testing.assert_array_equal(split.relevant(liked=1).toarray(), split.pairs.toarray() * ~disliked)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{"split": "time"}, {"test_share": 0}, {"test_share": 1}, {"split": "k-fold", "folds": 1}, {"seed": -1}],
+)
+def test_bad_arguments_are_refused(arguments):
+    with pytest.raises(InputError, match="must be"):
+        make_splits(DATA, **arguments)
+
+
+def test_list_measures_by_hand():
+    lists = np.array([[0, 1, 2], [3, -1, -1], [1, 0, 2]])
+    relevant = csr_array([[0, 1, 0, 1, 0], [0, 0, 0, 0, 1], [1, 1, 1, 1, 0]])
+    second = 1 / np.log2(3)
+    np.testing.assert_allclose(metrics.ndcg(lists, relevant), [second / (1 + second), 0, 1])
+    np.testing.assert_allclose(metrics.recall(lists, relevant), [0.5, 0, 0.75])
+    assert metrics.coverage(lists, 5) == 0.8
+
+
+def test_rating_measures_by_hand():
+    assert (metrics.mae(np.array([1, -7])), metrics.rmse(np.array([1, -7]))) == (4, 5)
+
+
+def test_with_one_value_a_user_the_interval_is_the_paired_t_interval():
+    before, after = np.random.default_rng(0).random((2, 12))
+    step = metrics.paired_difference(before, after, np.arange(12))
+    np.testing.assert_allclose([step.low, step.high], stats.ttest_rel(after, before).confidence_interval())
+
+
+def test_the_rmse_interval_matches_resampling_whole_users():
+    rng = np.random.default_rng(0)
+    before, after = (rng.normal(size=(400, 1)) + 0.3 * rng.normal(size=(400, 6))) ** 2, rng.normal(size=(400, 6)) ** 2
+    step = metrics.paired_difference(before.ravel(), after.ravel(), np.arange(2400) // 6, root=True)
+    draws = rng.integers(400, size=(4000, 400))
+    changes = np.sqrt(after.mean(axis=1)[draws].mean(axis=1)) - np.sqrt(before.mean(axis=1)[draws].mean(axis=1))
+    np.testing.assert_allclose([step.low, step.high], np.quantile(changes, [0.025, 0.975]), atol=0.005)
+
+
+def test_one_user_gives_no_interval():
+    step = metrics.paired_difference(np.zeros(3), np.ones(3), np.zeros(3, dtype=int))
+    assert step.change == 1 and np.isnan([step.low, step.high]).all()

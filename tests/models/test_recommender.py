@@ -1,0 +1,196 @@
+import tracemalloc
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.models.planted import planted, rescaled, shuffled, without
+from trustgraph import InputError, Matrices, Recommender, load_model, with_inferred
+from trustgraph.core.sparse import keep_cells, row_of_cells
+from trustgraph.evaluation.metrics import rmse
+from trustgraph.evaluation.outcomes import outcome
+from trustgraph.evaluation.splits import random_split
+from trustgraph.models import als, search
+from trustgraph.models.baselines import Biases, Popularity
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+EDGES = ("trust", "inferred", "distrust")
+SPLIT = random_split(with_inferred(planted(users=800)))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Recommender(factors=8).fit(SPLIT.train)
+
+
+@pytest.fixture
+def example():
+    frames = {name: pd.read_csv(EXAMPLES / f"{name}.csv") for name in ("edges", "ratings")}
+    return Recommender().fit(with_inferred(Matrices.from_frames(**frames)))
+
+
+def frames(edges=(), ratings=(), events=(), focus=None):
+    columns = {
+        "edges": ["source", "target", "weight"],
+        "ratings": ["user", "item", "rating"],
+        "events": ["user", "item"],
+    }
+    given = {"edges": edges, "ratings": ratings, "events": events}
+    tables = {name: pd.DataFrame(rows, columns=columns[name]) for name, rows in given.items() if rows}
+    return replace(Matrices.from_frames(**tables), focus=focus)
+
+
+def again(model, data, **changes):
+    return Recommender(**model.report.settings | changes).fit(data)
+
+
+def figures(model, split=SPLIT):
+    result = outcome(model, split)
+    return result.lists["ndcg"].mean(), rmse(result.ratings["error"])
+
+
+def test_it_beats_popularity_and_biases(model):
+    ndcg, error = figures(model)
+    assert ndcg > 2 * figures(Popularity().fit(SPLIT.train))[0]
+    assert error < 0.85 * figures(Biases().fit(SPLIT.train))[1]
+
+
+def test_the_reported_settings_give_the_same_model_with_no_search(model, monkeypatch):
+    monkeypatch.delattr(search, "validation_splits")
+    pd.testing.assert_frame_equal(again(model, SPLIT.train).recommend(), model.recommend(), check_exact=True)
+    assert figures(again(model, SPLIT.train)) == figures(model)
+
+
+def test_a_given_setting_is_kept_while_the_rest_are_chosen(model):
+    given = {"list_ridge": 5.0, "ridge": 7.0, "pull": 0.0, "push": 0.25}
+    chosen = Recommender(factors=8, **given).fit(SPLIT.train).report.settings
+    assert given.items() <= chosen.items()
+    assert None not in (chosen["inferred_pull"], chosen["list_blend"], chosen["rating_blend"])
+    assert model.settings["pull"] is None and model.report.settings["pull"] > 0
+
+
+def test_the_report_says_what_trust_added(model):
+    line = next(line for line in model.report.lines() if line.startswith("Lists for users with no ratings"))
+    assert "use direct trust" in line and "validation NDCG@10 went from" in line
+
+
+def test_meaningless_edges_are_left_out():
+    data = with_inferred(shuffled(SPLIT.train))
+    fooled, plain = (Recommender(factors=8, social=social).fit(data) for social in (True, False))
+    assert not any(found["kept"] for found in fooled.report.findings)
+    assert figures(fooled) == figures(plain)
+
+
+def test_neither_scale_nor_unit_matters(model):
+    data = replace(rescaled(SPLIT.train, 20, -60), **{kind: getattr(SPLIT.train, kind) * 2.0**900 for kind in EDGES})
+    other, users = again(model, data), row_of_cells(SPLIT.test)
+    pd.testing.assert_frame_equal(other.recommend(), model.recommend())
+    ours, theirs = (fitted.predict_positions(users, SPLIT.test.indices) for fitted in (model, other))
+    np.testing.assert_allclose(theirs, ours * 20 - 60, atol=1e-3)
+
+
+def test_threads_and_chunks_change_nothing(model, monkeypatch):
+    monkeypatch.setenv("TRUSTGRAPH_THREADS", "3")
+    monkeypatch.setattr(als, "_ROWS_PER_CHUNK", 100)
+    monkeypatch.setattr(Recommender, "scores_per_chunk", 20_000)
+    other = again(model, SPLIT.train)
+    assert figures(other)[1] == figures(model)[1]
+    lists = other.recommend()
+    monkeypatch.undo()
+    pd.testing.assert_frame_equal(lists, model.recommend(), rtol=1e-4)
+
+
+def test_all_users_are_served_without_a_users_by_items_array(model, monkeypatch):
+    wide = again(model, planted(users=1600, items=2000, ratings_per_user=3))
+    wide.recommend("u00000")
+    monkeypatch.setenv("TRUSTGRAPH_THREADS", "1")
+    monkeypatch.setattr(Recommender, "scores_per_chunk", 100_000)
+    tracemalloc.start()
+    lists = wide.recommend(n=2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(lists) == 3200 and peak < 1600 * 2000 * 4 / 2
+
+
+def test_events_alone_beat_popularity():
+    split = random_split(without(replace(SPLIT.train, events=SPLIT.train.ratings), "ratings"))
+    ours, popular = (
+        outcome(m.fit(split.train), split).lists["ndcg"].mean() for m in (Recommender(factors=8), Popularity())
+    )
+    assert ours > 1.5 * popular
+
+
+def test_basis_names_what_a_row_rests_on(example):
+    example.fold_in(frames([("new", "ann", 1), ("nobody", "silent", 1)], [("loner", "Arrival", 5)]))
+    first = example.recommend(["new", "nobody", "loner"], n=1)
+    assert list(first["basis"]) == ["circle", "popularity", "own"]
+    assert "too small to validate" in example.report.lines()[-1]
+
+
+def test_a_friends_likes_rise_and_their_dislikes_and_a_foes_likes_sink():
+    ratings = [("pal", "loved", 5), ("pal", "hated", 1), ("foe", "pushed", 5), ("other", "plain", 5)]
+    model = Recommender().fit(frames([("new", "pal", 1), ("new", "foe", -1)], ratings))
+    items = list(model.recommend("new")["item"])
+    assert items[:2] == ["loved", "plain"]
+
+
+def test_a_foe_who_copies_your_friends_gets_no_vote():
+    data = frames(
+        [("me", "pal", 1), ("foe", "pal", 1), ("twin", "pal", 1), ("me", "foe", -1)],
+        [("foe", "spam", 5), ("twin", "gem", 5)],
+    )
+    lists = Recommender(list_blend={"co_trust": 1}).fit(data).recommend("me")
+    assert list(lists["item"]) == ["gem", "spam"] and lists["score"][1] == 0
+
+
+@pytest.mark.parametrize("blend", [{"magic": 1}, {"popular": "1"}, {"none": {"popular": 1}}, [1], {"popular": np.inf}])
+def test_a_bad_blend_is_refused(blend):
+    with pytest.raises(InputError, match="list_blend must be"):
+        Recommender(list_blend=blend)
+
+
+def test_fold_in_is_close_to_a_refit(model):
+    train, late = SPLIT.train, np.arange(800) % 5 == 0
+    earlier = {name: keep_cells(m := getattr(train, name), ~late[row_of_cells(m)]) for name in ("ratings", *EDGES)}
+    folded = again(model, replace(train, **earlier))
+    theirs = replace(
+        SPLIT, **{name: keep_cells(m := getattr(SPLIT, name), late[row_of_cells(m)]) for name in ("test", "pairs")}
+    )
+    blind = figures(folded, theirs)
+    assert folded.fold_in(replace(train, focus=tuple(train.users.ids[late]))) is folded
+    (ndcg, error), refit = figures(folded, theirs), figures(model, theirs)
+    assert ndcg > 0.9 * refit[0] > 1.5 * blind[0]
+    assert error < 1.05 * refit[1] < blind[1]
+
+
+def test_fold_in_takes_unseen_users_and_items_and_survives_saving(example, tmp_path):
+    users, items = np.repeat(example.users.ids, len(example.items)), np.tile(example.items.ids, len(example.users))
+    before = example.predict(users, items)
+    example.fold_in(frames([("aa", "ab", 1)], [("ab", "AAA", 5), ("aa", "Arrival", 5)], [("aa", "Solaris")], ("aa",)))
+    listed = list(example.recommend("aa", n=100)["item"])
+    assert "AAA" in listed[:5] and not {"Arrival", "Solaris"} & set(listed)
+    np.testing.assert_array_equal(example.predict(users, items), before)
+    assert list(example.users) == sorted(example.users)
+    example.save(tmp_path / "model")
+    pd.testing.assert_frame_equal(load_model(tmp_path / "model").recommend(), example.recommend())
+
+
+def test_fold_in_replaces_the_focus_and_keeps_what_it_is_not_told(example):
+    def held(user):
+        return [example.state[key][[example.users.position(user)]].nnz for key in ("seen", "trust", "distrust")]
+
+    ann, bo = held("ann"), held("bo")
+    assert all(ann) and all(bo[:2])
+    example.fold_in(frames([("new", "ann", 1)]))
+    assert held("ann") == ann
+    example.fold_in(frames([("ann", "bo", 1)], focus=("ann",)))
+    assert (held("ann"), held("bo")) == ([0, 1, 0], bo)
+
+
+def test_fold_in_works_on_events():
+    model = Recommender().fit(frames(events=[("a", "tea"), ("a", "pot"), ("b", "oil"), ("c", "oil")]))
+    assert model.fold_in(frames(events=[("new", "tea")])).recommend("new", 1)["item"].item() == "pot"

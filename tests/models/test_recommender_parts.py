@@ -1,0 +1,141 @@
+"""The Recommender's numeric parts against slow, plain versions."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import approx_fprime
+from scipy.sparse import csr_array
+
+from tests.models.planted import planted
+from trustgraph import Recommender, with_inferred
+from trustgraph.models import als, list_search, list_signals, rating_signals, votes
+from trustgraph.models.blends import GROUPS
+from trustgraph.models.gains import least_liked
+from trustgraph.models.top_kernel import best_columns
+from trustgraph.models.validation import climb
+
+quick = settings(derandomize=True, deadline=None, max_examples=30)
+seeds = st.integers(0, 2**32 - 1)
+
+
+def sparse(rng, shape, density=0.4):
+    return csr_array(rng.integers(1, 4, shape) * (rng.random(shape) < density), dtype=np.float32)
+
+
+@pytest.fixture(scope="module")
+def state():
+    return Recommender(factors=4).fit(with_inferred(planted(users=40, items=30, ratings_per_user=5))).state
+
+
+@quick
+@given(seeds, st.integers(1, 70))
+def test_best_columns_is_a_stable_sort(seed, n):
+    scores = np.random.default_rng(seed).choice([-np.inf, -1, 0, 1, 2, 3], (3, 60))
+    for row, best in zip(scores, best_columns(scores, n), strict=True):
+        wanted = [column for column in np.argsort(-row, kind="stable") if row[column] > -np.inf][:n]
+        assert list(best) == wanted + [-1] * (n - len(wanted))
+
+
+@quick
+@given(seeds, st.integers(1, 9))
+def test_strongest_keeps_the_largest_cells_of_other_users(seed, most):
+    rng = np.random.default_rng(seed)
+    matrix, users = sparse(rng, (5, 8)) @ sparse(rng, (8, 8)), rng.integers(8, size=5)
+    wanted = matrix.toarray()
+    wanted[np.arange(5), users] = 0
+    np.put_along_axis(wanted, np.argsort(-wanted, axis=1, kind="stable")[:, most:], 0, axis=1)
+    np.testing.assert_array_equal(votes.strongest(matrix, users, most).toarray(), wanted)
+
+
+@quick
+@given(seeds)
+def test_votes_at_pairs_are_cells_of_the_product(seed):
+    rng = np.random.default_rng(seed)
+    voters, ballots = sparse(rng, (4, 6)), sparse(rng, (6, 5))
+    rows, columns = rng.integers(4, size=30), rng.integers(5, size=30)
+    wanted = (voters @ ballots).toarray()[rows, columns]
+    np.testing.assert_array_equal(votes.votes_at(voters, ballots, rows, columns), wanted)
+
+
+@quick
+@given(seeds)
+def test_conjugate_gradients_reach_the_exact_solution(seed):
+    rng = np.random.default_rng(seed)
+    cells, other = sparse(rng, (6, 9), 0.25), als.single(rng.normal(size=(9, 4)))
+    diagonal, anchor, prior = rng.random(4) + 0.5, rng.random(6), rng.normal(size=(6, 4))
+    factors = als.random_factors(6, 4, rng)
+    als.solve(cells, other, factors, diagonal, weight=2, anchor=anchor, prior=prior, steps=8)
+    for row, targets in enumerate(cells.toarray()):
+        used = other[targets > 0]
+        wanted = np.linalg.solve(np.diag(diagonal + anchor[row]) + 2 * used.T @ used, targets @ other + prior[row])
+        np.testing.assert_allclose(factors[row], wanted, atol=1e-3)
+
+
+def test_list_factors_follow_dense_weighted_least_squares():
+    rng = np.random.default_rng(0)
+    liking = sparse(rng, (12, 9)) / 3
+    start = als.random_factors(12, 3, rng)
+    targets = liking.toarray()
+    weights = 1 + 5.0 * (targets > 0)
+
+    def side(fixed, weights, targets):
+        systems = zip(weights, targets, strict=True)
+        return np.array([np.linalg.solve(fixed.T * w @ fixed + np.eye(3), fixed.T @ (w * t)) for w, t in systems])
+
+    users = start
+    for _ in range(4):
+        items = side(users, weights.T, targets.T)
+        users = side(items, weights, targets)
+    fast_users, fast_items = als.fit_list_factors(liking, start, confidence=5, ridge=1, sweeps=4)
+    np.testing.assert_allclose(fast_users @ fast_items.T, users @ items.T, atol=2e-3)
+    np.testing.assert_allclose(als.fold_list_factors(liking, fast_items, 5, 1), fast_users, atol=2e-3)
+
+
+def test_the_social_term_is_the_gradient_under_the_switch(state):
+    term = rating_signals.SocialTerm(state, {"ridge": 2, "pull": 0.4, "inferred_pull": 0.1, "push": 0.3}, slice(None))
+    factors = np.random.default_rng(0).normal(size=(40, 3))
+    prior, switches = term.prior(factors), set()
+    for user, (friends, foes) in enumerate(zip(term.friends.toarray(), term.foes.toarray(), strict=True)):
+        gaps = factors[user] - factors
+        switch = (friends - foes) @ (gaps**2).sum(axis=1) > 0
+        switches |= {switch} if foes.any() else set()
+        wanted = (friends - switch * foes) @ gaps
+        np.testing.assert_allclose(term.anchor[user] * factors[user] - prior[user], wanted, atol=1e-5)
+    assert switches == {True, False}
+
+
+def test_scores_are_the_blend_of_the_signals(state):
+    signals = list_signals.ListSignals(state)
+    panel, weights = list_signals.Panel(signals, np.arange(40)), list_search.STOCK | {"approval": 0.7}
+    rows, columns = np.divmod(np.arange(40 * 30), 30)
+    values = {name: panel.values(name, rows, columns).reshape(40, 30) for name in list_signals.SIGNALS}
+    scale = np.exp(weights["fame"] * signals.log_terms[0] + weights["approval"] * signals.log_terms[1])
+    wanted = sum(weights[name] * value for name, value in values.items()) * scale
+    np.testing.assert_allclose(panel.scores(dict.fromkeys(GROUPS, weights)), wanted, atol=1e-5)
+
+    liking, known = state["liking"].toarray(), np.diff(state["liking"].indptr)
+    for name, kind, sign in (("friends", "trust", 1), ("inferred", "inferred", 1), ("foes", "distrust", -1)):
+        voters = state[kind].toarray() * (known > 0) * (known + 3) ** -0.3
+        np.testing.assert_allclose(values[name], sign * voters @ liking / (voters.sum(axis=1) + 1)[:, None], atol=1e-6)
+
+
+def test_the_likelihood_has_the_gradient_that_it_claims():
+    rng = np.random.default_rng(0)
+    real = rng.random((5, 7)) < 0.8
+    problem = (rng.normal(size=(5, 7, 3)), rng.normal(size=(5, 7, 2)), real, rng.random((5, 7)) * real)
+    point = np.array([0.5, 0.2, 0.1, -0.2, 0.3, 1.5])
+    wanted = approx_fprime(point, lambda at: list_search.likelihood(at, *problem)[0].sum(), 1e-7)
+    np.testing.assert_allclose(list_search.likelihood(point, *problem)[1], wanted, rtol=1e-4)
+
+
+@pytest.mark.parametrize("peak", [1, 2, 3, 4, 5])
+def test_climbing_finds_the_peak(peak):
+    assert climb((1, 2, 3, 4, 5), 3, lambda value: -abs(value - peak)) == peak
+
+
+@pytest.mark.parametrize(
+    ("ratings", "wanted"), [([1, 2, 4, 5, 5], 4), ([0, 0, 0, 1], 1), ([-1, 1, 1], 1), ([3, 3], 3), ([-9, -5, -1], -5)]
+)
+def test_liking_starts_at_the_median_but_never_at_the_lowest(ratings, wanted):
+    assert least_liked(np.array(ratings, dtype=float)) == wanted

@@ -1,0 +1,54 @@
+"""The `evaluate` command."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Annotated, Any
+
+import typer
+
+from trustgraph import evaluation
+from trustgraph.cli.connection import read_data
+from trustgraph.cli.inputs import with_inputs
+from trustgraph.cli.output import Json, note, show
+from trustgraph.cli.recommending import ListLength, ModelName, ModelSettings, unfitted
+from trustgraph.core.errors import InputError
+from trustgraph.files.writing import replacing, write_table
+
+
+@with_inputs
+def evaluate(
+    inputs: dict[str, Any],
+    model: ModelName = "recommender",
+    settings: ModelSettings = None,
+    split: Annotated[str, typer.Option(metavar="random|k-fold|new-user", help="What to hold out.")] = "random",
+    test_share: Annotated[float, typer.Option(help="The share of ratings, or of users, to hold out.")] = 0.2,
+    folds: Annotated[int, typer.Option(help="How many folds a k-fold split has.")] = 5,
+    n: ListLength = 10,
+    liked: Annotated[float | None, typer.Option(help="The least rating to find; by default the median.")] = None,
+    list_users: Annotated[int | None, typer.Option(help="Measure lists on a sample of so many users.")] = None,
+    seed: Annotated[int, typer.Option(help="Seeds the split and the model.")] = 0,
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="For the table and the plot.")] = Path("evaluation"),
+    as_json: Json = False,
+) -> None:
+    """Say whether trust helps a model, on the given files or else on the database."""
+    tested, data = unfitted(model, seed, settings), read_data(inputs)
+    # The work is long, so a folder that can't take its result is refused first.
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=out).close()
+    except OSError as error:
+        raise InputError(f"The folder {out} can't be written to: {error.strerror}.") from error
+    result = evaluation.evaluate(
+        data, tested, split, test_share=test_share, folds=folds, n=n, liked=liked, list_users=list_users, seed=seed
+    )
+    show(result, as_json)
+
+    table, plot = out / "ladder.csv", out / "ladder.png"
+    write_table(result.table, table)
+    if find_spec("matplotlib") is None:
+        note(f"Wrote {table}, but no plot: that needs the `plot` extra, which `pip install matplotlib` gives.")
+        return
+    with replacing(plot) as file:
+        evaluation.plot_ladder(result, file)
+    note(f"Wrote {table} and {plot}.")
