@@ -132,9 +132,10 @@ def test_recommend_folds_in_a_newcomer_and_leaves_out_a_new_rating(cli, example)
     best = json.loads(cli("recommend", "ann", "--json").out)[0]["item"]
     example.rate("ann", best, 1)
     example.trust("newcomer", "fay")
-    outcome = cli("recommend", "ann", "newcomer", "--json")
+    example.distrust("nia", "fay")
+    outcome = cli("recommend", "ann", "bo", "nia", "newcomer", "--json")
     rows = json.loads(outcome.out)
-    assert "Folded in 2 users" in outcome.err
+    assert "Folded in 3 users" in outcome.err
     assert best not in {row["item"] for row in rows if row["user"] == "ann"}
     assert next(row for row in rows if row["user"] == "newcomer")["basis"] == "circle"
     assert cli("recommend", "newcomer", "--offline").code == 2

@@ -3,6 +3,7 @@ import pytest
 import trustgraph as tg
 from benchmarks import datasets
 from tests import oracle as plain
+from tests.cluster import local_cluster
 from tests.database import frame
 from trustgraph.inference.walk import Walk
 from trustgraph.operations import engines
@@ -153,3 +154,10 @@ def test_a_newer_schema_is_refused(example, database):
     for attempt in (example.refresh, lambda: example.trust("a", "b"), lambda: tg.connect(driver=database.driver)):
         with pytest.raises(tg.ServerError, match="upgrade trustgraph"):
             attempt()
+
+
+def test_dask_workers_compute_and_this_process_writes(example, database):
+    with local_cluster(2, processes=False) as cluster:
+        report = example.infer(scheduler=cluster.scheduler_address, top_k=2)
+    assert (report.engine, report.sources_redone) == ("sparse", 14)
+    database.assert_right(report.settings)

@@ -6,14 +6,20 @@ from scipy.sparse import csr_array
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import pair_keys, row_of_cells
 from trustgraph.models.base import Model, seen
+from trustgraph.models.recommender import Recommender
+from trustgraph.models.votes import edge_weights
 
 
 def newer_users(model: Model, data: Matrices) -> list[str]:
-    """Those of `data.focus`, or of all its users, whom the model lacks or whose ratings or events have changed."""
+    """Those of `data.focus`, or of all its users, whom the model lacks or whose history or statements have changed."""
     users, items = model.users.find(data.users.ids), model.items.find(data.items.ids)
     newer = users < 0
     for now, then in ((data.ratings, model.state["history"]), (seen(data), model.state["seen"])):
         newer |= _rows_differ(now, then, users, items)
+    if isinstance(model, Recommender) and model.settings["social"]:
+        statements = edge_weights(data)
+        for sign in ("trust", "distrust"):
+            newer |= _rows_differ(statements[sign], model.state[sign], users, users)
     asked = np.arange(len(data.users)) if data.focus is None else data.users.positions(data.focus)
     return data.users.ids[asked[newer[asked]]].tolist()
 

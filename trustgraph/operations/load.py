@@ -1,6 +1,7 @@
 """Loads and edits. The whole input is checked before the first write."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 from numbers import Real
@@ -15,7 +16,7 @@ from trustgraph.core.progress import task
 from trustgraph.core.reports import LoadReport, PairChanges
 from trustgraph.core.rows import RowCounts, Rows
 from trustgraph.core.sparse import pair_keys
-from trustgraph.core.threads import spans
+from trustgraph.core.threads import spans, threaded
 from trustgraph.files import read_rows
 from trustgraph.store.columns import read_links
 from trustgraph.store.gateway import Transaction
@@ -24,6 +25,7 @@ from trustgraph.store.nodes import MAX_WEIGHT, read_nodes
 from trustgraph.store.state import Store
 
 BATCH_ROWS = 50_000
+SESSIONS = 2
 _KINDS = ("statements", "ratings", "events")
 # The relationships that each input stands for in a sync. A list of trust says nothing about distrust.
 _SYNCED = {
@@ -51,7 +53,7 @@ def load_rows(store: Store, rows: Rows, synced_inputs: Iterable[str]) -> LoadRep
             if frame.empty:
                 raise InputError(f"The input has no {kind}, so a sync would remove them all; nothing was changed.")
             work.append(store.read(partial(_absent_pairs, given=work[-1], kinds=tuple(signs))))
-    return _write(store, work, _only_in_self_loops(rows), rows.counts)
+    return _write(store, work, rows.counts, {"user": rows.users, "item": rows.items})
 
 
 def state(store: Store, source: Id, target: Id, weight: float, sign: int) -> LoadReport:
@@ -60,14 +62,16 @@ def state(store: Store, source: Id, target: Id, weight: float, sign: int) -> Loa
     if not _is_number(weight) or not 0 <= weight <= MAX_WEIGHT:
         raise InputError(f"The weight must be a finite positive number, or 0 to retract, not {weight!r}.")
     if source == target:
-        return _write(store, [_one("statements", source, target, 0)[:0]], [source], RowCounts(1, self_loops=1))
-    return _write(store, [_one("statements", source, target, sign * weight or np.nan)], [], RowCounts(statement_rows=1))
+        return _write(
+            store, [_one("statements", source, target, 0)[:0]], RowCounts(1, self_loops=1), {"user": [source]}
+        )
+    return _write(store, [_one("statements", source, target, sign * weight or np.nan)], RowCounts(statement_rows=1))
 
 
 def rate(store: Store, user: Id, item: Id, rating: float) -> LoadReport:
     if not _is_number(rating):
         raise InputError(f"The rating must be a finite number, not {rating!r}.")
-    return _write(store, [_one("ratings", as_id(user), as_id(item), rating)], [], RowCounts(rating_rows=1))
+    return _write(store, [_one("ratings", as_id(user), as_id(item), rating)], RowCounts(rating_rows=1))
 
 
 def _is_number(value: Any) -> bool:
@@ -86,15 +90,6 @@ def _pairs(kind: str, frame: pd.DataFrame, rows: Rows) -> Pairs:
         values[values == 0] = np.nan
     target_ids = rows.users if kind == "statements" else rows.items
     return Pairs(kind, rows.users[sources[order]], target_ids[targets[order]], values)
-
-
-def _only_in_self_loops(rows: Rows) -> list[str]:
-    unused = np.ones(len(rows.users), bool)
-    for frame in (rows.statements, rows.ratings, rows.events):
-        for end in ("source", "target", "user"):
-            if frame is not None and end in frame:
-                unused[frame[end].cat.codes] = False
-    return rows.users[unused].tolist()
 
 
 def _absent_pairs(tx: Transaction, given: Pairs, kinds: tuple[str, ...]) -> Pairs:
@@ -120,21 +115,34 @@ def _keys(pairs: Pairs, users: IdIndex, targets: IdIndex) -> np.ndarray:
     return pair_keys(users.find(pairs.sources), targets.find(pairs.targets))
 
 
-def _write(store: Store, work: list[Pairs], lone_users: list[str], counts: RowCounts) -> LoadReport:
+def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, Any] | None = None) -> LoadReport:
+    """`nodes` has ids by kind to make first, so that batches written side by side never race to make one."""
     store.refuse_if_attached()
     store.constrain_ids()
-    changes = {pairs.kind: PairChanges() for pairs in work}
-    new_users = new_items = 0
+    changes, new = {pairs.kind: PairChanges() for pairs in work}, Counter[str]()
+
+    def write_nodes(kind: str, ids: Any) -> tuple[int, int]:
+        return len(ids), store.write(partial(make_nodes, kind=kind, ids=ids))[1]
+
+    def write_batch(pairs: Pairs) -> tuple[int, PairChanges, int, int]:
+        return len(pairs), *store.write(partial(write_pairs, pairs=pairs, mark=store.settings is not None))
+
+    for kind, ids in (nodes or {}).items():
+        with task(f"Writing {kind}s", len(ids)) as advance:
+            for done, made in threaded(partial(write_nodes, kind), _batches(ids), SESSIONS):
+                new[kind] += made
+                advance(done)
     for pairs in work:
-        with task(f"Writing {pairs.kind}", len(pairs.values)) as advance:
-            for start, stop in spans(len(pairs.values), BATCH_ROWS):
-                write = partial(write_pairs, pairs=pairs[start:stop], mark=store.settings is not None)
-                written, users, items = store.write(write)
+        # A batch locks its sources at once and its targets as it commits, so two batches of statements would deadlock.
+        sessions = 1 if pairs.kind == "statements" else SESSIONS
+        with task(f"Writing {pairs.kind}", len(pairs)) as advance:
+            for done, written, users, items in threaded(write_batch, _batches(pairs), sessions):
                 changes[pairs.kind] += written
-                new_users, new_items = new_users + users, new_items + items
-                advance(stop - start)
-    for start, stop in spans(len(lone_users), BATCH_ROWS):
-        new_users += store.write(partial(make_nodes, kind="user", ids=lone_users[start:stop]))[1]
-    return LoadReport(
-        changes.get("statements"), changes.get("ratings"), changes.get("events"), new_users, new_items, counts
-    )
+                new.update(user=users, item=items)
+                advance(done)
+    statements, ratings, events = map(changes.get, _KINDS)
+    return LoadReport(statements, ratings, events, new["user"], new["item"], counts)
+
+
+def _batches(rows: Any) -> list[Any]:
+    return [rows[start:stop] for start, stop in spans(len(rows), BATCH_ROWS)]

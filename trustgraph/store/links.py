@@ -28,6 +28,9 @@ class Pairs:
     values: np.ndarray
     only: tuple[str, ...] = ()
 
+    def __len__(self) -> int:
+        return len(self.values)
+
     def __getitem__(self, which: slice) -> "Pairs":
         return Pairs(self.kind, self.sources[which], self.targets[which], self.values[which], self.only)
 
