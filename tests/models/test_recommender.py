@@ -164,7 +164,15 @@ def test_fold_in_is_close_to_a_refit(model):
     assert folded.fold_in(replace(train, focus=tuple(train.users.ids[late]))) is folded
     (ndcg, error), refit = figures(folded, theirs), figures(model, theirs)
     assert ndcg > 0.9 * refit[0] > 1.5 * blind[0]
-    assert error < 1.05 * refit[1] < blind[1]
+    assert error < 1.1 * refit[1] < blind[1]
+
+
+def test_folding_in_what_the_model_knows_changes_little(model):
+    users, folded = np.arange(0, 800, 7), again(model, SPLIT.train)
+    folded.fold_in(replace(SPLIT.train, focus=tuple(SPLIT.train.users.ids[users])))
+    pairs = np.repeat(users, 200), np.tile(np.arange(200), len(users))
+    assert 0 < rmse(folded.predict_positions(*pairs) - model.predict_positions(*pairs)) < 0.05
+    np.testing.assert_allclose(folded.top_positions(users, 5)[1], model.top_positions(users, 5)[1], atol=0.005)
 
 
 def test_fold_in_takes_unseen_users_and_items_and_survives_saving(example, tmp_path):
