@@ -3,20 +3,17 @@
     python -m benchmarks.baselines [PART ...]
 
 The parts are filmtrust, neighbours, trustsvd, trustwalker, time and figures; with none, all but figures run. `time`
-needs scikit-surprise, in this Python or in the one that PEERS_PYTHON names. `figures` writes to experiment/.
+needs scikit-surprise. `figures` writes to experiment/.
 """
 
-import os
 import resource
-import subprocess
 import sys
-import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.datasets import matrices
 from trustgraph.core.settings import InferenceSettings
@@ -29,17 +26,6 @@ from trustgraph.models.catalog import MODELS, make_model
 
 NAMES = [name for name in MODELS if name not in ("recommender", "popularity", "biases")]
 INFLUENCE = InferenceSettings(method="influence")
-
-# Its tables are built before the clock starts, as ours are.
-SURPRISE = """
-import sys, time, numpy, pandas, surprise
-split = numpy.load(sys.argv[1])
-train = surprise.Dataset.load_from_df(pandas.DataFrame(split["train"]), surprise.Reader()).build_full_trainset()
-test = split["test"].tolist()
-started = time.perf_counter()
-surprise.SVD(random_state=0).fit(train).test(test)
-print(time.perf_counter() - started)
-"""
 
 
 def row(*cells):
@@ -125,7 +111,7 @@ def trustwalker():
             absolute, root, covered = np.mean(found, axis=0)
             targets = verdict("at most 1.10", root <= 1.1), verdict("at least 85%", covered >= 0.85)
             row(f"shrink={shrink:g}, follow_back={follow_back}", absolute, root, f"{covered:.1%}", *targets)
-    rated = [fold.train.ratings.count_nonzero(axis=0)[fold.test.indices] > 0 for fold in folds]
+    rated = [np.isin(fold.test.indices, fold.train.ratings.indices) for fold in folds]
     print(f"\nOnly {np.mean(np.concatenate(rated)):.1%} of test pairs have an item that anyone rated in training.")
 
 
@@ -141,15 +127,17 @@ def timed_fit(name, split):
 
 
 def surprise_seconds(split):
-    cells = {"train": split.train.ratings, "test": split.test}
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "split.npz"
-        np.savez(path, **{key: np.c_[row_of_cells(part), part.indices, part.data] for key, part in cells.items()})
-        python = os.environ.get("PEERS_PYTHON", sys.executable)
-        done = subprocess.run([python, "-c", SURPRISE, path], stdout=subprocess.PIPE, text=True)
-    if done.returncode:
-        sys.exit("Install scikit-surprise, here or in the Python that PEERS_PYTHON names.")
-    return float(done.stdout)
+    """With its defaults. Its tables are built before the clock starts, as ours are."""
+    import surprise
+
+    train, test = (np.c_[row_of_cells(part), part.indices, part.data] for part in (split.train.ratings, split.test))
+    train, test = (
+        surprise.Dataset.load_from_df(pd.DataFrame(train), surprise.Reader()).build_full_trainset(),
+        test.tolist(),
+    )
+    started = time.perf_counter()
+    surprise.SVD(random_state=0).fit(train).test(test)
+    return time.perf_counter() - started
 
 
 def times(dataset="epinions-665k"):
