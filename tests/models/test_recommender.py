@@ -202,3 +202,25 @@ def test_fold_in_replaces_the_focus_and_keeps_what_it_is_not_told(example):
 def test_fold_in_works_on_events():
     model = Recommender().fit(frames(events=[("a", "tea"), ("a", "pot"), ("b", "oil"), ("c", "oil")]))
     assert model.fold_in(frames(events=[("new", "tea")])).recommend("new", 1)["item"].item() == "pot"
+
+
+@pytest.mark.parametrize(
+    ("ratings", "events"),
+    [
+        ([("only", n, n % 5) for n in range(400)], []),
+        ([(n, "only", n % 2) for n in range(400)], []),
+        ([(n, n, n % 5) for n in range(400)], []),
+        ([(n % 60, n % 7, 3) for n in range(420)], []),
+        ([(0, 0, 4)], [(n % 60, n % 23) for n in range(400)]),
+        ([(n, n % 3, n % 4) for n in range(70)], [(n % 60, n % 23) for n in range(400)]),
+    ],
+    ids=["one user", "one item", "no overlap", "full and alike", "one rating among events", "both kinds"],
+)
+def test_the_search_copes_with_odd_shapes(ratings, events):
+    edges = [(n, (n * 7 + 1) % 60, 1 if n % 3 else -1) for n in range(60)]
+    data = with_inferred(frames(edges, ratings, events))
+    model = Recommender(factors=8).fit(data).fold_in(frames([("new", 1, 1)], [("new", "unseen", 99)]))
+    assert len(model.recommend("new", n=1000)) == len(data.items)
+    low, high = data.ratings.data.min(), data.ratings.data.max()
+    assert all(low <= rating <= high for rating in model.predict("new", model.items))
+    assert model.report.lines()
