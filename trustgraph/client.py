@@ -35,7 +35,7 @@ from trustgraph.operations import (
     watch,
 )
 from trustgraph.operations.connection import open_gateway
-from trustgraph.operations.pipeline import MAX_EDGES, WAIT_SECONDS, Pipeline, Request
+from trustgraph.operations.pipeline import WAIT_SECONDS, Pipeline, Request
 
 Table: TypeAlias = str | Path | pd.DataFrame | None
 File: TypeAlias = str | Path | None
@@ -120,7 +120,7 @@ class Graph:
         *,
         dry_run: bool = False,
         scheduler: str | None = None,
-        max_edges: int = MAX_EDGES,
+        max_edges: int | None = None,
         wait: float = WAIT_SECONDS,
         **settings: Any,
     ) -> InferenceReport:
@@ -159,7 +159,7 @@ class Graph:
         """Should `source` trust `target`, and why, by today's statements?"""
         return explain.explain(self._store(), source, target)
 
-    def score(self, pairs: Table | Iterable[tuple[Id, Id]], **options: Any) -> pd.DataFrame:
+    def score(self, pairs: str | Path | pd.DataFrame | Iterable[tuple[Id, Id]], **options: Any) -> pd.DataFrame:
         """Source, target, status, weight and opposition for each pair, beyond the top k too."""
         return explain.score(self._store(), pairs, options)
 

@@ -3,7 +3,8 @@ MATCH (user:User {id: $user})
 CALL (user) {
   MATCH (user)-[edge:TRUST_INF]-(:User) RETURN edge
   UNION
-  MATCH (user)-[edge:RECOMMENDED]->(:Item) RETURN edge
+  // A RECOMMENDED edge of any other shape is another application's.
+  MATCH (user)-[edge:RECOMMENDED]->(:Item) WHERE keys(edge) IN [['score', 'rank'], ['rank', 'score']] RETURN edge
   UNION
   MATCH (user)-[edge:TRUST|DISTRUST]-(:User) WHERE $owned RETURN edge
   UNION

@@ -5,7 +5,8 @@ SET user.trustgraph_lock = true
 REMOVE user.trustgraph_lock
 WITH user, list
 CALL (user) {
-  MATCH (user)-[old:RECOMMENDED]->(:Item)
+  // A RECOMMENDED edge of any other shape is another application's.
+  MATCH (user)-[old:RECOMMENDED]->(:Item) WHERE keys(old) IN [['score', 'rank'], ['rank', 'score']]
   DELETE old
 }
 UNWIND range(0, size(list[1]) - 1) AS place

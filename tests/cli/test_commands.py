@@ -10,7 +10,8 @@ from trustgraph.cli.app import app
 
 FILES = ("--edges", EXAMPLES / "edges.csv", "--ratings", EXAMPLES / "ratings.csv")
 THEIRS = """CREATE (ann:User {id: 'ann', email: 'ann@example.org'}), (:User {id: 'loner'}), (:User {id: 7}),
-    (:User {name: 'no id'}), (:Item {id: 'Dune', price: 3}), (ann)-[:OWNS {since: 2020}]->(firm:Firm {id: 'bo'}),
+    (:User {name: 'no id'}), (ann)-[:RECOMMENDED {text: 'yes'}]->(:Item {id: 'Dune', price: 3}),
+    (ann)-[:OWNS {since: 2020}]->(firm:Firm {id: 'bo'}),
     (firm)-[:TRUST {weight: 'total'}]->(ann), (ann)-[:TRUST]->(firm), (firm)-[:TRUST_INF]->(firm),
     (ann)-[:RECOMMENDED]->(firm), (ann)-[:RATED {rating: 'good'}]->(firm)"""
 COMMANDS = [
@@ -74,6 +75,11 @@ def test_every_command_gives_json_and_leaves_another_applications_data_alone(cli
         (("infer", "--engine", "steam"), "steam"),
         (("trusted", "nobody"), "nobody"),
         (("trust", "ann", "bo", -1), "positive"),
+        (("distrust", "--dry-run", 7, 9), "--dry-run"),
+        (("rate", "ann", "--jsno", -1), "--jsno"),
+        (("trusted", "caf\udce9"), "not an id"),
+        (("watch", "--interval", "1e10"), "interval"),
+        (("load", "--edges", "huge.csv"), "1e+305"),
         (("query", "trusted"), "user"),
         (("recommend", "ann"), "trustgraph train"),
         (("train",), "no ratings"),
@@ -84,6 +90,7 @@ def test_every_command_gives_json_and_leaves_another_applications_data_alone(cli
 def test_bad_input_gets_one_sentence_and_changes_nothing(cli, database, tmp_path, arguments, words):
     database.write([("ann", "bo", 1)])
     (tmp_path / "empty.csv").touch()
+    (tmp_path / "huge.csv").write_text("a,b,1e305\n")
     (tmp_path / "bad.csv").write_text("source,target,weight\na,b,1\na,c,lots\n")
     before, outcome = database.everything(), cli(*arguments)
     assert (outcome.code, outcome.out, outcome.err.count("\n")) == (2, "", 1)

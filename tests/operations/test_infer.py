@@ -132,6 +132,11 @@ def test_too_many_edges_are_refused_before_any_write(example, database):
         example.infer(top_k=0, max_edges=10)
     assert database.everything() == before
 
+    example.infer(top_k=0, max_edges=100)
+    database.write([(f"fan{n}", "kit", 1) for n in range(50)])
+    with pytest.raises(tg.LimitError):
+        example.refresh()
+
 
 @pytest.mark.parametrize("weight", [9, "nine"])
 def test_an_edit_that_cypher_saw_and_that_was_undone_leaves_no_trace(graph, database, monkeypatch, weight):

@@ -9,6 +9,7 @@ from tests.conftest import EXAMPLES
 from tests.database import frame
 from trustgraph.core.reports import PairChanges
 from trustgraph.operations import load
+from trustgraph.store import columns
 
 
 def ratings(*rows):
@@ -29,6 +30,7 @@ def test_a_second_load_changes_nothing(example, database):
 @pytest.mark.parametrize("batch", [2, 1000])
 def test_a_pair_holds_one_statement(graph, database, monkeypatch, batch):
     monkeypatch.setattr(load, "BATCH_ROWS", batch)
+    monkeypatch.setattr(columns, "PAGE", batch)
     database.write([("a", "b", 1), ("a", "c", 1), ("a", "d", -1), ("a", "e", 1), ("a", "e", 1), ("a", "e", -1)])
     database.write([("a", "f", 2), ("b", "a", 7)])
     report = graph.load(
@@ -90,7 +92,17 @@ def test_edits(graph, database):
 
 
 @pytest.mark.parametrize(
-    "arguments", [("a", "b", -1), ("a", "b", float("nan")), ("a", "b", "1"), ("", "b"), (1.5, "b"), ("x" * 1001, "b")]
+    "arguments",
+    [
+        ("a", "b", -1),
+        ("a", "b", float("nan")),
+        ("a", "b", "1"),
+        ("", "b"),
+        (1.5, "b"),
+        ("a\0", "b"),
+        ("a", "b", 10**400),
+        ("x" * 1001, "b"),
+    ],
 )
 def test_a_bad_edit_is_refused(graph, database, arguments):
     with pytest.raises(tg.InputError):
@@ -98,7 +110,16 @@ def test_a_bad_edit_is_refused(graph, database, arguments):
     assert database.everything() == ([], [])
 
 
-def test_clients_that_edit_one_pair_at_once_leave_one_statement(graph, database):
+@pytest.fixture(params=["our constraint", "another application's index"])
+def either_schema(request, database):
+    if request.param != "our constraint":
+        database.drop_schema()
+        database.run("CREATE INDEX theirs FOR (u:User) ON (u.id)")
+    yield
+    database.run("DROP INDEX theirs IF EXISTS")
+
+
+def test_clients_that_edit_one_pair_at_once_leave_one_statement(graph, database, either_schema):
     graph.trust("x", "y")
 
     def edit(verb):
@@ -111,6 +132,7 @@ def test_clients_that_edit_one_pair_at_once_leave_one_statement(graph, database)
     for thread in threads:
         thread.join()
     assert [row[:2] for row in database.statements()] == [*((f"a{number}", "b") for number in range(10)), ("x", "y")]
+    assert database.run("MATCH (u:User) RETURN count(u)") == [(13,)]
 
 
 def test_filmtrust_arrives_whole(graph, data_folder):

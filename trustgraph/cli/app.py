@@ -1,6 +1,7 @@
 """The `trustgraph` command."""
 
 import logging
+import re
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -50,10 +51,8 @@ _PANELS: dict[str, list[Command]] = {
 }
 for panel, commands in _PANELS.items():
     for command in commands:
-        # A negative number is an argument to these, not an unknown option.
-        numeric = command in (editing.rate, editing.trust, editing.distrust)
         name = command.__name__.strip("_").replace("_", "-")
-        app.command(name, rich_help_panel=panel, context_settings={"ignore_unknown_options": numeric})(command)
+        app.command(name, rich_help_panel=panel)(command)
 app.add_typer(server.app, name="server", rich_help_panel="Data")
 
 
@@ -75,6 +74,14 @@ class _Notes(logging.Handler):
         note(record.getMessage())
 
 
+def _with_negative_numbers(arguments: list[str]) -> list[str]:
+    """To an edit, `-2` is a number and no option. Edits have no option that takes a value."""
+    if arguments[:1] not in (["rate"], ["trust"], ["distrust"]) or "--" in arguments:
+        return arguments
+    options = [word for word in arguments[1:] if re.match(r"-(?!\.?\d)", word)]
+    return [arguments[0], *options, "--", *(word for word in arguments[1:] if word not in options)]
+
+
 def invoke(arguments: list[str]) -> int:
     """Run one command line, and return its exit code."""
     logger, notes = logging.getLogger("trustgraph"), _Notes()
@@ -82,7 +89,7 @@ def invoke(arguments: list[str]) -> int:
     logger.addHandler(notes)
     try:
         with listening(progress_bar):
-            return app(arguments, prog_name="trustgraph", standalone_mode=False) or 0
+            return app(_with_negative_numbers(arguments), prog_name="trustgraph", standalone_mode=False) or 0
     except TrustGraphError as error:
         note(str(error))
         return 2

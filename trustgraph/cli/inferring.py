@@ -1,7 +1,6 @@
 """Commands that make inferred trust and keep it fresh."""
 
 import signal
-import sys
 import threading
 from datetime import UTC, datetime
 from typing import Annotated, Any
@@ -12,7 +11,7 @@ from trustgraph.cli.connection import open_graph
 from trustgraph.cli.options import Engine, Wait
 from trustgraph.cli.output import Json, say, show
 from trustgraph.cli.settings import with_settings
-from trustgraph.client import MAX_EDGES, WAIT_SECONDS
+from trustgraph.client import WAIT_SECONDS
 from trustgraph.core.progress import listening, silent
 from trustgraph.operations.watch import INTERVAL_SECONDS
 
@@ -23,7 +22,7 @@ def infer(
     engine: Engine = "auto",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the edges to write, and write none.")] = False,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Compute on this Dask cluster.")] = None,
-    max_edges: Annotated[int, typer.Option(min=1, help="Refuse a result of more edges than this.")] = MAX_EDGES,
+    max_edges: Annotated[int | None, typer.Option(help="Refuse a larger result, from now on.")] = None,
     wait: Wait = WAIT_SECONDS,
     as_json: Json = False,
 ) -> None:
@@ -58,7 +57,6 @@ def watch(
                 show({"time": now} | vars(report), as_json)
             else:
                 say(f"{now:%Y-%m-%d %H:%M:%S} UTC  {report.lines()[0]} ({report.seconds:.2f} s)")
-            sys.stdout.flush()
 
 
 def verify(

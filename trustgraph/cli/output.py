@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import math
+import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -40,7 +41,7 @@ def printable(text: str) -> str:
 
 def say(line: str = "") -> None:
     """One line of the result."""
-    print(printable(line))
+    _print(printable(line))
 
 
 def note(message: str) -> None:
@@ -51,10 +52,19 @@ def note(message: str) -> None:
 def show(result: Any, as_json: bool) -> None:
     """Print a DataFrame as a table and a report by its `lines()`, or either as JSON."""
     if as_json:
-        print(json.dumps(plain(result), allow_nan=False))
+        _print(json.dumps(plain(result), allow_nan=False))
         return
-    for line in table_lines(result) if isinstance(result, pd.DataFrame) else result.lines():
-        say(line)
+    lines = table_lines(result) if isinstance(result, pd.DataFrame) else result.lines()
+    _print("\n".join(map(printable, lines)))
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. End as a program does that SIGPIPE ends, and not with 1.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(141) from None
 
 
 def plain(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Users' own ids, and their positions in a matrix."""
 
+import re
 from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any
@@ -13,6 +14,7 @@ Id = str | int
 
 # At four bytes a character, this stays under the 8 KB key that Neo4j can index.
 MAX_ID_LENGTH = 1000
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def as_id(value: object) -> str:
@@ -20,6 +22,8 @@ def as_id(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | Integral) or value == "":
         raise InputError(f"{value!r} is not an id: give text or a whole number.")
     text = str(value)
+    if NOT_TEXT.search(text):
+        raise InputError(f"{text!r:.80} is not an id: it holds a NUL, or bytes that aren't UTF-8.")
     if len(text) > MAX_ID_LENGTH:
         raise LimitError(f"The id {text[:20]!r}… has {len(text):,} characters, and the limit is {MAX_ID_LENGTH:,}.")
     return text
@@ -27,7 +31,7 @@ def as_id(value: object) -> str:
 
 def as_ids(values: Id | Iterable[Any]) -> list[str]:
     """One id or many, as a list of text."""
-    if isinstance(values, str) or not isinstance(values, Iterable):
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         return [as_id(values)]
     return [as_id(value) for value in values]
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.ids import Id
+from trustgraph.core.ids import NOT_TEXT, Id
 
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 
@@ -32,7 +32,7 @@ class Mapping:
 
     def __post_init__(self) -> None:
         for field, name in self.names().items():
-            if not isinstance(name, str) or not name or "\0" in name:
+            if not isinstance(name, str) or not name or NOT_TEXT.search(name):
                 raise InputError(f"{field} must be a name, not {name!r}.")
         types = [self.trust, self.distrust, self.rated, self.events, "TRUST_INF", "RECOMMENDED"]
         for name in types:

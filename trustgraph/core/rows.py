@@ -16,6 +16,8 @@ from trustgraph.core.sparse import pair_keys
 from trustgraph.core.table import Table, first
 
 _MAX_COUNT = 2**31
+# Far above any real weight, and low enough that sums stay finite.
+MAX_WEIGHT = 1e300
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,8 @@ def _part(table: Table, counts: Counter[str]) -> _Part:
 
 def _signed(table: Table, weights: np.ndarray) -> np.ndarray:
     """A distrust list may write its weights as 1 or as -1, but a list with both is a signed one."""
+    if (huge := np.abs(weights) > MAX_WEIGHT).any():
+        raise table.error(first(huge), f"the weight {weights[first(huge)]:g} is past the limit of {MAX_WEIGHT:g}")
     name, negative = table.origin.kind.name, weights < 0
     if negative.any() and (name == "trust" or (name == "distrust" and (weights > 0).any())):
         row = first(negative)

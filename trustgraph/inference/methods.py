@@ -72,9 +72,11 @@ def pair_values(method: Method, sources: np.ndarray, targets: np.ndarray) -> Inf
     return InferredEdges.joined(list(parts))[np.argsort(order)]
 
 
-def refuse_too_many_edges(graph: SignedGraph, settings: InferenceSettings, limit: int = MAX_EDGES) -> None:
-    """Raise `LimitError` if a sample of sources shows that the whole result would pass the limit."""
-    sources = graph.sources()
+def refuse_too_many_edges(
+    graph: SignedGraph, settings: InferenceSettings, limit: int = MAX_EDGES, sources: np.ndarray | None = None
+) -> None:
+    """Raise `LimitError` if a sample of sources shows that the edges of these, or of all, would pass the limit."""
+    sources = graph.sources() if sources is None else sources
     if len(sources) * most_edges(graph, settings) <= limit:
         return
     sample = np.random.default_rng(0).permutation(sources)[:_SAMPLE]

@@ -39,7 +39,7 @@ def strongest_paths(
             heapq.heappush(endings, (-factor * best[depth][at], depth, [user, *ending], at, factor))
 
     for depth, gain in enumerate(gains, start=1):
-        for at in np.flatnonzero(backing[layers[depth]]):
+        for at in np.flatnonzero(backing[layers[depth]]).tolist():
             extend(depth, at, [target], gain * backing[layers[depth][at]])
     paths: list[tuple[list[int], float]] = []
     while endings and len(paths) < most:

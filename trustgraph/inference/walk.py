@@ -52,7 +52,7 @@ class Walk:
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
         from trustgraph.inference.walk_kernel import expansions
 
-        cap, expanded, masses, ends = expansions(*self._arrays, np.int32(source))
+        cap, expanded, masses, ends = expansions(*self._arrays, int(source))
         expanded = expanded.astype(np.int64)
         visits = np.bincount(expanded, masses * np.repeat(self._gains, np.diff(ends)), minlength=self.graph.size)
         backing, blame = (
@@ -69,7 +69,7 @@ class Walk:
         """The users whose statements the source's walk reads, besides its own."""
         from trustgraph.inference.walk_kernel import expansions
 
-        return np.unique(expansions(*self._arrays, np.int32(source))[1])
+        return np.unique(expansions(*self._arrays, int(source))[1])
 
     def affected(self, changed: np.ndarray) -> np.ndarray:
         # Old and new walks agree until they first expand a changed user, so the new graph is all that is needed.

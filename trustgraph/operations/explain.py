@@ -88,9 +88,9 @@ def score(store: Store, pairs: Any, options: dict[str, Any]) -> pd.DataFrame:
     return pd.concat([asked, found.drop(columns="hops")], axis=1)
 
 
-def _listed(pairs: Iterable[Any]) -> pd.DataFrame:
+def _listed(pairs: Any) -> pd.DataFrame:
     rows = []
-    for pair in pairs:
+    for pair in pairs if isinstance(pairs, Iterable) else [pairs]:
         if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
             raise InputError(f"Each pair must be (source, target), not {pair!r:.80}.")
         rows.append([as_id(id) for id in pair])

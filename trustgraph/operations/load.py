@@ -1,8 +1,8 @@
 """Loads and edits. The whole input is checked before the first write."""
 
-import math
+import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -14,14 +14,14 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, IdIndex, as_id
 from trustgraph.core.progress import task
 from trustgraph.core.reports import LoadReport, PairChanges
-from trustgraph.core.rows import RowCounts, Rows
+from trustgraph.core.rows import MAX_WEIGHT, RowCounts, Rows
 from trustgraph.core.sparse import pair_keys
 from trustgraph.core.threads import spans, threaded
 from trustgraph.files import read_rows
 from trustgraph.store.columns import read_links
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.links import Pairs, make_nodes, write_pairs
-from trustgraph.store.nodes import MAX_WEIGHT, read_nodes
+from trustgraph.store.nodes import read_nodes
 from trustgraph.store.state import Store
 
 BATCH_ROWS = 50_000
@@ -75,7 +75,7 @@ def rate(store: Store, user: Id, item: Id, rating: float) -> LoadReport:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) <= sys.float_info.max
 
 
 def _one(kind: str, source: str, target: str, value: float) -> Pairs:
@@ -118,14 +118,22 @@ def _keys(pairs: Pairs, users: IdIndex, targets: IdIndex) -> np.ndarray:
 def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, Any] | None = None) -> LoadReport:
     """`nodes` has ids by kind to make first, so that batches written side by side never race to make one."""
     store.refuse_if_attached()
-    store.constrain_ids()
+    unique = store.constrain_ids()
     changes, new = {pairs.kind: PairChanges() for pairs in work}, Counter[str]()
 
+    def write(batch: Callable[..., Any], **arguments: Any) -> Any:
+        def in_turn(tx: Transaction) -> Any:
+            if not unique:  # Then two writers could each make a node for one id.
+                tx.rows("state_lock")
+            return batch(tx, **arguments)
+
+        return store.write(in_turn)
+
     def write_nodes(kind: str, ids: Any) -> tuple[int, int]:
-        return len(ids), store.write(partial(make_nodes, kind=kind, ids=ids))[1]
+        return len(ids), write(make_nodes, kind=kind, ids=ids)[1]
 
     def write_batch(pairs: Pairs) -> tuple[int, PairChanges, int, int]:
-        return len(pairs), *store.write(partial(write_pairs, pairs=pairs, mark=store.settings is not None))
+        return len(pairs), *write(write_pairs, pairs=pairs, mark=store.settings is not None)
 
     for kind, ids in (nodes or {}).items():
         with task(f"Writing {kind}s", len(ids)) as advance:

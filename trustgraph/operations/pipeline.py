@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from trustgraph.core.errors import InputError
 from trustgraph.core.progress import task
 from trustgraph.core.reports import Changes, InferenceReport
 from trustgraph.core.settings import InferenceSettings
@@ -40,12 +41,17 @@ class Request:
     engine: str = "auto"
     scheduler: str | None = None
     wait: float = WAIT_SECONDS
-    max_edges: int = MAX_EDGES
+    max_edges: int | None = None
     stop: threading.Event | None = None
 
     def __post_init__(self) -> None:
         check_engine(self.engine, self.scheduler)
         InferenceSettings().updated(**self.changes)
+        if self.max_edges is not None and not (isinstance(self.max_edges, int) and 0 < self.max_edges < 2**63):
+            raise InputError(f"max_edges must be a whole number, 1 or more, not {self.max_edges!r}.")
+
+    def limit(self, store: Store) -> int:
+        return self.max_edges or store.max_edges or MAX_EDGES
 
     def settings(self, store: Store) -> InferenceSettings:
         return (store.settings or InferenceSettings()).updated(**self.changes)
@@ -63,6 +69,11 @@ class Pipeline:
         self.gateway = gateway
         # Valid only while the lease's token is this one: any other term may have moved the fingerprints.
         self._known: tuple[str | None, Survey] | None = None
+
+    @property
+    def remembers(self) -> bool:
+        """Whether the last round ended well, so that one with `scan=False` need not scan."""
+        return self._known is not None
 
     def store(self) -> Store:
         """The database as it is now: another process may have attached it or changed its settings."""
@@ -100,13 +111,11 @@ class Pipeline:
         with task("Reading statements"):
             survey = store.read(scan if request.scan or known is None else partial(follow_marks, known=known))
         survey.faults.refuse()
-        settings = request.settings(store)
-        if request.everything or store.settings is None:
-            refuse_too_many_edges(survey.graph, settings, request.max_edges)
-            return plan_round(survey, settings, also=True)
-        repair = np.zeros(len(survey.users) + 1, bool)
-        repair[survey.users.index.find(list(request.repair))] = True
-        return plan_round(survey, settings, also=repair[:-1])
+        also = np.full(len(survey.users) + 1, request.everything or store.settings is None)
+        also[survey.users.index.find(list(request.repair))] = True  # One who has gone lands on the spare place.
+        plan = plan_round(survey, request.settings(store), also[:-1])
+        refuse_too_many_edges(survey.graph, plan.settings, request.limit(store), plan.sources)
+        return plan
 
 
 def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, Changes]:
@@ -121,8 +130,10 @@ def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, 
     with task("Marking"):
         unmarked = plan.sources[plan.survey.ledger.kept[plan.sources] != ledger.STALE]
         in_batches(unmarked, lambda tx, sources: ledger.mark_stale(tx, users, sources))
-        if plan.settings != lease.store.settings:
-            lease.write(lambda tx: set_state(tx, settings=plan.settings))
+        if plan.settings != lease.store.settings or request.max_edges:
+            lease.write(
+                lambda tx: set_state(tx, settings=plan.settings, max_edges=request.max_edges or lease.store.max_edges)
+            )
         in_batches(plan.changed, lambda tx, changed: ledger.note_fingerprints(tx, users, changed, plan.fingerprints))
         in_batches(marks, ledger.clear_marks)
     changes = Changes(removed=sum(lease.write(partial(ledger.clear_stray, node=node)) for node in plan.survey.strays))

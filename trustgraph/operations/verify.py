@@ -28,7 +28,7 @@ def dry_run(store: Store, request: Request) -> InferenceReport:
     """What `infer` would write. It writes nothing."""
     started = time.perf_counter()
     plan = _whole_plan(store, request)
-    refuse_too_many_edges(plan.survey.graph, plan.settings, request.max_edges)
+    refuse_too_many_edges(plan.survey.graph, plan.settings, request.limit(store))
     changes = sum((found.changes for _, found in _compared(store, plan, request)), Changes())
     return InferenceReport(
         choose_engine(plan, request.engine, request.scheduler),

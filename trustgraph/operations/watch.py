@@ -1,13 +1,19 @@
 """Keep refreshing: marks at once, then a scan for what was edited by hand."""
 
 import logging
-import math
 import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from trustgraph.core.errors import InputError, LeaseError, ServerError, ServerUnavailableError, UnreadableGraphError
+from trustgraph.core.errors import (
+    InputError,
+    LeaseError,
+    LimitError,
+    ServerError,
+    ServerUnavailableError,
+    UnreadableGraphError,
+)
 from trustgraph.core.reports import InferenceReport
 from trustgraph.operations.pipeline import Pipeline, Request, StoppedError
 from trustgraph.store.ledger import read_marks
@@ -15,6 +21,7 @@ from trustgraph.store.ledger import read_marks
 log = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 1.0
+_REFUSED_REST_SECONDS = 10.0
 # A burst is over after this long without a write, and is cut after the longer time.
 _QUIET_SECONDS, _GATHER_SECONDS = 0.2, 2.0
 # After a scan, the watcher rests for some times its length: a little while others write, and long while nobody does.
@@ -40,8 +47,8 @@ class _Scans:
 
 def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: str) -> Iterator[InferenceReport]:
     """Yields the first round, and each later one that had work, until `stop` is set."""
-    if not (isinstance(interval, int | float) and 0 < interval < math.inf):
-        raise InputError(f"interval must be a number of seconds above 0, not {interval!r}.")
+    if not (isinstance(interval, int | float) and 0 < interval <= 86_400):
+        raise InputError(f"interval must be a number of seconds, above 0 and at most a day, not {interval!r}.")
     request = Request(engine=engine, wait=0, stop=stop)
     scans, trouble, first = _Scans(), None, True
     while not stop.is_set():
@@ -56,12 +63,13 @@ def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: st
             return
         except LeaseError as error:
             log.debug("%s", error)
-        except (ServerError, UnreadableGraphError) as error:
-            if isinstance(error, ServerUnavailableError):
-                scans = _Scans()
+        except (ServerError, UnreadableGraphError, LimitError) as error:
             if str(error) != trouble:
                 log.warning("%s Watching for that to be mended.", error)
             trouble = str(error)
+            if isinstance(error, ServerError):
+                scans = _Scans()
+                stop.wait(0 if isinstance(error, ServerUnavailableError) else _REFUSED_REST_SECONDS)
         stop.wait(interval)
 
 
@@ -74,16 +82,16 @@ def _rounds(pipeline: Pipeline, request: Request, scans: _Scans, stop: threading
             before, last_write = last_write, gateway.last_write()
             if before == last_write:
                 break
-        if pipeline.store().read(read_marks):
+        if pipeline.remembers and pipeline.store().read(read_marks):
             yield pipeline.run(replace(request, scan=False))
             last_write = gateway.last_write()
     if scans.is_due(last_write) and not stop.is_set():
         started = time.monotonic()
         try:
             report = pipeline.run(request)
-        except UnreadableGraphError:
+        except (UnreadableGraphError, LimitError):
             scans.note(last_write, started)  # Only another write can mend it.
             raise
-        # Writing is no reason to rest, as the next scan may find nothing to write.
+        # A long round was spent on writing, which is no reason to rest for long.
         scans.note(last_write, max(started, time.monotonic() - 10))
         yield report

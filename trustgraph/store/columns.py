@@ -70,11 +70,17 @@ def read_links(tx: Transaction, kind: str, sources: Sequence[int] | None = None)
     absent = absent_value(kind)
     if sources is None and tx.one("links_count", kind)["links"] <= _UNPAGED:
         return _links(tx.one("links_all", kind, absent=absent))
-    nodes = read_node_numbers(tx, "user") if sources is None else sources
+    pages = source_pages(tx, kind, read_node_numbers(tx, "user") if sources is None else sources)
+    return Links.joined([_links(tx.one("links_from", kind, nodes=nodes, absent=absent)) for nodes in pages])
+
+
+def source_pages(tx: Transaction, kind: str, nodes: Sequence[int]) -> list[Sequence[int]]:
+    """The nodes, cut so that about a page of relationships of this kind leaves each part."""
+    if tx.one("links_count", kind)["links"] <= PAGE:
+        return [nodes]
     sizes = read_node_columns(tx, "links_degrees", kind, nodes)
     page = np.cumsum(whole_numbers(sizes["degrees"])) // PAGE
-    pages = np.split(whole_numbers(sizes["nodes"]), np.flatnonzero(np.diff(page)) + 1)
-    return Links.joined([_links(tx.one("links_from", kind, nodes=nodes.tolist(), absent=absent)) for nodes in pages])
+    return [part.tolist() for part in np.split(whole_numbers(sizes["nodes"]), np.flatnonzero(np.diff(page)) + 1)]
 
 
 def _links(columns: dict[str, Any]) -> Links:

@@ -36,6 +36,8 @@ class LibraryQuery:
 
     def parameters(self, given: dict[str, Any]) -> dict[str, Any]:
         """The given values, checked, with defaults for the rest. A value may be spelled as text."""
+        if not isinstance(given, dict):
+            raise InputError(f"A query's parameters must be a dict of names and values, not {given!r:.80}.")
         for name in given.keys() - self.defaults.keys():
             raise InputError(f"{self.name} has no parameter {name!r}; it has {', '.join(self.defaults) or 'none'}.")
         for name in self._user_parameters():

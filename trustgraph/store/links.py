@@ -8,7 +8,7 @@ import pandas as pd
 
 from trustgraph.core.reports import PairChanges
 from trustgraph.core.sparse import pair_keys
-from trustgraph.store.columns import absent_value, numbers, whole_numbers
+from trustgraph.store.columns import absent_value, numbers, source_pages, whole_numbers
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.ledger import set_marks
 
@@ -82,14 +82,7 @@ def _write_kind(
     tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray, values: np.ndarray, wanted: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Write one relationship type. Returns which pairs had such a relationship, and which were changed."""
-    stored = tx.one("links_lock_and_read", kind, nodes=np.unique(sources).tolist(), absent=absent_value(kind))
-    stored_pairs = pair_keys(whole_numbers(stored["sources"]), whole_numbers(stored["targets"]))
-    row = pd.Index(pair_keys(sources, targets)).get_indexer(stored_pairs)
-    links, stored_values, row = (
-        whole_numbers(stored["links"])[row >= 0],
-        numbers(stored["values"])[row >= 0],
-        row[row >= 0],
-    )
+    row, links, stored_values = _lock_and_read(tx, kind, sources, targets)
     surplus = ~wanted[row] | pd.Index(row).duplicated()
     outdated = ~surplus & (stored_values != values[row])
     had = np.zeros(len(sources), bool)
@@ -110,3 +103,13 @@ def _write_kind(
     touched = missing.copy()
     touched[row[surplus | outdated]] = True
     return had, touched
+
+
+def _lock_and_read(tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray) -> list[np.ndarray]:
+    """For each stored relationship of these pairs: which pair it is, its number and its value."""
+    pairs, parts = pd.Index(pair_keys(sources, targets)), []
+    for nodes in source_pages(tx, kind, np.unique(sources).tolist()):
+        stored = tx.one("links_lock_and_read", kind, nodes=nodes, absent=absent_value(kind))
+        row = pairs.get_indexer(pair_keys(whole_numbers(stored["sources"]), whole_numbers(stored["targets"])))
+        parts.append([column[row >= 0] for column in (row, whole_numbers(stored["links"]), numbers(stored["values"]))])
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]

@@ -12,12 +12,11 @@ from scipy.sparse import csr_array
 from trustgraph.core.errors import UnreadableGraphError
 from trustgraph.core.ids import IdIndex, unknown_ids
 from trustgraph.core.mapping import Mapping
+from trustgraph.core.rows import MAX_WEIGHT
 from trustgraph.core.sparse import csr_from, row_of_cells
 from trustgraph.store.columns import Links, read_node_columns, read_node_numbers, whole_numbers
 from trustgraph.store.gateway import Transaction
 
-# Far above any real weight, and low enough that sums stay finite.
-MAX_WEIGHT = 1e300
 _EXAMPLES = 3
 
 

@@ -29,6 +29,7 @@ class Store:
     attached: bool
     mapping: Mapping
     settings: InferenceSettings | None
+    max_edges: int | None
     refreshed_at: datetime | None
     holder: str | None
     token: str | None
@@ -49,6 +50,7 @@ class Store:
             attached="mapping" in state,
             mapping=Mapping(**json.loads(state.get("mapping", "{}"))),
             settings=InferenceSettings(**json.loads(state["settings"])) if "settings" in state else None,
+            max_edges=state.get("max_edges"),
             refreshed_at=datetime.fromtimestamp(row["refreshed_at"], UTC) if row.get("refreshed_at") else None,
             holder=row.get("holder"),
             token=state.get("lease_token"),
@@ -76,20 +78,22 @@ class Store:
             self._change_schema("constraint_state")
             self.write(lambda tx: tx.rows("state_create", version=SCHEMA_VERSION))
 
-    def constrain_ids(self) -> None:
-        """Make ids unique and quick to find. An attached graph's rules are its owner's to make."""
+    def constrain_ids(self) -> bool:
+        """Make ids unique and quick to find, and say whether Neo4j enforces that. An attached graph is left alone."""
         self.prepare()
-        if not self.constrained and not self.attached:
-            self._change_schema("constraint_users")
-            self._change_schema("constraint_items")
+        if self.constrained or self.attached:
+            return not self.attached
+        enforced = self._change_schema("constraint_users") & self._change_schema("constraint_items")
+        if enforced:
             self.write(lambda tx: set_state(tx, constrained=True))
+        return enforced
 
     def index_ids(self, kind: str, name: str) -> None:
         """Give an attached graph's ids an index, unless they have one."""
         self.write(lambda tx: tx.rows("index_ids", kind, name=name))
         self.read(lambda tx: tx.rows("index_await"))
 
-    def _change_schema(self, query: str) -> None:
+    def _change_schema(self, query: str) -> bool:
         try:
             self.write(lambda tx: tx.rows(query))
         except QueryError as error:
@@ -98,9 +102,11 @@ class Store:
                     "Some :User or :Item nodes in this database share an id, so trustgraph can't tell them apart: "
                     "make the ids unique, or use `attach` with a property that is."
                 ) from error
-            # Another application's index on the id isn't ours to replace, and serves as well.
+            # Another application's index on the id isn't ours to replace.
             if not error.code.endswith("AlreadyExists"):
                 raise
+            return False
+        return True
 
 
 def set_state(tx: Transaction, **values: Any) -> None:
