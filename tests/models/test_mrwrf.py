@@ -101,6 +101,17 @@ def test_a_rate_that_diverges_is_an_error_that_names_a_better_one():
         MRWRF(learning_rate=0.5).fit(small_data(0))
 
 
+def test_no_rate_ends_in_a_fit_far_worse_than_its_start():
+    data, failures = planted(users=100, items=50), 0
+    at_start = rmse(errors(MRWRF(steps=0).fit(data), data.ratings))
+    for rate in np.geomspace(0.003, 0.03, 25):
+        try:
+            assert rmse(errors(MRWRF(steps=10, learning_rate=rate).fit(data), data.ratings)) < 1.15 * at_start
+        except ModelError:
+            failures += 1
+    assert 0 < failures < 25
+
+
 @pytest.mark.parametrize("hub", ["user", "item"])
 def test_the_printed_rate_is_stable_beside_a_hub(hub):
     ratings = np.random.default_rng(0).integers(4, 6, (3, 4000)).astype(float)

@@ -153,13 +153,15 @@ class MRWRF(Factorization):
         """Eq. 14, yielding the number of steps taken so far."""
         rate = self.settings["learning_rate"]
         half = half_objective(ratings, social, self.settings["alpha"], self.settings["ridge"])
-        ceiling = np.inf
+        least = np.inf
         for step, loss in enumerate(descend(half, factors, plain_steps(factors, 2 * rate * stride), steps), 1):
-            if not loss <= ceiling:
+            least = min(least, loss)
+            # The loss may swing and recover on the way, but a fit that ends in a swing predicts badly.
+            ceiling = 2 * least + ratings.nnz if step < steps else 1.25 * least + ratings.nnz / 100
+            if not (np.isfinite(loss) and loss <= ceiling):
                 raise DivergedError(
                     f"The model {self.name} diverges on this data at learning_rate {rate:g}; try {rate / 10:g}."
                 )
-            ceiling = min(ceiling, 2 * loss + ratings.nnz)
             yield step
 
 
