@@ -14,6 +14,7 @@ from trustgraph.core.errors import (
 from trustgraph.core.explanations import Explanation
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.settings import InferenceSettings
+from trustgraph.evaluation import evaluate
 from trustgraph.inference import with_inferred
 from trustgraph.models import baselines
 from trustgraph.models.catalog import load_model, make_model
@@ -39,6 +40,7 @@ __all__ = [
     "UnreadableGraphError",
     "baselines",
     "connect",
+    "evaluate",
     "load_model",
     "make_model",
     "with_inferred",

@@ -12,8 +12,9 @@ from trustgraph.cli.connection import read_data
 from trustgraph.cli.inputs import with_inputs
 from trustgraph.cli.output import Json, note, show
 from trustgraph.cli.recommending import ListLength, ModelName, ModelSettings, unfitted
+from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import InputError
-from trustgraph.files.writing import replacing, write_table
+from trustgraph.files import write_table
 
 
 @with_inputs

@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 
 import pandas as pd
 
-from trustgraph.files.writing import replacing
+from trustgraph.core.drafts import replacing
 
 _KEYS = (
     ("node", "label", "string"),

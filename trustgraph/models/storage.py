@@ -1,8 +1,6 @@
 """A model as one `.npz` file: a JSON header and plain arrays, with no pickle. docs/recommender.md has the format."""
 
 import json
-import os
-import secrets
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -13,6 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
+from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import ModelError
 
 FORMAT = "trustgraph-model"
@@ -46,25 +45,8 @@ def write_model(path: str | Path, stored: Stored) -> None:
             values[key] = value.item() if isinstance(value, np.generic) else value
     header = {"format": FORMAT, "version": VERSION, **vars(stored), "state": values, "sparse": shapes}
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
-
-    target = Path(path).expanduser().resolve()
-    draft = target.parent / f".trustgraph-{secrets.token_hex(8)}.part"
-    try:
-        if target.exists() and not target.is_file():
-            raise ModelError(f"The model can't be written to {path}: it is not a plain file.")
-        with draft.open("xb") as file:
-            try:
-                if target.exists():
-                    draft.chmod(target.stat().st_mode)
-                np.savez(file, **arrays)
-                file.flush()
-                os.fsync(file.fileno())
-                file.close()
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise ModelError(f"The model can't be written to {path}: {error.strerror}.") from error
+    with replacing(path, ModelError) as file:
+        np.savez(file, **arrays)
 
 
 def read_model(path: str | Path) -> Stored:

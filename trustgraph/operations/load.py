@@ -75,7 +75,8 @@ def rate(store: Store, user: Id, item: Id, rating: float) -> LoadReport:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) <= sys.float_info.max
+    is_real = isinstance(value, Real) and not isinstance(value, bool)
+    return is_real and abs(value) <= sys.float_info.max
 
 
 def _one(kind: str, source: str, target: str, value: float) -> Pairs:
@@ -132,7 +133,7 @@ def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, 
     def write_nodes(kind: str, ids: Any) -> tuple[int, int]:
         return len(ids), write(make_nodes, kind=kind, ids=ids)[1]
 
-    def write_batch(pairs: Pairs) -> tuple[int, PairChanges, int, int]:
+    def write_batch(pairs: Pairs) -> tuple[Any, ...]:
         return len(pairs), *write(write_pairs, pairs=pairs, mark=store.settings is not None)
 
     for kind, ids in (nodes or {}).items():
