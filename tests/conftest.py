@@ -10,7 +10,6 @@ from tests.database import Database
 from trustgraph.cli.app import invoke
 
 pytest_plugins = ["tests.databases"]
-pytest.register_assert_rewrite("tests.oracle")
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import InputError
 from trustgraph.files import read_rows, write_graphml, write_table
-from trustgraph.files.writing import replacing
 
 AWKWARD = [
     *('a"b', "a,b", "a;b", "a\nb", "a\r\nb", " a ", " ", "#a", "%a", "# a", "=1+1", "+a", "-5", "@a", "'a", "'=a", "'"),
