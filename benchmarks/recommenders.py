@@ -40,15 +40,15 @@ def grid(**choices):
 RATING_GRIDS = {
     Biases: grid(user_ridge=[3, 6], item_ridge=[3, 6, 12]),
     SurpriseSVD: grid(n_factors=[10, 100], reg_all=[0.02, 0.1], lr_all=[0.005, 0.01]),
-    CornacSoRec: grid(k=[10], max_iter=[30], learning_rate=[0.0003, 0.001], lambda_c=[1, 10]),
+    CornacSoRec: grid(k=[10], max_iter=[30], learning_rate=[0.001, 0.003, 0.01], lambda_c=[0.1, 1]),
 }
 LIST_GRIDS = {
     ImplicitALS: [
         {"factors": 128, "iterations": 15, "alpha": alpha, "regularization": ridge, "cells": cells}
-        for alpha, ridge in [(10, 30), (30, 150), (100, 600)]
+        for alpha, ridge in [(30, 150), (100, 600), (300, 2400), (100, 1500)]
         for cells in ["all", "liked"]
     ],
-    NeighbourVote: grid(neighbours=[200, 800], shrink=[5, 30], cells=["all", "liked"]),
+    NeighbourVote: grid(neighbours=[80, 200, 800], shrink=[5, 30, 120], cells=["liked"]),
 }
 
 

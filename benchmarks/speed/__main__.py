@@ -1,7 +1,6 @@
 """Measure trustgraph beside its peers, and write the tables into docs/speed.md."""
 
 import argparse
-import re
 from pathlib import Path
 
 from benchmarks import datasets
@@ -40,8 +39,8 @@ def main() -> None:
         PARTS[part](results)
         tables = "\n".join(results.lines) + "\n\n"
         print(tables)
-        before, _, after = re.split(f"(?s)(?<=<!-- {part} -->\n)(.*?)(?=<!-- end -->)", PAGE.read_text())
-        PAGE.write_text(before + tables + after)
+        before, start, rest = PAGE.read_text().partition(f"<!-- {part} -->\n")
+        PAGE.write_text(before + start + tables + rest[rest.index("<!-- end -->") :])
 
 
 main()

@@ -15,7 +15,7 @@ def measure(site: Site, first_infer: float, results: Results) -> None:
     ids, sources = data.users.ids, data.users.ids[np.diff(data.trust.indptr) > 0]
     users, others = rng.choice(sources, (2, USERS)).tolist()
     statements = data.trust + data.distrust
-    hub = ids[(statements.sum(axis=0) + statements.sum(axis=1)).argmax()]
+    hubs = [ids[statements.sum(axis=axis).argmax()] for axis in (0, 1)]
 
     def lookup(user: str) -> None:
         site.driver.execute_query("MATCH (u:User {id: $id}) RETURN u.id", id=user, database_="neo4j")
@@ -34,7 +34,7 @@ def measure(site: Site, first_infer: float, results: Results) -> None:
             continue
         taken = [seconds(ask, name, *pair) for pair in list(zip(users, others, strict=True)) * 2][USERS:]
         results.share(f"`{name}`, median of {USERS}", float(np.median(taken)), "bare lookup", bare, 20)
-        at_hub = float(np.median([seconds(ask, name, hub, other) for other in others[:3]]))
+        at_hub = max(float(np.median([seconds(ask, name, hub, other) for other in others[:3]])) for hub in hubs)
         results.share(f"`{name}`, biggest hub", at_hub, "bare lookup", bare, 400)
 
     inferred = data.inferred.tocoo()
@@ -49,7 +49,10 @@ def measure(site: Site, first_infer: float, results: Results) -> None:
             f"`explain`, median of {EXPLAINED} {sort}", float(np.median(taken)), "first `infer`", first_infer, 1 / 40
         )
     results.share(
-        "`explain` from the biggest hub", seconds(graph.explain, hub, others[0]), "first `infer`", first_infer
+        "`explain` from the biggest hub",
+        max(seconds(graph.explain, hub, others[0]) for hub in hubs),
+        "first `infer`",
+        first_infer,
     )
     asked = list(zip(rng.choice(sources, SCORED), rng.choice(ids, SCORED), strict=True))
     results.share(

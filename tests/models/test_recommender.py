@@ -12,7 +12,7 @@ from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.evaluation.metrics import rmse
 from trustgraph.evaluation.outcomes import outcome
 from trustgraph.evaluation.splits import random_split
-from trustgraph.models import als, search
+from trustgraph.models import als, list_signals, search
 from trustgraph.models.baselines import Biases, Popularity
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -82,7 +82,9 @@ def test_meaningless_edges_are_left_out():
     data = with_inferred(shuffled(SPLIT.train))
     fooled, plain = (Recommender(factors=8, social=social).fit(data) for social in (True, False))
     assert not any(found["kept"] for found in fooled.report.findings)
-    assert figures(fooled) == figures(plain)
+    # Foes have no vote whatever validation finds, and that is the only difference.
+    assert figures(fooled) == pytest.approx(figures(plain), rel=0.02)
+    assert figures(Recommender(factors=8).fit(without(data, "distrust"))) == figures(plain)
 
 
 def test_neither_scale_nor_unit_matters(model):
@@ -147,6 +149,18 @@ def test_a_foe_who_copies_your_friends_gets_no_vote():
     assert list(lists["item"]) == ["gem", "spam"] and lists["score"][1] == 0
 
 
+@pytest.mark.parametrize("block", [1, 10**6])
+def test_a_foe_who_copies_your_ratings_gets_no_vote(monkeypatch, block):
+    monkeypatch.setattr(list_signals, "_OVERLAP_CELLS", block)
+    ratings = [(user, "tea", 5) for user in ("me", "foe", "twin")] + [("foe", "spam", 5), ("twin", "gem", 5)]
+    lists = Recommender(list_blend={"alike": 1}).fit(frames([("me", "foe", -1)], ratings)).recommend()
+    assert lists.query("score > 0")[["user", "item"]].to_numpy().tolist() == [
+        ["foe", "gem"],
+        ["me", "gem"],
+        ["twin", "spam"],
+    ]
+
+
 @pytest.mark.parametrize("blend", [{"magic": 1}, {"popular": "1"}, {"none": {"popular": 1}}, [1], {"popular": np.inf}])
 def test_a_bad_blend_is_refused(blend):
     with pytest.raises(InputError, match="list_blend must be"):
@@ -197,6 +211,26 @@ def test_fold_in_replaces_the_focus_and_keeps_what_it_is_not_told(example):
     assert held("ann") == ann
     example.fold_in(frames([("ann", "bo", 1)], focus=("ann",)))
     assert (held("ann"), held("bo")) == ([0, 1, 0], bo)
+
+
+def test_fold_in_from_frames_keeps_each_kind_of_row_that_it_lacks(example):
+    def held():
+        ann = [example.users.position("ann")]
+        return [example.state[key][ann].nnz for key in ("history", "seen", "trust", "inferred", "distrust")]
+
+    assert held() == [4, 4, 2, 2, 1]
+    example.fold_in(frames(events=[("ann", "Miracle Diet")]))
+    assert held() == [4, 5, 2, 2, 1]
+    example.fold_in(frames([("ann", "bo", 1), ("ann", "di", 1)], [("ann", "Dune", 0)]))
+    assert held() == [1, 2, 2, 1, 1]
+    example.fold_in(frames([("ann", "bo", -1)]))
+    assert held() == [1, 2, 1, 1, 1]
+
+
+def test_a_model_of_events_tells_a_folded_in_bad_rating_from_a_good_one():
+    model = Recommender().fit(frames(events=[("a", "tea"), ("b", "oil")]))
+    model.fold_in(frames(ratings=[("new", "oil", 1), ("new", "tea", 5)]))
+    assert model.state["liking"][[model.users.position("new")]].data.tolist() == [0, 1]
 
 
 def test_fold_in_works_on_events():

@@ -14,6 +14,7 @@ from trustgraph.cli.output import Json, note, say, show
 from trustgraph.cli.recommending import ListLength, ModelFile, ModelName, ModelSettings, Seed, fit_and_save, unfitted
 from trustgraph.cli.settings import with_settings
 from trustgraph.client import connect
+from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.files import read_rows
@@ -58,6 +59,9 @@ def run(
     with graph:
         if elsewhere := set(users or ()) - set(rows.users):
             graph.matrices(elsewhere)
+        only_events = rows.events is not None and rows.ratings is None and not fitted.learns_from_events
+        if only_events and not graph.status().ratings:
+            raise InputError(f"The model {fitted.name} learns from ratings, and there are only events.")
         with stage("load"):
             result["load"] = graph.load_rows(rows)
         del rows

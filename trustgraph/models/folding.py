@@ -1,13 +1,15 @@
 """Merging a neighbourhood into a fitted Recommender's state."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.core.sparse import keep_cells, pair_keys, row_of_cells
 from trustgraph.models import list_signals, rating_signals
-from trustgraph.models.base import State, seen
+from trustgraph.models.base import State, pattern, seen
 from trustgraph.models.votes import KINDS, counts, edge_weights
 
 
@@ -17,22 +19,33 @@ def folded(users: IdIndex, items: IdIndex, state: State, near: Matrices) -> tupl
     state = _widened(state, all_users.find(users.ids), all_items.find(items.ids), (len(all_users), len(all_items)))
     rows, columns = all_users.find(near.users.ids), all_items.find(near.items.ids)
 
-    # Outside the focus, an empty row means that `near` doesn't say, and not that there is nothing.
     in_focus = np.zeros(len(near.users), dtype=bool)
     in_focus[near.users.positions(near.focus or [])] = True
-    edges, pairs = edge_weights(near), seen(near)
-    new_edges = (
-        in_focus if near.focus is not None else np.sum([counts(matrix) for matrix in edges.values()], axis=0) > 0
-    )
-    liking = list_signals.liking_of(near, state["lowest"], state["liked"])
-    before = {key: state[key] for key in ("history", "seen")}
-    for kind in KINDS:
-        state[kind] = _replaced(state[kind], edges[kind], new_edges, rows, rows)
-    for key, matrix in {"history": near.ratings, "seen": pairs, "liking": liking}.items():
-        state[key] = _replaced(state[key], matrix, in_focus | (counts(pairs) > 0), rows, columns)
 
-    changed = np.sum([counts(state[key] != old) for key, old in before.items()], axis=0) > 0
-    changed[rows[new_edges]] = True
+    def told(matrix: csr_array) -> np.ndarray:
+        """Outside the focus, an empty row means that `near` doesn't say, and not that there is nothing."""
+        return in_focus | (counts(matrix) > 0)
+
+    before, changed = {key: state[key] for key in ("history", "seen")}, np.zeros(len(all_users), dtype=bool)
+    edges, statements = edge_weights(near), pattern(near.trust, near.distrust)
+    stated = pair_keys(rows[row_of_cells(statements)], rows[statements.indices])
+    for kind in KINDS:
+        taken = told(edges[kind]) if near.focus is None else in_focus
+        old = state[kind]
+        if near.focus is None:  # A pair holds one statement, so a new one ends an old edge of another kind.
+            old = keep_cells(old, ~np.isin(pair_keys(row_of_cells(old), old.indices), stated)).astype(old.dtype)
+        state[kind] = _replaced(old, edges[kind], taken, rows, rows)
+        changed[rows[taken]] = True
+
+    old_events = before["seen"] - pattern(before["history"])
+    ratings = _replaced(before["history"], near.ratings, told(near.ratings), rows, columns)
+    merged = replace(near, ratings=ratings, events=_replaced(old_events, near.events, told(near.events), rows, columns))
+    if state["scale"] is None and ratings.nnz:  # Fitted on events, the model has no idea yet of a good rating.
+        state["lowest"], state["liked"] = list_signals.scale_of_liking(ratings.data, state["chosen"]["liked"])
+    state["history"], state["seen"] = ratings, seen(merged)
+    state["liking"] = list_signals.liking_of(merged, state["lowest"], state["liked"])
+
+    changed |= np.sum([counts(state[key] != old) for key, old in before.items()], axis=0) > 0
     changed[all_users.find(near.users.ids[users.find(near.users.ids) < 0])] = True
     _solve_users(state, np.flatnonzero(changed))
     return all_users, all_items, state

@@ -3,13 +3,15 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import pair_keys, row_of_cells
+from trustgraph.core.sparse import pair_keys, row_cells, row_of_cells
+from trustgraph.core.threads import spans
 from trustgraph.models import als
 from trustgraph.models.base import CIRCLE, OWN, POPULARITY, State, seen
 from trustgraph.models.blends import Blend, group_of, weights_of
+from trustgraph.models.gains import least_liked
 from trustgraph.models.votes import by_column, counts, parts, shares, strongest, votes_at, with_values
 
 # Each signal, and the kind of edge that it reads.
@@ -30,6 +32,12 @@ POWERS = ("fame", "approval")
 
 _HEAD_LEAST, _HEAD_ALWAYS = 3, 5000
 _ALIKE_VOTERS, _CO_TRUST_VOTERS = 400, 200
+_OVERLAP_CELLS = 4_000_000
+
+
+def scale_of_liking(ratings: np.ndarray, liked: float | None) -> tuple[float, float]:
+    """The lowest rating, and the least that is a like: `liked` if the user gave one."""
+    return float(ratings.min()) if len(ratings) else 0.0, least_liked(ratings) if liked is None else liked
 
 
 def liking_of(data: Matrices, lowest: float, liked: float) -> csr_array:
@@ -196,12 +204,21 @@ class Panel:
         signals, kind = self.signals, SIGNALS[name]
         if kind is None:
             own = by_column(with_values(signals.state["liking"][self.users], 1), signals.item_rarity)
-            return shares(strongest(own @ signals.raters, self.users, _ALIKE_VOTERS), 1)
+            return shares(self._nearest(own, signals.raters, _ALIKE_VOTERS), 1)
         circle = signals.state[kind][self.users]
         if name == "co_trust":
             overlap = with_values(circle, circle.data * (counts(signals.trusters)[circle.indices] + 1.0) ** -0.4)
-            overlap = overlap @ signals.trusters
-            # Copying someone's list of friends must not give a foe a vote.
-            overlap = overlap - overlap * with_values(signals.state["distrust"][self.users], 1)
-            circle = strongest(overlap, self.users, _CO_TRUST_VOTERS)
+            circle = self._nearest(overlap, signals.trusters, _CO_TRUST_VOTERS)
         return shares(by_column(circle, signals.voice), 1)
+
+    def _nearest(self, own: csr_array, others: csr_array, most: int) -> csr_array:
+        """The largest cells in each row of `own @ others`. That is nearly dense, so it is made in blocks."""
+        foes, blocks = self.signals.state["distrust"][self.users], []
+        for start, stop in spans(len(self.users), max(1, _OVERLAP_CELLS // others.shape[1])):
+            overlap = own[start:stop] @ others
+            # Copying someone's ratings or friends must not give a foe a vote.
+            for row in np.flatnonzero(counts(foes)[start:stop]).tolist():
+                users, values = row_cells(overlap, row)
+                values[np.isin(users, row_cells(foes, start + row)[0])] = 0
+            blocks.append(strongest(overlap, self.users[start:stop], most))
+        return vstack(blocks, format="csr")

@@ -93,7 +93,7 @@ class Recommender(Model):
         """Serve the users in `near.focus` from their ratings and edges in `near`, with no refit, and return the model.
 
         `near` comes from `graph.matrices(users=…)`, and may hold unseen users and items. With no focus, every user in
-        it is updated: their ratings if it holds any of theirs, and likewise their edges. Items keep their factors.
+        it is updated in each kind of row that it holds for them, such as ratings or distrust. Items keep their factors.
         """
         require_matrices(near)
         with np.errstate(all="ignore"):

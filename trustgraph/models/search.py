@@ -1,22 +1,18 @@
 """Fitting the Recommender's parts, and choosing the settings that the user left open."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 from trustgraph.core.matrices import Matrices
 from trustgraph.models import list_search, list_signals, rating_search, rating_signals
 from trustgraph.models.base import State
-from trustgraph.models.gains import least_liked
 from trustgraph.models.validation import Finding, climb, validation_splits
 from trustgraph.models.votes import KINDS, edge_weights
 
 
 def fit_lists(data: Matrices, settings: Mapping[str, Any], seed: int) -> State:
     """All that lists are made from, but for the edges."""
-    ratings = data.ratings.data
-    lowest = float(ratings.min()) if len(ratings) else 0.0
-    liked = least_liked(ratings) if settings["liked"] is None else settings["liked"]
+    lowest, liked = list_signals.scale_of_liking(data.ratings.data, settings["liked"])
     liking = list_signals.liking_of(data, lowest, liked)
     factors = list_signals.fit_factors(liking, settings["factors"], settings["sweeps"], settings["list_ridge"], seed)
     return {"liking": liking, "lowest": lowest, "liked": liked, **factors}
@@ -32,26 +28,36 @@ def choose_settings(data: Matrices, given: Mapping[str, Any], seed: int) -> tupl
     splits = validation_splits(data, seed)
     edges, present = edge_weights(data), [kind for kind in KINDS if getattr(data, kind).nnz]
 
-    @cache
-    def states(ridge: float) -> list[State]:
+    def states_at(ridge: float) -> list[State]:
         return [edges | fit_lists(split.train, settings | {"list_ridge": ridge}, seed) for split in splits]
 
-    def juries(ridge: float) -> list[list_search.Jury]:
-        pairs = zip(states(ridge), splits, strict=True)
+    def juries(states: list[State]) -> list[list_search.Jury]:
+        pairs = zip(states, splits, strict=True)
         return [list_search.Jury(state, split.relevant(state["liked"]), len(splits), seed) for state, split in pairs]
 
+    # Factors are the largest thing in a search, so only those of the best ridge so far are kept.
+    qualities: dict[float, float] = {}
+    best: dict[float, list[State]] = {}
+
+    def quality(ridge: float) -> float:
+        if ridge not in qualities:
+            tried = states_at(ridge)
+            qualities[ridge] = sum(jury.factor_quality() for jury in juries(tried))
+            if all(qualities[ridge] > qualities[other] for other in best):
+                best.clear()
+                best[ridge] = tried
+        return qualities[ridge]
+
     if given["list_ridge"] is None:
-        settings["list_ridge"] = climb(
-            list_search.RIDGES,
-            list_search.STOCK_RIDGE if splits else list_search.RIDGES[0],
-            lambda ridge: sum(jury.factor_quality() for jury in juries(ridge)),
-        )
+        start = list_search.STOCK_RIDGE if splits else list_search.RIDGES[0]
+        settings["list_ridge"] = climb(list_search.RIDGES, start, quality)
+    states = best.get(settings["list_ridge"]) or states_at(settings["list_ridge"])
     if given["list_blend"] is None:
-        settings["list_blend"], findings = list_search.choose_list_blend(juries(settings["list_ridge"]), present)
+        settings["list_blend"], findings = list_search.choose_list_blend(juries(states), present)
     if rating_open:
         trials = [
             (state | rating_signals.fit_terms(split.train.ratings, state), split.test)
-            for state, split in zip(states(settings["list_ridge"]), splits, strict=True)
+            for state, split in zip(states, splits, strict=True)
             if split.train.ratings.nnz
         ]
         chosen, rating_findings = rating_search.choose_rating_settings(trials, given, present, seed)
