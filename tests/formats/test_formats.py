@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import trustgraph as tg
-from trustgraph.models.catalog import MODELS
 from trustgraph.server.folder import Folder
 
 HERE = Path(__file__).parent
@@ -29,7 +28,7 @@ def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):
     assert (state.address.uri, state.password, state.chosen_memory_mb) == ("bolt://127.0.0.1:22412", "a sample", 2048)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", ANSWERS)
 def test_a_model_of_version_1_gives_the_same_answers(name):
     model = tg.load_model(HERE / f"models-1/{name}.npz")
     assert model.predict("ann", ["Dune", "Tootsie"]).tolist() == pytest.approx(ANSWERS[name]["ratings"], rel=1e-4)
