@@ -72,7 +72,7 @@ def test_every_command_gives_json_and_leaves_another_applications_data_alone(cli
         (("run", *FILES, "--model", "magic"), "magic"),
         (("run", *FILES, "--user", "nobody"), "nobody"),
         (("infer", "--top-k", "many"), "--top-k"),
-        (("run", "--events", EXAMPLES / "ratings.csv", "--model", "nmf"), "only events"),
+        (("run", "--events", "clicks.csv", "--model", "nmf"), "only events"),
         (("infer", "--engine", "steam"), "steam"),
         (("trusted", "nobody"), "nobody"),
         (("trust", "ann", "bo", -1), "positive"),
@@ -91,6 +91,7 @@ def test_every_command_gives_json_and_leaves_another_applications_data_alone(cli
 def test_bad_input_gets_one_sentence_and_changes_nothing(cli, database, tmp_path, arguments, words):
     database.write([("ann", "bo", 1)])
     (tmp_path / "empty.csv").touch()
+    (tmp_path / "clicks.csv").write_text("user,item\na,x\n")
     (tmp_path / "huge.csv").write_text("source,target,weight\na,b,1e305\n")
     (tmp_path / "bad.csv").write_text("source,target,weight\na,b,1\na,c,lots\n")
     before, outcome = database.everything(), cli(*arguments)
