@@ -2,6 +2,7 @@
 
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
+from pathlib import Path
 
 from trustgraph.core.mapping import Mapping
 from trustgraph.core.rows import RowCounts
@@ -178,16 +179,22 @@ class Status:
 
 @dataclass(frozen=True)
 class ForgetReport:
-    """The edges removed, by relationship type. The node stays if it holds another application's data."""
+    """The edges removed, by relationship type. The node stays if it holds another application's data.
+
+    `model` is the model file that they were removed from, and `remains` names each place that may still hold them.
+    """
 
     user: str
     node_deleted: bool
     removed: dict[str, int] = field(default_factory=dict)
+    model: Path | None = None
+    remains: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
         edges = ", ".join(f"{count:,} {name}" for name, count in self.removed.items()) or "no edges"
         node = "and the node" if self.node_deleted else "and kept the node, which holds another application's data"
-        return [f"Forgot {self.user}: removed {edges}, {node}."]
+        model = [f"Removed them from the model in {self.model}."] if self.model else []
+        return [f"Forgot {self.user}: removed {edges}, {node}.", *model, *(f"Left: {place}." for place in self.remains)]
 
 
 @dataclass(frozen=True)
