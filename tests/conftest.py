@@ -18,6 +18,13 @@ def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="More crashes and longer histories; some minutes more.")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_user_data(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as environment:
+        environment.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("user-data")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def thorough(request):
     return request.config.getoption("--thorough")
@@ -39,11 +46,18 @@ def driver(neo4j_address):
         yield driver
 
 
+@pytest.fixture(scope="session")
+def model_file(driver):
+    """Where the test server's own model is kept."""
+    return tg.connect(driver=driver).model_path()
+
+
 @pytest.fixture
-def database(driver):
+def database(driver, model_file):
     """The test server, emptied, for hand-written Cypher."""
     database = Database(driver)
     database.empty()
+    model_file.unlink(missing_ok=True)
     return database
 
 

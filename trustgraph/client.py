@@ -27,6 +27,7 @@ from trustgraph.operations import (
     forget,
     load,
     matrices,
+    model_file,
     pictures,
     queries,
     recommendations,
@@ -34,7 +35,7 @@ from trustgraph.operations import (
     verify,
     watch,
 )
-from trustgraph.operations.connection import open_gateway
+from trustgraph.operations.connection import Connection, open_connection, refuse_bulk_write
 from trustgraph.operations.pipeline import WAIT_SECONDS, Pipeline, Request
 
 Table: TypeAlias = str | Path | pd.DataFrame | None
@@ -48,15 +49,16 @@ def connect(
 
     With `create=False`, a missing folder for the embedded server is an error. Raises `ServerError`.
     """
-    return Graph(Pipeline(open_gateway(uri, auth, database, driver, create)))
+    return Graph(open_connection(uri, auth, database, driver, create))
 
 
 class Graph:
     """A trust graph in Neo4j. `wait` is how many seconds a writer of inferred trust waits for another one."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
-        self._store = pipeline.store
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._pipeline = Pipeline(connection.gateway)
+        self._store = self._pipeline.store
 
     def __enter__(self) -> Self:
         return self
@@ -77,15 +79,27 @@ class Graph:
         distrust: Table = None,
         events: Table = None,
         sync: bool = False,
+        force: bool = False,
+        dry_run: bool = False,
         **options: Any,
     ) -> LoadReport:
-        """Load files or DataFrames. `sync` also removes what they lack, for each kind of input that is given."""
-        inputs = {"edges": edges, "ratings": ratings, "trust": trust, "distrust": distrust, "events": events}
-        return load.load(self._store(), inputs | options, sync)
+        """Load files or DataFrames. `sync` also removes what they lack, for each kind of input that is given.
 
-    def load_rows(self, rows: Rows, synced: Iterable[str] = ()) -> LoadReport:
+        A sync that would remove over a tenth of a kind needs `force`. A `dry_run` gives the report, and writes nothing.
+        """
+        inputs = {"edges": edges, "ratings": ratings, "trust": trust, "distrust": distrust, "events": events}
+        return self.load_rows(*load.read_inputs(inputs | options, sync), force=force, dry_run=dry_run)
+
+    def load_rows(
+        self, rows: Rows, synced: str | Iterable[str] = (), *, force: bool = False, dry_run: bool = False
+    ) -> LoadReport:
         """`load`, for what `trustgraph.files.read_rows` has checked already. `synced` names the inputs to sync."""
-        return load.load_rows(self._store(), rows, synced)
+        refuse_bulk_write(self._connection.above)
+        return load.load_rows(self._store(), rows, synced, force, dry_run)
+
+    def rows_lacking(self, rows: Rows) -> str:
+        """How many stored statements, ratings and events `rows` lacks, in words; empty if it has them all."""
+        return load.rows_lacking(self._store(), rows)
 
     def trust(self, source: Id, target: Id, weight: float = 1) -> LoadReport:
         """Say that `source` trusts `target`, in place of whatever they said before."""
@@ -145,7 +159,7 @@ class Graph:
         return verify.verify(self._pipeline, sample, repair, seed, wait)
 
     def status(self) -> Status:
-        return status.status(self._store())
+        return status.status(self._store(), self._connection.name)
 
     def trusted(self, user: Id, limit: int = 0) -> pd.DataFrame:
         """Whom a user trusts: user, weight, kind (direct or inferred), hops and opposition."""
@@ -179,6 +193,14 @@ class Graph:
     def matrices(self, users: Id | Iterable[Any] | None = None) -> Matrices:
         """The whole graph; or some users' edges, with the ratings of them and of all whom those edges reach."""
         return matrices.matrices(self._store(), users)
+
+    def model_path(self) -> Path:
+        """Where this database's own model is kept: the one that `train` writes, and `forget` removes users from."""
+        return model_file.model_path(self._store())
+
+    def save_model(self, model: model_file.Model) -> Path:
+        """Make a fitted model this database's own."""
+        return model_file.save_model(self._store(), model)
 
     def write_recommendations(self, table: pd.DataFrame, users: Id | Iterable[Any] | None = None) -> int:
         """Store a model's lists as RECOMMENDED edges, in place of the old ones of the table's users and of `users`."""

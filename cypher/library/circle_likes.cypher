@@ -14,7 +14,8 @@
 MATCH (me:User {id: $user})
 CALL (me) {
   WITH COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes
-  MATCH (me)-[trust:TRUST|TRUST_INF]->(friend:User) WHERE friend <> me AND NOT friend IN foes
+  MATCH (me)-[trust:TRUST|TRUST_INF WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
+  WHERE friend <> me AND NOT friend IN foes
   WITH friend, trust, trust AS inferred
   WITH friend,
     sum(CASE WHEN trust:TRUST THEN toFloat(coalesce(trust.weight, 1)) END) AS stated,
@@ -26,14 +27,15 @@ CALL (me) {
 CALL (circle) {
   UNWIND range(0, size(circle) - 1) AS place
   WITH place, circle[place] AS friend
-  MATCH (friend)-[rated:RATED|INTERACTED]->(item:Item)
+  MATCH (friend)-[rated:RATED|INTERACTED WHERE rated:INTERACTED OR -Infinity < rated.rating < Infinity]->(item:Item)
   WITH item, place, avg(CASE WHEN rated:RATED THEN rated.rating END) AS rating
   RETURN collect([item, place, rating]) AS opinions, [min(rating), max(rating)] AS ends
 }
 // The scale is the range of those ratings and of 1,000 others, since reading them all would scan the graph.
 CALL (ends) {
   UNWIND ends + COLLECT {
-    MATCH (rater)-[rated:RATED]->(item) WITH rater, rated, item LIMIT 1000 WHERE rater:User AND item:Item
+    MATCH (rater)-[rated:RATED]->(item) WITH rater, rated, item LIMIT 1000
+    WHERE rater:User AND item:Item AND -Infinity < rated.rating < Infinity
     RETURN rated.rating
   } AS rating
   RETURN toFloat(min(rating)) AS bottom, toFloat(max(rating)) AS top

@@ -9,7 +9,10 @@
 //   controversy     the smaller camp, times its ratio to the larger: 50 against 50 gives 50, and 500 against 50 gives 5
 MATCH (person:User) WHERE EXISTS { (person)<-[:DISTRUST]-() } AND EXISTS { (person)<-[:TRUST]-() }
 WITH person,
-  COUNT { MATCH (person)<-[:TRUST]-(other:User) WHERE other <> person RETURN DISTINCT other } AS trusted_by,
+  COUNT {
+    MATCH (person)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(other:User)
+    WHERE other <> person RETURN DISTINCT other
+  } AS trusted_by,
   COUNT { MATCH (person)<-[:DISTRUST]-(other:User) WHERE other <> person RETURN DISTINCT other } AS distrusted_by
 WHERE trusted_by > 0 AND distrusted_by > 0
 RETURN person.id AS user, trusted_by, distrusted_by,

@@ -8,7 +8,8 @@
 //   given         the weight of the user's distrust of them, or 0
 //   received      the weight of their distrust of the user, or 0
 MATCH (me:User {id: $user})-[distrust:DISTRUST]-(other:User) WHERE other <> me
-WITH other, startNode(distrust) = me AS mine, toFloat(coalesce(distrust.weight, 1)) AS weight
+WITH other, startNode(distrust) = me AS mine,
+  CASE WHEN 0 < distrust.weight <= 1e300 THEN toFloat(distrust.weight) ELSE 1.0 END AS weight
 WITH other,
   sum(CASE WHEN mine THEN weight ELSE 0.0 END) AS given,
   sum(CASE WHEN mine THEN 0.0 ELSE weight END) AS received

@@ -8,11 +8,15 @@
 //   foes          those whom the user distrusts and this friend trusts
 MATCH (me:User {id: $user})
 WITH
-  COLLECT { MATCH (me)-[:TRUST]->(friend:User) WHERE friend <> me RETURN friend } AS friends,
+  COLLECT {
+    MATCH (me)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
+    WHERE friend <> me RETURN friend
+  } AS friends,
   COLLECT { MATCH (me)-[:DISTRUST]->(foe:User) WHERE foe <> me RETURN DISTINCT foe } AS distrusted
 // Start from the foes: they are fewer than the friends, and less trusted.
 UNWIND distrusted AS foe
-MATCH (foe)<-[:TRUST]-(friend) WHERE friend IN friends AND friend <> foe
+MATCH (foe)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(friend)
+WHERE friend IN friends AND NOT friend IN distrusted
 WITH DISTINCT friend, foe.id AS name ORDER BY toString(name)
 WITH friend, collect(name) AS foes
 RETURN friend.id AS user, foes

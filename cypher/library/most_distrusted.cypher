@@ -11,13 +11,14 @@
 MATCH (person:User) WHERE EXISTS { (person)<-[:DISTRUST]-() }
 CALL (person) {
   MATCH (person)<-[distrust:DISTRUST]-(other:User) WHERE other <> person
-  RETURN count(DISTINCT other) AS distrusted_by, sum(toFloat(coalesce(distrust.weight, 1))) AS blame
+  RETURN count(DISTINCT other) AS distrusted_by,
+    sum(CASE WHEN 0 < distrust.weight <= 1e300 THEN toFloat(distrust.weight) ELSE 1.0 END) AS blame
 }
 WITH person, distrusted_by, blame WHERE distrusted_by > 0
 WITH person, distrusted_by, blame ORDER BY distrusted_by DESC, toString(person.id)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END
 CALL (person) {
-  MATCH (person)<-[trust:TRUST]-(other:User) WHERE other <> person
+  MATCH (person)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(other:User) WHERE other <> person
   RETURN count(DISTINCT other) AS trusted_by, toFloat(sum(toFloat(coalesce(trust.weight, 1)))) AS praise
 }
 RETURN person.id AS user, trusted_by, distrusted_by, praise AS trust, blame AS distrust

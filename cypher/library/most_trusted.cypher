@@ -9,17 +9,21 @@
 //   trust           the sum of the weights of that trust
 //   distrust        the sum of the weights of that distrust
 MATCH (person:User) WHERE EXISTS { (person)<-[:TRUST]-() }
-WITH person, COUNT { MATCH (person)<-[:TRUST]-(other:User) WHERE other <> person RETURN DISTINCT other } AS trusted_by
+WITH person, COUNT {
+  MATCH (person)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(other:User)
+  WHERE other <> person RETURN DISTINCT other
+} AS trusted_by
 WHERE trusted_by > 0
 WITH person, trusted_by ORDER BY trusted_by DESC, toString(person.id)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END
 CALL (person) {
-  MATCH (person)<-[trust:TRUST]-(other:User) WHERE other <> person
+  MATCH (person)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(other:User) WHERE other <> person
   RETURN toFloat(sum(toFloat(coalesce(trust.weight, 1)))) AS praise
 }
 CALL (person) {
   MATCH (person)<-[distrust:DISTRUST]-(other:User) WHERE other <> person
-  RETURN count(DISTINCT other) AS distrusted_by, toFloat(sum(toFloat(coalesce(distrust.weight, 1)))) AS blame
+  RETURN count(DISTINCT other) AS distrusted_by,
+    toFloat(sum(CASE WHEN 0 < distrust.weight <= 1e300 THEN toFloat(distrust.weight) ELSE 1.0 END)) AS blame
 }
 RETURN person.id AS user, trusted_by, distrusted_by, praise AS trust, blame AS distrust
 ORDER BY trusted_by DESC, toString(user)

@@ -14,7 +14,8 @@
 MATCH (me:User {id: $user})
 CALL (me) {
   WITH COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes
-  MATCH (me)-[trust:TRUST|TRUST_INF]->(friend:User) WHERE friend <> me AND NOT friend IN foes
+  MATCH (me)-[trust:TRUST|TRUST_INF WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
+  WHERE friend <> me AND NOT friend IN foes
   WITH friend, trust, trust AS inferred
   WITH friend,
     sum(CASE WHEN trust:TRUST THEN toFloat(coalesce(trust.weight, 1)) END) AS stated,
@@ -24,7 +25,8 @@ CALL (me) {
 }
 MATCH (me)-[listed:RECOMMENDED]->(item:Item)
 CALL (item, circle) {
-  MATCH (item)<-[rated:RATED|INTERACTED]-(friend) WHERE friend IN circle
+  MATCH (item)<-[rated:RATED|INTERACTED WHERE rated:INTERACTED OR -Infinity < rated.rating < Infinity]-(friend)
+  WHERE friend IN circle
   WITH friend, avg(CASE WHEN rated:RATED THEN rated.rating END) AS rating
   RETURN collect([friend, rating]) AS opinions, min(rating) AS lowest, max(rating) AS highest
 }
@@ -32,7 +34,8 @@ WITH circle, collect([item, listed, opinions]) AS list, min(lowest) AS lowest, m
 // The scale is the range of those ratings and of 1,000 others, since reading them all would scan the graph.
 CALL (lowest, highest) {
   UNWIND [lowest, highest] + COLLECT {
-    MATCH (rater)-[rated:RATED]->(item) WITH rater, rated, item LIMIT 1000 WHERE rater:User AND item:Item
+    MATCH (rater)-[rated:RATED]->(item) WITH rater, rated, item LIMIT 1000
+    WHERE rater:User AND item:Item AND -Infinity < rated.rating < Infinity
     RETURN rated.rating
   } AS rating
   RETURN toFloat(min(rating)) AS bottom, toFloat(max(rating)) AS top

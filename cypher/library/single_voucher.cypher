@@ -12,10 +12,14 @@ MATCH (me:User {id: $user})
 WITH me,
   COLLECT { MATCH (me)-[:TRUST|DISTRUST]->(known) RETURN known } AS stated,
   COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes,
-  COLLECT { MATCH (me)-[:TRUST|TRUST_INF]->(friend:User) WHERE friend <> me RETURN friend } AS trusted
+  COLLECT {
+    MATCH (me)-[trust:TRUST|TRUST_INF WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
+    WHERE friend <> me RETURN friend
+  } AS trusted
 MATCH (me)-[inferred:TRUST_INF]->(other:User) WHERE NOT other IN stated
 CALL (other, trusted, foes) {
-  MATCH (other)<-[:TRUST]-(voucher) WHERE voucher IN trusted AND NOT voucher IN foes AND voucher <> other
+  MATCH (other)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(voucher)
+  WHERE voucher IN trusted AND NOT voucher IN foes AND voucher <> other
   // A second voucher settles it, however popular this one is.
   WITH DISTINCT voucher LIMIT 2
   RETURN collect(voucher.id) AS vouchers

@@ -15,7 +15,10 @@
 CALL () {
   MATCH (person:User)
   WITH person,
-    COLLECT { MATCH (person)-[:TRUST]->(other:User) WHERE other <> person RETURN DISTINCT other } AS friends,
+    COLLECT {
+      MATCH (person)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(other:User)
+      WHERE other <> person RETURN DISTINCT other
+    } AS friends,
     COLLECT { MATCH (person)-[:DISTRUST]->(other:User) WHERE other <> person RETURN DISTINCT other } AS foes
   RETURN count(*) AS users, count(CASE size(friends) WHEN 0 THEN 1 END) AS trusting_nobody,
     sum(size(friends)) AS trust, sum(size(foes)) AS distrust,

@@ -11,12 +11,12 @@ MATCH (critic:User) WHERE EXISTS { (critic)-[:DISTRUST]->() }
 // A list reads each edge once, where a search for each pair would read a hub's edges again and again.
 WITH critic, COLLECT { MATCH (critic)-[:DISTRUST]->(foe:User) WHERE foe <> critic RETURN foe } AS foes
 CALL (critic, foes) {
-  MATCH (critic)<-[trust:TRUST]-(admirer) WHERE admirer IN foes
+  MATCH (critic)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(admirer) WHERE admirer IN foes
   RETURN admirer, sum(toFloat(coalesce(trust.weight, 1))) AS praise
 }
 CALL (critic, admirer) {
   MATCH (critic)-[distrust:DISTRUST]->(admirer)
-  RETURN sum(toFloat(coalesce(distrust.weight, 1))) AS blame
+  RETURN sum(CASE WHEN 0 < distrust.weight <= 1e300 THEN toFloat(distrust.weight) ELSE 1.0 END) AS blame
 }
 RETURN admirer.id AS user, critic.id AS other, praise AS trust, blame AS distrust
 ORDER BY round(log(CASE WHEN trust < distrust THEN trust ELSE distrust END), 9) DESC, toString(user), toString(other)

@@ -11,7 +11,10 @@
 //   opposition   how much those whom the user trusts distrust this one; null if direct
 MATCH (me:User {id: $user})
 CALL (me) {
-  MATCH (me)-[trust:TRUST]->(other:User) WHERE other <> me
+  // Distrust outranks trust where a pair was given both.
+  WITH COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes
+  MATCH (me)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(other:User)
+  WHERE other <> me AND NOT other IN foes
   RETURN other, sum(toFloat(coalesce(trust.weight, 1))) AS weight, 'direct' AS kind, 1 AS hops, null AS opposition
   UNION ALL
   // A statement overrides an inferred edge at once, before any refresh.

@@ -15,7 +15,7 @@ THEIRS = """CREATE (ann:User {id: 'ann', email: 'ann@example.org'}), (:User {id:
     (firm)-[:TRUST {weight: 'total'}]->(ann), (ann)-[:TRUST]->(firm), (firm)-[:TRUST_INF]->(firm),
     (ann)-[:RECOMMENDED]->(firm), (ann)-[:RATED {rating: 'good'}]->(firm)"""
 COMMANDS = [
-    ("run", *FILES),
+    ("run", *FILES, "--add"),
     ("load", *FILES, "--sync"),
     ("infer", "--engine", "cypher", "--top-k", 3),
     ("infer", "--engine", "sparse", "--paper"),
@@ -86,11 +86,19 @@ def test_every_command_gives_json_and_leaves_another_applications_data_alone(cli
         (("train",), "no ratings"),
         (("score", "ann"), "--pairs"),
         (("load",), "nothing to read"),
+        (("run", *FILES, "--add", "--sync"), "not both"),
+        (("run", "--ratings", EXAMPLES / "ratings.csv"), "lack (1 of 1 trust): give --add to keep them, or --sync"),
+        (
+            ("run", "--edges", "floats.csv", "--events", "clicks.csv", "--add"),
+            "such as '1.0', and the ratings such as 'a'",
+        ),
+        (("evaluate", "--edges", "floats.csv", "--events", "clicks.csv"), "share no user"),
     ],
 )
 def test_bad_input_gets_one_sentence_and_changes_nothing(cli, database, tmp_path, arguments, words):
     database.write([("ann", "bo", 1)])
     (tmp_path / "empty.csv").touch()
+    (tmp_path / "floats.csv").write_text("source,target,weight\n1.0,2.0,1.0\n")
     (tmp_path / "clicks.csv").write_text("user,item\na,x\n")
     (tmp_path / "huge.csv").write_text("source,target,weight\na,b,1e305\n")
     (tmp_path / "bad.csv").write_text("source,target,weight\na,b,1\na,c,lots\n")
@@ -106,6 +114,7 @@ def test_bad_input_gets_one_sentence_and_changes_nothing(cli, database, tmp_path
         ("NEO4J_PASSWORD", "wrong", "NEO4J_PASSWORD"),
         ("NEO4J_URI", "bolt://127.0.0.1:{closed}", "doesn't answer"),
         ("NEO4J_URI", "localhost", "bolt://"),
+        ("NEO4J_URI", "http://127.0.0.1:{closed}", "Browser"),
         ("NEO4J_DATABASE", "elsewhere", "elsewhere"),
         ("NEO4J_URI", "", ".trustgraph"),
     ],

@@ -17,6 +17,7 @@ class Answers:
     def __init__(self, world):
         self.world, self.users = world, sorted(world.users, key=str)
         self.trust, self.distrust = by_sign(world.statements)
+        self.unopposed = {pair: weight for pair, weight in self.trust.items() if pair not in self.distrust}
         stated = self.trust.keys() | self.distrust.keys()
         self.inferred = {(a, b): values for a, b, values in world.inferred if (a, b) not in stated}
 
@@ -31,7 +32,7 @@ class Answers:
         return sorted((row for row in rows if any(row[1:])), key=lambda row: (descending(row[1]), descending(row[2])))
 
     def mutual_trust(self, user):
-        rows = [(b, self.trust.get((user, b)), self.trust.get((b, user))) for b in self.users]
+        rows = [(b, self.unopposed.get((user, b)), self.unopposed.get((b, user))) for b in self.users]
         return sorted((row for row in rows if all(row[1:])), key=lambda row: descending(min(row[1:])))
 
     def most_trusted(self):
@@ -67,7 +68,7 @@ class Answers:
         rows = [
             (friend, [foe for foe in self.users if (user, foe) in self.distrust and (friend, foe) in self.trust])
             for friend in self.users
-            if (user, friend) in self.trust
+            if (user, friend) in self.unopposed
         ]
         return sorted((row for row in rows if row[1]), key=lambda row: -len(row[1]))
 
@@ -122,7 +123,7 @@ class Answers:
         return [(len(self.users), len(self.users) - len(trusting), *edges, len(world.items), *pairs)]
 
     def _trust_rows(self, pairs):
-        rows = [(other, self.trust[pair], "direct", 1, None) for other, pair in pairs.items() if pair in self.trust]
+        rows = [(other, self.trust[pair], "direct", 1, None) for other, pair in pairs.items() if pair in self.unopposed]
         for other, pair in pairs.items():
             if pair in self.inferred:
                 weight, hops, opposition = self.inferred[pair]

@@ -173,3 +173,14 @@ def test_events_alone_give_lists_or_a_reason(kind):
     assert len(model.recommend(n=1000)) == len(PAIRS[0]) - data.events.nnz
     with pytest.raises(ModelError, match="no rating to predict"):
         model.predict(USER, ITEM)
+
+
+def test_a_model_without_a_user_holds_nothing_on_them(model, tmp_path):
+    model.without(USER).save(tmp_path / "model.npz")
+    rest = load_model(tmp_path / "model.npz")
+    assert list(rest.users) == list(DATA.users)[1:]
+    shapes = {key: getattr(value, "shape", ()) for key, value in rest.state.items() if not key.endswith("taste")}
+    assert [key for key, shape in shapes.items() if len(DATA.users) in shape[:2]] == []
+    before, after = (some.predict(PAIRS[0][len(DATA.items) :], PAIRS[1][len(DATA.items) :]) for some in (model, rest))
+    assert np.median(np.abs(after - before)) < 0.02
+    assert len(rest.recommend(n=3)) == 3 * len(rest.users)

@@ -145,11 +145,11 @@ def test_two_watchers_beside_an_editor_outlive_the_server_and_each_other(site, t
         assert survivor.wait(60) == 0
 
 
-def test_a_watcher_says_that_a_weight_is_unreadable_and_goes_on_once_it_is_mended(site):
+def test_a_watcher_says_that_a_weight_is_unreadable_and_goes_on(site):
     with site.process(*WATCH) as watcher:
         wait_for_line(watcher.stdout, "fresh")
         site.database.run("MATCH (a:User {id: 'u1'}) CREATE (a)-[:TRUST {weight: 'lots'}]->(:User {id: 'late'})")
-        wait_for_line(watcher.stderr, "'u1' → 'late'")
+        wait_for_line(watcher.stdout, "'u1' → 'late'")
         site.database.run("MATCH ()-[r:TRUST {weight: 'lots'}]->() SET r.weight = 2")
         wait_for_line(watcher.stdout, "2 users changed")
         site.assert_right()

@@ -47,7 +47,7 @@ class History:
 
     def load(self):
         rows = plain.random_statements(self.rng.random(), NAMES)[: self.rng.choice([3, 30])]
-        self.client().load(frame([*rows, ("a", "b", 1)]), sync=len(rows) > 3)
+        self.client().load(frame([*rows, ("a", "b", 1)]), sync=len(rows) > 3, force=True)
 
     def forget(self):
         with suppress(tg.UnknownIdError):

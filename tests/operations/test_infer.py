@@ -91,32 +91,13 @@ def test_a_setting_left_out_keeps_its_stored_value(example):
     assert example.infer(max_hops=3).settings == example.status().settings == expected
 
 
-@pytest.mark.parametrize(
-    ("damage", "words"),
-    [
-        ("SET r.weight = '3'", "trust weight of 'ann' → 'bo'"),
-        ("SET r.weight = 0.0 / 0.0", "trust weight of 'ann' → 'bo'"),
-        ("SET r.weight = -1", "trust weight of 'ann' → 'bo'"),
-        ("SET r.weight = true", "trust weight of 'ann' → 'bo'"),
-        ("SET r.weight = [1, 2]", "trust weight of 'ann' → 'bo'"),
-        ("SET b.id = 7", "id 7 "),
-        ("REMOVE b.id", "has no id"),
-    ],
-)
-def test_what_cannot_be_read_stops_inference_before_it_writes(example, database, damage, words):
-    database.run(f"MATCH (:User {{id: 'ann'}})-[r:TRUST]->(b:User {{id: 'bo'}}) {damage}")
-    before = database.everything()
-    for attempt in (
-        example.refresh,
-        lambda: example.infer(top_k=1),
-        example.matrices,
-        lambda: example.explain("ann", "di"),
-    ):
-        with pytest.raises(tg.UnreadableGraphError, match=words):
-            attempt()
-    status = example.status()
-    assert not status.fresh and status.unreadable_weights + status.unreadable_ids > 0
-    assert database.everything() == before
+@pytest.mark.parametrize("undo", [{"paper": False}, {"through_distrusted": False, "capped": True}])
+def test_every_round_says_that_a_guard_is_off_until_it_is_restored(example, undo):
+    assert "--no-paper" in example.infer(paper=True, top_k=7).lines()[-1]
+    assert all("guard is off" in " ".join(report.lines()) for report in (example.refresh(), example.status()))
+    report = example.infer(**undo)
+    assert (report.settings, len(report.lines())) == (tg.InferenceSettings(top_k=7), 1)
+    assert "sock" not in set(example.trusted("ann")["user"])
 
 
 def test_status_counts_the_oddities(graph, database):

@@ -63,12 +63,12 @@ def test_bad_input_leaves_the_database_unchanged(graph, database, tmp_path):
 def test_sync_removes_only_of_the_kinds_given(graph, database):
     graph.load(frame([("a", "b", 1), ("a", "c", 1), ("c", "d", -1)]), ratings(("a", "x", 1), ("a", "y", 2)))
     database.write([("c", "d", 1)])
-    report = graph.load(trust=frame([("a", "b", 1), ("b", "e", 1)]), sync=True)
+    report = graph.load(trust=frame([("a", "b", 1), ("b", "e", 1)]), sync=True, force=True)
     assert report.statements == PairChanges(added=1, removed=2, unchanged=1)
     assert database.statements() == [("a", "b", 1), ("b", "e", 1), ("c", "d", -1)]
     assert len(stored_ratings(database)) == 2
 
-    graph.load(frame([("b", "e", -2)]), ratings(("a", "y", 2)), sync=True)
+    graph.load(frame([("b", "e", -2)]), ratings(("a", "y", 2)), sync=True, force=True)
     assert (database.statements(), stored_ratings(database)) == ([("b", "e", -2)], [("a", "y", 2)])
 
 

@@ -39,12 +39,12 @@ def test_a_neighbourhood_has_its_users_edges_and_the_ratings_that_they_reach(exa
         assert cells(near, name) == {pair: value for pair, value in cells(whole, name).items() if pair[0] in owners}
 
 
-def test_parallel_ratings_are_averaged_and_an_unreadable_one_is_named(graph, database):
+def test_parallel_ratings_are_averaged_and_an_unreadable_one_is_named(graph, database, caplog):
     database.run("CREATE (u:User {id: 'a'})-[:RATED {rating: 2}]->(i:Item {id: 'x'}), (u)-[:RATED {rating: 5}]->(i)")
     assert cells(graph.matrices(), "ratings") == {("a", "x"): 3.5}
     database.run("MATCH ()-[r:RATED {rating: 2}]->() REMOVE r.rating")
-    with pytest.raises(tg.UnreadableGraphError, match="rating of 'a' → 'x'"):
-        graph.matrices()
+    assert cells(graph.matrices(), "ratings") == {("a", "x"): 5}
+    assert "rating of 'a' → 'x'" in caplog.text
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])

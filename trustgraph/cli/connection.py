@@ -7,11 +7,13 @@ from typing import Any
 import pandas as pd
 
 from trustgraph.client import Graph, connect
-from trustgraph.core.errors import InputError
+from trustgraph.core.errors import InputError, ServerError
 from trustgraph.core.ids import as_ids
 from trustgraph.core.kinds import KINDS
 from trustgraph.core.matrices import Matrices
 from trustgraph.files import read_pairs, read_rows
+from trustgraph.operations.connection import folder_above, refuse_bulk_write
+from trustgraph.operations.model_file import IN_SERVER_FOLDER, last_model_link
 from trustgraph.server import EmbeddedServer
 
 
@@ -48,10 +50,21 @@ def pairs_from(
     return pd.DataFrame({roles[0]: first, roles[1]: others})
 
 
+def check_bulk_write() -> None:
+    """Refuse early what `Graph.load` would refuse, before any file is read or a server is started."""
+    refuse_bulk_write(None if os.environ.get("NEO4J_URI") else folder_above())
+
+
 def model_path(given: Path | None) -> Path:
-    """Where the model is kept: beside the embedded server's data, or else in the working folder."""
-    if given is not None:
-        return given
-    if os.environ.get("NEO4J_URI") or not has_graph():
-        return Path("trustgraph-model.npz")
-    return EmbeddedServer.find(create=False).home / "model.npz"
+    """The given file, else the database's own model. Where there is no database, one in the working folder."""
+    if given is not None or not has_graph():
+        return given or Path("trustgraph-model.npz")
+    if not os.environ.get("NEO4J_URI"):
+        return EmbeddedServer.find(create=False).home / IN_SERVER_FOLDER
+    try:
+        with open_graph() as graph:
+            return graph.model_path()
+    except ServerError:
+        if not last_model_link().exists():
+            raise
+        return last_model_link()

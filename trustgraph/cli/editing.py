@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
-from trustgraph.cli.connection import open_graph
+from trustgraph.cli.connection import check_bulk_write, has_graph, open_graph
 from trustgraph.cli.inputs import with_inputs
-from trustgraph.cli.options import Wait, with_options
+from trustgraph.cli.options import Force, Sync, Wait, with_options
 from trustgraph.cli.output import Json, say, show
 from trustgraph.client import WAIT_SECONDS, connect
 from trustgraph.core.mapping import Mapping
-from trustgraph.files import read_rows
+from trustgraph.operations.load import preview_of_first_load, read_inputs
 
 Weight = Annotated[float, typer.Argument(help="A positive number, in your own unit.")]
 
@@ -18,13 +18,21 @@ Weight = Annotated[float, typer.Argument(help="A positive number, in your own un
 @with_inputs
 def load(
     inputs: dict[str, Any],
-    sync: Annotated[bool, typer.Option("--sync", help="Also remove what the given files lack.")] = False,
+    sync: Sync = False,
+    force: Force = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the counts and the first rows as read, and write nothing.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Load statements, ratings or events from files."""
-    rows = read_rows(**inputs)
+    check_bulk_write()
+    rows, synced = read_inputs(inputs, sync)
+    if dry_run and not has_graph():
+        show(preview_of_first_load(rows), as_json)
+        return
     with connect() as graph:
-        show(graph.load_rows(rows, synced=inputs if sync else ()), as_json)
+        show(graph.load_rows(rows, synced, force=force, dry_run=dry_run), as_json)
 
 
 def trust(source: str, target: str, weight: Weight = 1, as_json: Json = False) -> None:

@@ -56,7 +56,7 @@ def watch(
             if as_json:
                 show({"time": now} | vars(report), as_json)
             else:
-                say(f"{now:%Y-%m-%d %H:%M:%S} UTC  {report.lines()[0]} ({report.seconds:.2f} s)")
+                say(f"{now:%Y-%m-%d %H:%M:%S} UTC  {' '.join(report.lines())} ({report.seconds:.2f} s)")
 
 
 def verify(
@@ -74,7 +74,9 @@ def verify(
 
 
 def status(
-    check: Annotated[bool, typer.Option("--check", help="Exit 1 unless TRUST_INF is fresh.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 unless TRUST_INF is fresh and all edges can be read.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Say what the graph holds, and whether its inferred trust is fresh."""

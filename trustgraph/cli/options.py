@@ -12,6 +12,8 @@ from trustgraph.core.errors import InputError
 Command = Callable[..., Any]
 
 Wait = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for another writer.")]
+Sync = Annotated[bool, typer.Option("--sync", help="Also remove what the given files lack.")]
+Force = Annotated[bool, typer.Option("--force", help="Let --sync remove more than a tenth of a kind.")]
 Engine = Annotated[str, typer.Option(metavar="auto|cypher|sparse", help="Where to compute. Both give one answer.")]
 
 

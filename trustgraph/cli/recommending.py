@@ -12,6 +12,7 @@ from trustgraph.cli.connection import has_graph, model_path, open_graph, pairs_f
 from trustgraph.cli.inputs import with_pair_options
 from trustgraph.cli.options import assignments
 from trustgraph.cli.output import Json, note, show
+from trustgraph.client import Graph
 from trustgraph.core.errors import InputError, ModelError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import counted
@@ -38,10 +39,11 @@ def unfitted(name: str, seed: int, settings: list[str] | None) -> Model:
     return make_model(name, **values)
 
 
-def fit_and_save(model: Model, data: Matrices, model_file: Path | None) -> None:
-    path = model_path(model_file)
-    model.fit(data).save(path)
-    note(f"Saved the model to {path}.")
+def fit_and_save(graph: Graph, model: Model, data: Matrices, model_file: Path | None) -> None:
+    model.fit(data)
+    if model_file:
+        model.save(model_file)
+    note(f"Saved the model to {model_file or graph.save_model(model)}.")
 
 
 def _saved(model_file: Path | None) -> Model:
@@ -62,7 +64,7 @@ def train(
     fitted = unfitted(model, seed, settings)
     with open_graph() as graph:
         data = graph.matrices()
-    fit_and_save(fitted, data, model_file)
+        fit_and_save(graph, fitted, data, model_file)
     if data.settings is None and data.trust.nnz:
         note("Nothing has been inferred yet, so the model saw only stated trust.")
     show(fitted.report, as_json)

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
+from trustgraph.cli.connection import check_bulk_write
 from trustgraph.cli.inputs import with_inputs
-from trustgraph.cli.options import Engine
+from trustgraph.cli.options import Engine, Force, Sync
 from trustgraph.cli.output import Json, note, say, show
 from trustgraph.cli.recommending import ListLength, ModelFile, ModelName, ModelSettings, Seed, fit_and_save, unfitted
 from trustgraph.cli.settings import with_settings
@@ -17,9 +18,9 @@ from trustgraph.client import connect
 from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.files import read_rows
 from trustgraph.models.base import seen
 from trustgraph.operations.engines import check_engine
+from trustgraph.operations.load import read_inputs
 
 
 @with_settings
@@ -28,6 +29,9 @@ def run(
     inputs: dict[str, Any],
     settings: dict[str, Any],
     users: Annotated[list[str] | None, typer.Option("--user", metavar="ID", help="Show this user's list.")] = None,
+    sync: Sync = False,
+    add: Annotated[bool, typer.Option("--add", help="Keep the stored rows that the files lack.")] = False,
+    force: Force = False,
     n: ListLength = 5,
     engine: Engine = "auto",
     model: ModelName = "recommender",
@@ -49,11 +53,15 @@ def run(
             show(result[name], as_json)
 
     # All that can be checked comes before the first write.
+    if sync and add:
+        raise InputError("Give --sync or --add, not both.")
+    check_bulk_write()
     InferenceSettings().updated(**settings)
     check_engine(engine, None)
     fitted = unfitted(model, seed, model_settings)
     with stage("read"):
-        rows = read_rows(**inputs)
+        rows, synced = read_inputs(inputs, sync)
+        Matrices.from_rows(rows).require_shared_users()
     with stage("connect"):
         graph = connect()
     with graph:
@@ -63,16 +71,23 @@ def run(
         if only_events and not graph.status().ratings:
             raise InputError(f"The model {fitted.name} learns from ratings, and there are only events.")
         with stage("load"):
-            result["load"] = graph.load_rows(rows)
+            if not (sync or add) and (lacking := graph.rows_lacking(rows)):
+                raise InputError(
+                    f"The database holds rows that these files lack ({lacking}): give --add to keep them, "
+                    "or --sync to remove those of the kinds that you give."
+                )
+            result["load"] = graph.load_rows(rows, synced, force=force)
         del rows
         with stage("infer"):
             result["infer"] = graph.infer(engine, **settings)
         with stage("matrices"):
             data = graph.matrices()
-    if data.ratings.nnz or data.events.nnz:
-        with stage("train"):
-            fit_and_save(fitted, data, model_file)
-            result["train"] = fitted.report
+        if data.ratings.nnz or data.events.nnz:
+            data.require_shared_users()
+            with stage("train"):
+                fit_and_save(graph, fitted, data, model_file)
+                result["train"] = fitted.report
+    if "train" in result:
         if not as_json:
             say()
         with stage("recommend"):

@@ -29,7 +29,11 @@ def _option(name: str, default: Any) -> Any:
 _OPTIONS = {name: _option(name, default) for name, default in vars(InferenceSettings()).items()}
 _OPTIONS["paper"] = Annotated[
     bool | None,
-    typer.Option("--paper", help="As in the paper: through distrusted, no cap.", rich_help_panel="Inference settings"),
+    typer.Option(
+        "--paper/--no-paper",
+        help="As in the paper: through distrusted, no cap. It stays so until --no-paper.",
+        rich_help_panel="Inference settings",
+    ),
 ]
 
 

@@ -5,6 +5,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,17 +13,22 @@ from trustgraph.core.errors import InputError, TrustGraphError
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str], failure: type[TrustGraphError] = InputError) -> Iterator[BinaryIO]:
-    """A draft beside the path. It takes the path's place, and its permissions, only if the block ends well."""
+def replacing(
+    path: str | os.PathLike[str], failure: type[TrustGraphError] = InputError, private: bool = False
+) -> Iterator[BinaryIO]:
+    """A draft beside the path, which takes the path's place only if the block ends well.
+
+    It takes the path's permissions too, unless it is `private`: then only its owner can ever read it.
+    """
     target = Path(path).expanduser().resolve()
     if target.exists() and not target.is_file():
         raise failure(f"{os.fspath(path)} can't be written: it is not a plain file.")
     draft = target.with_name(f".trustgraph-{secrets.token_hex(8)}.part")
     try:
-        file = draft.open("xb")
+        file = open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666))  # noqa: SIM115
         try:
             with file:
-                if target.exists():
+                if target.exists() and not private:
                     shutil.copymode(target, draft)
                 yield file
                 file.flush()

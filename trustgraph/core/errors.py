@@ -20,7 +20,7 @@ class UnknownIdError(InputError, LookupError):
 
 
 class UnreadableGraphError(TrustGraphError):
-    """The database holds a weight, a rating or an id that can't be read."""
+    """A call named an id that several users in the database share."""
 
 
 class ServerError(TrustGraphError):

@@ -1,7 +1,9 @@
 """Users' own ids, and their positions in a matrix."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -36,6 +38,11 @@ def as_ids(values: Id | Iterable[Any]) -> list[str]:
     return [as_id(value) for value in values]
 
 
+def composed(id: str) -> str:
+    """The spelling under which a new id is stored. Zoë is one id, whether the ë came as one character or as two."""
+    return unicodedata.normalize("NFC", id)
+
+
 def unknown_ids(kind: str, ids: Iterable[str]) -> UnknownIdError:
     return UnknownIdError(f"There is no {kind} {some_of(list(dict.fromkeys(ids)))}.")
 
@@ -54,13 +61,25 @@ class IdIndex:
         return cls(sorted(set(ids)), kind)
 
     def find(self, ids: Any) -> np.ndarray:
-        """The positions of a sequence of text ids, with -1 for each unknown one."""
+        """The positions of a sequence of text ids, spelled exactly, with -1 for each unknown one."""
         return self._lookup.get_indexer(pd.Index(ids, dtype=object))
+
+    def match(self, ids: Any) -> np.ndarray:
+        """`find` for ids from outside: one that isn't here as it is spelled may be here with other accents' bytes."""
+        found = self.find(ids)
+        for at in np.flatnonzero(found < 0).tolist():
+            if not ids[at].isascii():
+                found[at] = self._by_composed.get(composed(ids[at]), -1)
+        return found
+
+    @cached_property
+    def _by_composed(self) -> dict[str, int]:
+        return {composed(id): at for at, id in enumerate(self.ids) if not id.isascii()}
 
     def positions(self, ids: Id | Iterable[Any]) -> np.ndarray:
         """The positions of one id or many. Raises `UnknownIdError`, naming those that are missing."""
         texts = as_ids(ids)
-        found = self.find(texts)
+        found = self.match(texts)
         if (found < 0).any():
             raise unknown_ids(self.kind, (text for text, at in zip(texts, found, strict=True) if at < 0))
         return found
@@ -69,7 +88,7 @@ class IdIndex:
         return int(self.positions([id])[0])
 
     def __contains__(self, id: object) -> bool:
-        return as_id(id) in self._lookup
+        return bool(self.match([as_id(id)])[0] >= 0)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.ids)

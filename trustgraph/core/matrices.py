@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from trustgraph.core.errors import InputError
 from trustgraph.core.frames import frame_origin, frame_table
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.kinds import KINDS, ReadOptions
@@ -63,6 +65,19 @@ class Matrices:
             inferred=empty_csr(signed.shape),
             distrust=-keep_cells(signed, signed.data < 0),
         )
+
+    def require_shared_users(self) -> None:
+        """Trust can't help if nobody who has a statement has a rating, and the likely cause is the ids' spelling."""
+        statements = self.trust + self.distrust
+        speaking = np.diff(statements.indptr) > 0
+        speaking[statements.indices] = True
+        rating = np.diff(self.ratings.indptr + self.events.indptr) > 0
+        if speaking.any() and rating.any() and not (speaking & rating).any():
+            one, other = (self.users.ids[side][0] for side in (speaking, rating))
+            raise InputError(
+                f"The statements and the ratings share no user: the statements have ids such as {one!r}, and the "
+                f"ratings such as {other!r}. Spell the ids alike, and check which column holds the user."
+            )
 
     def __repr__(self) -> str:
         cells = (

@@ -3,6 +3,9 @@
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from trustgraph.core.mapping import Mapping
 from trustgraph.core.rows import RowCounts
@@ -34,6 +37,12 @@ class PairChanges:
     removed: int = 0
     unchanged: int = 0
 
+    @classmethod
+    def of(cls, had: np.ndarray, has: np.ndarray, touched: np.ndarray) -> "PairChanges":
+        """From masks of the pairs that had a relationship, that have one now, and that were written."""
+        counts = (touched & ~had, touched & had & has, touched & ~has, ~touched)
+        return cls(*(int(count.sum()) for count in counts))
+
     def __add__(self, other: "PairChanges") -> "PairChanges":
         return PairChanges(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
@@ -45,7 +54,10 @@ class PairChanges:
 
 @dataclass(frozen=True)
 class LoadReport:
-    """A load or an edit. An input that wasn't given is None, and `rows` accounts for the rows that were skipped."""
+    """A load or an edit. An input that wasn't given is None, and `rows` accounts for the rows that were skipped.
+
+    A dry run has the `first_rows` of each input as they were read, and the `refusal` that the load would meet, if any.
+    """
 
     statements: PairChanges | None
     ratings: PairChanges | None
@@ -53,18 +65,28 @@ class LoadReport:
     new_users: int
     new_items: int
     rows: RowCounts
+    dry_run: bool = False
+    first_rows: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    refusal: str = ""
 
     def lines(self) -> list[str]:
         inputs = {"Statements": self.statements, "Ratings": self.ratings, "Events": self.events}
         lines = [f"{name}: {changes}." for name, changes in inputs.items() if changes]
         if self.new_users or self.new_items:
             lines.append(f"New: {counted(self.new_users, 'user')} and {counted(self.new_items, 'item')}.")
-        return lines + self.rows.lines()
+        lines += self.rows.lines()
+        for kind, rows in self.first_rows.items():
+            cells = (", ".join(f"{role} {value!r}" for role, value in row.items()) for row in rows)
+            lines += [f"The first {kind}, as read:", *(f"  {row}" for row in cells)]
+        return lines + [self.refusal] * bool(self.refusal) + ["This was a dry run: nothing was written."] * self.dry_run
 
 
 @dataclass(frozen=True)
 class InferenceReport:
-    """A round of `infer` or `refresh`. `edges` is the number of TRUST_INF after it; `engine` is None if none ran."""
+    """A round of `infer` or `refresh`. `edges` is the number of TRUST_INF after it; `engine` is None if none ran.
+
+    `handed_over` counts the sources that Cypher couldn't do, and `unreadable` names the edges that couldn't be read.
+    """
 
     engine: str | None
     settings: InferenceSettings
@@ -76,18 +98,31 @@ class InferenceReport:
     edges: int
     seconds: float
     dry_run: bool = False
+    handed_over: int = 0
+    unreadable: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
+        handed = (
+            f"The sparse engine did {counted(self.handed_over, 'source')} that Neo4j lacked the memory or time for."
+        )
+        return [
+            self._summary(),
+            *[handed] * bool(self.handed_over),
+            *(f"Unreadable: {edge}." for edge in self.unreadable),
+            *self.settings.warnings(),
+        ]
+
+    def _summary(self) -> str:
         total = counted(self.edges, "TRUST_INF edge")
         if self.dry_run:
-            return [f"Would add {self.added:,}, change {self.changed:,} and remove {self.removed:,}, leaving {total}."]
+            return f"Would add {self.added:,}, change {self.changed:,} and remove {self.removed:,}, leaving {total}."
         if not (self.users_changed or self.sources_redone or self.removed):
-            return [f"Nothing to redo: {total}, all fresh."]
+            return f"Nothing to redo: {total}, all fresh."
         engine = f" by the {self.engine} engine" if self.engine else ""
-        return [
+        return (
             f"{counted(self.users_changed, 'user')} changed, {counted(self.sources_redone, 'source')} redone{engine}: "
             f"{self.added:,} added, {self.changed:,} changed, {self.removed:,} removed, leaving {total}."
-        ]
+        )
 
 
 @dataclass(frozen=True)
@@ -111,15 +146,19 @@ class VerifyReport:
             f"TRUST_INF differs for {self.sources_differing:,} of {checked}: "
             f"{self.missing:,} missing, {self.wrong:,} wrong, {self.extra:,} extra."
         )
-        ending = f"Repaired. {self.repair.lines()[0]}" if self.repair else "`verify --repair` mends that."
+        ending = f"Repaired. {' '.join(self.repair.lines())}" if self.repair else "`verify --repair` mends that."
         return [found, *(f"  {example}" for example in self.examples), ending]
 
 
 @dataclass(frozen=True)
 class Status:
-    """What the graph holds, and whether TRUST_INF is fresh. `refreshed_at` is the end of the last round that wrote."""
+    """What the graph holds, and whether TRUST_INF is fresh. `refreshed_at` is the end of the last round that wrote.
+
+    `fresh` is false while any edge can't be read, though rounds go on.
+    """
 
     fresh: bool
+    database: str
     refreshed_at: datetime | None
     users_changed: int
     stale_sources: int
@@ -146,9 +185,11 @@ class Status:
             f"{self.distrust:,} distrust, {counted(self.ratings, 'rating')}, {counted(self.events, 'event')}, "
             f"{self.inferred:,} inferred.",
             self._freshness(),
+            f"Database: {self.database}",
         ]
         if self.settings:
             lines.append("Settings: " + ", ".join(f"{name}={value}" for name, value in vars(self.settings).items()))
+            lines += self.settings.warnings()
         if self.self_loops or self.parallel_edges or self.pairs_with_both_signs:
             lines.append(
                 f"Written by hand: {counted(self.self_loops, 'self-loop')} (ignored), "
@@ -162,13 +203,11 @@ class Status:
 
     def _freshness(self) -> str:
         since = f"{self.refreshed_at:%Y-%m-%d %H:%M:%S} UTC" if self.refreshed_at else "none yet"
-        if self.unreadable_weights or self.unreadable_ids:
-            return (
-                f"TRUST_INF is stale: inference stops at {counted(self.unreadable_weights, 'edge')} with an "
-                f"unreadable weight and {self.unreadable_ids:,} with an unreadable id."
-            )
         if self.settings is None:
             return "Nothing has been inferred yet: run `infer`."
+        if self.unreadable_examples and not (self.users_changed or self.stale_sources):
+            unreadable = counted(self.unreadable_weights + self.unreadable_ids, "edge")
+            return f"TRUST_INF follows the statements, but {unreadable} can't be read: mend or delete each in Cypher."
         if self.fresh:
             return f"TRUST_INF is fresh, since {since}." if self.refreshed_at else "TRUST_INF is fresh."
         return (

@@ -58,12 +58,19 @@ class InferenceSettings:
                 raise InputError(f"{name} must be {wanted}, not {value!r}.")
             object.__setattr__(self, name, plain_type(value))
 
-    def updated(self, paper: bool = False, **changes: Any) -> "InferenceSettings":
-        """These settings with some changed. None keeps a value, and `paper` lifts the two guards."""
+    def updated(self, paper: bool | None = None, **changes: Any) -> "InferenceSettings":
+        """These settings with some changed. None keeps a value. `paper` lifts the two guards, or restores them."""
         names = [field.name for field in fields(self)]
         for name in changes:
             if name not in names:
                 raise InputError(f"There is no setting {name!r}; the settings are {', '.join(names)}.")
         given = {name: value for name, value in changes.items() if value is not None}
-        merged: dict[str, Any] = {**(PAPER if paper else {}), **given}
+        guards = {name: value == paper for name, value in PAPER.items()} if paper is not None else {}
+        merged: dict[str, Any] = {**guards, **given}
         return replace(self, **merged)
+
+    def warnings(self) -> list[str]:
+        """One line if a guard against fake accounts is off."""
+        off = ["foes can vouch for others"] * self.through_distrusted
+        off += ["one friend's huge weights can fill a list"] * (not self.capped and self.method == "walk")
+        return [f"A guard is off, so {' and '.join(off)}: `infer --no-paper` restores the guards."] * bool(off)

@@ -5,15 +5,34 @@ Kernels release the GIL and take fixed chunks, so results don't depend on the nu
 """
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 from trustgraph.core.errors import InputError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+_blas_lock = threading.Lock()
+_blas_limits: list[threadpool_limits] = []
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The limit is the whole process's. Blocks may end in any order, so the last to end lifts the first one's."""
+    with _blas_lock:
+        _blas_limits.append(threadpool_limits(1, "blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_limits.pop().restore_original_limits()
 
 
 def thread_count() -> int:
@@ -29,6 +48,11 @@ def thread_count() -> int:
 def spans(total: int, size: int) -> list[tuple[int, int]]:
     """`(start, stop)` pairs that cut `range(total)` into chunks of `size`."""
     return [(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def pieces(rows: Any, size: int) -> list[Any]:
+    """Anything that can be sliced, in chunks of `size`."""
+    return [rows[start:stop] for start, stop in spans(len(rows), size)]
 
 
 def threaded(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int | None = None) -> Iterator[Result]:

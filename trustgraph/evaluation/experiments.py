@@ -8,7 +8,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from trustgraph.core.cluster import spread
 from trustgraph.core.errors import InputError
@@ -16,6 +15,7 @@ from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import empty_csr
+from trustgraph.core.threads import one_blas_thread
 from trustgraph.evaluation.experiment_journal import Journal, fingerprint, key
 from trustgraph.evaluation.experiment_plan import COMPARED, FULL, HALF, PROPOSED, QUICK, WITHOUT_S, Plan, Settings
 from trustgraph.evaluation.experiment_report import ExperimentReport, summarise
@@ -61,6 +61,7 @@ def experiment(
     else is refused. `scheduler` is the address of a Dask scheduler to spread the fits over, with the same results.
     """
     require_matrices(data)
+    data.require_shared_users()
     plan = QUICK if switch(False).checked("quick", quick) else FULL
     runs, seed = whole(plan.runs, most=1000).checked("runs", runs), SEED.checked("seed", seed)
     names = _model_names(models)
@@ -148,7 +149,7 @@ def _run_missing(name: str, trials: list[Trial], setup: Setup, journal: Journal,
         logger.info("%s: %d of %d fits were done before.", name, len(distinct) - len(missing), len(distinct))
     if not missing:
         return
-    with task(name, len(missing)) as advance, threadpool_limits(1, "blas"):
+    with task(name, len(missing)) as advance, one_blas_thread():
         for outcome, trial in zip(spread(run_trial, setup, missing, scheduler), missing, strict=True):
             journal[trial] = outcome
             advance(1)

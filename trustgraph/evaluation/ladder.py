@@ -41,6 +41,7 @@ def evaluate(
     inference reads no ratings, so the test part reaches no model.
     """
     require_matrices(data)
+    data.require_shared_users()
     model = model if isinstance(model, Model) else make_model(model, seed=seed)
     n = whole(10, most=1000).checked("n", n)
     liked = number(None, least=-1e300).checked("liked", liked)

@@ -9,14 +9,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse
-from threadpoolctl import threadpool_limits
 
 from trustgraph.core.errors import InputError, ModelError
 from trustgraph.core.ids import Id, IdIndex, as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import csr_from, row_of_cells
-from trustgraph.core.threads import spans, threaded
+from trustgraph.core.threads import one_blas_thread, spans, threaded
 from trustgraph.models.options import Option, choice, settle, whole
 from trustgraph.models.storage import Stored, damaged, read_model, write_model
 
@@ -50,11 +49,13 @@ class Model(ABC):
     """A recommender. A subclass sets `name` and `options`, and fits and scores positions, never ids.
 
     All that it learns goes in the dict that `_fit` returns, which becomes `self.state` and is what `save` writes:
-    arrays, CSR arrays and JSON values. Its settings are in `self.settings`.
+    arrays, CSR arrays and JSON values. Its settings are in `self.settings`. `user_axes` says which axes of which
+    arrays run over users, where that isn't just the first axis of a key that starts with `user_`.
     """
 
     name: ClassVar[str]
     options: ClassVar[Mapping[str, Option]] = {}
+    user_axes: ClassVar[Mapping[str, tuple[int, ...]]] = {}
     learns_from_events: ClassVar[bool] = False
     scores_per_chunk: ClassVar[int] = _CELLS_PER_CHUNK
 
@@ -128,7 +129,7 @@ class Model(ABC):
         """
         on_unknown = choice("error", "average").checked("on_unknown", on_unknown)
         rows, columns = (
-            index.positions(ids) if on_unknown == "error" else index.find(as_ids(ids))
+            index.positions(ids) if on_unknown == "error" else index.match(as_ids(ids))
             for index, ids in ((self.users, users), (self.items, items))
         )
         if len(rows) != len(columns) and 1 not in (len(rows), len(columns)):
@@ -145,7 +146,9 @@ class Model(ABC):
             if known.any():
                 ratings[known] = self._predict(users[known], items[known])
             if not known.all():
-                ratings[~known] = _averages(self.state["history"], users[~known], items[~known])
+                ratings[~known] = _averages(
+                    self.state["history"], users[~known], items[~known], sum(self.state["scale"]) / 2
+                )
         self._require_finite(ratings)
         return np.clip(ratings, *self.state["scale"])
 
@@ -200,13 +203,29 @@ class Model(ABC):
         if len(chunks) == 1:
             rank(chunks[0])
         else:
-            with task("Ranking items", len(users)) as advance, threadpool_limits(1, "blas"):
+            with task("Ranking items", len(users)) as advance, one_blas_thread():
                 for done in threaded(rank, chunks):
                     advance(done)
         return best, best_scores
 
+    def without(self, users: Ids) -> Self:
+        """A model that holds no id, rating, edge or factor of these users. What items learned from them stays."""
+        kept = np.setdiff1d(np.arange(len(self.users)), self.users.positions(users))
+        if len(kept) == len(self.users):
+            return self
+        model = self.fresh()
+        model._adopt(IdIndex(self.users.ids[kept]), self.items, self._state_of(kept))
+        return model
+
+    def _state_of(self, users: np.ndarray) -> State:
+        state, axes = dict(self.state), {"history": (0,), "seen": (0,), **self.user_axes}
+        for key in state:
+            for axis in axes.get(key, (0,) if key.startswith("user_") else ()):
+                state[key] = state[key][:, users] if axis else state[key][users]
+        return state
+
     def save(self, path: str | Path) -> None:
-        """Write the model as one file, which `trustgraph.load_model` reads."""
+        """Write the model as one file that only its owner can read, which `trustgraph.load_model` reads."""
         write_model(path, Stored(self.name, self.seed, self.settings, list(self.users), list(self.items), self.state))
 
     def _parts(self) -> tuple[IdIndex, IdIndex, State]:
@@ -268,8 +287,8 @@ def seen(data: Matrices) -> csr_array:
     return pattern(data.ratings, data.events)
 
 
-def _averages(ratings: csr_array, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-    averages = np.full(len(users), ratings.data.mean())
+def _averages(ratings: csr_array, users: np.ndarray, items: np.ndarray, fallback: float) -> np.ndarray:
+    averages = np.full(len(users), ratings.data.mean() if ratings.nnz else fallback)
     for asked, owners, size in zip(
         (users, items), (row_of_cells(ratings), ratings.indices), ratings.shape, strict=True
     ):

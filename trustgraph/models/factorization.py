@@ -31,6 +31,12 @@ class Factorization(Model):
         basis = super()._basis(users, items)
         return np.where((basis == POPULARITY) & np.isin(users, self.state.get("with_circle", [])), CIRCLE, basis)
 
+    def _state_of(self, users: np.ndarray) -> State:
+        state = super()._state_of(users)
+        if "with_circle" in state:
+            state["with_circle"] = np.flatnonzero(np.isin(users, state["with_circle"]))
+        return state
+
     def _rating(self, products: np.ndarray) -> np.ndarray:
         return self.state["origin"] + self.state["unit"] * self._link(self.state["offset"] + products)
 

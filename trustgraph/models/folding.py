@@ -17,7 +17,7 @@ def folded(users: IdIndex, items: IdIndex, state: State, near: Matrices) -> tupl
     """New indexes and a new state, which hold `near`. The old ones are left as they were."""
     all_users, all_items = _merged(users, near.users), _merged(items, near.items)
     state = _widened(state, all_users.find(users.ids), all_items.find(items.ids), (len(all_users), len(all_items)))
-    rows, columns = all_users.find(near.users.ids), all_items.find(near.items.ids)
+    rows, columns = all_users.match(near.users.ids), all_items.match(near.items.ids)
 
     in_focus = np.zeros(len(near.users), dtype=bool)
     in_focus[near.users.positions(near.focus or [])] = True
@@ -46,7 +46,7 @@ def folded(users: IdIndex, items: IdIndex, state: State, near: Matrices) -> tupl
     state["liking"] = list_signals.liking_of(merged, state["lowest"], state["liked"])
 
     changed |= np.sum([counts(state[key] != old) for key, old in before.items()], axis=0) > 0
-    changed[all_users.find(near.users.ids[users.find(near.users.ids) < 0])] = True
+    changed[rows[users.match(near.users.ids) < 0]] = True
     _solve_users(state, np.flatnonzero(changed))
     return all_users, all_items, state
 
@@ -67,7 +67,7 @@ def _solve_users(state: State, rows: np.ndarray) -> None:
 
 
 def _merged(old: IdIndex, new: IdIndex) -> IdIndex:
-    unseen = new.ids[old.find(new.ids) < 0]
+    unseen = new.ids[old.match(new.ids) < 0]
     return IdIndex(sorted([*old.ids, *unseen]), old.kind) if len(unseen) else old
 
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import empty_csr
-from trustgraph.core.threads import spans, threaded
+from trustgraph.core.threads import one_blas_thread, spans, threaded
 from trustgraph.models import list_signals, rating_signals
 from trustgraph.models.base import FitReport, Model, State, require_matrices
 from trustgraph.models.blends import GROUPS, blend_option, group_of, weights_of
@@ -66,6 +65,7 @@ class Recommender(Model):
     """
 
     name = "recommender"
+    user_axes = dict.fromkeys(KINDS, (0, 1)) | dict.fromkeys(("liking", "residuals"), (0,))
     learns_from_events = True
     scores_per_chunk = 16_000_000
     options: ClassVar[dict[str, Option]] = {
@@ -105,7 +105,7 @@ class Recommender(Model):
         if data.ratings.nnz:
             self._require_finite(data.ratings.data.std())
         # One BLAS thread keeps the result the same on any number of cores; the kernels have their own threads.
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             with task("Choosing strengths"):
                 chosen, findings = choose_settings(data, self.settings, self.seed)
             with task("Fitting"):

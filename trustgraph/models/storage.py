@@ -45,7 +45,7 @@ def write_model(path: str | Path, stored: Stored) -> None:
             values[key] = value.item() if isinstance(value, np.generic) else value
     header = {"format": FORMAT, "version": VERSION, **vars(stored), "state": values, "sparse": shapes}
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
-    with replacing(path, ModelError) as file:
+    with replacing(path, ModelError, private=True) as file:
         np.savez(file, **arrays)
 
 

@@ -28,6 +28,7 @@ class TrustNeighbours(Neighbourhood):
     """
 
     name = "trustneighbours"
+    user_axes = dict.fromkeys(KINDS, (0, 1)) | {"departures_by_item": (1,)}
     options: ClassVar[dict[str, Option]] = {
         "reconstruction": choice("truster", "trustee", "none"),
         "top_k": whole(50),

@@ -16,6 +16,8 @@ def edge_weights(data: Matrices) -> dict[str, csr_array]:
     weights = {}
     for kind in KINDS:
         edges = getattr(data, kind)
+        if kind == "trust":  # A friend who is also distrusted is a foe, and a foe has no vote.
+            edges = edges - edges.multiply(data.distrust.astype(bool))
         rows, largest = row_of_cells(edges), np.zeros(edges.shape[0])
         np.maximum.at(largest, rows, edges.data)
         weights[kind] = with_values(edges, edges.data / largest[rows])

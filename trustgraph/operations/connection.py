@@ -1,36 +1,66 @@
 """Choose a server, and open the gateway to it."""
 
 import os
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from trustgraph.core.errors import InputError
 from trustgraph.server import EmbeddedServer
+from trustgraph.server.folder import FOLDER_NAME
 from trustgraph.store.gateway import Gateway
 from trustgraph.store.state import Store
 
 
-def open_gateway(uri: str | None, auth: Any, database: str | None, driver: Any, create: bool) -> Gateway:
+@dataclass(frozen=True)
+class Connection:
+    """`name` tells a person which database this is. `above` is its folder, if that lies above the working folder."""
+
+    gateway: Gateway
+    name: str
+    above: Path | None = None
+
+
+def open_connection(uri: str | None, auth: Any, database: str | None, driver: Any, create: bool) -> Connection:
     """The caller's driver, else `uri`, else NEO4J_URI, else the embedded server, whose folder `create` may make."""
     if driver is not None and (uri or auth):
         raise InputError("Give either a driver, or an address and its login, not both.")
-    from_environment = os.environ.get("NEO4J_URI")
+    from_environment, name, above = os.environ.get("NEO4J_URI"), "", None
     if driver is not None:
-        gateway = Gateway(driver, database or os.environ.get("NEO4J_DATABASE") or None)
-    elif address := uri or from_environment:
+        database = database or os.environ.get("NEO4J_DATABASE") or None
+        gateway = Gateway(driver, database)
+    elif name := uri or from_environment or "":
         # The password in the environment is for the server that the environment names, if it names one.
-        if from_environment in (None, "", address):
+        if from_environment in (None, "", name):
             auth, database = auth or _environment_login(), database or os.environ.get("NEO4J_DATABASE") or None
-        gateway = Gateway.to(address, auth, database)
+        gateway = Gateway.to(name, auth, database)
     else:
-        embedded = EmbeddedServer.find(create).start()
+        server = EmbeddedServer.find(create)
+        name, database, above, embedded = str(server.home), None, folder_above(), server.start()
         gateway = Gateway.to(embedded.uri, (embedded.username, embedded.password), embedded.database)
     try:
-        gateway.check()
+        address = gateway.check()
         Store.open(gateway)
     except BaseException:
         gateway.close()
         raise
-    return gateway
+    return Connection(gateway, f"{database} at {name or address}" if database else name or address, above)
+
+
+def folder_above() -> Path | None:
+    """The embedded server's folder, if nobody chose it and it was found by looking upwards."""
+    if os.environ.get("TRUSTGRAPH_HOME") or Path(FOLDER_NAME).is_dir():
+        return None
+    return next((found for place in Path.cwd().parents if (found := place / FOLDER_NAME).is_dir()), None)
+
+
+def refuse_bulk_write(above: Path | None) -> None:
+    """Files in a subfolder may well be another project's."""
+    if above:
+        raise InputError(
+            f"The nearest database is {above}, above this folder, so nothing was written: to use it, set "
+            f"TRUSTGRAPH_HOME to that path or work in {above.parent}; for a new one here, run `mkdir {FOLDER_NAME}`."
+        )
 
 
 def _environment_login() -> tuple[str, str] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from trustgraph.inference.graph import visit_bounds
 from trustgraph.inference.methods import BATCH_EDGES, batches, edges_by_batch, most_edges
 from trustgraph.operations.plan import Plan
 from trustgraph.store.cypher_engine import CypherEngine, GraphChangedError
-from trustgraph.store.gateway import QueryError, Transaction
+from trustgraph.store.gateway import QueryError, Transaction, in_halves
 from trustgraph.store.inferred import create_inferred, read_inferred, update_inferred
 from trustgraph.store.lease import Lease
 from trustgraph.store.ledger import settle
@@ -30,7 +31,20 @@ _VISITS_PER_EDGE, _VISITS_PER_BATCH = 20, 10_000_000
 # One session builds its batch while the other commits. A third would only wait for the lease's lock.
 _SESSIONS = 2
 
-Rewrites = Generator[tuple[int, Changes], None, None]
+# Cypher looks users up in lists as long as one user's statements, which costs their square.
+_AUTO_STATEMENTS = 2000
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    """One batch. `handed_over` is true if it was too much for Cypher, and the kernel did it."""
+
+    sources: int
+    changes: Changes
+    handed_over: bool = False
+
+
+Rewrites = Generator[Rewritten, None, None]
 
 
 def check_engine(engine: str, scheduler: str | None) -> None:
@@ -41,10 +55,14 @@ def check_engine(engine: str, scheduler: str | None) -> None:
 
 
 def choose_engine(plan: Plan, engine: str, scheduler: str | None) -> str:
+    graph = plan.survey.graph
+    if plan.survey.faults.lines():  # Cypher would take those weights as they stand.
+        return "sparse"
     if engine != "auto":
         return engine
     # By the whole graph, not by this round's share: where the kernel is compiled anyway, it is always the faster.
-    small = visit_bounds(plan.survey.graph, plan.method.max_hops).sum() <= AUTO_VISITS
+    small = visit_bounds(graph, plan.method.max_hops).sum() <= AUTO_VISITS
+    small &= np.diff(graph.trust.indptr + graph.distrust.indptr).max(initial=0) <= _AUTO_STATEMENTS
     return "cypher" if small and scheduler is None else "sparse"
 
 
@@ -54,17 +72,17 @@ def edge_bounds(plan: Plan) -> np.ndarray:
 
 
 def rewrite_sparse(lease: Lease, plan: Plan, tolerance: float, scheduler: str | None) -> Rewrites:
-    """Compute ahead while two sessions write. Yields each batch's number of sources and its changes."""
+    """Compute ahead while two sessions write."""
     jobs = batches(plan.sources, edge_bounds(plan))
 
-    def write(job: tuple[np.ndarray, InferredEdges]) -> tuple[int, Changes]:
-        return len(job[0]), _write_computed(lease, plan, tolerance, *job)
+    def write(job: tuple[np.ndarray, InferredEdges]) -> Rewritten:
+        return Rewritten(len(job[0]), _write_computed(lease, plan, tolerance, *job))
 
     with closing(edges_by_batch(plan.method, jobs, scheduler)) as computed:
         yield from threaded(write, zip(jobs, computed, strict=True), _SESSIONS)
 
 
-def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float) -> Rewrites:
+def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float, may_hand_over: bool) -> Rewrites:
     """Likewise, computing inside the database."""
     users, graph = plan.survey.users, plan.survey.graph
     parameters = vars(plan.settings) | plan.method.cypher_parameters() | {"tolerance": max(tolerance, EXACT)}
@@ -78,21 +96,40 @@ def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float) -> Rewrites:
         settle(tx, users, sources, counts)
         return changes
 
-    def write(sources: np.ndarray) -> tuple[int, Changes]:
-        edges = int(costs[sources].sum()) // _VISITS_PER_EDGE
+    def in_cypher(sources: np.ndarray) -> Changes:
         try:
-            return len(sources), lease.write_unfenced(partial(rewrite, sources), edges)
+            return lease.write_unfenced(partial(rewrite, sources), int(costs[sources].sum()) // _VISITS_PER_EDGE)
         except (GraphChangedError, QueryError) as error:
-            # A weight that turned unreadable meanwhile shows as a type error.
-            if isinstance(error, QueryError) and not error.code.endswith("TypeError"):
+            # A weight that turned unreadable meanwhile shows as an error of type or of arithmetic.
+            if isinstance(error, QueryError) and not error.code.endswith(("TypeError", "ArithmeticError")):
                 raise
         # An edit that the query saw might be undone before the next scan, and would then stay in the result.
-        return len(sources), _write_computed(lease, plan, tolerance, sources, plan.method.edges(sources))
+        return in_kernel(sources)
+
+    def in_kernel(sources: np.ndarray) -> Changes:
+        return _write_computed(lease, plan, tolerance, sources, plan.method.edges(sources))
+
+    def write(sources: np.ndarray) -> Rewritten:
+        if not may_hand_over:
+            return Rewritten(len(sources), sum(in_halves(in_cypher, sources), Changes()))
+        try:
+            return Rewritten(len(sources), in_cypher(sources))
+        except QueryError as error:
+            if not (error.out_of_memory or error.timed_out):
+                raise
+        return Rewritten(len(sources), in_kernel(sources), handed_over=True)
 
     yield from threaded(write, batches(plan.sources, costs[plan.sources], _VISITS_PER_BATCH), _SESSIONS)
 
 
 def _write_computed(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Changes:
+    def write(some: np.ndarray) -> Changes:
+        return _write_batch(lease, plan, tolerance, some, edges[(some[0] <= edges.source) & (edges.source <= some[-1])])
+
+    return sum(in_halves(write, sources), Changes())
+
+
+def _write_batch(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Changes:
     users = plan.survey.users
     counts = np.bincount(np.searchsorted(sources, edges.source), minlength=len(sources))
 

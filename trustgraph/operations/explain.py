@@ -25,16 +25,18 @@ from trustgraph.operations.viewpoint import Viewpoint
 from trustgraph.pages import render
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.inferred import read_inferred
+from trustgraph.store.nodes import spelled
 from trustgraph.store.state import Store
 
 PATHS = 5
 
 
 def explain(store: Store, source: Id, target: Id) -> Explanation:
-    return store.read(partial(_explain, store.settings or InferenceSettings(), as_id(source), as_id(target)))
+    return store.ask(partial(_explain, store.settings or InferenceSettings(), as_id(source), as_id(target)))
 
 
 def _explain(settings: InferenceSettings, source_id: str, target_id: str, tx: Transaction) -> Explanation:
+    source_id, target_id = spelled(tx, "user", [source_id, target_id])
     view = Viewpoint(tx, settings, source_id)
     view.include([target_id])
     status, weight, opposition, hops = view.statuses(view.users.index.positions(target_id)).iloc[0]
@@ -81,7 +83,7 @@ def score(store: Store, pairs: Any, options: dict[str, Any]) -> pd.DataFrame:
     asked = read_pairs(pairs, **options) if isinstance(pairs, str | PathLike | pd.DataFrame) else _listed(pairs)
     settings = store.settings or InferenceSettings()
     with task("Scoring pairs"):
-        users, graph = store.read(read_graph)
+        users, graph = store.ask(read_graph)
         sources, targets = users.index.positions(asked.to_numpy().ravel()).reshape(-1, 2).T
         method = method_for(graph, settings)
         found = pair_statuses(graph, settings, method, sources, targets, reaches_in(graph, method.max_hops))

@@ -16,7 +16,7 @@ from trustgraph.core.sparse import pair_keys, row_of_cells
 from trustgraph.files import write_graphml, write_table
 from trustgraph.inference.methods import batches
 from trustgraph.operations.matrices import matrices
-from trustgraph.store.columns import PAGE
+from trustgraph.store.columns import page_size
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.inferred import read_inferred
 from trustgraph.store.ledger import read_ledger
@@ -40,7 +40,7 @@ def export(store: Store, files: dict[str, str | Path | None], overwrite: bool) -
         "events": _frame(data.events.ceil().astype(np.int64), data.users, data.items, "user", "item", "count"),
     }
     if paths.keys() & {"inferred", "graphml"}:
-        tables["inferred"] = store.read(lambda tx: _inferred(tx, data))
+        tables["inferred"] = store.ask(lambda tx: _inferred(tx, data))
     written = {}
     for name, path in paths.items():
         with task(f"Writing {path}"):
@@ -76,7 +76,7 @@ def _inferred(tx: Transaction, data: Matrices) -> pd.DataFrame:
     users, ledger = read_ledger(tx)
     sources = np.flatnonzero(ledger.stored)
     edges = InferredEdges.joined(
-        [read_inferred(tx, users, page)[0] for page in batches(sources, ledger.stored[sources], PAGE)]
+        [read_inferred(tx, users, page)[0] for page in batches(sources, ledger.stored[sources], page_size(tx))]
     )
     position = np.append(data.users.find(users.index.ids), -1)
     keys = pair_keys(position[edges.source], position[edges.target])

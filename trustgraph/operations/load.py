@@ -2,7 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -11,67 +12,93 @@ import numpy as np
 import pandas as pd
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.ids import Id, IdIndex, as_id
+from trustgraph.core.ids import Id, as_id
 from trustgraph.core.progress import task
 from trustgraph.core.reports import LoadReport, PairChanges
 from trustgraph.core.rows import MAX_WEIGHT, RowCounts, Rows
-from trustgraph.core.sparse import pair_keys
-from trustgraph.core.threads import spans, threaded
+from trustgraph.core.threads import pieces, threaded
 from trustgraph.files import read_rows
-from trustgraph.store.columns import read_links
-from trustgraph.store.gateway import Transaction
-from trustgraph.store.links import Pairs, make_nodes, write_pairs
-from trustgraph.store.nodes import read_nodes
+from trustgraph.operations.comparing import Shares, StoredPairs, in_words, too_many_removed
+from trustgraph.store.columns import count_links
+from trustgraph.store.gateway import Transaction, in_halves
+from trustgraph.store.links import LINK_KINDS, Pairs, make_nodes, write_pairs
+from trustgraph.store.nodes import spelled
 from trustgraph.store.state import Store
 
 BATCH_ROWS = 50_000
 SESSIONS = 2
-_KINDS = ("statements", "ratings", "events")
+_FIRST_ROWS = 5
 # The relationships that each input stands for in a sync. A list of trust says nothing about distrust.
 _SYNCED = {
-    "edges": ("statements", ("trust", "distrust")),
-    "trust": ("statements", ("trust",)),
-    "distrust": ("statements", ("distrust",)),
-    "ratings": ("ratings", ("ratings",)),
-    "events": ("events", ("events",)),
+    "edges": ("trust", "distrust"),
+    "trust": ("trust",),
+    "distrust": ("distrust",),
+    "ratings": ("ratings",),
+    "events": ("events",),
 }
 
 
-def load(store: Store, inputs: dict[str, Any], sync: bool) -> LoadReport:
+@dataclass(frozen=True, eq=False)
+class _Load:
+    """What to write: `ids` by kind of node, as the graph spells them, and pairs. `refusal` says why not to."""
+
+    ids: dict[str, np.ndarray]
+    work: list[Pairs]
+    refusal: str
+
+
+def read_inputs(inputs: dict[str, Any], sync: bool) -> tuple[Rows, list[str]]:
+    """The rows, and the names of the inputs to sync."""
+    return read_rows(**inputs), [name for name in _SYNCED if sync and inputs.get(name) is not None]
+
+
+def load_rows(store: Store, rows: Rows, synced: str | Iterable[str], force: bool, dry_run: bool) -> LoadReport:
     store.refuse_if_attached()
-    return load_rows(store, read_rows(**inputs), [name for name, given in inputs.items() if sync and given is not None])
+    load = _planned(store, rows, synced, force)
+    if dry_run:
+        return _preview(rows, *store.read(partial(_would_change, load=load)), load.refusal)
+    if load.refusal:
+        raise InputError(load.refusal)
+    return _write(store, load.work, rows.counts, load.ids)
 
 
-def load_rows(store: Store, rows: Rows, synced_inputs: Iterable[str]) -> LoadReport:
-    synced = [_SYNCED[name] for name in synced_inputs if name in _SYNCED]
-    work = []
-    for kind in _KINDS:
-        if (frame := getattr(rows, kind)) is None:
-            continue
-        work.append(_pairs(kind, frame, rows))
-        if signs := {sign: None for synced_kind, signs in synced if synced_kind == kind for sign in signs}:
-            if frame.empty:
-                raise InputError(f"The input has no {kind}, so a sync would remove them all; nothing was changed.")
-            work.append(store.read(partial(_absent_pairs, given=work[-1], kinds=tuple(signs))))
-    return _write(store, work, rows.counts, {"user": rows.users, "item": rows.items})
+def preview_of_first_load(rows: Rows) -> LoadReport:
+    """A dry run where there is no database yet."""
+    ids = {"user": rows.users, "item": rows.items}
+    has = {pairs.kind: ~np.isnan(pairs.values) for pairs in _given(rows, ids)}
+    changes = {kind: PairChanges.of(np.zeros_like(mask), mask, mask) for kind, mask in has.items()}
+    return _preview(rows, changes, Counter(user=len(rows.users), item=len(rows.items)))
+
+
+def rows_lacking(store: Store, rows: Rows) -> str:
+    """How many stored rows of each type the input lacks, in words; nothing if it has them all."""
+    given = {pairs.kind: pairs for pairs in _given(rows, _spelled(store, rows))}
+    shares: Shares = {}
+    for kind, link_kinds in LINK_KINDS.items():
+        if kind in given:
+            shares |= store.read(partial(StoredPairs.read, kind=kind)).absent(given[kind], link_kinds)[1]
+        else:
+            shares |= {name: (store.read(partial(count_links, kind=name)),) * 2 for name in link_kinds}
+    return in_words(shares)
 
 
 def state(store: Store, source: Id, target: Id, weight: float, sign: int) -> LoadReport:
-    """One statement, which replaces the pair's earlier one. Weight 0 retracts."""
-    source, target = as_id(source), as_id(target)
+    """One statement, which replaces the pair's earlier one. Weight 0 retracts, and makes no user."""
+    ids = [as_id(source), as_id(target)]
     if not _is_number(weight) or not 0 <= weight <= MAX_WEIGHT:
         raise InputError(f"The weight must be a finite positive number, or 0 to retract, not {weight!r}.")
+    source, target = _as_stored(store, "user", ids)
     if source == target:
-        return _write(
-            store, [_one("statements", source, target, 0)[:0]], RowCounts(1, self_loops=1), {"user": [source]}
-        )
+        nodes = {"user": [source] if weight else []}
+        return _write(store, [_one("statements", source, target, 0)[:0]], RowCounts(1, self_loops=1), nodes)
     return _write(store, [_one("statements", source, target, sign * weight or np.nan)], RowCounts(statement_rows=1))
 
 
 def rate(store: Store, user: Id, item: Id, rating: float) -> LoadReport:
     if not _is_number(rating):
         raise InputError(f"The rating must be a finite number, not {rating!r}.")
-    return _write(store, [_one("ratings", as_id(user), as_id(item), rating)], RowCounts(rating_rows=1))
+    [user], [item] = _as_stored(store, "user", [as_id(user)]), _as_stored(store, "item", [as_id(item)])
+    return _write(store, [_one("ratings", user, item, rating)], RowCounts(rating_rows=1))
 
 
 def _is_number(value: Any) -> bool:
@@ -83,37 +110,71 @@ def _one(kind: str, source: str, target: str, value: float) -> Pairs:
     return Pairs(kind, np.array([source], object), np.array([target], object), np.array([value], np.float64))
 
 
-def _pairs(kind: str, frame: pd.DataFrame, rows: Rows) -> Pairs:
+def _as_stored(store: Store, kind: str, ids: Any) -> list[str]:
+    return list(ids) if all(map(str.isascii, ids)) else store.read(lambda tx: spelled(tx, kind, ids))
+
+
+def _spelled(store: Store, rows: Rows) -> dict[str, np.ndarray]:
+    named = {"user": rows.users, "item": rows.items}
+    return {kind: np.array(_as_stored(store, kind, ids), object) for kind, ids in named.items()}
+
+
+def _given(rows: Rows, ids: dict[str, np.ndarray]) -> list[Pairs]:
+    return [_pairs(kind, frame, ids) for kind in LINK_KINDS if (frame := getattr(rows, kind)) is not None]
+
+
+def _pairs(kind: str, frame: pd.DataFrame, ids: dict[str, np.ndarray]) -> Pairs:
     sources, targets = (frame.iloc[:, end].cat.codes.to_numpy() for end in (0, 1))
     order = np.argsort(sources, kind="stable")
     values = frame.iloc[:, 2].to_numpy(np.float64)[order]
     if kind == "statements":
         values[values == 0] = np.nan
-    target_ids = rows.users if kind == "statements" else rows.items
-    return Pairs(kind, rows.users[sources[order]], target_ids[targets[order]], values)
-
-
-def _absent_pairs(tx: Transaction, given: Pairs, kinds: tuple[str, ...]) -> Pairs:
-    """Removals for the stored pairs that the input doesn't have."""
-    users = read_nodes(tx, "user")
-    targets = users if given.kind == "statements" else read_nodes(tx, "item")
-    stored = []
-    for kind in kinds:
-        links = read_links(tx, kind)
-        source, target = users.find(links.source), targets.find(links.target)
-        stored.append(pair_keys(source, target)[(source >= 0) & (target >= 0)])
-    absent = np.setdiff1d(np.concatenate(stored), _keys(given, users.index, targets.index))
     return Pairs(
-        given.kind,
-        users.index.ids[absent >> 32],
-        targets.index.ids[absent % 2**32],
-        np.full(len(absent), np.nan),
-        kinds,
+        kind, ids["user"][sources[order]], ids["user" if kind == "statements" else "item"][targets[order]], values
     )
 
 
-def _keys(pairs: Pairs, users: IdIndex, targets: IdIndex) -> np.ndarray:
-    return pair_keys(users.find(pairs.sources), targets.find(pairs.targets))
+def _planned(store: Store, rows: Rows, synced: str | Iterable[str], force: bool) -> _Load:
+    names = [synced] if isinstance(synced, str) else list(synced)
+    if unknown := [name for name in names if name not in _SYNCED]:
+        raise InputError(f"There is no input {unknown[0]!r} to sync; the inputs are {', '.join(_SYNCED)}.")
+    ids = _spelled(store, rows)
+    work = {pairs.kind: [pairs] for pairs in _given(rows, ids)}
+    shares: Shares = {}
+    for kind, link_kinds in LINK_KINDS.items():
+        if link_kinds := tuple(link for link in link_kinds if any(link in _SYNCED[name] for name in names)):
+            if kind not in work or not len(work[kind][0]):
+                raise InputError(f"The input has no {kind}, so a sync would remove them all; nothing was changed.")
+            removals, absent = store.read(partial(StoredPairs.read, kind=kind)).absent(work[kind][0], link_kinds)
+            work[kind].append(removals)
+            shares |= absent
+    refusal = ""
+    if not force and (counts := too_many_removed(shares)):
+        refusal = (
+            f"This sync would remove {counts}, so it is refused: check that the input is whole, "
+            "and give --force (in Python, force=True) if you mean it."
+        )
+    return _Load(ids, [pairs for parts in work.values() for pairs in parts], refusal)
+
+
+def _would_change(tx: Transaction, load: _Load) -> tuple[dict[str, PairChanges], Counter[str]]:
+    changes, new = {}, Counter[str]()
+    for kind in {pairs.kind: None for pairs in load.work}:
+        stored = StoredPairs.read(tx, kind)
+        changes[kind] = sum((stored.changes(pairs) for pairs in load.work if pairs.kind == kind), PairChanges())
+        for index in (stored.users.index, stored.targets.index):
+            new[index.kind] = int((index.find(load.ids[index.kind]) < 0).sum())
+    return changes, new
+
+
+def _preview(rows: Rows, changes: dict[str, PairChanges], new: Counter[str], refusal: str = "") -> LoadReport:
+    first = {kind: getattr(rows, kind).head(_FIRST_ROWS).to_dict("records") for kind in changes}
+    return replace(_report(changes, new, rows.counts), dry_run=True, first_rows=first, refusal=refusal)
+
+
+def _report(changes: dict[str, PairChanges], new: Counter[str], counts: RowCounts) -> LoadReport:
+    statements, ratings, events = map(changes.get, LINK_KINDS)
+    return LoadReport(statements, ratings, events, new["user"], new["item"], counts)
 
 
 def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, Any] | None = None) -> LoadReport:
@@ -138,20 +199,20 @@ def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, 
 
     for kind, ids in (nodes or {}).items():
         with task(f"Writing {kind}s", len(ids)) as advance:
-            for done, made in threaded(partial(write_nodes, kind), _batches(ids), SESSIONS):
+            for done, made in _in_batches(partial(write_nodes, kind), ids, SESSIONS):
                 new[kind] += made
                 advance(done)
     for pairs in work:
         # A batch locks its sources at once and its targets as it commits, so two batches of statements would deadlock.
         sessions = 1 if pairs.kind == "statements" else SESSIONS
         with task(f"Writing {pairs.kind}", len(pairs)) as advance:
-            for done, written, users, items in threaded(write_batch, _batches(pairs), sessions):
+            for done, written, users, items in _in_batches(write_batch, pairs, sessions):
                 changes[pairs.kind] += written
                 new.update(user=users, item=items)
                 advance(done)
-    statements, ratings, events = map(changes.get, _KINDS)
-    return LoadReport(statements, ratings, events, new["user"], new["item"], counts)
+    return _report(changes, new, counts)
 
 
-def _batches(rows: Any) -> list[Any]:
-    return [rows[start:stop] for start, stop in spans(len(rows), BATCH_ROWS)]
+def _in_batches(write: Callable[[Any], Any], rows: Any, sessions: int) -> Iterator[Any]:
+    for results in threaded(partial(in_halves, write), pieces(rows, BATCH_ROWS), sessions):
+        yield from results

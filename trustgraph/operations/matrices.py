@@ -21,9 +21,9 @@ _TO_USERS, _TO_ITEMS = ("trust", "distrust", "inferred"), ("ratings", "events")
 def matrices(store: Store, users: Id | Iterable[Any] | None = None) -> Matrices:
     with task("Reading matrices"):
         if users is None:
-            return replace(store.read(_whole), settings=store.settings)
+            return replace(store.ask(_whole), settings=store.settings)
         focus = tuple(dict.fromkeys(as_ids(users)))
-        return replace(store.read(lambda tx: _neighbourhood(tx, focus)), settings=store.settings, focus=focus)
+        return replace(store.ask(lambda tx: _neighbourhood(tx, focus)), settings=store.settings, focus=focus)
 
 
 def _whole(tx: Transaction) -> Matrices:
@@ -49,7 +49,7 @@ def _assembled(users: Nodes, items: Nodes, links: dict[str, Links]) -> Matrices:
         kind: matrix_of(links.pop(kind), kind, users, users if kind in _TO_USERS else items, faults)
         for kind in list(links)
     }
-    faults.refuse()
+    faults.warn()
     found["inferred"] = _unstated(found["inferred"], found["trust"] + found["distrust"])
     return Matrices(users.index, items.index, **found)
 

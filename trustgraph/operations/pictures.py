@@ -94,7 +94,7 @@ def pair_picture(view: Viewpoint, why: Explanation) -> Picture:
 def circle_page(store: Store, user: Id) -> str:
     """The page of whom a user trusts, from today's statements."""
     settings = store.settings or InferenceSettings()
-    return render(store.read(lambda tx: _circle_picture(Viewpoint(tx, settings, as_id(user)))))
+    return render(store.ask(lambda tx: _circle_picture(Viewpoint(tx, settings, as_id(user)))))
 
 
 def _circle_picture(view: Viewpoint) -> Picture:
@@ -104,6 +104,8 @@ def _circle_picture(view: Viewpoint) -> Picture:
     for noun, kind in (("distrusted user", "distrust"), ("directly trusted user", "trust")):
         users, weights = row_cells(getattr(view.graph, kind), source)
         groups[noun] = users[np.argsort(-weights, kind="stable")]
+    friends = groups["directly trusted user"]
+    groups["directly trusted user"] = friends[~np.isin(friends, groups["distrusted user"])]
     for foe in groups["distrusted user"][: _MOST["distrusted user"]].tolist():
         sketch.add_path([source, foe], "distrust")
     for target in inferred.target[: _MOST["inferred user"]].tolist():

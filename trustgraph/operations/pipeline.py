@@ -14,13 +14,13 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.progress import task
 from trustgraph.core.reports import Changes, InferenceReport
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.threads import spans
+from trustgraph.core.threads import pieces
 from trustgraph.inference.methods import BATCH_EDGES, MAX_EDGES, refuse_too_many_edges
 from trustgraph.operations.engines import check_engine, choose_engine, rewrite_in_cypher, rewrite_sparse
 from trustgraph.operations.plan import Plan, plan_round
 from trustgraph.operations.survey import Survey, follow_marks, scan
 from trustgraph.store import ledger
-from trustgraph.store.gateway import Gateway, Transaction
+from trustgraph.store.gateway import Gateway, Transaction, in_halves
 from trustgraph.store.inferred import count_inferred
 from trustgraph.store.lease import WAIT_SECONDS, Lease, hold_lease
 from trustgraph.store.state import Store, set_state
@@ -83,7 +83,7 @@ class Pipeline:
         started = time.perf_counter()
         store, plan = self.store(), None
         known, self._known = self._known, None
-        engine, changes, token = None, Changes(), store.token
+        engine, changes, handed_over, token = None, Changes(), 0, store.token
 
         # Looking needs no lease, so a round with nothing to do writes nothing at all.
         if not store.holder:
@@ -93,7 +93,7 @@ class Pipeline:
             with hold_lease(store, request.wait) as lease:
                 if plan is None or lease.previous_token != token:
                     plan = self._plan(lease.store, request, None)
-                engine, changes = _carry_out(lease, plan, request)
+                engine, changes, handed_over = _carry_out(lease, plan, request)
                 token = lease.token
 
         self._known = token, plan.survey.settled(plan.fingerprints)
@@ -105,12 +105,13 @@ class Pipeline:
             **vars(changes),
             edges=store.read(count_inferred),
             seconds=time.perf_counter() - started,
+            handed_over=handed_over,
+            unreadable=plan.survey.faults.lines(),
         )
 
     def _plan(self, store: Store, request: Request, known: Survey | None) -> Plan:
         with task("Reading statements"):
             survey = store.read(scan if request.scan or known is None else partial(follow_marks, known=known))
-        survey.faults.refuse()
         also = np.full(len(survey.users) + 1, request.everything or store.settings is None)
         also[survey.users.index.find(list(request.repair))] = True  # One who has gone lands on the spare place.
         plan = plan_round(survey, request.settings(store), also[:-1])
@@ -118,14 +119,14 @@ class Pipeline:
         return plan
 
 
-def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, Changes]:
+def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, Changes, int]:
     """Each step is durable before the next begins, so that a crash anywhere leaves enough marked."""
     users, marks = plan.survey.users, list(plan.survey.marks.items())
 
     def in_batches(rows: Any, work: Callable[[Transaction, Any], None]) -> None:
-        for start, stop in spans(len(rows), BATCH_EDGES):
+        for batch in pieces(rows, BATCH_EDGES):
             _check_stop(request)
-            lease.write(partial(lambda part, tx: work(tx, part), rows[start:stop]), stop - start)
+            in_halves(lambda part: lease.write(lambda tx: work(tx, part), len(part)), batch)
 
     with task("Marking"):
         unmarked = plan.sources[plan.survey.ledger.kept[plan.sources] != ledger.STALE]
@@ -139,20 +140,22 @@ def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, 
     changes = Changes(removed=sum(lease.write(partial(ledger.clear_stray, node=node)) for node in plan.survey.strays))
 
     engine = choose_engine(plan, request.engine, request.scheduler) if len(plan.sources) else None
+    handed_over = 0
     if engine:
         tolerance = request.tolerance(lease.store)
         rewrites = (
-            rewrite_in_cypher(lease, plan, tolerance)
+            rewrite_in_cypher(lease, plan, tolerance, may_hand_over=request.engine == "auto")
             if engine == "cypher"
             else rewrite_sparse(lease, plan, tolerance, request.scheduler)
         )
         with task("Inferring trust", len(plan.sources)) as advance, closing(rewrites):
-            for sources, written in rewrites:
-                changes += written
-                advance(sources)
+            for batch in rewrites:
+                changes += batch.changes
+                handed_over += batch.sources * batch.handed_over
+                advance(batch.sources)
                 _check_stop(request)
     lease.write(lambda tx: tx.rows("state_refreshed"))
-    return engine, changes
+    return "sparse" if 0 < handed_over == len(plan.sources) else engine, changes, handed_over
 
 
 def _check_stop(request: Request) -> None:

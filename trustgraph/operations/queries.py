@@ -19,11 +19,12 @@ def list_queries() -> pd.DataFrame:
 
 def run_query(store: Store, name: str, parameters: dict[str, Any]) -> pd.DataFrame:
     query = library_query(name)
-    return store.read(lambda tx: query.run(tx, parameters))
+    return store.ask(lambda tx: query.run(tx, parameters))
 
 
 def query_text(store: Store, name: str, parameters: dict[str, Any]) -> str:
-    return library_query(name).for_browser(parameters, store.mapping)
+    query = library_query(name)
+    return store.ask(lambda tx: query.for_browser(tx, parameters))
 
 
 def trusted(store: Store, user: Id, limit: int = 0) -> pd.DataFrame:

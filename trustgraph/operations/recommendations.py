@@ -11,6 +11,7 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_ids
 from trustgraph.core.progress import task
 from trustgraph.inference.methods import batches
+from trustgraph.store.gateway import in_halves
 from trustgraph.store.inferred import replace_recommended
 from trustgraph.store.state import Store
 
@@ -28,9 +29,13 @@ def write_recommendations(store: Store, table: pd.DataFrame, users: Id | Iterabl
         items.append(item)
         scores.append(score)
     rows = [(user, *columns) for user, columns in lists.items()]
+
+    def write(some: list[Any]) -> int:
+        return store.write(partial(replace_recommended, lists=some))
+
     written = 0
     with task("Writing recommendations", len(rows)) as advance:
         for batch in batches(np.arange(len(rows)), np.array([len(items) for _, items, _ in rows], np.int64)):
-            written += store.write(partial(replace_recommended, lists=[rows[at] for at in batch]))
+            written += sum(in_halves(write, [rows[at] for at in batch]))
             advance(len(batch))
     return written

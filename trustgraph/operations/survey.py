@@ -38,10 +38,10 @@ def signed_graph(links: dict[str, Links], users: Nodes, faults: Faults) -> Signe
 
 
 def read_graph(tx: Transaction) -> tuple[Nodes, SignedGraph]:
-    """Every user and statement. Raises `UnreadableGraphError`."""
+    """Every user and statement."""
     users, faults = read_nodes(tx, "user"), Faults()
     graph = signed_graph({sign: read_links(tx, sign) for sign in SIGNS}, users, faults)
-    faults.refuse()
+    faults.warn()
     return users, graph
 
 
@@ -76,12 +76,14 @@ def follow_marks(tx: Transaction, known: Survey) -> Survey:
     users, moved = _with_newcomers(known.users, seen, at < 0)
     marked, faults = users.find(list(marks)), Faults()
     rows = signed_graph(links, users, faults)
+    if faults.lines():
+        return scan(tx)
     graph = SignedGraph(*(_with_rows(getattr(known.graph, sign), moved, marked, getattr(rows, sign)) for sign in SIGNS))
     ledger = Ledger(*np.zeros((3, len(users)), np.int64))
     ledger.fingerprints[moved] = known.ledger.fingerprints
     ledger.kept[marked] = np.where(noted.kept[seen.find(list(marks))] == STALE, STALE, 0)
     ledger.stored[marked] = noted.stored[seen.find(list(marks))]
-    return Survey(users, graph, ledger, marks, faults)
+    return Survey(users, graph, ledger, marks, known.faults)
 
 
 def _with_newcomers(users: Nodes, seen: Nodes, new: np.ndarray) -> tuple[Nodes, np.ndarray]:

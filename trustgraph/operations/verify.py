@@ -39,6 +39,7 @@ def dry_run(store: Store, request: Request) -> InferenceReport:
         edges=store.read(count_inferred) + changes.added - changes.removed,
         seconds=time.perf_counter() - started,
         dry_run=True,
+        unreadable=plan.survey.faults.lines(),
     )
 
 
@@ -47,6 +48,7 @@ def verify(pipeline: Pipeline, sample: int | None, repair: bool, seed: int | Non
         raise InputError(f"sample must be a whole number, 1 or more, not {sample!r}.")
     store = pipeline.store()
     plan = _whole_plan(store, Request())
+    plan.survey.faults.warn()
     if sample is not None:
         plan = replace(plan, sources=np.sort(np.random.default_rng(seed).permutation(plan.sources)[:sample]))
     ids = np.append(plan.survey.users.index.ids, "a node that isn't a user")
@@ -70,7 +72,6 @@ def verify(pipeline: Pipeline, sample: int | None, repair: bool, seed: int | Non
 def _whole_plan(store: Store, request: Request) -> Plan:
     with task("Reading statements"):
         survey = store.read(scan)
-    survey.faults.refuse()
     return plan_round(survey, request.settings(store), also=True)
 
 

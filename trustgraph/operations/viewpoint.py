@@ -79,8 +79,7 @@ class Viewpoint:
         for name, values in read_node_columns(self._tx, "nodes_ids", "user", met.tolist()).items():
             self._named[name] += values
         self._read, self._met = np.append(self._read, numbers), np.append(self._met, met)
-        self.users, faults = Nodes.of(self._named["nodes"], self._named["ids"], self._tx.mapping), Faults()
-        self.graph = signed_graph({sign: Links.joined(self._links[sign]) for sign in SIGNS}, self.users, faults)
-        faults.refuse()
+        self.users = Nodes.of(self._named["nodes"], self._named["ids"], self._tx.mapping)
+        self.graph = signed_graph({sign: Links.joined(self._links[sign]) for sign in SIGNS}, self.users, Faults())
         self.method = walk = Walk(self.graph, self.settings)
         return self.users.numbers[walk.expanded(self.source)]

@@ -12,7 +12,6 @@ from trustgraph.core.errors import (
     LimitError,
     ServerError,
     ServerUnavailableError,
-    UnreadableGraphError,
 )
 from trustgraph.core.reports import InferenceReport
 from trustgraph.operations.pipeline import Pipeline, Request, StoppedError
@@ -46,24 +45,24 @@ class _Scans:
 
 
 def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: str) -> Iterator[InferenceReport]:
-    """Yields the first round, and each later one that had work, until `stop` is set."""
+    """Yields the first round, and each later one that had work or met other unreadable edges, until `stop` is set."""
     if not (isinstance(interval, int | float) and 0 < interval <= 86_400):
         raise InputError(f"interval must be a number of seconds, above 0 and at most a day, not {interval!r}.")
     request = Request(engine=engine, wait=0, stop=stop)
-    scans, trouble, first = _Scans(), None, True
+    scans, trouble, unreadable = _Scans(), None, None
     while not stop.is_set():
         try:
             for report in _rounds(pipeline, request, scans, stop):
                 if trouble:
                     log.info("Going on.")
-                if first or report.users_changed or report.sources_redone or report.removed:
+                if report.unreadable != unreadable or report.users_changed or report.sources_redone or report.removed:
                     yield report
-                trouble, first = None, False
+                trouble, unreadable = None, report.unreadable
         except StoppedError:
             return
         except LeaseError as error:
             log.debug("%s", error)
-        except (ServerError, UnreadableGraphError, LimitError) as error:
+        except (ServerError, LimitError) as error:
             if str(error) != trouble:
                 log.warning("%s Watching for that to be mended.", error)
             trouble = str(error)
@@ -89,7 +88,7 @@ def _rounds(pipeline: Pipeline, request: Request, scans: _Scans, stop: threading
         started = time.monotonic()
         try:
             report = pipeline.run(request)
-        except (UnreadableGraphError, LimitError):
+        except LimitError:
             scans.note(last_write, started)  # Only another write can mend it.
             raise
         # A long round was spent on writing, which is no reason to rest for long.

@@ -15,7 +15,6 @@ from trustgraph.store.gateway import Transaction
 
 # The server builds each column in memory, so longer ones are read in pages.
 PAGE = 1_000_000
-_UNPAGED = 2 * PAGE
 NODE_PAGE = 250_000
 _ABSENT = {"trust": 1.0, "distrust": 1.0, "events": 1.0}
 
@@ -52,15 +51,21 @@ def absent_value(kind: str) -> float:
     return _ABSENT.get(kind, np.nan)
 
 
+def page_size(tx: Transaction) -> int:
+    return max(PAGE // tx.shrink, 1)
+
+
 def read_node_numbers(tx: Transaction, kind: str) -> list[int]:
     return tx.one("nodes_all", kind)["nodes"]
 
 
-def read_node_columns(tx: Transaction, query: str, kind: str, nodes: Sequence[int]) -> dict[str, list[Any]]:
-    """The columns that a query collects for these nodes, page by page."""
+def read_node_columns(
+    tx: Transaction, query: str, kind: str, nodes: Sequence[Any], by: str = "nodes"
+) -> dict[str, list[Any]]:
+    """The columns that a query collects for these nodes, page by page. `by` is the parameter that names them."""
     columns: dict[str, list[Any]] = {}
-    for start, stop in spans(len(nodes), NODE_PAGE) or [(0, 0)]:
-        for name, values in tx.one(query, kind, nodes=nodes[start:stop]).items():
+    for start, stop in spans(len(nodes), NODE_PAGE // tx.shrink) or [(0, 0)]:
+        for name, values in tx.one(query, kind, **{by: nodes[start:stop]}).items():
             columns.setdefault(name, []).extend(values)
     return columns
 
@@ -68,7 +73,7 @@ def read_node_columns(tx: Transaction, query: str, kind: str, nodes: Sequence[in
 def read_links(tx: Transaction, kind: str, sources: Sequence[int] | None = None) -> Links:
     """All relationships of a kind, or those that leave the given nodes. Their ends may be any nodes."""
     absent = absent_value(kind)
-    if sources is None and tx.one("links_count", kind)["links"] <= _UNPAGED:
+    if sources is None and tx.one("links_count", kind)["links"] <= 2 * page_size(tx):
         return _links(tx.one("links_all", kind, absent=absent))
     pages = source_pages(tx, kind, read_node_numbers(tx, "user") if sources is None else sources)
     return Links.joined([_links(tx.one("links_from", kind, nodes=nodes, absent=absent)) for nodes in pages])
@@ -76,10 +81,10 @@ def read_links(tx: Transaction, kind: str, sources: Sequence[int] | None = None)
 
 def source_pages(tx: Transaction, kind: str, nodes: Sequence[int]) -> list[Sequence[int]]:
     """The nodes, cut so that about a page of relationships of this kind leaves each part."""
-    if tx.one("links_count", kind)["links"] <= PAGE:
+    if tx.one("links_count", kind)["links"] <= page_size(tx):
         return [nodes]
     sizes = read_node_columns(tx, "links_degrees", kind, nodes)
-    page = np.cumsum(whole_numbers(sizes["degrees"])) // PAGE
+    page = np.cumsum(whole_numbers(sizes["degrees"])) // page_size(tx)
     return [part.tolist() for part in np.split(whole_numbers(sizes["nodes"]), np.flatnonzero(np.diff(page)) + 1)]
 
 

@@ -2,6 +2,7 @@
 
 import random
 import re
+import ssl
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,8 +17,11 @@ from trustgraph.store.queries import source, translated
 
 Result = TypeVar("Result")
 OLDEST_SERVER = (5, 23)
-_RETRY_SECONDS = 30
-_RECONNECT_SECONDS = 2
+# From the first failure, as the driver counts it: a cluster takes over 20 s to notice that its leader is lost.
+RETRY_SECONDS = 30
+# After running out of memory, a transaction reads pages this many times smaller, down to the last.
+_SHRINKS = {"read": (1, 4, 16, 64, 256), "write": (1, 64)}
+_ADDRESSES = "bolt://host:7687 or neo4j+s://host"
 
 
 class QueryError(ServerError):
@@ -26,14 +30,30 @@ class QueryError(ServerError):
     def __init__(self, error: exceptions.Neo4jError) -> None:
         super().__init__(f"Neo4j refused a query: {(error.message or '').strip().splitlines()[0]}")
         self.code = error.code or ""
+        self.out_of_memory = "Memory" in self.code
+        self.timed_out = "TimedOut" in self.code
+
+
+def in_halves(work: Callable[[Any], Result], batch: Any) -> list[Result]:
+    """`[work(batch)]`, or the results for its parts in order if Neo4j runs out of memory on the whole."""
+    try:
+        return [work(batch)]
+    except QueryError as error:
+        if not error.out_of_memory or len(batch) < 2:
+            raise
+    middle = len(batch) // 2
+    return in_halves(work, batch[:middle]) + in_halves(work, batch[middle:])
 
 
 class Transaction:
-    """Runs the files of cypher/engine by name, under one mapping. `kind` is as in `queries.translated`."""
+    """Runs the files of cypher/engine by name, under one mapping. `kind` is as in `queries.translated`.
 
-    def __init__(self, transaction: neo4j.Transaction, mapping: Mapping) -> None:
+    `shrink` says how many times smaller than usual a page of rows must be, for the server's memory to hold it.
+    """
+
+    def __init__(self, transaction: neo4j.Transaction, mapping: Mapping, shrink: int) -> None:
         self._transaction = transaction
-        self.mapping = mapping
+        self.mapping, self.shrink = mapping, shrink
 
     def table(self, text: str, parameters: dict[str, Any], kind: str | None = None) -> tuple[list[str], list[Any]]:
         """The columns and rows of a query that is written under trustgraph's names."""
@@ -55,38 +75,62 @@ class Gateway:
     def __init__(self, driver: neo4j.Driver, database: str | None, where: str = "", owned: bool = False) -> None:
         self._driver, self._database, self._owned = driver, database, owned
         self._where = f"Neo4j at {where}" if where else "Neo4j"
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
     @classmethod
     def to(cls, uri: str, auth: Any, database: str | None) -> "Gateway":
+        if uri.lower().startswith(("http://", "https://")):
+            raise InputError(
+                f"An http address is that of Neo4j's Browser: give the Bolt address, such as {_ADDRESSES}."
+            )
         try:
             driver = neo4j.GraphDatabase.driver(uri, auth=auth, telemetry_disabled=True, connection_timeout=10)
         except (exceptions.ConfigurationError, ValueError) as error:
-            raise InputError("The address of Neo4j must look like bolt://host:7687 or neo4j+s://host.") from error
+            raise InputError(f"The address of Neo4j must look like {_ADDRESSES}.") from error
         return cls(driver, database, uri, owned=True)
 
-    def check(self) -> None:
-        """Log in, and refuse a server that is too old for our queries."""
+    def check(self) -> str:
+        """Log in, refuse a server that is too old for our queries, and return its address."""
         with self._plain_errors():
-            agent = self._driver.get_server_info().agent
-        if tuple(map(int, re.findall(r"\d+", agent.partition("/")[2])[:2])) < OLDEST_SERVER:
-            raise ServerError(f"The server is {agent}, and trustgraph needs Neo4j 5.23 or later.")
+            server = self._driver.get_server_info()
+        if tuple(map(int, re.findall(r"\d+", server.agent.partition("/")[2])[:2])) < OLDEST_SERVER:
+            raise ServerError(f"The server is {server.agent}, and trustgraph needs Neo4j 5.23 or later.")
+        return str(server.address)
 
     def close(self) -> None:
         if self._owned:
             self._driver.close()
 
     def transact(
-        self, work: Callable[[Transaction], Result], mapping: Mapping, write: bool, timeout: float | None = None
+        self,
+        work: Callable[[Transaction], Result],
+        mapping: Mapping,
+        write: bool,
+        timeout: float | None = None,
+        *,
+        leader: bool = True,
+        patient: bool = True,
     ) -> Result:
-        """Run `work` in one transaction. It may run again, even after a commit whose answer was lost."""
-        started, pause = time.monotonic(), 0.02
+        """Run `work` in one transaction. It may run again, even after a commit whose answer was lost.
+
+        Without `leader`, any member of a cluster may answer once it has caught up with this client's last transaction.
+        Unless `patient`, it doesn't wait for a lost server to come back.
+        """
+        shrinks, deadline, pause = list(_SHRINKS["write" if write else "read"]), None, 0.02
         with self._plain_errors():
             while True:
                 try:
-                    with self._session(write) as session, session.begin_transaction(timeout=timeout) as transaction:
-                        return work(Transaction(transaction, mapping))
+                    with self._session(leader) as session, session.begin_transaction(timeout=timeout) as transaction:
+                        return work(Transaction(transaction, mapping, shrinks[0]))
                 except (exceptions.Neo4jError, exceptions.DriverError) as error:
-                    if time.monotonic() - started >= _patience(error):
+                    deadline = deadline or time.monotonic() + RETRY_SECONDS
+                    code = getattr(error, "code", None) or ""
+                    if "Memory" in code and len(shrinks) > 1:
+                        del shrinks[0]
+                    elif "Bookmark" in code and self._bookmarks.get_bookmarks():
+                        # A restored backup has never seen our last transaction.
+                        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+                    elif "Memory" in code or not _may_pass(error, patient) or time.monotonic() >= deadline:
                         raise
                 time.sleep(pause * (1 + random.random()))
                 pause = min(2 * pause, 1)
@@ -97,10 +141,11 @@ class Gateway:
             session.run("RETURN 1").consume()
             return session.last_bookmarks().raw_values
 
-    def _session(self, write: bool) -> neo4j.Session:
+    def _session(self, leader: bool) -> neo4j.Session:
         return self._driver.session(
             database=self._database,
-            default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+            default_access_mode=neo4j.WRITE_ACCESS if leader else neo4j.READ_ACCESS,
+            bookmark_manager=self._bookmarks,
             notifications_min_severity=neo4j.NotificationMinimumSeverity.OFF,
             fetch_size=-1,
         )
@@ -114,6 +159,8 @@ class Gateway:
                 f"{self._where} refused the user name or password: check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
         except (exceptions.DriverError, exceptions.DatabaseUnavailable, OSError) as error:
+            if problem := _misconfiguration(error):
+                raise ServerError(f"{self._where} {problem}.") from error
             raise ServerUnavailableError(
                 f"{self._where} doesn't answer: check NEO4J_URI and that the server is running "
                 "(for the embedded one, run `trustgraph server start`)."
@@ -122,12 +169,32 @@ class Gateway:
             raise QueryError(error) from error
 
 
-def _patience(error: exceptions.Neo4jError | exceptions.DriverError) -> float:
-    """For how many seconds a transaction that fails in this way is tried again."""
+def _may_pass(error: exceptions.Neo4jError | exceptions.DriverError, patient: bool) -> bool:
     if isinstance(error, exceptions.DriverError):
-        return _RECONNECT_SECONDS
-    code = error.code or ""
-    if "Memory" in code:  # Neo4j calls it transient, but the same batch would fail again.
-        return 0
-    deleted_meanwhile = code.endswith("EntityNotFound")
-    return _RETRY_SECONDS if error.is_retryable() or deleted_meanwhile else 0
+        return patient and isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired)
+    deleted_meanwhile = (error.code or "").endswith("EntityNotFound")
+    return error.is_retryable() or deleted_meanwhile
+
+
+def _misconfiguration(error: BaseException) -> str | None:
+    """Why a server that answers can't be talked to. Waiting would mend none of these."""
+    causes = list(_causes(error))
+    for cause in causes:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return (
+                f"has a TLS certificate that isn't trusted ({cause.verify_message}): have this machine trust it or, "
+                "for a self-signed one, write +ssc in place of +s in the address"
+            )
+    if any("encrypted connection" in str(cause) for cause in causes):
+        return "accepted the connection, but not TLS: turn TLS on there, or take +s or +ssc out of the address"
+    if any("looks like HTTP" in str(cause) for cause in causes):
+        return "speaks HTTP on that port: give its Bolt port"
+    return None
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    """The error and all behind it. A routing driver gathers one for each address that it tried."""
+    if error is not None:
+        yield error
+        for behind in (*getattr(error, "exceptions", ()), error.__cause__):
+            yield from _causes(behind)

@@ -1,6 +1,7 @@
 """Reading and writing TRUST_INF and RECOMMENDED edges."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from trustgraph.core.edges import InferredEdges
 from trustgraph.store.columns import numbers, whole_numbers
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.nodes import Nodes
+from trustgraph.store.nodes import Nodes, spelled
 
 
 def count_inferred(tx: Transaction) -> int:
@@ -43,6 +44,10 @@ def _values(edges: InferredEdges) -> dict[str, list[Any]]:
 
 def replace_recommended(tx: Transaction, lists: Sequence[tuple[str, Sequence[str], Sequence[float]]]) -> int:
     """Give each user exactly these items, best first. Users and items that the graph no longer has are passed over."""
-    stored = tx.mapping.stored_ids
-    rows = [[stored([user])[0], stored(items, "item"), list(scores)] for user, items, scores in lists]
+    users = tx.mapping.stored_ids(spelled(tx, "user", (user for user, _, _ in lists)))
+    items = iter(tx.mapping.stored_ids(spelled(tx, "item", (item for _, some, _ in lists for item in some)), "item"))
+    rows = [
+        [user, list(islice(items, len(scores))), list(scores)]
+        for user, (_, _, scores) in zip(users, lists, strict=True)
+    ]
     return tx.one("recommended_replace", lists=rows)["written"]

@@ -59,20 +59,22 @@ def hold_lease(store: Store, wait: float = WAIT_SECONDS) -> Iterator[Lease]:
     previous_token = _take(store, token, wait)
     ended = threading.Event()
 
-    def renew() -> None:
-        while not ended.wait(TERM_SECONDS / 4):
-            with suppress(ServerError):
-                store.write(lambda tx: tx.one("lease_renew", token=token, seconds=TERM_SECONDS), TERM_SECONDS)
+    def renew(seconds: int) -> None:
+        with suppress(ServerError):  # Then it expires by itself.
+            store.write(lambda tx: tx.one("lease_renew", token=token, seconds=seconds), TERM_SECONDS, patient=False)
 
-    heartbeat = threading.Thread(target=renew, name="trustgraph-lease", daemon=True)
+    def beat() -> None:
+        while not ended.wait(TERM_SECONDS / 4):
+            renew(TERM_SECONDS)
+
+    heartbeat = threading.Thread(target=beat, name="trustgraph-lease", daemon=True)
     heartbeat.start()
     try:
         yield Lease(store.again(), token, previous_token)
     finally:
         ended.set()
         heartbeat.join()
-        with suppress(ServerError):  # Then it expires by itself.
-            store.write(lambda tx: tx.one("lease_renew", token=token, seconds=0), TERM_SECONDS)
+        renew(0)
 
 
 def _take(store: Store, token: str, wait: float) -> str | None:

@@ -12,9 +12,8 @@ import pandas as pd
 
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id
-from trustgraph.core.mapping import Mapping
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.nodes import find_users
+from trustgraph.store.nodes import find_users, spelled
 from trustgraph.store.queries import source, translated
 
 # A line of a header, such as "//   $max_hops = 6   the longest chain, up to 6".
@@ -51,26 +50,28 @@ class LibraryQuery:
         values = self.parameters(given)
         if self._user_parameters():
             find_users(tx, [values[name] for name in self._user_parameters()])
-        columns, rows = tx.table(self.text, self._as_stored(values, tx.mapping))
+        columns, rows = tx.table(self.text, self._as_stored(values, tx))
         return pd.DataFrame(rows, columns=columns)
 
-    def for_browser(self, given: dict[str, Any], mapping: Mapping) -> str:
+    def for_browser(self, tx: Transaction, given: dict[str, Any]) -> str:
         """The query under the graph's own names, with its parameters' values written in.
 
         It must be one statement: after `:params`, the Browser would show a tick in place of the rows.
         """
-        values = self._as_stored(self.parameters(given), mapping)
+        values = self._as_stored(self.parameters(given), tx)
         text = _USE.sub(
             lambda use: json.dumps(values[use[1]], ensure_ascii=False) if use[1] else use[0],
-            translated(self.text, mapping),
+            translated(self.text, tx.mapping),
         )
         return "".join(map(_pastable, text.rstrip())) + ";"
 
     def _user_parameters(self) -> list[str]:
         return [name for name, default in self.defaults.items() if default is None]
 
-    def _as_stored(self, values: dict[str, Any], mapping: Mapping) -> dict[str, Any]:
-        return values | {name: mapping.stored_ids([values[name]])[0] for name in self._user_parameters()}
+    def _as_stored(self, values: dict[str, Any], tx: Transaction) -> dict[str, Any]:
+        names = self._user_parameters()
+        ids = tx.mapping.stored_ids(spelled(tx, "user", (values[name] for name in names)))
+        return values | dict(zip(names, ids, strict=True))
 
 
 @cache

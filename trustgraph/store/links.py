@@ -12,7 +12,7 @@ from trustgraph.store.columns import absent_value, numbers, source_pages, whole_
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.ledger import set_marks
 
-_LINK_KINDS = {"statements": ("trust", "distrust"), "ratings": ("ratings",), "events": ("events",)}
+LINK_KINDS = {"statements": ("trust", "distrust"), "ratings": ("ratings",), "events": ("events",)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,20 +31,27 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, which: slice) -> "Pairs":
+    def __getitem__(self, which: slice | np.ndarray) -> "Pairs":
         return Pairs(self.kind, self.sources[which], self.targets[which], self.values[which], self.only)
 
+    def values_as(self, link_kind: str) -> np.ndarray:
+        """Each pair's value on a relationship of this type, and NaN where it should have none."""
+        values = -self.values if link_kind == "distrust" else self.values
+        return np.where(values > 0, values, np.nan) if self.kind == "statements" else values
 
-def make_nodes(tx: Transaction, kind: str, ids: Sequence[str] | np.ndarray) -> tuple[np.ndarray, int]:
-    """The node number for each id, making the nodes that are missing, and how many those were."""
+
+def make_nodes(
+    tx: Transaction, kind: str, ids: Sequence[str] | np.ndarray, needed: np.ndarray | slice = slice(None)
+) -> tuple[np.ndarray, int]:
+    """The node number for each id, making the `needed` ones that are missing, and how many those were. Else -1."""
     places, distinct = pd.factorize(np.asarray(ids, dtype=object))
     found = tx.one("nodes_find", kind, ids=distinct.tolist())
     nodes = dict(zip(found["ids"], found["nodes"], strict=True))
-    missing = [id for id in distinct if id not in nodes]
+    missing = [id for id in distinct[np.unique(places[needed])] if id not in nodes]
     if missing:
         made = tx.one("nodes_create", kind, ids=missing)
         nodes.update(zip(made["ids"], made["nodes"], strict=True))
-    return whole_numbers([nodes[id] for id in distinct])[places], len(missing)
+    return whole_numbers([nodes.get(id, -1) for id in distinct])[places], len(missing)
 
 
 def delete_links(tx: Transaction, links: np.ndarray) -> None:
@@ -57,32 +64,31 @@ def write_pairs(tx: Transaction, pairs: Pairs, mark: bool) -> tuple[PairChanges,
 
     With `mark`, users whose statements change are marked, and lose their TRUST_INF to the other end at once.
     """
+    has = ~np.isnan(pairs.values)
     if pairs.kind == "statements":
-        ends, new_users = make_nodes(tx, "user", np.concatenate([pairs.sources, pairs.targets]))
+        ends, new_users = make_nodes(tx, "user", np.concatenate([pairs.sources, pairs.targets]), np.tile(has, 2))
         (sources, targets), new_items = ends.reshape(2, -1), 0
     else:
-        sources, new_users = make_nodes(tx, "user", pairs.sources)
-        targets, new_items = make_nodes(tx, "item", pairs.targets)
+        sources, new_users = make_nodes(tx, "user", pairs.sources, has)
+        targets, new_items = make_nodes(tx, "item", pairs.targets, has)
 
     had, touched = np.zeros((2, len(sources)), bool)
-    for kind in pairs.only or _LINK_KINDS[pairs.kind]:
-        values = -pairs.values if kind == "distrust" else pairs.values
-        wanted = values > 0 if pairs.kind == "statements" else ~np.isnan(values)
-        had_kind, touched_kind = _write_kind(tx, kind, sources, targets, values, wanted)
-        had |= had_kind
-        touched |= touched_kind
+    there = (sources >= 0) & (targets >= 0)
+    for kind in pairs.only or LINK_KINDS[pairs.kind]:
+        had_kind, touched_kind = _write_kind(tx, kind, sources[there], targets[there], pairs.values_as(kind)[there])
+        had[there] |= had_kind
+        touched[there] |= touched_kind
     if mark and pairs.kind == "statements" and touched.any():
         set_marks(tx, np.unique(sources[touched]).tolist())
-    has = ~np.isnan(pairs.values)
-    counts = (touched & ~had, touched & had & has, touched & ~has, ~touched)
-    return PairChanges(*(int(count.sum()) for count in counts)), new_users, new_items
+    return PairChanges.of(had, has, touched), new_users, new_items
 
 
 def _write_kind(
-    tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray, values: np.ndarray, wanted: np.ndarray
+    tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray, values: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Write one relationship type. Returns which pairs had such a relationship, and which were changed."""
     row, links, stored_values = _lock_and_read(tx, kind, sources, targets)
+    wanted = ~np.isnan(values)
     surplus = ~wanted[row] | pd.Index(row).duplicated()
     outdated = ~surplus & (stored_values != values[row])
     had = np.zeros(len(sources), bool)

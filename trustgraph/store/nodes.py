@@ -1,5 +1,7 @@
 """Users and items by position, and relationships as matrices over those positions."""
 
+import logging
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,12 +12,14 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from trustgraph.core.errors import UnreadableGraphError
-from trustgraph.core.ids import IdIndex, unknown_ids
+from trustgraph.core.ids import IdIndex, composed, unknown_ids
 from trustgraph.core.mapping import Mapping
 from trustgraph.core.rows import MAX_WEIGHT
 from trustgraph.core.sparse import csr_from, row_of_cells
 from trustgraph.store.columns import Links, read_node_columns, read_node_numbers, whole_numbers
 from trustgraph.store.gateway import Transaction
+
+log = logging.getLogger(__name__)
 
 _EXAMPLES = 3
 
@@ -64,13 +68,14 @@ class Faults:
     parallel: int = 0
     examples: list[str] = field(default_factory=list)
 
-    def refuse(self) -> None:
-        if self.values or self.ids:
-            examples = "; ".join(list(dict.fromkeys(self.examples))[:_EXAMPLES])
-            raise UnreadableGraphError(
-                f"{self.values + self.ids:,} of the graph's edges can't be read ({examples}): "
-                "mend or delete them in Cypher, and try again."
-            )
+    def lines(self) -> list[str]:
+        """What can't be read, and what was done about it."""
+        more = self.values + self.ids - len(self.examples)
+        return [*dict.fromkeys(self.examples), *[f"{more:,} more edges, likewise"] * (more > 0)]
+
+    def warn(self) -> None:
+        for line in self.lines():
+            log.warning("Unreadable: %s.", line)
 
 
 def read_nodes(tx: Transaction, kind: str, numbers: Sequence[int] | None = None) -> Nodes:
@@ -79,9 +84,24 @@ def read_nodes(tx: Transaction, kind: str, numbers: Sequence[int] | None = None)
     return Nodes.of(columns["nodes"], columns["ids"], tx.mapping, kind)
 
 
+def spelled(tx: Transaction, kind: str, ids: Iterable[str]) -> list[str]:
+    """Each id as the graph spells it: exactly so, else with the same accents in other bytes. A new one is composed."""
+    ids = list(ids)
+    accented = [id for id in set(ids) if not id.isascii()]
+    if not accented:
+        return ids
+    both = list({*accented, *map(composed, accented)})
+    stored = set(read_node_columns(tx, "nodes_find", kind, both, "ids")["ids"])
+    missing = {composed(id) for id in accented if id not in stored} - stored
+    others = {}
+    if any(not unicodedata.is_normalized("NFD", id) for id in missing):
+        others = {composed(id): id for id in sorted(tx.one("nodes_uncomposed", kind)["ids"]) if composed(id) in missing}
+    return [id if id in stored else others.get(composed(id), composed(id)) for id in ids]
+
+
 def find_users(tx: Transaction, ids: Iterable[str]) -> list[int]:
     """The node numbers of these users. Raises `UnknownIdError`."""
-    ids = list(dict.fromkeys(ids))
+    ids = list(dict.fromkeys(spelled(tx, "user", ids)))
     found = tx.one("nodes_find", "user", ids=tx.mapping.stored_ids(ids))
     if missing := set(ids) - set(map(str, found["ids"])):
         raise unknown_ids("user", (id for id in ids if id in missing))
@@ -92,7 +112,10 @@ def find_users(tx: Transaction, ids: Iterable[str]) -> list[int]:
 
 
 def placed(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults) -> Links:
-    """The readable links between these nodes, with positions for ends. Any other node is another application's."""
+    """The links between these nodes, with positions for ends. Any other node is another application's.
+
+    What can't be read is taken on the safe side: distrust counts as 1, and all else is left out.
+    """
     source, target = users.find(links.source), targets.find(links.target)
     if users.unusable or targets.unusable:
         bad_source, bad_target = (
@@ -103,19 +126,26 @@ def placed(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults
         faults.ids += int(bad.sum())
         for at in np.flatnonzero(bad)[:_EXAMPLES]:
             nodes, number = (users, links.source[at]) if bad_source[at] else (targets, links.target[at])
-            faults.examples.append(_about_id(nodes, int(number)))
+            faults.examples.append(f"{_about_id(nodes, int(number))}, so its edges are left out")
     ours = (source >= 0) & (target >= 0)
     if targets is users:
         faults.self_loops += int((ours & (source == target)).sum())
         ours &= source != target
     readable = np.isfinite(links.value) if kind == "ratings" else (links.value > 0) & (links.value <= MAX_WEIGHT)
     faults.values += int((ours & ~readable).sum())
-    wanted = "a finite number" if kind == "ratings" else "a finite positive number"
     for at in np.flatnonzero(ours & ~readable)[:_EXAMPLES]:
-        pair = f"{users.index.ids[source[at]]!r} → {targets.index.ids[target[at]]!r}"
-        name = {"ratings": "rating", "events": "event count"}.get(kind, f"{kind} weight")
-        faults.examples.append(f"the {name} of {pair} isn't {wanted}")
-    return Links(source, target, links.value)[ours & readable]
+        faults.examples.append(_about_value(kind, users.index.ids[source[at]], targets.index.ids[target[at]]))
+    return Links(source, target, np.where(readable, links.value, 1.0))[ours & (readable | (kind == "distrust"))]
+
+
+def item_link_faults(tx: Transaction) -> Faults:
+    """The unreadable ratings and event counts, found inside the database."""
+    faults = Faults()
+    for kind, least, absent in (("ratings", -np.inf, None), ("events", 0, 1)):
+        found = tx.one("links_unreadable", kind, least=least, absent=absent, examples=_EXAMPLES)
+        faults.values += found["links"]
+        faults.examples += [_about_value(kind, user, item) for user, item in found["examples"]]
+    return faults
 
 
 def matrix_of(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults) -> csr_array:
@@ -130,6 +160,13 @@ def matrix_of(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Fau
     repeats = csr_from(cells.source, cells.target, np.ones(len(cells.value)), shape).data.astype(np.int64)
     sums = np.add.reduceat(cells.value, np.cumsum(repeats) - repeats)
     return csr_from(row_of_cells(matrix), matrix.indices, sums / repeats if kind == "ratings" else sums, shape)
+
+
+def _about_value(kind: str, source: str, target: str) -> str:
+    name = {"ratings": "rating", "events": "event count"}.get(kind, f"{kind} weight")
+    wanted = "a finite number" if kind == "ratings" else "a finite positive number"
+    taken = "counts as 1" if kind == "distrust" else "is left out"
+    return f"the {name} of {source!r} → {target!r} isn't {wanted}, so it {taken}"
 
 
 def _about_id(nodes: Nodes, number: int) -> str:

@@ -60,10 +60,17 @@ class Store:
         return Store.open(self.gateway)
 
     def read(self, work: Callable[[Transaction], Result]) -> Result:
+        """Read from a cluster's leader. What is planned from a lagging member would be stored as if it were fresh."""
         return self.gateway.transact(work, self.mapping, write=False)
 
-    def write(self, work: Callable[[Transaction], Result], timeout: float | None = None) -> Result:
-        return self.gateway.transact(work, self.mapping, write=True, timeout=timeout)
+    def ask(self, work: Callable[[Transaction], Result]) -> Result:
+        """A read that no write rests on, so that any member may answer."""
+        return self.gateway.transact(work, self.mapping, write=False, leader=False)
+
+    def write(
+        self, work: Callable[[Transaction], Result], timeout: float | None = None, patient: bool = True
+    ) -> Result:
+        return self.gateway.transact(work, self.mapping, write=True, timeout=timeout, patient=patient)
 
     def refuse_if_attached(self) -> None:
         if self.attached:

@@ -28,6 +28,7 @@ class TrustWalker(Neighbourhood):
     """
 
     name = "trustwalker"
+    user_axes: ClassVar = {"means": (0,), "by_user": (0,), "by_item": (1,), "moves": (0, 1)}
     options: ClassVar[dict[str, Option]] = {
         "max_hops": whole(6, 0, 6),
         "shrink": number(0.5),

@@ -1,0 +1,73 @@
+"""The model that belongs to a database: where it is kept, and keeping forgotten users out of it."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from trustgraph.core.errors import ModelError, ServerError
+from trustgraph.models.base import Model
+from trustgraph.models.catalog import load_model
+from trustgraph.server.folder import Folder
+from trustgraph.store.nodes import read_nodes
+from trustgraph.store.state import Store
+
+IN_SERVER_FOLDER = "model.npz"
+
+
+def model_path(store: Store) -> Path:
+    """In the embedded server's folder, however that server was reached. Else with the user's data, by database."""
+    with suppress(ServerError, OSError):  # Someone's own server may not show its settings.
+        settings = {row["name"]: row["value"] for row in store.read(lambda tx: tx.rows("server_settings"))}
+        folder = Folder(Path(settings.get("server.directories.neo4j_home") or "/"))
+        # The port is random, so another machine's server with the same path doesn't pass.
+        if folder.read().address.uri == f"bolt://{settings.get('server.bolt.listen_address')}":
+            return folder.path / IN_SERVER_FOLDER
+    return _in_user_data(store.read(lambda tx: tx.one("database_id"))["id"], ".npz")
+
+
+def last_model_link() -> Path:
+    """A link to the model of the database that NEO4J_URI named last time, for when that server is down."""
+    return _in_user_data(repr([os.environ.get(name) for name in ("NEO4J_URI", "NEO4J_DATABASE")]), ".link")
+
+
+def save_model(store: Store, model: Model) -> Path:
+    """Save the database's own model, without anyone who was forgotten while it was being fitted."""
+    path = model_path(store)
+    with _locked(path):
+        users = store.read(lambda tx: read_nodes(tx, "user")).index
+        model.without(model.users.ids[users.match(model.users.ids) < 0]).save(path)
+        if os.environ.get("NEO4J_URI"):
+            with suppress(OSError):  # It is only a convenience.
+                link = last_model_link()
+                link.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                link.unlink(missing_ok=True)
+                link.symlink_to(path)
+    return path
+
+
+def forget_in_model(store: Store, user: str) -> Path | None:
+    """Take a user out of the database's own model. Returns its path, if they were in it."""
+    path = model_path(store)
+    if not path.parent.exists():
+        return None
+    with _locked(path):
+        if not path.exists() or user not in (model := load_model(path)).users:
+            return None
+        model.without(user).save(path)
+    return path
+
+
+def _in_user_data(key: str, ending: str) -> Path:
+    return user_data_path("trustgraph") / "models" / (hashlib.sha256(key.encode()).hexdigest()[:16] + ending)
+
+
+def _locked(path: Path) -> FileLock:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ModelError(f"{path.parent} can't be made: {error.strerror}; name a place with --model-file.") from None
+    return FileLock(path.with_suffix(".lock"))
