@@ -26,3 +26,8 @@ def test_a_command_gets_only_the_options_given():
 
 def test_options_for_pairs():
     assert received(with_pair_options, "x --columns user=2") == [("x", {"columns": "user=2"}, False)]
+
+
+def test_options_for_statements():
+    calls = received(with_inputs, "x --distrust-values -1 --undirected --owner ann --skip-blank-weights")
+    assert calls[0][1] == {"distrust_values": "-1", "undirected": True, "owner": "ann", "skip_blank_weights": True}

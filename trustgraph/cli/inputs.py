@@ -22,6 +22,10 @@ _FILES = {
     "edge_columns": _option(str, "--edge-columns", "By name or number: source=1,target=2,weight=3,time=4.", "ROLES"),
     "rating_columns": _option(str, "--rating-columns", "Likewise: user, item, rating, time.", "ROLES"),
     "event_columns": _option(str, "--event-columns", "Likewise: user, item, count.", "ROLES"),
+    "distrust_values": _option(str, "--distrust-values", "Labels that mean distrust: foe,mute or none.", "WORDS"),
+    "undirected": _option(bool, "--undirected", "Load each statement in both directions."),
+    "owner": _option(str, "--owner", "Whose list it is, where a file names only the targets.", "USER"),
+    "skip_blank_weights": _option(bool, "--skip-blank-weights", "Skip statements whose weight is blank."),
     "decimal": _option(str, "--decimal", "The decimal mark, where 1,234 could mean either.", ".|,"),
     "day_first": _option(bool, "--day-first/--no-day-first", "Whether 01/02/2024 is the 1st of February."),
 }

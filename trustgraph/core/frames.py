@@ -1,4 +1,4 @@
-"""DataFrames as tables. Their ids are taken exactly as they are."""
+"""DataFrames as tables. Their ids keep their padding."""
 
 from numbers import Integral
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from trustgraph.core.columns import choose_columns
+from trustgraph.core.columns import Layout
 from trustgraph.core.errors import InputError
 from trustgraph.core.kinds import Kind, ReadOptions
 from trustgraph.core.table import Origin, Table, shown
@@ -25,19 +25,14 @@ def frame_table(frame: pd.DataFrame, origin: Origin) -> Table:
         frame = frame.reset_index(levels)
     numbered = list(frame.columns) == list(range(frame.shape[1]))
     sample = [_sample(cells) for _, cells in frame.head(SAMPLE_ROWS).items()]
-    layout = choose_columns(origin, None if numbered else [str(name) for name in frame.columns], sample)
-    columns = {role: _column(frame.iloc[:, at], role, origin) for role, at in layout.roles.items()}
-    return Table(origin, columns, [_column(frame.iloc[:, at], "time", origin) for at in layout.times])
+    layout = Layout(origin, None if numbered else [str(name) for name in frame.columns], sample)
+    return layout.table(lambda at, role: _column(frame.iloc[:, at], role, origin), np.arange(len(frame)) + 1)
 
 
 def _sample(cells: pd.Series) -> list[str]:
     # One at a time, because a whole categorical column would be unpacked with a copy of its text in every row.
     one_by_one = map(cells.array.__getitem__, range(len(cells))) if cells.dtype == "category" else cells
-    return ["" if _missing(cell) else str(cell)[:100] for cell in one_by_one]
-
-
-def _missing(cell: object) -> bool:
-    return pd.isna(cell) is True
+    return ["" if pd.isna(cell) is True else str(cell)[:100] for cell in one_by_one]
 
 
 def _column(cells: pd.Series, role: str, origin: Origin) -> pa.ChunkedArray:
@@ -47,10 +42,8 @@ def _column(cells: pd.Series, role: str, origin: Origin) -> pa.ChunkedArray:
         column = _as_text(cells, role, origin) if mixed else pa.array(cells, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError):
         column = _as_text(cells, role, origin)
-    if pa.types.is_float16(column.type):
-        column = column.cast(pa.float32())
-    if pa.types.is_string_view(column.type):
-        column = column.cast(pa.large_string())
+    if pa.types.is_float16(column.type) or pa.types.is_string_view(column.type):
+        column = column.cast(pa.float32() if pa.types.is_float16(column.type) else pa.large_string())
     return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
 
 
@@ -60,7 +53,7 @@ def _as_text(cells: pd.Series, role: str, origin: Origin) -> pa.Array:
     for row, cell in enumerate(cells, 1):
         if isinstance(cell, float | np.floating) and cell.is_integer() and abs(float(cell)) < 2**53:
             cell = int(cell)
-        if _missing(cell):
+        if pd.isna(cell) is True:
             texts.append(None)
             continue
         if role in origin.kind.ids and (isinstance(cell, bool) or not isinstance(cell, str | Integral)):

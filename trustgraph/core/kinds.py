@@ -18,20 +18,28 @@ _USUAL_NAMES = {
     "distrustee distrusted followee followed following blocked blockeduser ratee receiver recipient friend foe "
     "user2 userb node2 other otheruser",
     "weight": "sign value rating score trust trustvalue trustrating trustscore trustlevel strength vote w",
-    "user": "uid username customer member reviewer visitor account person rater",
+    "user": "uid username customer member reviewer visitor account person rater startid",
     "item": "iid itemname movie film product book isbn asin sku article song track artist game business object "
-    "page url",
+    "page url endid",
     "rating": "score stars star value rate grade vote overall movierating bookrating r",
-    "count": "counts",
+    "count": "counts weight",
     "time": "timestamp ts date datetime unixtime createdat created updatedat creation creationdate reviewdate ratedat "
     "eventtime when",
 }
 _USUAL = {role: set(names.split()) for role, names in _USUAL_NAMES.items()}
+_KNOWN = set(_USUAL).union(*_USUAL.values())
+_TYPE = re.compile(r".*:(?=(start|end)_id)|\(.*\)$|:(int|long|short|float|double|string|token|\w*date\w*)$", re.I)
 
 
 def plain_name(name: object) -> str:
     """A column's name without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def _untyped(name: str) -> str:
+    """`rating:int` and `r.rating` are the rating, and `user.id` is the user."""
+    whole = plain_name(name := _TYPE.sub("", name))
+    return whole if whole.removesuffix("id") in _KNOWN else plain_name(name.rpartition(".")[2])
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,7 @@ class Kind:
 
     def named(self, role: str, names: list[str]) -> list[int]:
         """The columns whose names suggest this role. An id's or a number's own name beats its other names."""
-        plain = [plain_name(name) for name in names]
+        plain = [_untyped(name) for name in names]
         if role in self.ids:
             plain = [name if name in _USUAL[role] else name.removesuffix("id") for name in plain]
         own = [at for at, name in enumerate(plain) if name == role]
@@ -88,11 +96,15 @@ class ReadOptions:
     comments: bool | None = None
     day_first: bool | None = None
     sheet: str | None = None
+    distrust_values: str | int | None = None
+    undirected: bool | None = None
+    owner: str | int | None = None
+    skip_blank_weights: bool | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}.")
-        for name in ("header", "comments", "day_first"):
+        for name in ("header", "comments", "day_first", "undirected", "skip_blank_weights"):
             if not isinstance(getattr(self, name), bool | None):
                 raise InputError(f"{name} must be true or false, not {getattr(self, name)!r}.")
 

@@ -1,13 +1,14 @@
 """A table's columns by role, whatever they were read from, and their ids as checked text."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.errors import InputError, LimitError
-from trustgraph.core.ids import MAX_ID_LENGTH
+from trustgraph.core.ids import MAX_ID_LENGTH, as_id
 from trustgraph.core.kinds import Kind, ReadOptions
 
 
@@ -20,6 +21,12 @@ class Origin:
     options: ReadOptions
     unit: str = "row"
     is_file: bool = True
+
+    @property
+    def owner(self) -> str | None:
+        """The source of every row, where this is one person's list."""
+        has_source = self.kind.value != "weight" or self.options.choice(self.kind).get("source")
+        return None if self.options.owner is None or has_source else as_id(self.options.owner)
 
     def option(self, name: str, value: str | bool) -> str:
         """An option as its user would type it."""
@@ -37,42 +44,37 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Unchecked columns of equal length. `lines` numbers each row as its file does, where that isn't 1, 2, 3…
+    """Unchecked columns of equal length. `lines` numbers each row as its file does.
 
-    `times` holds every column that may be the time. `semicolons` is a hint that 1.234 may mean a thousand and more.
+    `times` holds every column that may be the time, and `spare` the unused columns of statements, by name.
+    `semicolons` is a hint that 1.234 may mean a thousand and more. `banner` is the comments above the table.
     """
 
     origin: Origin
     columns: dict[str, pa.ChunkedArray]
-    times: list[pa.ChunkedArray] = field(default_factory=list)
-    lines: np.ndarray | None = None
+    times: list[pa.ChunkedArray]
+    spare: dict[str, pa.ChunkedArray]
+    lines: np.ndarray
     semicolons: bool = False
+    banner: str = ""
 
     def __len__(self) -> int:
-        return len(self.columns[self.origin.kind.ids[0]])
+        return len(self.lines)
 
     def error(self, row: int, problem: str, kind: type[InputError] = InputError) -> InputError:
-        return self.origin.error(int(row + 1 if self.lines is None else self.lines[row]), problem, kind)
+        return self.origin.error(int(self.lines[row]), problem, kind)
 
-    def distinct(self, role: str) -> tuple[pa.Array, np.ndarray]:
+    def distinct(self, role: str, otherwise: str) -> tuple[pa.Array, np.ndarray]:
         """A column's distinct values in order of appearance, and each row's position among them."""
         column = self.columns[role]
-        if column.null_count:
-            raise self._missing(role, first(column.is_null()))
-        encoded = column.dictionary_encode().combine_chunks()
-        values, codes = encoded.dictionary, encoded.indices.to_numpy()
-        if pa.types.is_dictionary(column.type):
-            # A categorical column may list values that no row has.
-            used = encoded.indices.dictionary_encode()
-            values, codes = values.take(used.dictionary), used.indices.to_numpy()
-        if is_text(values) and (empty := values.index("").as_py()) >= 0:
-            raise self._missing(role, first(codes == empty))
+        if column.null_count == len(column):
+            column = pa.chunked_array([pa.nulls(len(column), pa.string())])
+        if not (is_text(column) or is_number(column)):
+            raise self.error(0, f"the {role} {shown(column[0].as_py())} is {otherwise}")
+        values, codes = encoded(column)
+        missing = pc.equal(values, "").fill_null(True) if is_text(values) else values.is_null()
+        self.refuse(missing, values, codes, f"the {role} is missing")
         return values, codes
-
-    def _missing(self, role: str, row: int) -> InputError:
-        """The row's other cells show a total or a row of units for what it is."""
-        others = [shown(cell) for column in self.columns.values() if (cell := column[row].as_py()) not in (None, "")]
-        return self.error(row, f"the {role} is missing" + (f" beside {' and '.join(others)}" if others else ""))
 
     def refuse(
         self, bad: pa.Array, values: pa.Array, codes: np.ndarray, problem: str, kind: type[InputError] = InputError
@@ -84,22 +86,28 @@ class Table:
 
     def ids(self, role: str) -> tuple[pa.Array, np.ndarray]:
         """Like `distinct`, with the values as text: 7 and 7.0 in a column of numbers mean "7"."""
-        if not len(self):
-            return pa.array([], pa.large_string()), np.zeros(0, np.int32)
-        column = self.columns[role]
-        if not (is_text(column) or is_number(column) or pa.types.is_null(column.type)):
-            raise self.error(0, f"the {role} {shown(column[0].as_py())} is neither text nor a whole number")
-        values, codes = self.distinct(role)
+        values, codes = self.distinct(role, "neither text nor a whole number")
         if pa.types.is_floating(values.type):
             numbers = values.to_numpy()
             exact = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2.0 ** (np.finfo(numbers.dtype).nmant + 1))
             self.refuse(~exact, values, codes, f"the {role} {{}} is not an exact whole number, so give ids as text")
             values = pa.array(numbers.astype(np.int64))
-        values = values.cast(pa.large_string())
+        # Zoë is one id, whether the ë was saved as one character or as two.
+        accented = pc.invert(pc.string_is_ascii(values := values.cast(pa.large_string())))
+        joined = pa.array([normalize("NFC", id) for id in values.filter(accented).to_pylist()], values.type)
+        merged = pc.replace_with_mask(values, accented, joined).dictionary_encode()
+        values, codes = merged.dictionary, merged.indices.to_numpy()[codes]
         too_long = f"the {role} {{}} is longer than the limit of {MAX_ID_LENGTH:,} characters"
         self.refuse(pc.greater(pc.utf8_length(values), MAX_ID_LENGTH), values, codes, too_long, LimitError)
         self.refuse(pc.match_substring(values, "\0"), values, codes, f"the {role} {{}} holds a NUL character")
         return values, codes
+
+
+def encoded(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    whole = column.dictionary_encode().combine_chunks()
+    # A categorical column may list values that no row has.
+    used = whole.indices.dictionary_encode("encode")
+    return whole.dictionary.take(used.dictionary), used.indices.to_numpy()
 
 
 def first(marks: pa.Array | np.ndarray) -> int:

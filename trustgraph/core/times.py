@@ -33,10 +33,8 @@ def readings(table: Table, rows: np.ndarray) -> list[tuple[np.ndarray, str]]:
         date = int(columns[0] is clocks[0])
         parts = [part.cast(pa.string()) for part in (columns[date], clocks[0])]
         return _readings(table, table.times[date], pc.binary_join_element_wise(*parts, " "), rows)
-    found = [_readings(table, whole, cells, rows) for whole, cells in zip(table.times, columns, strict=True)]
-    if len(found) == 1:
-        return found[0]
-    return [(keys, table.origin.columns_option("time=NAME")) for ways in found for keys, _ in ways]
+    found = [way for both in zip(table.times, columns, strict=True) for way in _readings(table, *both, rows)]
+    return found if len(columns) == 1 else [(keys, table.origin.columns_option("time=NAME")) for keys, _ in found]
 
 
 def _all_match(texts: pa.Array, pattern: str) -> bool:

@@ -16,11 +16,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.errors import InputError, LimitError
+from trustgraph.core.numbers import looks_like_number
 from trustgraph.core.table import Origin, first
 from trustgraph.files import limits
-from trustgraph.files.records import Records, starts_with_mark
-from trustgraph.files.separators import SPACES, separator_of
+from trustgraph.files.header import TITLE_ROWS, names_columns
+from trustgraph.files.records import COMMENT_MARKS, Records, starts_with_mark
 
+SPACES = " "
+# Earlier ones win ties: ids often hold a comma or a space, and seldom a tab.
+_MARKS = ("\t", ";", ",", "|", "::")
+_SPELLED = {"tab": "\t", "\\t": "\t", "space": SPACES}
+_QUOTED = re.compile(r'(?<![^\s,;|:])"(?>[^"]*(?:""[^"]*)*)"')
+_SAMPLE_LINES = 200
 _BLOCK = 2_000_000
 # It holds a quoted cell's place, and text with a NUL of its own is refused.
 _PLACE = "\0"
@@ -36,8 +43,48 @@ def read_delimited(file: io.BufferedReader, origin: Origin) -> tuple[str, Iterat
         file.seek(0)
     blocks = _blocks(file, origin)
     head = next(blocks, "")
-    separator = separator_of(head, origin)
+    separator = _separator(head, origin)
     return separator, _records(chain([head], blocks), separator, origin)
+
+
+def _separator(text: str, origin: Origin) -> str:
+    """Whichever mark makes the lines look most like two ids and a number."""
+    if (given := origin.options.separator) is not None:
+        if not re.fullmatch(r'[^"\r\n\0]+', given) or (given != given.strip() and len(given) > 1):
+            raise InputError(f"{given!r} can't separate cells: give a character, tab or space.")
+        return _SPELLED.get(given, given)
+    lines = _sample(text)
+    # Titles stand at the top, so the lower half speaks for the table.
+    body = lines[len(lines) // 2 :]
+    marks = [mark for mark in _MARKS if 2 * sum(mark in line for line in body) >= len(body)]
+    if not marks and origin.owner and not all(looks_like_number(line.split()[-1]) for line in body):
+        return ","
+    if not marks or all(_spaced_numbers(line, marks) for line in body):
+        return SPACES
+    return max(marks, key=lambda mark: _fit(lines, body, mark, origin)) if body else ","
+
+
+def _sample(text: str) -> list[str]:
+    unquoted = _QUOTED.sub(lambda cell: re.sub(r"[^\w.]", "_", cell.group()).strip("_") or "_", text[:300_000])
+    lines = [line for line in re.split(r"[\r\n]+", unquoted) if line.strip(" \t,;|")]
+    rows = [line for line in lines if line.lstrip()[:1] not in COMMENT_MARKS]
+    return (rows or lines)[:_SAMPLE_LINES]
+
+
+def _spaced_numbers(line: str, marks: list[str]) -> bool:
+    """`1 2<tab>3` and `ann film 3,5` hold another mark, yet spaces separate their cells."""
+    cells = line.split()
+    if len(cells) < 3 or not looks_like_number(cells[2]):
+        return False
+    if "\t" in marks:
+        return " " in line.strip() and len(line.split("\t")) < 3 and all(map(looks_like_number, cells[:2]))
+    return marks == [","] and "," not in cells[0] + cells[1]
+
+
+def _fit(lines: list[str], body: list[str], mark: str, origin: Origin) -> tuple[bool, bool]:
+    rows = [[cell.strip() for cell in line.split(mark)] for line in body]
+    has_header = any(names_columns(line.split(mark), origin) for line in lines[:TITLE_ROWS] if mark in line)
+    return has_header, 2 * sum(any(map(looks_like_number, row[2:])) for row in rows) > len(rows)
 
 
 def _blocks(file: io.BufferedReader, origin: Origin) -> Iterator[str]:
@@ -127,8 +174,8 @@ def _split(parts: list[str], separator: str, line: int, origin: Origin) -> Recor
 
     opens = np.flatnonzero(pc.starts_with(cells, '"'))
     unclosed = (by_row(opens, pc.equal(pc.count_substring(cells.take(opens), '"'), 1)) > 0) & ~marked
+    places = pc.equal(cells, _PLACE)
     if len(quoted):
-        places = pc.equal(cells, _PLACE)
         count = {end: pc.count_substring(quoted, end).to_numpy() for end in ("\n", "\r", "\r\n")}
         breaks = by_row(np.flatnonzero(places), count["\n"] + count["\r"] - count["\r\n"])
         lines += np.cumsum(breaks) - breaks
@@ -138,4 +185,4 @@ def _split(parts: list[str], separator: str, line: int, origin: Origin) -> Recor
         raise origin.error(lines[first(too_long)], limits.LONG_LINE, LimitError)
     if unclosed.any():
         raise origin.error(lines[first(unclosed)], _UNCLOSED)
-    return Records(cells, starts, np.diff(offsets), lines, marked)
+    return Records(cells, np.asarray(places), starts, np.diff(offsets), lines, marked)

@@ -4,8 +4,6 @@ Such a file has one more column, `MARK`. Only there is the apostrophe taken off 
 in a user's own file is read as typed.
 """
 
-import unicodedata
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -22,20 +20,10 @@ def escaped(table: pa.Table) -> pa.Table:
         if is_text(column):
             column = column.cast(pa.string())
             risky = pc.match_substring_regex(column, _RISKY)
-            needs_mark = needs_mark or bool(pc.any(risky).as_py()) or not composed(column).equals(column)
+            needs_mark = needs_mark or bool(pc.any(risky).as_py())
             table = table.set_column(at, name, pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column))
     return table.append_column(MARK, pa.repeat(pa.scalar(1, pa.int8()), len(table))) if needs_mark else table
 
 
 def unescaped(ids: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.starts_with(ids, "'"), pc.utf8_slice_codeunits(ids, 1), ids)
-
-
-def composed(ids: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Zoë is one id, whether an editor saved the ë as one character or as two."""
-    others = ids.filter(pc.invert(pc.string_is_ascii(ids))).unique().to_pylist()
-    apart = [text for text in others if not unicodedata.is_normalized("NFC", text)]
-    if not apart:
-        return ids
-    joined = pa.array([unicodedata.normalize("NFC", text) for text in apart], ids.type)
-    return pc.coalesce(joined.take(pc.index_in(ids, pa.array(apart, ids.type))), ids)

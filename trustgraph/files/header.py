@@ -2,24 +2,27 @@
 
 import logging
 import re
-from dataclasses import dataclass
+from collections import Counter
+from itertools import takewhile
 from statistics import mode
+from typing import NamedTuple
 
-from trustgraph.core.columns import position_of
-from trustgraph.core.errors import some_of
-from trustgraph.core.kinds import KINDS
+from trustgraph.core.columns import FLAG, position_of
+from trustgraph.core.errors import InputError, some_of
+from trustgraph.core.kinds import KINDS, plain_name
 from trustgraph.core.numbers import looks_like_number
 from trustgraph.core.table import Origin
-from trustgraph.files.first_row import is_header, is_value
+from trustgraph.core.times import looks_like_time
 from trustgraph.files.records import COMMENT_MARKS, Row
 
 log = logging.getLogger(__name__)
 
 TITLE_ROWS = 30
+# Ids such as u17 and ann@example.org have one, and few column names do.
+_has_digit = re.compile(r"[\d@]").search
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     """The columns' names, if any, their number, and the last line that isn't part of the data."""
 
     names: list[str] | None
@@ -41,71 +44,107 @@ def find_header(head: list[Row], origin: Origin, spaced: bool) -> Header:
     """`head` is the file's first rows, not all of them comments. `spaced` says that spaces separate cells."""
     rows = [row for row in head if not row.marked]
     width = mode(len(row.cells) for row in rows[len(rows) // 2 :])
+    if [cell for cell in rows[0].cells if cell] == [row.cells[0] for row in rows[1:]] and width == len(rows) > 2:
+        raise InputError(f"{origin.name} is a matrix, with the same ids across and down: save a row for each pair.")
+    at = next(at for at, row in enumerate(rows) if len(row.cells) in (width - 1, width))
+    if len(rows[at].cells) == width - 1 > 1 and at < TITLE_ROWS and _has_row_names(rows[at], rows[at + 1 :], origin):
+        _skip(rows[:at], origin)
+        return Header(["", *rows[at].cells], width, rows[at].line)
     known = [at for at, row in enumerate(rows[:TITLE_ROWS]) if names_columns(row.cells, origin)]
     fitting = [at for at in known if len(rows[at].cells) == width]
     # Split at its spaces, a title such as "Ratings by user and item" holds the usual names too.
     if known := fitting or [at for at in known if not spaced or len(rows[at].cells) < width]:
-        header = rows[known[0]]
-        _check_titles(rows[: known[0]], header, rows[known[0] + 1 :], origin)
-        _note_titles(rows[: known[0]], origin)
+        header, ids = rows[known[0]], {cell for row in rows[known[0] + 1 :] for cell in row.cells}
+        for title in rows[: known[0]]:
+            is_full = len(title.cells) == len(header.cells) and all(title.cells[:2])
+            if is_full and (any(map(looks_like_number, title.cells[2:])) or title.cells[0] in ids):
+                raise origin.error(title.line, f"it looks like data, but the header is below it, at {header.line}")
+        _skip(rows[: known[0]], origin)
         return Header(header.cells, len(header.cells), header.line)
-    titles = _titles(rows, width, spaced)
-    _note_titles(titles, origin)
+    titles = list(takewhile(lambda row: _is_title(row, rows, width, spaced), rows[:-1][:TITLE_ROWS]))
+    last_line = _skip(titles, origin)
     top, *body = rows[len(titles) :]
     for comment in reversed([row for row in head if row.line < top.line and row.marked][-TITLE_ROWS:]):
         if names := _names_in_comment(comment, width, origin):
-            return Header(names, width, max(comment.line, titles[-1].line if titles else 0))
-    if is_header(top, body, origin):
-        if spaced and origin.options.header is None and not _in_usual_order(top.cells, origin):
-            as_header = origin.option("header", True)
-            raise origin.error(top.line, f"if it is a title, put # before it; if it is a header, use {as_header}")
+            return Header(names, width, max(comment.line, last_line))
+    if _is_header(top, body, origin, spaced) if origin.options.header is None else origin.options.header:
         return Header(top.cells, len(top.cells), top.line)
     # Without the empty columns at the end, a cell that turns up there much later is refused and not overlooked.
     while width > 2 and not any(any(row.cells[width - 1 : width]) for row in (top, *body)):
         width -= 1
-    return Header(None, width, titles[-1].line if titles else 0)
+    return Header(None, width, last_line)
 
 
-def _in_usual_order(cells: list[str], origin: Origin) -> bool:
-    """False for a title such as "Epinions user ratings", which as a header would swap users and items."""
-    return all(origin.kind.named(role, cells) in ([], [at]) for at, role in enumerate(origin.kind.roles[: len(cells)]))
+def _has_row_names(top: Row, body: list[Row], origin: Origin) -> bool:
+    """R writes a name before each row, and none for that column in the header."""
+    names = {row.cells[0] for row in body if row.cells[-1] and (row.quoted or row.cells[0].isdecimal())}
+    if len(names) < len(body) or any(map(_is_value, top.cells)) or origin.options.header is False:
+        return False
+    if top.quoted or origin.options.header or names_columns(top.cells, origin):
+        return True
+    raise _doubt(top, origin)
 
 
-def _cells_of(rows: list[Row]) -> set[str]:
-    return {cell for row in rows for cell in row.cells if cell}
+def _doubt(top: Row, origin: Origin) -> InputError:
+    either = f"{origin.option('header', True)} if it is one, {origin.option('header', False)} if it is data"
+    return origin.error(top.line, f"it may be a header ({some_of(top.cells)}): use {either}, or put # before a title")
 
 
-def _check_titles(titles: list[Row], header: Row, body: list[Row], origin: Origin) -> None:
-    for title in titles:
-        is_full = len(title.cells) == len(header.cells) and all(title.cells[:2])
-        if is_full and (any(map(looks_like_number, title.cells[2:])) or title.cells[0] in _cells_of(body)):
-            raise origin.error(title.line, f"it looks like data, but the header is below it, at {header.line}")
+def _is_header(top: Row, body: list[Row], origin: Origin, spaced: bool) -> bool:
+    """A row of unknown names is a header if two signs set it apart from the rows below. With one, the user says."""
+    kind, cells, choice = origin.kind, top.cells, origin.options.choice(origin.kind)
+    roles = kind.ids[bool(origin.owner) :]
+    places = [at - 1 if isinstance(at := choice.get(role), int) else usual for usual, role in enumerate(roles)]
+    ids, others = ([cell for at, cell in enumerate(cells) if (at in places) == side] for side in (True, False))
+    pairs = [{cell for at, cell in enumerate(row.cells) if cell and at in places} for row in body]
+    uses = Counter(id for pair in pairs for id in pair)
+    odd = {at for at, cell in enumerate(cells) if cell and _stands_out(cell, at, body)}
+    if any(id in uses for id in ids) or any(map(_is_value, others)):
+        # pandas writes 0,1,2 for columns that have no names.
+        is_numbering = [cell for cell in cells if cell][:3] == ["0", "1", "2"] or cells == ["", "0", "1"]
+        signs = int(is_numbering or (odd.issuperset(places) and uses.keys().isdisjoint(ids)))
+    else:
+        # Pairs to look up have no value. They need no such care: a header among them is reported as unknown ids.
+        linked = kind.value and sum(any(uses[id] > 1 for id in pair) for pair in pairs) > 0.8 * len(pairs)
+        signs = len(odd) - (len(odd) == 2 and len(body) < 3) + bool(linked and not any(map(_has_digit, ids)))
+        signs += any(kind.named(role, cells) for role in kind.roles)
+        signs += any(plain_name(cell).removesuffix("id") in kind.roles for cell in cells)
+        # A word that no row repeats may name a column of labels.
+        signs = signs or (kind.name == "edges" and any(others) and not any(others[0] in row.cells for row in body))
+    # As a header, a title such as "Epinions user ratings" would swap users and items.
+    moved = spaced and any(kind.named(role, cells) not in ([], [at]) for at, role in enumerate(roles))
+    if signs == 1 or (signs and moved):
+        raise _doubt(top, origin)
+    return signs > 1
 
 
-def _note_titles(titles: list[Row], origin: Origin) -> None:
-    if titles:
-        texts = [" ".join(title.cells).strip() for title in titles]
+def _stands_out(cell: str, at: int, body: list[Row]) -> bool:
+    below = [row.cells[at] for row in body[:200] if any(row.cells[at : at + 1])]
+    lacks = any(not test(cell) and len([*filter(test, below)]) > 0.9 * len(below) for test in (_is_value, _has_digit))
+    return lacks or bool(below and _has_digit(cell) and not _is_value(cell) and not any(map(_has_digit, below)))
+
+
+def _is_value(cell: str) -> bool:
+    return looks_like_number(cell) or looks_like_time(cell) or bool(FLAG.fullmatch(cell))
+
+
+def _skip(titles: list[Row], origin: Origin) -> int:
+    """Note the titles, and return the last of their lines."""
+    if texts := [" ".join(title.cells).strip() for title in titles]:
         log.info("%s: skipped the title above the table: %s.", origin.name, some_of(texts, 3))
+    return titles[-1].line if titles else 0
 
 
-def _titles(rows: list[Row], width: int, spaced: bool) -> list[Row]:
-    """Leading rows that don't have the table's shape, and don't start with one of its ids."""
-    top = 0
-    while top < min(TITLE_ROWS, len(rows) - 1) and (len(rows[top].cells) != width or not all(rows[top].cells[:2])):
-        top += 1
-    ids = _cells_of(rows[top:])
-    for at, row in enumerate(rows[:top]):
-        filled = [cell for cell in row.cells if cell]
-        stands_apart = rows[top].line - row.line > top - at
-        is_prose = spaced and (len(filled) > width or looks_like_number(rows[top].cells[0]))
-        if filled[0] in ids or is_value(filled[0]) or not (len(filled) == 1 or stands_apart or is_prose):
-            return rows[:at]
-    return rows[:top]
+def _is_title(row: Row, rows: list[Row], width: int, spaced: bool) -> bool:
+    """One cell, or more words than the table has columns, that starts with neither a number nor an id."""
+    filled = [cell for cell in row.cells if cell]
+    is_prose = spaced and len(filled) != width and (len(filled) > width or looks_like_number(rows[-1].cells[0]))
+    is_id = _is_value(filled[0]) or any(filled[0] in other.cells for other in rows if other is not row)
+    return (len(filled) == 1 < width or is_prose) and not is_id
 
 
 def _names_in_comment(comment: Row, width: int, origin: Origin) -> list[str] | None:
     """The names in `# FromNodeId ToNodeId Sign`, `#user,item,rating` or `% columns: from to`."""
-    cells = [comment.cells[0].lstrip(COMMENT_MARKS + " "), *comment.cells[1:]]
-    words = re.findall(r"[^\s,;|]+", " ".join(cells).rpartition(":")[2])
-    tries = (words,) if any(":" in cell for cell in cells) else (cells, words)
+    cells = [comment.cells[0].lstrip(COMMENT_MARKS + " ").rpartition(": ")[2], *comment.cells[1:]]
+    tries = cells, re.findall(r"[^\s,;|]+", " ".join(cells).rpartition(": ")[2])
     return next((names for names in tries if len(names) == width and names_columns(names, origin)), None)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import zlib
 from dataclasses import replace
 from gzip import BadGzipFile
@@ -23,13 +24,13 @@ from trustgraph.files.tables import text_table
 from trustgraph.files.workbooks import workbook_table
 
 _OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or encrypted workbook: save it as plain .xlsx or as CSV",
-    b"\xfd7zXZ": "packed with xz: unpack it, or use gzip",
-    b"\x28\xb5\x2f\xfd": "packed with zstd: unpack it, or use gzip",
-    b"%%MatrixMarket": "a Matrix Market file: save it as a list of rows",
-    b"<?xml": "XML: save it as a list of rows",
-    b'{"': "JSON: save it as CSV or Parquet",
-    b"[{": "JSON: save it as CSV or Parquet",
+    rb"\xd0\xcf\x11\xe0": "an old or encrypted workbook: save it as plain .xlsx or as CSV",
+    rb"\xfd7zXZ|\x28\xb5\x2f\xfd": "packed with xz or zstd: unpack it, or use gzip",
+    rb"%+ ?MatrixMarket": "a Matrix Market file: save it as a list of rows",
+    rb"<\?xml": "XML: save it as a list of rows",
+    rb'[\[\s]*\{\s*"|\[\s*[\[{"]': "JSON: save it as CSV or Parquet",
+    rb"version https://git-lfs": "a Git LFS pointer, not the data: fetch that with git lfs pull",
+    rb"(#.*\n)*([^\s,]+[ \t,]){2}\{('\w+':|\}\r?\n)": "a NetworkX list of dicts: save it with write_weighted_edgelist",
 }
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -57,8 +58,7 @@ def read_pairs(source: Source, roles: tuple[str, str] = ("source", "target"), **
 
 
 def _filled(source: Source, kind: Kind, options: ReadOptions) -> Table:
-    table = _table(source, kind, options)
-    if not len(table):
+    if not len(table := _table(source, kind, options)):
         raise InputError(f"{table.origin.name} has no rows.")
     return table
 
@@ -88,7 +88,7 @@ def _file_table(file: io.BufferedReader, origin: Origin) -> Table:
     if start.startswith(b"PK\x03\x04"):
         return workbook_table(file, origin)
     for mark, problem in _OTHER_FORMATS.items():
-        if start.startswith(mark):
+        if re.match(mark, start.removeprefix(b"\xef\xbb\xbf")):
             raise InputError(f"{origin.name} is {problem}.")
     origin = replace(origin, unit="line")
     separator, batches = read_delimited(file, origin)

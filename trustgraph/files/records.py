@@ -1,6 +1,6 @@
 """Rows of text cells, before anything is known of their meaning."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
     marked: bool
+    quoted: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Records:
     """Row i is `widths[i]` of `cells` from `starts[i]`. It is `marked` if it begins with an unquoted # or %."""
 
     cells: pa.Array
+    quoted: np.ndarray
     starts: np.ndarray
     widths: np.ndarray
     lines: np.ndarray
@@ -30,11 +32,14 @@ class Records:
         return len(self.lines)
 
     def where(self, keep: np.ndarray | slice) -> "Records":
-        return Records(self.cells, self.starts[keep], self.widths[keep], self.lines[keep], self.marked[keep])
+        return replace(self, **{name: getattr(self, name)[keep] for name in ("starts", "widths", "lines", "marked")})
 
     def column(self, at: int) -> pa.Array:
-        """A short row has empty text there."""
-        return self.cells.take(pa.array(self.starts + at, mask=self.widths <= at)).fill_null("")
+        """A short row has empty text there. So has a bare NA among quoted cells, which is how R writes none."""
+        cells = self.cells.take(pa.array(self.starts + at, mask=self.widths <= at)).fill_null("")
+        bare = ~self.quoted.take(self.starts + at, mode="clip")
+        only_gaps = not bare.all() and pc.all(pc.is_in(cells.filter(bare), pa.array(["NA", ""]))).as_py()
+        return pc.if_else(bare, "", cells) if only_gaps else cells
 
     def filled_from(self, at: int) -> np.ndarray:
         """Which rows have any text in this column or a later one."""
@@ -43,7 +48,7 @@ class Records:
 
     def rows(self) -> list[Row]:
         places = zip(self.lines.tolist(), self.starts, self.widths, self.marked.tolist(), strict=True)
-        return [Row(line, self.cells[at : at + width].to_pylist(), marked) for line, at, width, marked in places]
+        return [Row(line, self.cells[at : at + n].to_pylist(), mark, self.quoted[at]) for line, at, n, mark in places]
 
 
 def starts_with_mark(cells: pa.Array) -> np.ndarray:

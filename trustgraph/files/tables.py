@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trustgraph.core.columns import Layout, choose_columns
+from trustgraph.core.columns import Layout
 from trustgraph.core.errors import InputError
 from trustgraph.core.frames import SAMPLE_ROWS
 from trustgraph.core.numbers import looks_like_number
 from trustgraph.core.table import Origin, Table, first, shown
 from trustgraph.files import escaping, limits
+from trustgraph.files.delimited import SPACES
 from trustgraph.files.header import Header, find_header
 from trustgraph.files.records import Records, Row
-from trustgraph.files.separators import SPACES
 
 log = logging.getLogger(__name__)
 
@@ -34,19 +34,21 @@ def text_table(batches: Iterator[Records], origin: Origin, separator: str | None
     sample = [[cells[at] if at < len(cells) else "" for cells in body] for at in range(header.width)]
     names = header.names
     is_export = names is not None and names[-1] == escaping.MARK
-    layout = choose_columns(origin, *((names[:-1], sample[:-1]) if names and is_export else (names, sample)))
+    layout = Layout(origin, *((names[:-1], sample[:-1]) if names and is_export else (names, sample)))
 
-    chunks: dict[int, list[pa.Array]] = {at: [] for at in (*layout.roles.values(), *layout.times)}
+    chunks: dict[int, list[pa.Array]] = {
+        at: [] for at in (*layout.roles.values(), *layout.times, *layout.spare.values())
+    }
     lines = []
     for batch in chain(seen, batches):
         batch = _data_rows(batch.where(batch.lines > header.last_line), header, layout, origin, spaced)
         lines.append(batch.lines)
         for at, column in chunks.items():
             column.append(batch.column(at))
-    whole = {at: pa.chunked_array(column, pa.string()) for at, column in chunks.items()}
-    as_ids = escaping.unescaped if is_export else escaping.composed
-    columns = {role: as_ids(whole[at]) if role in origin.kind.ids else whole[at] for role, at in layout.roles.items()}
-    return Table(origin, columns, [whole[at] for at in layout.times], np.concatenate(lines), separator == ";")
+    as_read = escaping.unescaped if is_export else lambda column: column
+    table = layout.table(lambda at, _: as_read(pa.chunked_array(chunks[at])), np.concatenate(lines))
+    banner = "\n".join(" ".join(row.cells).lower() for row in head if row.marked)
+    return replace(table, semicolons=separator == ";", banner=banner)
 
 
 def _head(batches: Iterator[Records], origin: Origin) -> tuple[list[Records], list[Row]]:
@@ -79,10 +81,9 @@ def _may_be_comments(batch: Records, spaced: bool) -> tuple[np.ndarray, np.ndarr
 
 
 def _data_rows(batch: Records, header: Header, layout: Layout, origin: Origin, spaced: bool) -> Records:
-    if batch.marked.any():
-        if origin.options.comments is None:
-            _check_comments(batch.where(_may_be_comments(batch, spaced)[1]), header, layout, origin)
-        batch = batch.where(~batch.marked)
+    if batch.marked.any() and origin.options.comments is None:
+        _check_comments(batch.where(_may_be_comments(batch, spaced)[1]), header, layout, origin)
+    batch = batch.where(~batch.marked)
     if (batch.widths > header.width).any() and (wide := batch.filled_from(header.width)).any():
         row = batch.where(slice(first(wide), None)).where(slice(1)).rows()[0]
         problem = f"it has {len(row.cells)} cells, and the table has {header.width} columns ({shown(row.cells)})"
@@ -93,9 +94,6 @@ def _data_rows(batch: Records, header: Header, layout: Layout, origin: Origin, s
 def _check_comments(batch: Records, header: Header, layout: Layout, origin: Origin) -> None:
     """A marked row with the shape of data may be a row commented out, or one about a user such as #tag."""
     batch = batch.where((batch.widths > max(layout.roles.values())) & ~batch.filled_from(header.width))
-    value = layout.roles.get(origin.kind.value or "")
-    if value is not None:
-        batch = batch.where(np.array([looks_like_number(cell) for cell in batch.column(value).to_pylist()], bool))
     if len(batch := batch.where(batch.filled_from(1))):
         row = batch.where(slice(1)).rows()[0]
         either = f"{origin.option('comments', True)} or {origin.option('comments', False)}"
@@ -110,7 +108,5 @@ def _without_header(batch: Records, names: list[str], layout: Layout, origin: Or
         again = again[np.asarray(pc.equal(pc.utf8_rtrim(cells, '"'), names[at]))]
     if not len(again) or any(map(looks_like_number, names)):
         return batch
-    log.info(
-        "%s: skipped the header where it stands again, as at %s %d.", origin.name, origin.unit, batch.lines[again[0]]
-    )
+    log.info("%s: skipped the repeated header at %s %d.", origin.name, origin.unit, batch.lines[again[0]])
     return batch.where(np.delete(np.arange(len(batch)), again))

@@ -100,7 +100,8 @@ def _records(sheet: Any) -> Iterator[Records]:
         cells = pa.array(list(chain.from_iterable(batch)), pa.string())
         widths = np.array([len(row) for row in batch])
         starts = np.cumsum(widths) - widths
-        records = Records(cells, starts, widths, line + np.arange(len(batch)), starts_with_mark(cells.take(starts)))
+        marked = starts_with_mark(cells.take(starts))
+        records = Records(cells, np.zeros(len(cells), bool), starts, widths, line + np.arange(len(batch)), marked)
         yield records.where(records.filled_from(0))
         line += len(batch)
 
