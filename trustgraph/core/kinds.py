@@ -28,7 +28,7 @@ _USUAL_NAMES = {
 }
 _USUAL = {role: set(names.split()) for role, names in _USUAL_NAMES.items()}
 _KNOWN = set(_USUAL).union(*_USUAL.values())
-_TYPE = re.compile(r".*:(?=(start|end)_id)|\(.*\)$|:(int|long|short|float|double|string|token|\w*date\w*)$", re.I)
+_TYPE = re.compile(r"^.*:(?=(start|end)_id)|\(.*\)$|:(int|long|short|float|double|string|token|\w*date\w*)$", re.I)
 
 
 def plain_name(name: object) -> str:
@@ -38,7 +38,7 @@ def plain_name(name: object) -> str:
 
 def _untyped(name: str) -> str:
     """`rating:int` and `r.rating` are the rating, and `user.id` is the user."""
-    whole = plain_name(name := _TYPE.sub("", name))
+    whole = plain_name(name := _TYPE.sub("", name[:200]))
     return whole if whole.removesuffix("id") in _KNOWN else plain_name(name.rpartition(".")[2])
 
 

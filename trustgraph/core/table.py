@@ -73,7 +73,11 @@ class Table:
             raise self.error(0, f"the {role} {shown(column[0].as_py())} is {otherwise}")
         values, codes = encoded(column)
         missing = pc.equal(values, "").fill_null(True) if is_text(values) else values.is_null()
-        self.refuse(missing, values, codes, f"the {role} is missing")
+        if np.any(missing):
+            # The row's other cells show a total or a row of units for what it is.
+            row = first(np.asarray(missing)[codes])
+            cells = [shown(cell) for other in self.columns.values() if (cell := other[row].as_py()) not in (None, "")]
+            raise self.error(row, f"the {role} is missing" + (f" beside {' and '.join(cells)}" if cells else ""))
         return values, codes
 
     def refuse(
