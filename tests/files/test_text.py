@@ -169,6 +169,7 @@ def test_readings(read, text, kind, options, expected):
         ("source,target,relation\na,b,rival\n", "edges", "'rival' as its 'relation'.*--distrust-values"),
         ("source,target,weight,sign\na,b,2,-1\n", "edges", "'-1' as its 'sign'"),
         ("source,target,type\na,b,TRUST\na,c,DISTRUST\n", "trust", "'distrust' as its 'type'"),
+        ("source,target,type\na,b,follow\na,c,block\n", "trust", "'block' as its 'type'"),
         ("user,follower,friend\na,b,c\n", "trust", "several columns that may be the source"),
         ("user,item,rating\na,b,1\n", "edges", "has the columns of ratings"),
         (CLEAN, "ratings", "has the columns of edges"),

@@ -75,7 +75,7 @@ def _may_be_signs(words: list[str], table: Table) -> bool:
     if kind == "distrust" or (len(words) > _FEW and has_weight):
         return False
     has_words = set(words) == {"0", "1"} or any(word and not looks_like_number(word) for word in words)
-    says_so = any(_NEGATIVE.match(word) or word.startswith("distrust") for word in words)
+    says_so = any(_NEGATIVE.match(word) or word.startswith(("distrust", "block", "foe", "enemy")) for word in words)
     return says_so or (kind == "edges" and has_words and (len(words) > 1 or not has_weight))
 
 

@@ -1,14 +1,13 @@
 """A table's columns by role, whatever they were read from, and their ids as checked text."""
 
 from dataclasses import dataclass
-from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.errors import InputError, LimitError
-from trustgraph.core.ids import MAX_ID_LENGTH, as_id
+from trustgraph.core.ids import MAX_ID_LENGTH, as_id, composed
 from trustgraph.core.kinds import Kind, ReadOptions
 
 
@@ -96,9 +95,8 @@ class Table:
             exact = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2.0 ** (np.finfo(numbers.dtype).nmant + 1))
             self.refuse(~exact, values, codes, f"the {role} {{}} is not an exact whole number, so give ids as text")
             values = pa.array(numbers.astype(np.int64))
-        # Zoë is one id, whether the ë was saved as one character or as two.
         accented = pc.invert(pc.string_is_ascii(values := values.cast(pa.large_string())))
-        joined = pa.array([normalize("NFC", id) for id in values.filter(accented).to_pylist()], values.type)
+        joined = pa.array([composed(id) for id in values.filter(accented).to_pylist()], values.type)
         merged = pc.replace_with_mask(values, accented, joined).dictionary_encode()
         values, codes = merged.dictionary, merged.indices.to_numpy()[codes]
         too_long = f"the {role} {{}} is longer than the limit of {MAX_ID_LENGTH:,} characters"
