@@ -1,15 +1,18 @@
 """Remove all that we hold on one user."""
 
 from collections import Counter
+from contextlib import suppress
 
 from trustgraph.core.ids import Id, as_id
 from trustgraph.core.reports import ForgetReport
 from trustgraph.inference.methods import BATCH_EDGES
-from trustgraph.store.gateway import Transaction
+from trustgraph.store.gateway import QueryError, Transaction
 from trustgraph.store.lease import hold_lease
 from trustgraph.store.ledger import set_marks
 from trustgraph.store.nodes import find_users
 from trustgraph.store.state import Store
+
+_REFUSALS = 20
 
 
 def forget(store: Store, user: Id, wait: float) -> ForgetReport:
@@ -17,18 +20,58 @@ def forget(store: Store, user: Id, wait: float) -> ForgetReport:
     user = as_id(user)
     store.read(lambda tx: find_users(tx, [user]))
 
-    def remove_some(tx: Transaction) -> Counter[str]:
-        rows = tx.rows("forget_edges", **parameters, most=BATCH_EDGES)
+    def remove_some(tx: Transaction) -> tuple[Counter[str], bool | None]:
+        """The edges removed, and whether the node went, or None if there is more to do."""
+        tx.rows("forget_lock", user=stored)
+        rows = tx.rows("forget_edges", user=stored, owned=owned, most=BATCH_EDGES)
         speakers = {source for row in rows if row["type"] in ("TRUST", "DISTRUST") for source in row["sources"]}
         if lease.store.settings and speakers:
             set_marks(tx, sorted(speakers))
-        return Counter({row["type"]: row["removed"] for row in rows})
+        some = Counter({row["type"]: row["removed"] for row in rows})
+        if some.total() == BATCH_EDGES:
+            return some, None
+        # The node goes with its last edges, so that no edit lands in between.
+        node = tx.one("forget_user", user=stored, owned=owned)
+        if not node or node["deleted"]:
+            return some, True
+        return some, False if node["foreign"] else None
 
     removed: Counter[str] = Counter()
+    deleted, refusals = None, 0
     with hold_lease(store, wait) as lease:
         # The graph may have been attached while we waited.
-        parameters = {"user": lease.store.mapping.stored_ids([user])[0], "owned": not lease.store.attached}
-        while some := lease.write(remove_some, BATCH_EDGES):
-            removed += some
-        deleted = lease.write(lambda tx: tx.one("forget_user", **parameters)).get("deleted", True)
-    return ForgetReport(user, deleted, dict(sorted(removed.items())))
+        stored, owned = lease.store.mapping.stored_ids([user])[0], not lease.store.attached
+        while deleted is None:
+            try:
+                some, deleted = lease.write(remove_some, BATCH_EDGES)
+                removed += some
+            except QueryError as error:
+                # Neo4j adds edges to a hub without its lock, and then refuses to delete it.
+                refusals += 1
+                if not error.code.endswith("ConstraintValidationFailed") or refusals == _REFUSALS:
+                    raise
+    return ForgetReport(user, deleted, dict(sorted(removed.items())), remains=_remains(lease.store, deleted))
+
+
+def _remains(store: Store, deleted: bool) -> list[str]:
+    if store.attached:
+        places = ["their id, statements, ratings and events, which belong to the graph's owner"]
+    elif not deleted:
+        places = ["their id, on the node that was kept"]
+    else:
+        places = [f"their id in the files of another application's index {name}" for name in _other_indexes(store)]
+    return [
+        *places,
+        "traces in Neo4j's freed records, index files and transaction log "
+        "(a new `trustgraph server backup` leaves them out, and restoring it clears them)",
+        "on a server of your own, those traces in its backups too, and its query log",
+        "earlier backups, exports and copies of models, and the files that you loaded",
+    ]
+
+
+def _other_indexes(store: Store) -> list[str]:
+    names = store.mapping.names()
+    with suppress(QueryError):  # Not every role may list indexes, and the user is gone by now.
+        rows = store.read(lambda tx: tx.rows("forget_indexes", label=names["user_label"], property=names["user_id"]))
+        return [row["name"] for row in rows]
+    return ["on users' ids, if there is one"]
