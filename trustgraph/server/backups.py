@@ -12,6 +12,7 @@ from trustgraph.server.folder import DATABASE, Folder
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MemoryPlan
 from trustgraph.server.probe import count_nodes
+from trustgraph.server.scrubbing import discard_copy, has_forgotten, make_scrubbed_copy
 
 log = logging.getLogger(__name__)
 
@@ -35,18 +36,34 @@ def back_up(server: Lifecycle, path: Path) -> None:
         log.info("Stopping the server for the backup; it starts again afterwards.")
     try:
         server.stop()
+        home = _home_to_dump(server, memory)
         with tempfile.TemporaryDirectory(prefix=".backup-", dir=path.parent) as scratch, task("Backing up"):
             draft = Path(scratch, "dump")
             draft.touch(mode=0o600)
             with draft.open("wb") as file:
-                if problem := runtime.admin(folder.path, "database", "dump", DATABASE, "--to-stdout", stdout=file):
+                if problem := runtime.admin(home, "database", "dump", DATABASE, "--to-stdout", stdout=file):
                     raise ServerError(f"Neo4j couldn't write the backup ({problem}).")
                 os.fsync(file.fileno())
             path.touch(mode=0o600, exist_ok=False)  # Claims the name, in case it was taken meanwhile.
             draft.replace(path)
     finally:
+        discard_copy(folder)
         if memory:
             server.start(memory)
+
+
+def _home_to_dump(server: Lifecycle, memory: MemoryPlan | None) -> Path:
+    """The server's own home, or after a `forget` that of a copy with no trace of the user."""
+    if has_forgotten(server.folder):
+        log.info("A user was forgotten, so the backup is made from a scrubbed copy, which takes longer.")
+        try:
+            return make_scrubbed_copy(server, memory)
+        except (ServerError, OSError) as error:
+            # A full disk is no time to be left without a backup.
+            reason = str(error).rstrip(".")[:300]
+            log.warning("This backup holds traces of forgotten users, as the copy couldn't be scrubbed (%s).", reason)
+            discard_copy(server.folder)
+    return server.folder.path
 
 
 def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
@@ -75,6 +92,7 @@ def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
 
 def undo_unfinished_restore(server: Lifecycle) -> None:
     folder, set_aside = server.folder, server.folder.path / SET_ASIDE
+    discard_copy(folder)  # A killed backup leaves one.
     if set_aside.exists():
         log.warning("A restore didn't finish, so the data from before it is put back.")
         state = folder.read()
