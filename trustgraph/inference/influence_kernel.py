@@ -11,9 +11,9 @@ i others, `parents[user, i]` is the last of those, and the queue holds (cost wit
 import heapq
 from typing import Any
 
-import numba
 import numpy as np
 
+from trustgraph.core.kernels import compiled
 from trustgraph.inference.influence import NO_PATH, PASSED
 from trustgraph.inference.ranking import best_targets
 from trustgraph.inference.slack import TIE_MARGIN
@@ -24,12 +24,12 @@ THROUGH_TARGET = -1
 _whole: Any = np.int64
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _search(size: int, most: int) -> Arrays:
     return np.full((size, most), NO_PATH, np.int64), np.empty((size, most), np.int32), [(0, 0)], [0]
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _clear(search: Arrays) -> None:
     arrivals, _, queue, touched = search
     for user in touched:
@@ -39,12 +39,12 @@ def _clear(search: Arrays) -> None:
     touched.clear()
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _row(links: Arrays, user: int) -> np.ndarray:
     return links[1][links[0][user] : links[0][user + 1]]
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _bar(barred: np.ndarray, links: Arrays, rules: Arrays, source: int, state: bool) -> None:
     """Mark, or unmark, the users whom no path from the source may pass."""
     barred[source] = state
@@ -53,7 +53,7 @@ def _bar(barred: np.ndarray, links: Arrays, rules: Arrays, source: int, state: b
             barred[foe] = state
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _reach(
     search: Arrays, users: np.ndarray, parent: int, cost: int, tolls: np.ndarray, barred: np.ndarray, useless: int
 ) -> None:
@@ -73,7 +73,7 @@ def _reach(
                 heapq.heappush(queue, (cost + tolls[user], _whole(user)))
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _next(search: Arrays, tolls: np.ndarray) -> tuple[int, int]:
     """The cheapest entry of the queue that a better way hasn't replaced. It stays in the queue."""
     arrivals, _, queue, _ = search
@@ -85,7 +85,7 @@ def _next(search: Arrays, tolls: np.ndarray) -> tuple[int, int]:
     return NO_PATH, 0
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def top_costs(
     links: Arrays, rules: Arrays, sources: np.ndarray, units: np.ndarray, budget: int, top_k: int, min_weight: float
 ) -> Arrays:
@@ -132,7 +132,7 @@ def top_costs(
     return kept_sources[:filled].copy(), kept_targets[:filled].copy(), kept_costs[:filled].copy()
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _meet(
     links: Arrays, rules: Arrays, searches: Arrays, barred: np.ndarray, work: np.ndarray, target: int, ends: Any
 ) -> int:
@@ -175,7 +175,7 @@ def _meet(
     return best if best < ceiling else NO_PATH
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def pair_costs(links: Arrays, rules: Arrays, last_edges: Arrays, sources: np.ndarray, targets: np.ndarray) -> Any:
     """The cost of each pair's best path whose last edge is among `last_edges`, which are listed by their target."""
     tolls, most = rules[:2]

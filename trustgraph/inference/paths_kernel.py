@@ -2,13 +2,14 @@
 
 from typing import Any
 
-import numba
 import numpy as np
+
+from trustgraph.core.kernels import compiled
 
 UNSEEN, END, AVOIDED = -1, -2, -3
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def shortest_chains(sides: Any, avoided: Any, sources: np.ndarray, targets: np.ndarray, max_hops: int) -> np.ndarray:
     """Side 0 follows trust from the source, and side 1 follows it back from the target. The smaller one grows."""
     size = len(sides[0][0]) - 1

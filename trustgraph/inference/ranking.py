@@ -2,13 +2,13 @@
 
 import math
 
-import numba
 import numpy as np
 
+from trustgraph.core.kernels import compiled
 from trustgraph.inference.slack import NUDGE, SLACK, TIE_MARGIN
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def rank_key(weight: float) -> float:
     """A whole number that orders weights by their first 9 significant digits. Halves round up, as in Cypher."""
     nudged = weight * NUDGE
@@ -17,7 +17,7 @@ def rank_key(weight: float) -> float:
     return exponent * 9e8 + np.floor(nudged / 10.0**exponent * 1e8 + 0.5)
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def best_targets(targets: np.ndarray, weights: np.ndarray, top_k: int, min_weight: float) -> np.ndarray:
     """Where in `targets` the kept ones stand, best first: by `rank_key`, then by position. `top_k` 0 keeps all."""
     floor = min_weight * (1 + SLACK)

@@ -8,9 +8,9 @@ for negative ones on every edge.
 
 from typing import Any
 
-import numba
 import numpy as np
 
+from trustgraph.core.kernels import compiled
 from trustgraph.inference.ranking import best_targets
 from trustgraph.inference.slack import TIE_MARGIN
 
@@ -18,7 +18,7 @@ Arrays = tuple[Any, ...]
 WEIGHT, MASS = 0, 1
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _scratch(size: int, steps: int) -> Arrays:
     sums = np.zeros((size, 2))  # side by side, so that an edge touches one cache line
     last_step = np.zeros(size, np.uint8)
@@ -31,7 +31,7 @@ def _scratch(size: int, steps: int) -> Arrays:
     return sums, last_step, reached, reached_ends, expanded, masses, expanded_ends, notes
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _walk(trust: Arrays, distrust: Arrays, rules: Arrays, source: int, scratch: Arrays) -> float:
     """Walk from one source, and return its cap.
 
@@ -86,7 +86,7 @@ def _walk(trust: Arrays, distrust: Arrays, rules: Arrays, source: int, scratch: 
     return cap
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _opposition(distrust: Arrays, gains: np.ndarray, cap: float, wanted: np.ndarray, scratch: Arrays) -> np.ndarray:
     """The last walk's opposition to each wanted user."""
     starts, targets, weights = distrust
@@ -107,7 +107,7 @@ def _opposition(distrust: Arrays, gains: np.ndarray, cap: float, wanted: np.ndar
     return result
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def _contenders(scratch: Arrays, top_k: int, found: np.ndarray, weights: np.ndarray) -> int:
     """Clear the walk, and note where in `reached` the users stand who may be among the best k, and their weights."""
     sums, last_step, reached, reached_ends = scratch[:4]
@@ -125,7 +125,7 @@ def _contenders(scratch: Arrays, top_k: int, found: np.ndarray, weights: np.ndar
     return count
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def top_edges(
     trust: Arrays, distrust: Arrays, rules: Arrays, sources: np.ndarray, top_k: int, min_weight: float
 ) -> Arrays:
@@ -158,7 +158,7 @@ def top_edges(
     return counts, targets[:filled].copy(), weights[:filled].copy(), hops[:filled].copy(), opposition[:filled].copy()
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def pair_values(trust: Arrays, distrust: Arrays, rules: Arrays, sources: np.ndarray, targets: np.ndarray) -> Arrays:
     """The weight, hops and opposition of each pair. A run of pairs with one source costs one walk."""
     scratch = _scratch(len(trust[3]), len(rules[0]))
@@ -183,7 +183,7 @@ def pair_values(trust: Arrays, distrust: Arrays, rules: Arrays, sources: np.ndar
     return weights, hops, opposition
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled
 def expansions(trust: Arrays, distrust: Arrays, rules: Arrays, source: int) -> Arrays:
     """One walk's cap, the users that it expands, their mass, and where each step's users end."""
     scratch = _scratch(len(trust[3]), len(rules[0]))

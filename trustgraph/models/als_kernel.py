@@ -1,13 +1,14 @@
 """One half-sweep of alternating least squares, by preconditioned conjugate gradients in float32."""
 
 import numpy as np
-from numba import njit
+
+from trustgraph.core.kernels import compiled
 
 # Reordering sums lets the loops use vector instructions. NaN and infinity keep their meaning.
 _FAST = {"reassoc", "contract"}
 
 
-@njit(nogil=True, cache=True, fastmath=_FAST, error_model="numpy")
+@compiled(fastmath=_FAST, error_model="numpy")
 def solve_rows(
     indptr: np.ndarray,
     indices: np.ndarray,
@@ -92,7 +93,7 @@ def solve_rows(
             energy = next_energy
 
 
-@njit(nogil=True, cache=True, fastmath=_FAST)
+@compiled(fastmath=_FAST)
 def pair_products(left: np.ndarray, rows: np.ndarray, right: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """left[row] · right[column] for each pair, without gathering the rows."""
     products = np.empty(len(rows), np.float32)

@@ -1,10 +1,11 @@
 """The two inner loops of gradient descent: products on the stored cells, and Adam's update."""
 
 import numpy as np
-from numba import njit
+
+from trustgraph.core.kernels import compiled
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def products_at(indptr: np.ndarray, indices: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """left[row] · right[column] for each stored cell."""
     products = np.empty(len(indices))
@@ -18,7 +19,7 @@ def products_at(indptr: np.ndarray, indices: np.ndarray, left: np.ndarray, right
     return products
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def adam_step(
     values: np.ndarray, gradient: np.ndarray, means: np.ndarray, squares: np.ndarray, rate: float, step: int
 ) -> None:

@@ -1,8 +1,9 @@
 """Products of single rows of two sparse matrices, so that the whole product is never built."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
+
+from trustgraph.core.kernels import compiled
 
 
 def row_overlaps(
@@ -19,7 +20,7 @@ def row_overlaps(
     return sums[0], sums[1]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _overlaps(
     left_indptr: np.ndarray,
     left_indices: np.ndarray,

@@ -1,10 +1,11 @@
 """The best cells of each row of scores."""
 
 import numpy as np
-from numba import njit
+
+from trustgraph.core.kernels import compiled
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _keep_best(values: np.ndarray, columns: np.ndarray, size: int, n: int) -> int:
     # The sort is stable and columns arrive in order, so a tie goes to the lower column.
     order = np.argsort(-values[:size], kind="mergesort")[:n]
@@ -13,7 +14,7 @@ def _keep_best(values: np.ndarray, columns: np.ndarray, size: int, n: int) -> in
     return len(order)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def best_columns(scores: np.ndarray, n: int) -> np.ndarray:
     """Each row's `n` best columns, best first. Cells of -inf are left out, and short rows end in -1."""
     best = np.full((len(scores), n), -1, dtype=np.int32)
@@ -33,7 +34,7 @@ def best_columns(scores: np.ndarray, n: int) -> np.ndarray:
     return best
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def best_cells(indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, n: int) -> np.ndarray:
     """A mask of the `n` largest positive cells in each row of a CSR array. A tie goes to the lower column."""
     keep = values > 0

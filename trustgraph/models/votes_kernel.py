@@ -1,12 +1,13 @@
 """Sums of some users' rows: `voters @ ballots` for CSR arrays, without building the product."""
 
 import numpy as np
-from numba import njit
+
+from trustgraph.core.kernels import compiled
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _add_row(voters: Csr, row: int, ballots: Csr, totals: np.ndarray) -> None:
     (voter_starts, voter_of, weights), (starts, columns, values) = voters, ballots
     for place in range(voter_starts[row], voter_starts[row + 1]):
@@ -15,14 +16,14 @@ def _add_row(voters: Csr, row: int, ballots: Csr, totals: np.ndarray) -> None:
             totals[columns[cell]] += weight * values[cell]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def add_votes(voters: Csr, ballots: Csr, totals: np.ndarray) -> None:
     """totals += voters @ ballots."""
     for row in range(len(totals)):
         _add_row(voters, row, ballots, totals[row])
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def votes_at(voters: Csr, ballots: Csr, width: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """(voters @ ballots)[rows, columns]. Each run of equal rows is summed once."""
     votes, totals = np.empty(len(rows), np.float32), np.zeros(width, np.float32)

@@ -1,10 +1,11 @@
 """Counting the triplets that violate MFTD's margin."""
 
 import numpy as np
-from numba import njit
+
+from trustgraph.core.kernels import compiled
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def count_violations(
     friend_indptr: np.ndarray, near: np.ndarray, foe_indptr: np.ndarray, far: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

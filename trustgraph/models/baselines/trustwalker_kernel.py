@@ -7,7 +7,8 @@ Several items share each pass over the edges.
 """
 
 import numpy as np
-from numba import njit
+
+from trustgraph.core.kernels import compiled
 
 # indptr, indices and data
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -19,7 +20,7 @@ NOISE = 1e-9
 RATED = 2.0
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def expected_returns(
     by_user: Csr,
     by_item: Csr,
@@ -53,7 +54,7 @@ def expected_returns(
                 sums[1, pair] = later[sources[pair], LANES + at - first]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _correlate(
     by_user: Csr, by_item: Csr, means: np.ndarray, item: int, moments: np.ndarray, touched: np.ndarray
 ) -> int:
@@ -75,7 +76,7 @@ def _correlate(
     return count
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _set_stops(
     by_item: Csr, item: int, moments: np.ndarray, others: np.ndarray, tallies: np.ndarray, stops: np.ndarray, lane: int
 ) -> None:
@@ -101,7 +102,7 @@ def _set_stops(
         stops[indices[cell], lane], stops[indices[cell], LANES + lane] = ratings[cell], RATED
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _hops_from(moves: Csr, sources: np.ndarray, max_hops: int) -> np.ndarray:
     """Each user's distance from the nearest source, or max_hops + 1. A walk can't be at a user any sooner."""
     indptr, indices, _ = moves
@@ -116,7 +117,7 @@ def _hops_from(moves: Csr, sources: np.ndarray, max_hops: int) -> np.ndarray:
     return hops
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _step_back(
     moves: Csr, stops: np.ndarray, hops: np.ndarray, hop: int, may_move: bool, later: np.ndarray, now: np.ndarray
 ) -> None:
