@@ -1,10 +1,12 @@
 """A real Dask cluster on loopback. Import the `cluster` fixture, and give `cluster.scheduler_address` to the code."""
 
 import os
-import signal
+import subprocess
+import sys
+import time
 
 import pytest
-from distributed import Client, LocalCluster
+from distributed import LocalCluster
 
 
 def local_cluster(workers, processes=True):
@@ -20,20 +22,48 @@ def local_cluster(workers, processes=True):
     )
 
 
+class Cluster:
+    """Two worker processes of one thread each. The tests replace them, because Dask's nannies sometimes don't."""
+
+    def __init__(self, local, folder):
+        self.scheduler, self.scheduler_address, self.folder = local.scheduler, local.scheduler_address, folder
+        self.workers = {}
+        self._names = {}
+
+    def fill(self):
+        """Launch the workers that are missing, without waiting for them."""
+        while len(self.workers) < 2:
+            name = f"worker-{len(self._names)}"
+            options = f"--name {name} --no-nanny --nthreads 1 --host 127.0.0.1 --no-dashboard"
+            options += " --dashboard-address 127.0.0.1:0 --death-timeout 60"
+            worker = subprocess.Popen(
+                [sys.executable, "-m", "distributed.cli.dask_worker", self.scheduler_address, *options.split()],
+                cwd=self.folder,
+                env=os.environ
+                | {"PYTHONPATH": os.pathsep.join(sys.path), "DASK_TEMPORARY_DIRECTORY": str(self.folder)},
+            )
+            self.workers[worker.pid], self._names[worker.pid] = worker, name
+
+    def pids(self):
+        """The process ids of two workers, once the scheduler has these and no others."""
+        self.fill()
+        while {worker.name for worker in list(self.scheduler.running)} != {self._names[pid] for pid in self.workers}:
+            assert all(worker.poll() is None for worker in self.workers.values())
+            time.sleep(0.05)
+        return list(self.workers)
+
+    def kill(self, pids):
+        for pid in pids:
+            self.workers[pid].kill()
+        for pid in pids:
+            self.workers.pop(pid).wait()
+
+
 @pytest.fixture(scope="module")
-def cluster():
-    """Two worker processes of one thread each. A worker that is killed gets replaced."""
-    with local_cluster(2) as started:
-        yield started
-
-
-def worker_pids(cluster):
-    """The workers' process ids, once they are all up."""
-    with Client(cluster.scheduler_address, set_as_default=False) as client:
-        client.wait_for_workers(len(cluster.workers), timeout=120)
-    return [nanny.pid for nanny in cluster.workers.values()]
-
-
-def kill(pids):
-    for pid in pids:
-        os.kill(pid, signal.SIGKILL)
+def cluster(tmp_path_factory):
+    with local_cluster(0) as local:
+        started = Cluster(local, tmp_path_factory.mktemp("dask"))
+        try:
+            yield started
+        finally:
+            started.kill(list(started.workers))

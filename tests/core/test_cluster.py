@@ -2,12 +2,13 @@ import itertools
 import os
 import socket
 import sys
+import time
 from contextlib import closing, nullcontext
 
 import numpy as np
 import pytest
 
-from tests.cluster import cluster, kill, local_cluster, worker_pids  # noqa: F401
+from tests.cluster import cluster, local_cluster  # noqa: F401
 from tests.oracle import random_statements, signed_graph
 from trustgraph.core import cluster as spreading
 from trustgraph.core.cluster import spread
@@ -19,7 +20,11 @@ from trustgraph.inference import infer_edges
 
 @pytest.fixture(params=["here", "dask"])
 def scheduler(request):
-    return request.getfixturevalue("cluster").scheduler_address if request.param == "dask" else None
+    if request.param == "here":
+        return None
+    started = request.getfixturevalue("cluster")
+    started.pids()
+    return started.scheduler_address
 
 
 def test_results_come_in_order(scheduler):
@@ -56,7 +61,7 @@ def test_shared_goes_to_each_worker_once_and_is_dropped_after(cluster, tmp_path)
         def __reduce__(self):
             return arrive, ()
 
-    pids = worker_pids(cluster)
+    pids = cluster.pids()
     assert set(spread(lambda shared, job: os.getpid(), Announced(), range(40), cluster.scheduler_address)) == set(pids)
     arrivals = [int(pid) for pid in (tmp_path / "arrivals").read_text().split()]
     assert sorted(pid for pid in arrivals if pid != os.getpid()) == sorted(pids)
@@ -64,13 +69,42 @@ def test_shared_goes_to_each_worker_once_and_is_dropped_after(cluster, tmp_path)
 
 
 def test_the_result_is_the_same_when_every_holder_of_shared_is_killed(cluster):  # noqa: F811
-    pids = worker_pids(cluster)
+    pids = cluster.pids()
     results = spread(lambda shared, job: (shared + job, os.getpid()), 100, range(30), cluster.scheduler_address)
     first = list(itertools.islice(results, 5))
-    kill(pids)
+    cluster.kill(pids)
+    cluster.fill()
     values, makers = zip(*first, *results, strict=True)
     assert values == tuple(range(100, 130))
     assert makers[-1] not in pids
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(spreading, "WORKERLESS_SECONDS", 0.3, raising=False)
+    monkeypatch.setattr(spreading, "POLL_SECONDS", 0.05, raising=False)
+
+
+@pytest.mark.timeout(60)
+def test_a_cluster_that_never_has_workers_gets_a_sentence(impatient):
+    with local_cluster(0) as empty, pytest.raises(TrustGraphError, match=r"no workers for 0\.3 seconds"):
+        list(spread(pow, 2, range(30), empty.scheduler_address))
+
+
+def test_a_slow_job_is_waited_for(cluster, impatient):  # noqa: F811
+    cluster.pids()
+    assert list(spread(lambda seconds, job: time.sleep(seconds) or job, 1, [7], cluster.scheduler_address)) == [7]
+
+
+@pytest.mark.timeout(120)
+def test_workers_that_are_not_replaced_get_a_sentence(cluster, impatient):  # noqa: F811
+    pids = cluster.pids()
+    results = spread(pow, 2, range(30), cluster.scheduler_address)
+    assert next(results) == 1
+    cluster.kill(pids)
+    with pytest.raises(TrustGraphError, match="no workers for"):
+        list(results)
+    assert not [name for name in cluster.scheduler.worker_plugins if name.startswith("trustgraph")]
 
 
 def test_a_scheduler_that_stops_midway_gets_a_sentence(monkeypatch):
@@ -109,16 +143,18 @@ def test_inference_on_dask_gives_the_edges_of_one_process(cluster, method, kille
     # Keeping every edge makes a batch hold few sources, so that there are many batches.
     settings = InferenceSettings(method=method, top_k=0)
     expected = infer_edges(graph, settings)
-    doomed, batches = worker_pids(cluster)[:killed], []
+    doomed, batches = cluster.pids()[:killed], []
 
     def advance(sources):
         batches.append(sources)
         if len(batches) == 3:
-            kill(doomed)
+            cluster.kill(doomed)
+            if killed == 2:  # One that is left must finish alone.
+                cluster.fill()
 
     with listening(lambda name, total: nullcontext(advance)):
         found = infer_edges(graph, settings, scheduler=cluster.scheduler_address)
     assert len(batches) > 10 and len(expected) > 1000
-    assert not set(doomed) & set(worker_pids(cluster))
+    assert not set(doomed) & set(cluster.workers)
     for name, values in vars(expected).items():
         assert np.array_equal(getattr(found, name), values), name

@@ -1,10 +1,12 @@
 """Jobs spread over the workers of a Dask cluster, or over this process's threads."""
 
+import asyncio
 import logging
+import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -15,6 +17,9 @@ from trustgraph.core.threads import Job, Result, threaded
 Shared = TypeVar("Shared")
 
 CONNECT_SECONDS = 10.0
+# Long enough to replace a worker. The caller may hold the lease meanwhile.
+WORKERLESS_SECONDS = 120.0
+POLL_SECONDS = 1.0
 
 logger = logging.getLogger(__name__)
 
@@ -29,16 +34,14 @@ def spread(
     """`work(shared, job)` for each job, in order, running only a little ahead of the reader.
 
     With the address of a Dask scheduler, `work` and `shared` go to each worker once, and a job whose worker dies is
-    run again elsewhere. With None, the jobs run here, in `threads` threads (by default one for each core). Either
-    way several threads use `shared` at once.
+    run again elsewhere. After `WORKERLESS_SECONDS` with no worker at all, it gives up. With None, the jobs run here,
+    in `threads` threads (by default one for each core). Either way several threads use `shared` at once.
     """
     bound = partial(work, shared)
     if scheduler is None:
         yield from threaded(bound, jobs, threads)
         return
     with _connected(scheduler) as client, _on_every_worker(client, bound) as name:
-        if not client.nthreads():
-            logger.info("The Dask scheduler at %s has no workers yet; waiting for one.", scheduler)
         pending: deque[Any] = deque()
         for job in jobs:
             # Bound into the callable, because Dask would search an argument for keys and tasks of its own.
@@ -46,9 +49,33 @@ def spread(
             # Asked each time, because workers come and go.
             ahead = 2 * max(sum(client.nthreads().values()), 1)
             while len(pending) > ahead:
-                yield pending.popleft().result()
+                yield _result(client, pending.popleft(), scheduler)
         while pending:
-            yield pending.popleft().result()
+            yield _result(client, pending.popleft(), scheduler)
+
+
+def _result(client: Any, future: Any, scheduler: str) -> Any:
+    """The job's result, however long it takes, as long as there are workers."""
+    # `future.result(timeout)` would also cut short the transfer of a large result.
+    fetching = asyncio.run_coroutine_threadsafe(client.gather(future, asynchronous=True), client.loop.asyncio_loop)
+    deadline = None
+    try:
+        while not wait([fetching], POLL_SECONDS).done:
+            if client.nthreads():
+                deadline = None
+            elif deadline is None:
+                deadline = time.monotonic() + WORKERLESS_SECONDS
+                logger.info(
+                    "The Dask scheduler at %s has no workers; waiting up to %g s.", scheduler, WORKERLESS_SECONDS
+                )
+            elif time.monotonic() > deadline:
+                raise TrustGraphError(
+                    f"The Dask scheduler at {scheduler!r} has had no workers for {WORKERLESS_SECONDS:g} seconds: "
+                    "start one with `dask worker`, and run this again."
+                )
+        return fetching.result()
+    finally:
+        fetching.cancel()
 
 
 @contextmanager
