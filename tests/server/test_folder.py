@@ -4,7 +4,9 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from typer.testing import CliRunner
 
+from trustgraph.cli.server import app
 from trustgraph.core.errors import InputError, ServerError
 from trustgraph.server import EmbeddedServer
 from trustgraph.server.folder import Folder
@@ -78,6 +80,13 @@ def test_looking_and_bad_arguments_make_nothing(tmp_path):
         with pytest.raises(InputError):
             refused()
     assert not list(tmp_path.iterdir())
+
+
+def test_the_status_of_a_stopped_server_exits_1_and_stopping_it_0():
+    EmbeddedServer.find(create=True)
+    status = CliRunner().invoke(app, ["status", "--json"])
+    assert (status.exit_code, json.loads(status.stdout)["running"]) == (1, False)
+    assert CliRunner().invoke(app, ["stop"]).exit_code == 0
 
 
 def test_a_restore_that_was_killed_is_undone_by_the_next_command():

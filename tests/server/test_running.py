@@ -23,10 +23,11 @@ from typer.testing import CliRunner
 
 from trustgraph.cli.server import app
 from trustgraph.core.errors import InputError, ServerError
-from trustgraph.server import EmbeddedServer
+from trustgraph.server import EmbeddedServer, probe
 from trustgraph.server.folder import Folder
-from trustgraph.server.process import MAIN_CLASS, wait_for_end
+from trustgraph.server.process import wait_for_end
 
+MAIN_CLASS = "org.neo4j.server."
 PROGRAM = "import logging; logging.basicConfig(level='INFO'); from trustgraph.cli.server import app; app()"
 
 
@@ -41,9 +42,9 @@ def spawn(home, *arguments):
     )
 
 
-def command(server, *arguments):
+def command(server, *arguments, code=0):
     result = CliRunner().invoke(app, arguments, env={"TRUSTGRAPH_HOME": str(server.home)}, catch_exceptions=False)
-    assert result.exit_code == 0
+    assert result.exit_code == code
     return result.stdout
 
 
@@ -130,9 +131,27 @@ def test_a_copy_of_the_folder_is_not_the_running_server(server, tmp_path):
     assert server.status().ready
 
 
-def test_a_kill_a_stale_pid_and_a_taken_port(server):
+def break_database(address, process):
+    """Make Neo4j panic, as a full disk does. Only Linux can limit another process, so elsewhere it is frozen."""
+    if not psutil.LINUX:
+        return process.suspend()
+    process.rlimit(psutil.RLIMIT_FSIZE, (0, 0))
+    with pytest.raises(neo4j.exceptions.Neo4jError):
+        cypher(address, "CREATE (:Note {text: 'lost'})")
+
+
+def test_a_panic_a_kill_a_stale_pid_and_a_taken_port(server, monkeypatch):
     before, process = server.start(), psutil.Process(server.status().pid)
-    process.kill()
+    try:
+        break_database(before, process)
+        with monkeypatch.context() as impatient:
+            impatient.setattr(probe, "RETRY_SECONDS", 0)
+            impatient.setattr(probe, "ANSWER_SECONDS", 5)
+            with pytest.raises(ServerError, match=r"doesn't answer.*server stop"):
+                command(server, "start")
+        assert f"not answering (pid {process.pid})" in command(server, "status", code=1)
+    finally:
+        process.kill()
     assert wait_for_end(process, 30)
     with (
         subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as stranger,
@@ -141,7 +160,7 @@ def test_a_kill_a_stale_pid_and_a_taken_port(server):
         folder = Folder(server.home)
         folder.write(replace(folder.read(), pid=stranger.pid))
         (server.home / "run" / "neo4j.pid").write_text(str(stranger.pid))
-        assert not server.status().running
+        assert "is stopped" in command(server, "status", code=1)
         assert server.stop() is False
         after = server.start()
         assert notes(after) == ["first"]

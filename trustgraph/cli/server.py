@@ -54,8 +54,11 @@ def stop(as_json: Json = False) -> None:
 
 @app.command()
 def status(as_json: Json = False) -> None:
-    """Say whether the server runs, where it listens and how much memory it uses."""
-    show(_server().status(), as_json)
+    """Say whether the server runs, where it listens and how much memory it uses. Exits 1 unless it answers."""
+    found = _server().status()
+    show(found, as_json)
+    if not found.ready:
+        raise typer.Exit(1)
 
 
 @app.command()

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import psutil
 
-from trustgraph.core.errors import InputError, ServerError
+from trustgraph.core.errors import InputError, ServerError, ServerUnavailableError
 from trustgraph.server import backups
 from trustgraph.server.folder import Folder, find_home
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MB, MemoryPlan, parse_memory, plan_memory
-from trustgraph.server.probe import count_nodes, is_listening
+from trustgraph.server.probe import answers, count_nodes, is_listening
 from trustgraph.server.process import wait_for_end
 from trustgraph.server.reports import ServerAddress, ServerStatus
 
@@ -53,7 +53,8 @@ class EmbeddedServer:
     def start(self, memory: str | None = None) -> ServerAddress:
         """Start the server unless it runs, and return once its database answers queries.
 
-        `memory`, such as "4g", is its whole allowance. It is kept for later starts, until "auto" is given.
+        `memory`, such as "4g", is its whole allowance. It is kept for later starts, until "auto" is given. A server
+        that runs but doesn't answer is reported and left running, since it may only be busy with others' work.
         """
         address, started = self._start(memory)
         if started:
@@ -137,7 +138,18 @@ class EmbeddedServer:
                     )
                 self._folder.write(replace(state, chosen_memory_mb=asked_mb))
             started = self._server.start(plan)
+            if not started and not self._answers():
+                if self._server.process():
+                    raise ServerUnavailableError(
+                        f"The server runs, but its database doesn't answer: see {self._folder.debug_log}, free some "
+                        "disk space if it is full, then run `trustgraph server stop` and `trustgraph server start`."
+                    )
+                started = self._server.start(plan)
             return self._folder.read().address, started
+
+    def _answers(self) -> bool:
+        process = self._server.process()
+        return process is not None and answers(self._folder, self._folder.read(), process)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

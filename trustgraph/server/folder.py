@@ -66,6 +66,7 @@ class Folder:
         self.path = path.expanduser().resolve()
         self.data = self.path / "data"
         self.console_log = self.path / "logs" / "console.log"
+        self.debug_log = self.path / "logs" / "debug.log"
         self.state_file = self.path / "server.json"
         self._draft = self.path / "server.json.new"
         self._lock_file = self.path / "server.lock"

@@ -16,6 +16,7 @@ from trustgraph.server.java import Runtime, find_java
 from trustgraph.server.memory import MemoryPlan, plan_memory
 from trustgraph.server.probe import PortTakenError, wait_until_listening, wait_until_ready
 from trustgraph.server.process import end, find_process, launch, wait_if_dying
+from trustgraph.server.release import release_of
 
 log = logging.getLogger(__name__)
 
@@ -28,13 +29,17 @@ class Lifecycle:
     settings: Mapping[str, str]
 
     def runtime(self) -> Runtime:
-        return Runtime(find_java(), self.jars or class_path())
+        if not self.jars:
+            find_java()  # Without any Java, the download would be in vain.
+        jars = self.jars or class_path()
+        release = release_of(jars)
+        return Runtime(find_java(release.oldest_java), jars, release)
 
     def process(self) -> psutil.Process | None:
         return find_process(self.folder.path, self.folder.read().pid)
 
     def start(self, memory: MemoryPlan | None = None) -> bool:
-        """Leave the database answering queries. Returns false if it already was."""
+        """Start the server unless it runs, and wait until its database answers. Returns false if it had started."""
         state, server = self.folder.read(), self.process()
         if server and state.started_in != str(self.folder.path):
             log.info("The folder was moved from %s while its server ran, so the server restarts.", state.started_in)
@@ -75,7 +80,7 @@ class Lifecycle:
             kept, bolt_port=bolt_port, http_port=http_port, ready=False, memory_mb=memory.total_mb, started_in=str(home)
         )
         self.folder.write(state)
-        write_configuration(home, state, self.settings)
+        write_configuration(home, state, {**runtime.release.settings, **self.settings})
         (home / "plugins").mkdir(exist_ok=True)
         for plugin in self.plugins:
             shutil.copy(plugin, home / "plugins")

@@ -54,21 +54,29 @@ def wait_until_listening(folder: Folder, server: psutil.Process, seconds: float)
     return is_listening(folder)
 
 
+def answers(folder: Folder, state: State, server: psutil.Process) -> bool:
+    """Whether the database answers before the server ends. A refusal may pass, so it is asked again for a while."""
+    deadline = time.monotonic() + RETRY_SECONDS
+    while not has_ended(server):
+        if count_nodes(folder, state, ANSWER_SECONDS) is not None:
+            return True
+        if time.monotonic() > deadline:
+            break
+        time.sleep(5 * POLL_SECONDS)
+    return False
+
+
 def wait_until_ready(folder: Folder, state: State, server: psutil.Process) -> None:
     with task("Starting Neo4j"):
         # Recovery from a crash comes before the ports open, and takes as long as it takes.
         wait_until_listening(folder, server, seconds=math.inf)
-        deadline = time.monotonic() + RETRY_SECONDS
-        while not has_ended(server):
-            if count_nodes(folder, state) is not None:
-                return
-            if time.monotonic() > deadline:
-                end(server)
-                raise ServerError(
-                    f"Neo4j started but can't open its database: see {folder.console_log.with_name('debug.log')}, "
-                    "or restore a backup."
-                )
-            time.sleep(5 * POLL_SECONDS)
+        if answers(folder, state, server):
+            return
+        if not has_ended(server):
+            end(server)
+            raise ServerError(
+                f"Neo4j started but can't open its database: see {folder.debug_log}, or restore a backup."
+            )
     output = _console(folder)
     kind = PortTakenError if "already in use" in output else ServerError
     raise kind(f"Neo4j stopped while starting ({complaint(output)}): see {folder.console_log}.")

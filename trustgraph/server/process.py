@@ -12,8 +12,8 @@ import psutil
 from trustgraph.server.folder import Folder
 from trustgraph.server.java import OPTIONS, Runtime
 from trustgraph.server.memory import MemoryPlan
+from trustgraph.server.release import MAIN_CLASSES
 
-MAIN_CLASS = "org.neo4j.server.CommunityEntryPoint"
 POLL_SECONDS = 0.1
 
 
@@ -26,11 +26,11 @@ def _badge(home: Path) -> str:
 def launch(folder: Folder, runtime: Runtime, memory: MemoryPlan) -> psutil.Process:
     """Start the server in a session of its own, so that it outlives the command, its Ctrl-C and its pipes."""
     home = folder.path
-    java = [str(runtime.java), *OPTIONS, *memory.java_options(), _badge(home)]
+    java = [str(runtime.java), *OPTIONS, *memory.java_options(), _badge(home), runtime.release.main_class]
     folder.console_log.parent.mkdir(exist_ok=True)
     with folder.console_log.open("wb") as log:
         child = subprocess.Popen(
-            [*java, MAIN_CLASS, f"--home-dir={home}", f"--config-dir={home / 'conf'}", "--console-mode"],
+            [*java, f"--home-dir={home}", f"--config-dir={home / 'conf'}", "--console-mode"],
             cwd=home,
             env=runtime.environment(home),
             stdin=subprocess.DEVNULL,
@@ -51,7 +51,8 @@ def find_process(home: Path, recorded_pid: int | None) -> psutil.Process | None:
     def serving(pid: int) -> psutil.Process | None:
         with suppress(psutil.Error):
             process = psutil.Process(pid)
-            if {badge, MAIN_CLASS} <= set(process.cmdline()) and process.uids().real in owners:
+            words = set(process.cmdline())
+            if badge in words and words.intersection(MAIN_CLASSES) and process.uids().real in owners:
                 return process
         return None
 

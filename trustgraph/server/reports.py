@@ -41,8 +41,10 @@ class ServerStatus:
     def lines(self) -> list[str]:
         if not self.running:
             return [f"The server in {self.home} is stopped."]
+        advice = "Unless it is still starting, run `trustgraph server stop` and `trustgraph server start`."
         return [
-            f"The server in {self.home} is {'running' if self.ready else 'not answering yet'} (pid {self.pid}).",
+            f"The server in {self.home} is {'running' if self.ready else 'not answering'} (pid {self.pid}).",
+            *([] if self.ready else [advice]),
             f"Bolt     {self.uri}",
             f"Browser  {self.browser_url} (`trustgraph server env` prints the password)",
             f"Memory   {self.resident_mb:,} MB in use; the heap may grow to {self.heap_mb:,} MB "
