@@ -2,13 +2,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-lowest lint
 
+# The samples go to the clone's own database, never to one above it or in the environment.
 demo: .venv/product
-	$(BIN)/trustgraph run --edges examples/edges.csv --ratings examples/ratings.csv -n 3
+	NEO4J_URI= TRUSTGRAPH_HOME=.trustgraph $(BIN)/trustgraph run --add --edges examples/edges.csv --ratings examples/ratings.csv -n 3
 
 test: .venv/dev
-	$(BIN)/pytest $(PYTEST_ARGS)
+	$(BIN)/pytest $(if $(filter --thorough,$(PYTEST_ARGS)),--timeout=3600) $(PYTEST_ARGS)
+
+test-lowest: .venv/dev
+	scripts/test_lowest.sh
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
 """Write trustgraph/server/jars.lock: every jar of the embedded server, as Maven resolves it, with its SHA-256.
 
-Run `python scripts/lock_jars.py` after changing a version below. It needs Maven; users of trustgraph don't.
+Run `python scripts/lock_jars.py --neo4j VERSION` to change the server. It needs Maven; users of trustgraph don't.
 Give coordinates and `--output` to lock another set, such as the server with a plugin.
 """
 
@@ -11,7 +11,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-SERVER = ["org.neo4j:neo4j:5.26.30", "org.neo4j.client:neo4j-browser:5.24.0"]
+NEO4J = "5.26.30"
+BROWSER = "org.neo4j.client:neo4j-browser:5.24.0"
 LOCK = Path(__file__).parent.parent / "trustgraph" / "server" / "jars.lock"
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>trustgraph</groupId><artifactId>lock</artifactId><version>0</version><dependencies>{}</dependencies></project>"""
@@ -34,10 +35,11 @@ def resolve(roots: list[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("extra", nargs="*", help="group:artifact:version to resolve beside the server")
+    parser.add_argument("--neo4j", default=NEO4J, metavar="VERSION", help=f"2026.04.0 at most; {NEO4J} by default")
     parser.add_argument("--output", type=Path, default=LOCK)
     arguments = parser.parse_args()
     lines = ["# Made by scripts/lock_jars.py. SHA-256, then group:artifact:version[:classifier], in class path order."]
-    for jar in LISTED.finditer(resolve(SERVER + arguments.extra)):
+    for jar in LISTED.finditer(resolve([f"org.neo4j:neo4j:{arguments.neo4j}", BROWSER, *arguments.extra])):
         coordinates = ":".join(filter(None, jar.group("group", "name", "version", "classifier")))
         lines.append(f"{hashlib.sha256(Path(jar['file']).read_bytes()).hexdigest()} {coordinates}")
     arguments.output.write_text("\n".join(lines) + "\n")
