@@ -57,6 +57,9 @@ class Cluster:
             self.workers[pid].kill()
         for pid in pids:
             self.workers.pop(pid).wait()
+        # Until the scheduler notices, it may spend half a minute calling the dead.
+        while {worker.name for worker in list(self.scheduler.running)} & {self._names[pid] for pid in pids}:
+            time.sleep(0.05)
 
 
 @pytest.fixture(scope="module")
