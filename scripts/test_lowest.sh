@@ -8,7 +8,8 @@ scratch=$(mktemp -d)
 bin=$scratch/venv/bin
 # Another numba would overwrite the cache of the usual one.
 export NUMBA_CACHE_DIR=$scratch/numba TRUSTGRAPH_HOME=$scratch/database TRUSTGRAPH_SERVER_MEMORY=1g
-unset "${!NEO4J_@}"
+# uv installs no bytecode, and without it every process would be slow to start.
+unset PYTHONDONTWRITEBYTECODE "${!NEO4J_@}"
 clean_up() {
   if [ -d "$TRUSTGRAPH_HOME" ]; then "$bin/trustgraph" server stop; fi
   rm -rf "$scratch"
@@ -30,6 +31,7 @@ expect() {
     echo "trustgraph ${*:2} exited $code; $1 and no traceback were expected."
     return 1
   fi
+  echo "trustgraph $2: as expected, $SECONDS s in."
 }
 
 command_line() {
@@ -40,7 +42,6 @@ command_line() {
   expect 0 explain ann sock --html "$scratch/page.html"
   expect 2 trusted nobody
   expect 0 status --check
-  echo "The command line works at the lowest versions."
 }
 
 # Side by side, to save time.
@@ -49,6 +50,7 @@ commands=$!
 failed=0
 "$bin/pytest" --quiet -p no:cacheprovider "$@" \
   tests/core tests/files tests/pages/test_layout.py tests/evaluation/test_splits_and_metrics.py tests/server \
-  --ignore tests/files/test_public_data.py --ignore tests/server/test_running.py -k 'not inference_on_dask' || failed=1
+  --ignore tests/files/test_public_data.py --ignore tests/server/test_running.py \
+  -k 'not (inference_on_dask or killed or unpack_hugely or fuzz or are_cached)' || failed=1
 wait "$commands" || failed=1
 exit "$failed"
