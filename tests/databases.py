@@ -24,6 +24,8 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     environment = pytest.MonkeyPatch()
     config.add_cleanup(environment.undo)
+    # These servers live for minutes, which is too short to repay Java's optimizing compiler.
+    environment.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
     for name in list(os.environ):
         if name.startswith("NEO4J_") or name in ("TRUSTGRAPH_HOME", "TRUSTGRAPH_SERVER_MEMORY"):
             environment.delenv(name)

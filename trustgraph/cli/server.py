@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from trustgraph.cli.output import Json, note, say, show
+from trustgraph.operations.connection import folder_above, refuse_bulk_write
 from trustgraph.server import EmbeddedServer
 
 app = typer.Typer(help="Start, stop and back up the embedded Neo4j server.", no_args_is_help=True)
@@ -90,6 +91,7 @@ def restore(
     as_json: Json = False,
 ) -> None:
     """Make a backup the database, and start the server on it."""
+    refuse_bulk_write(folder_above())
     server = _server(create=file.is_file())
     server.restore(file, overwrite)
     note(f"Restored {file}. The server stays up until `trustgraph server stop`.")

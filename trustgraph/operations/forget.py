@@ -2,22 +2,40 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
+from trustgraph.core.errors import ModelError, UnknownIdError
 from trustgraph.core.ids import Id, as_id
 from trustgraph.core.reports import ForgetReport
 from trustgraph.inference.methods import BATCH_EDGES
+from trustgraph.operations.model_file import forget_in_model
 from trustgraph.store.gateway import QueryError, Transaction
 from trustgraph.store.lease import hold_lease
 from trustgraph.store.ledger import set_marks
-from trustgraph.store.nodes import find_users
+from trustgraph.store.nodes import find_users, spelled
 from trustgraph.store.state import Store
 
 _REFUSALS = 20
 
 
 def forget(store: Store, user: Id, wait: float) -> ForgetReport:
+    """From the graph and then from its model, which may still hold a user whom the graph has lost."""
+    [user] = store.read(partial(spelled, kind="user", ids=[as_id(user)]))
+    try:
+        report = _forget_in_graph(store, user, wait)
+    except UnknownIdError:
+        if not (model := forget_in_model(store, user)):
+            raise
+        return ForgetReport(user, True, model=model, remains=_remains(store, deleted=True))
+    try:
+        return replace(report, model=forget_in_model(store, user))
+    except ModelError as error:
+        return replace(report, remains=[f"the model, as {str(error).rstrip('.')}", *report.remains])
+
+
+def _forget_in_graph(store: Store, user: str, wait: float) -> ForgetReport:
     """It takes the lease, or a round under way could write the user's edges and bookkeeping again."""
-    user = as_id(user)
     store.read(lambda tx: find_users(tx, [user]))
 
     def remove_some(tx: Transaction) -> tuple[Counter[str], bool | None]:
@@ -62,6 +80,7 @@ def _remains(store: Store, deleted: bool) -> list[str]:
         places = [f"their id in the files of another application's index {name}" for name in _other_indexes(store)]
     return [
         *places,
+        "what items' factors in a model learned from their ratings, until the next `train`",
         "traces in Neo4j's freed records, index files and transaction log "
         "(a new `trustgraph server backup` leaves them out, and restoring it clears them)",
         "on a server of your own, those traces in its backups too, and its query log",

@@ -17,6 +17,7 @@ from trustgraph.server.memory import MB, MemoryPlan, parse_memory, plan_memory
 from trustgraph.server.probe import answers, count_nodes, is_listening
 from trustgraph.server.process import wait_for_end
 from trustgraph.server.reports import ServerAddress, ServerStatus
+from trustgraph.server.scrubbing import discard_copy
 
 log = logging.getLogger(__name__)
 
@@ -84,6 +85,7 @@ class EmbeddedServer:
         if not self._folder.exists():
             return False
         with self._folder.locked():
+            discard_copy(self._folder)  # A killed backup leaves one, with a server of its own.
             return self._server.stop()
 
     def status(self) -> ServerStatus:

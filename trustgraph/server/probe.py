@@ -4,9 +4,11 @@ import base64
 import json
 import math
 import time
-from contextlib import closing
+from collections.abc import Mapping
+from contextlib import closing, suppress
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
+from typing import Any
 
 import psutil
 
@@ -26,20 +28,32 @@ class PortTakenError(ServerError):
     """Another program took a port between the check and the server's own bind."""
 
 
-def count_nodes(folder: Folder, state: State, timeout: float = ANSWER_SECONDS) -> int | None:
-    """The number of nodes, which Neo4j keeps at hand, or None while the database doesn't answer."""
+def ask(
+    folder: Folder, state: State, query: str, parameters: Mapping[str, str], on: str, timeout: float | None
+) -> list[Any]:
+    """The first column of a query's answer. Raises `OSError` if there is none."""
     login = base64.b64encode(f"{state.address.username}:{state.password}".encode()).decode()
     headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
-    body = json.dumps({"statements": [{"statement": "MATCH (n) RETURN count(n)"}]})
+    body = json.dumps({"statements": [{"statement": query, "parameters": parameters}]})
     try:
         with closing(HTTPConnection(LOOPBACK, state.http_port, timeout=timeout)) as connection:
-            connection.request("POST", f"/db/{DATABASE}/tx/commit", body, headers)
+            connection.request("POST", f"/db/{on}/tx/commit", body, headers)
             response = connection.getresponse()
             if response.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS):
                 raise ServerError(f"The server's password was changed: put the new one in {folder.state_file}.")
-            return json.load(response)["results"][0]["data"][0]["row"][0]
-    except (OSError, HTTPException, ValueError, LookupError):
-        return None
+            answer = json.load(response)
+        if answer["errors"]:
+            raise OSError(f"Neo4j refused a query: {answer['errors'][0]['message']}")
+        return [row["row"][0] for row in answer["results"][0]["data"]]
+    except (HTTPException, ValueError, LookupError) as error:
+        raise OSError("Neo4j gave no answer") from error
+
+
+def count_nodes(folder: Folder, state: State, timeout: float = ANSWER_SECONDS) -> int | None:
+    """The number of nodes, which Neo4j keeps at hand, or None while the database doesn't answer."""
+    with suppress(OSError):
+        return ask(folder, state, "MATCH (n) RETURN count(n)", {}, DATABASE, timeout)[0]
+    return None
 
 
 def is_listening(folder: Folder) -> bool:

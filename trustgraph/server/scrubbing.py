@@ -1,19 +1,16 @@
 """A copy of the database with no trace of forgotten users. The database itself is only read."""
 
-import base64
-import json
 import shutil
-from contextlib import closing
 from dataclasses import replace
-from http.client import HTTPConnection, HTTPException
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from trustgraph.core.errors import ServerError
-from trustgraph.server.folder import DATABASE, LOOPBACK, Folder, State
+from trustgraph.server.folder import DATABASE, Folder, State
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MemoryPlan
+from trustgraph.server.probe import ask
 from trustgraph.server.process import end, find_process
 from trustgraph.server.records import FORMAT, blank_free_space
 
@@ -72,16 +69,4 @@ def _query(name: str) -> str:
 
 def _run(folder: Folder, query: str, on: str = DATABASE, /, **parameters: str) -> list[Any]:
     """The first column of the answer. Building an index takes as long as it takes, so there is no timeout."""
-    state = folder.read()
-    login = base64.b64encode(f"{state.address.username}:{state.password}".encode()).decode()
-    headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
-    body = json.dumps({"statements": [{"statement": query, "parameters": parameters}]})
-    try:
-        with closing(HTTPConnection(LOOPBACK, state.http_port)) as connection:
-            connection.request("POST", f"/db/{on}/tx/commit", body, headers)
-            answer = json.load(connection.getresponse())
-    except (HTTPException, ValueError) as error:
-        raise ServerError("Neo4j gave no answer on the copy") from error
-    if answer["errors"]:
-        raise ServerError(f"Neo4j refused a query on the copy: {answer['errors'][0]['message']}")
-    return [row["row"][0] for row in answer["results"][0]["data"]]
+    return ask(folder, folder.read(), query, parameters, on, timeout=None)
