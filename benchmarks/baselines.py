@@ -18,7 +18,7 @@ import pandas as pd
 from benchmarks.datasets import matrices
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import row_of_cells
-from trustgraph.evaluation.experiments import experiment
+from trustgraph.evaluation.experiments.running import experiment
 from trustgraph.evaluation.metrics import errors, mae, rmse
 from trustgraph.evaluation.splits import k_fold, random_split
 from trustgraph.inference import with_inferred

@@ -9,7 +9,7 @@ from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.core.threads import thread_count
 from trustgraph.models.base import Model
 from trustgraph.models.gains import least_liked
-from trustgraph.models.votes import counts, shares, strongest, with_values
+from trustgraph.models.recommender.votes import counts, shares, strongest, with_values
 
 
 class Peer(Model):
@@ -65,13 +65,13 @@ class NeighbourVote(Peer):
 
     def _fit(self, data, rng):
         unit = shares(ones(data.ratings, "all"), self.given["shrink"], power=0.5)
-        ballots = ones(data.ratings, self.given["cells"])
-        return {"unit": unit, "raters": unit.T.tocsr(), "ballots": ballots, "ties": 1e-7 * ballots.sum(axis=0)}
+        feedback = ones(data.ratings, self.given["cells"])
+        return {"unit": unit, "raters": unit.T.tocsr(), "feedback": feedback, "ties": 1e-7 * feedback.sum(axis=0)}
 
     def _score(self, users):
         state = self.state
         nearest = strongest(state["unit"][users] @ state["raters"], users, self.given["neighbours"])
-        return (nearest @ state["ballots"]).toarray() + state["ties"]
+        return (nearest @ state["feedback"]).toarray() + state["ties"]
 
 
 class SurpriseSVD(Peer):

@@ -19,14 +19,14 @@ from benchmarks.recommender_peers import CornacSoRec, ImplicitALS, MostLiked, Ne
 from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.core.threads import thread_count
 from trustgraph.evaluation import evaluate
+from trustgraph.evaluation.ladder.results import REPORTED_GROUPS, in_group, outcome
 from trustgraph.evaluation.metrics import errors, paired_difference, rmse
-from trustgraph.evaluation.outcomes import REPORTED_GROUPS, in_group, outcome
 from trustgraph.evaluation.splits import k_fold, new_user_split, random_split
 from trustgraph.inference import with_inferred
 from trustgraph.models.baselines import Biases, Popularity
-from trustgraph.models.recommender import Recommender
-from trustgraph.models.validation import validation_splits
-from trustgraph.models.votes import counts
+from trustgraph.models.recommender.model import Recommender
+from trustgraph.models.recommender.validation import validation_splits
+from trustgraph.models.recommender.votes import counts
 
 EPINIONS = "epinions-665k"
 RATED = ("filmtrust", "ciaodvd", "epinions-core", EPINIONS)

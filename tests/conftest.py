@@ -77,7 +77,7 @@ def example(graph):
 
 
 @dataclass
-class Outcome:
+class Printed:
     code: int
     out: str
     err: str
@@ -93,6 +93,6 @@ def cli(database, neo4j_address, monkeypatch, tmp_path, capsys):
 
     def run(*arguments):
         capsys.readouterr()
-        return Outcome(invoke(list(map(str, arguments))), *capsys.readouterr())
+        return Printed(invoke(list(map(str, arguments))), *capsys.readouterr())
 
     return run

@@ -1,47 +1,104 @@
 """Infer trust from a signed graph in Neo4j, keep it fresh, explain it, and recommend with it."""
 
+from importlib.metadata import version
+
 from trustgraph.client import Graph, connect
 from trustgraph.core.errors import (
+    DivergedError,
     InputError,
     LeaseError,
     LimitError,
     ModelError,
+    QueryError,
     ServerError,
+    ServerUnavailableError,
     TrustGraphError,
     UnknownIdError,
     UnreadableGraphError,
 )
 from trustgraph.core.explanations import Explanation
+from trustgraph.core.ids import IdIndex
+from trustgraph.core.mapping import Mapping
 from trustgraph.core.matrices import Matrices
+from trustgraph.core.progress import listening
+from trustgraph.core.reports import (
+    AttachReport,
+    ExportReport,
+    ForgetReport,
+    InferenceReport,
+    LoadReport,
+    PairChanges,
+    Status,
+    VerifyReport,
+)
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.evaluation import evaluate
+from trustgraph.core.tables.rows import RowCounts, Rows
+from trustgraph.evaluation import Evaluation, evaluate, plot_ladder
+from trustgraph.evaluation.experiments import experiment
+from trustgraph.evaluation.experiments.report import ExperimentReport
+from trustgraph.evaluation.inference_quality.hiding import InferenceQuality, RankerQuality, evaluate_inference
+from trustgraph.files import read_rows
 from trustgraph.inference import with_inferred
 from trustgraph.models import baselines
+from trustgraph.models.base import FitReport, Model
+from trustgraph.models.baselines import MRWRF, TrustNeighbours
 from trustgraph.models.catalog import load_model, make_model
-from trustgraph.models.mrwrf import MRWRF
-from trustgraph.models.recommender import Recommender
-from trustgraph.models.trust_neighbours import TrustNeighbours
+from trustgraph.models.recommender.model import Recommender, RecommenderReport
+from trustgraph.server import EmbeddedServer, ServerAddress, ServerStatus, class_path
 
+__version__ = version("trustgraph-neo4j")
 __all__ = [
     "MRWRF",
+    "AttachReport",
+    "DivergedError",
+    "EmbeddedServer",
+    "Evaluation",
+    "ExperimentReport",
     "Explanation",
+    "ExportReport",
+    "FitReport",
+    "ForgetReport",
     "Graph",
+    "IdIndex",
+    "InferenceQuality",
+    "InferenceReport",
     "InferenceSettings",
     "InputError",
     "LeaseError",
     "LimitError",
+    "LoadReport",
+    "Mapping",
     "Matrices",
+    "Model",
     "ModelError",
+    "PairChanges",
+    "QueryError",
+    "RankerQuality",
     "Recommender",
+    "RecommenderReport",
+    "RowCounts",
+    "Rows",
+    "ServerAddress",
     "ServerError",
+    "ServerStatus",
+    "ServerUnavailableError",
+    "Status",
     "TrustGraphError",
     "TrustNeighbours",
     "UnknownIdError",
     "UnreadableGraphError",
+    "VerifyReport",
+    "__version__",
     "baselines",
+    "class_path",
     "connect",
     "evaluate",
+    "evaluate_inference",
+    "experiment",
+    "listening",
     "load_model",
     "make_model",
+    "plot_ladder",
+    "read_rows",
     "with_inferred",
 ]

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, Unpack
 
 import pandas as pd
 
@@ -19,24 +19,15 @@ from trustgraph.core.reports import (
     Status,
     VerifyReport,
 )
-from trustgraph.core.rows import Rows
-from trustgraph.operations import (
-    attach,
-    explain,
-    export,
-    forget,
-    load,
-    matrices,
-    model_file,
-    pictures,
-    queries,
-    recommendations,
-    status,
-    verify,
-    watch,
-)
+from trustgraph.core.settings import SettingChanges
+from trustgraph.core.tables.rows import Rows
+from trustgraph.operations import attach, export, forget, load, matrices, model_file, queries, recommendations, serving
 from trustgraph.operations.connection import Connection, open_connection, refuse_bulk_write
-from trustgraph.operations.pipeline import WAIT_SECONDS, Pipeline, Request
+from trustgraph.operations.explain import pairs as pair_answers
+from trustgraph.operations.explain import pictures
+from trustgraph.operations.refresh import status, verify, watch
+from trustgraph.operations.refresh.pipeline import WAIT_SECONDS, Pipeline, Request
+from trustgraph.operations.serving import Ids, Model
 
 Table: TypeAlias = str | Path | pd.DataFrame | None
 File: TypeAlias = str | Path | None
@@ -136,7 +127,7 @@ class Graph:
         scheduler: str | None = None,
         max_edges: int | None = None,
         wait: float = WAIT_SECONDS,
-        **settings: Any,
+        **settings: Unpack[SettingChanges],
     ) -> InferenceReport:
         """Redo every source. `settings` are those of `InferenceSettings`, or `paper`; the rest keep their values."""
         request = Request(True, settings, engine=engine, scheduler=scheduler, wait=wait, max_edges=max_edges)
@@ -171,11 +162,11 @@ class Graph:
 
     def explain(self, source: Id, target: Id) -> Explanation:
         """Should `source` trust `target`, and why, by today's statements?"""
-        return explain.explain(self._store(), source, target)
+        return pair_answers.explain(self._store(), source, target)
 
     def score(self, pairs: str | Path | pd.DataFrame | Iterable[tuple[Id, Id]], **options: Any) -> pd.DataFrame:
         """Source, target, status, weight and opposition for each pair, beyond the top k too."""
-        return explain.score(self._store(), pairs, options)
+        return pair_answers.score(self._store(), pairs, options)
 
     @staticmethod
     def queries() -> pd.DataFrame:
@@ -190,7 +181,11 @@ class Graph:
         """A library query under this graph's names, ready to paste into the Browser."""
         return queries.query_text(self._store(), name, parameters or {})
 
-    def matrices(self, users: Id | Iterable[Any] | None = None) -> Matrices:
+    def inference_query(self, users: Ids, **settings: Unpack[SettingChanges]) -> str:
+        """The Cypher that infers and writes these users' trust, ready to paste into the Browser."""
+        return queries.inference_query(self._store(), users, settings)
+
+    def matrices(self, users: Ids | None = None) -> Matrices:
         """The whole graph; or some users' edges, with the ratings of them and of all whom those edges reach."""
         return matrices.matrices(self._store(), users)
 
@@ -198,11 +193,24 @@ class Graph:
         """Where this database's own model is kept: the one that `train` writes, and `forget` removes users from."""
         return model_file.model_path(self._store())
 
-    def save_model(self, model: model_file.Model) -> Path:
+    def save_model(self, model: Model) -> Path:
         """Make a fitted model this database's own."""
         return model_file.save_model(self._store(), model)
 
-    def write_recommendations(self, table: pd.DataFrame, users: Id | Iterable[Any] | None = None) -> int:
+    def recommend(
+        self,
+        users: Ids | None = None,
+        n: int = 10,
+        candidates: Ids | None = None,
+        exclude: Ids | None = None,
+        *,
+        model: Model | None = None,
+        write: bool = False,
+    ) -> pd.DataFrame:
+        """Lists from `model`, or else the database's own, with newer users folded in. `write` stores them too."""
+        return serving.recommend(self._store(), model, users, n, candidates, exclude, write)
+
+    def write_recommendations(self, table: pd.DataFrame, users: Ids | None = None) -> int:
         """Store a model's lists as RECOMMENDED edges, in place of the old ones of the table's users and of `users`."""
         return recommendations.write_recommendations(self._store(), table, users)
 

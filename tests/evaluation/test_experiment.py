@@ -16,18 +16,17 @@ from trustgraph.cli.experiment import experiment as command
 from trustgraph.core.errors import InputError
 from trustgraph.core.progress import listening, silent
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import pair_keys, row_of_cells
-from trustgraph.evaluation import experiments
-from trustgraph.evaluation.experiment_plan import COMPARED, Plan, grid
-from trustgraph.evaluation.experiment_trial import Setup, Trial, run_trial, trial_data
-from trustgraph.evaluation.experiments import experiment
+from trustgraph.core.sparse import pair_keys, row_of_cells, with_values
+from trustgraph.evaluation.experiments import running as experiments
+from trustgraph.evaluation.experiments.design import COMPARED, Design, grid
+from trustgraph.evaluation.experiments.running import experiment
+from trustgraph.evaluation.experiments.trial import Setup, Trial, run_trial, trial_data
 from trustgraph.inference import with_inferred
-from trustgraph.models import mrwrf
-from trustgraph.models.descent import with_values
+from trustgraph.models.baselines import mrwrf
 
 DATA = planted(users=80, items=40, ratings_per_user=8, friends=4)
 SETUP = Setup(with_inferred(DATA), InferenceSettings(), seed=0, most_tested=None)
-SMALL = Plan(
+SMALL = Design(
     runs=3,
     rating_shares=(0.3, 0.5, 0.8),
     edge_shares=(0.5, 1.0),

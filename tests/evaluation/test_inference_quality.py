@@ -15,8 +15,8 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import pair_keys
-from trustgraph.evaluation.inference_quality import evaluate_inference, hide
-from trustgraph.evaluation.rankers import Questions, by_pagerank
+from trustgraph.evaluation.inference_quality.hiding import evaluate_inference, hide
+from trustgraph.evaluation.inference_quality.rankers import Questions, by_pagerank
 
 
 def camps(seed=0, size=12):

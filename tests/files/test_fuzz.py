@@ -12,8 +12,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.kinds import KINDS, ReadOptions
-from trustgraph.core.table import Origin
+from trustgraph.core.tables.kinds import INPUT_KINDS, ReadOptions
+from trustgraph.core.tables.table import Origin
 from trustgraph.files import delimited, read_rows
 
 QUICK = settings(derandomize=True, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck))
@@ -44,7 +44,7 @@ def test_cells_and_lines_match_the_csv_module_wherever_blocks_end(rows, separato
     text.seek(0)
     oracle = csv.reader(text, delimiter=separator)
     lines = [1, *(oracle.line_num + 1 for _ in oracle)][:-1]
-    origin = Origin("file", KINDS["edges"], ReadOptions(separator=separator))
+    origin = Origin("file", INPUT_KINDS["edges"], ReadOptions(separator=separator))
     with mock.patch.object(delimited, "_BLOCK", block):
         _, batches = delimited.read_delimited(io.BufferedReader(io.BytesIO(text.getvalue().encode())), origin)
         found = [(row.line, row.cells) for batch in batches for row in batch.rows()]
@@ -63,7 +63,7 @@ def assert_read_or_refused(path, kind, **options):
 @QUICK
 @given(
     st.lists(st.sampled_from(PIECES), max_size=40),
-    st.sampled_from(list(KINDS)),
+    st.sampled_from(list(INPUT_KINDS)),
     st.sampled_from(
         [{}, {"header": False}, {"header": True}, {"comments": False}, {"edge_columns": "source=3,time=1"}]
     ),

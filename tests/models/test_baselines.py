@@ -10,7 +10,7 @@ from trustgraph.core.sparse import csr_from, empty_csr
 from trustgraph.models.baselines import JNMFSG, MFTD, NMF, MFDistrust, RecSSN
 from trustgraph.models.baselines.jnmf_sg import signed_clusters
 from trustgraph.models.baselines.recssn import reputations
-from trustgraph.models.baselines.regularized import CENTRE
+from trustgraph.models.baselines.signed_penalty import CENTRE
 from trustgraph.models.baselines.trustsvd import TrustSVDObjective
 
 ALPHA, RIDGE = 0.7, 0.4

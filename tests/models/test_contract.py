@@ -107,7 +107,7 @@ def test_bad_arguments_are_refused(kind, model):
         lambda: kind(seed=-1),
         lambda: kind(no_such_setting=1),
         lambda: kind().fit(pd.DataFrame()),
-        *(lambda name=name: kind(**{name: float("nan")}) for name in kind.options),
+        *(lambda name=name: kind(**{name: float("nan")}) for name in kind().settings),
     ):
         with pytest.raises(InputError):
             ask()

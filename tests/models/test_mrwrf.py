@@ -11,7 +11,7 @@ from trustgraph.core.errors import ModelError
 from trustgraph.evaluation.metrics import errors, rmse
 from trustgraph.evaluation.splits import random_split
 from trustgraph.models.baselines import Biases
-from trustgraph.models.mrwrf import MRWRF, RF, SocialTerm, half_objective
+from trustgraph.models.baselines.mrwrf import MRWRF, RF, PaperRegularizer, half_objective
 
 
 def similarities(R):
@@ -82,7 +82,7 @@ def test_gradients_are_those_of_eq_13_with_friends_and_foes_held_still():
         social = sum(max(0, psi(U[i], still, pulls[i], pushes[i])) for i in range(len(U)))
         return ((R > 0) * (R - U @ V.T) ** 2).sum() + 0.2 * ((U**2).sum() + (V**2).sum()) + 0.7 * social
 
-    social = SocialTerm.of(data.ratings, data.trust + data.inferred, data.distrust, similarity=True)
+    social = PaperRegularizer.of(data.ratings, data.trust + data.inferred, data.distrust, similarity=True)
     half, halves = half_objective(data.ratings, social, alpha=0.7, ridge=0.2)(U, V)
     assert 2 * half == pytest.approx(eq_13(U, V))
     for gradient, expected in zip(halves, numeric_gradients(eq_13, (U, V)), strict=True):

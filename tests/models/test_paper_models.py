@@ -10,12 +10,12 @@ from benchmarks.datasets import matrices
 from tests.models.planted import planted, shuffled
 from tests.models.small_graphs import all_pairs, small_data
 from trustgraph.core.errors import InputError
+from trustgraph.core.sparse import with_values
 from trustgraph.evaluation.metrics import errors, rmse
 from trustgraph.evaluation.splits import random_split
 from trustgraph.inference import with_inferred
 from trustgraph.models import baselines
 from trustgraph.models.catalog import MODELS, make_model
-from trustgraph.models.descent import with_values
 
 NAMES = [name for name in MODELS if name not in ("recommender", "popularity", "biases")]
 # MRW-RF's printed rate would take thousands of steps here, and its switch H is off for most users with many foes.
@@ -51,7 +51,7 @@ def test_a_social_model_does_better_with_its_edges_than_with_them_shuffled(name,
 def test_predictions_follow_the_ratings_onto_any_scale(name, origin, unit):
     data = small_data(5)
     moved = replace(data, ratings=with_values(data.ratings, origin + unit * data.ratings.data))
-    settings = {"steps": 15} if "steps" in MODELS[name].options else {}
+    settings = {"steps": 15} if "steps" in MODELS[name]().settings else {}
     on_stars, on_moved = (
         make_model(name, **settings).fit(each).predict_positions(*all_pairs(data)) for each in (data, moved)
     )
@@ -60,7 +60,7 @@ def test_predictions_follow_the_ratings_onto_any_scale(name, origin, unit):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_equal_ratings_and_a_single_user_are_no_trouble(name):
-    settings = {"steps": 5} if "steps" in MODELS[name].options else {}
+    settings = {"steps": 5} if "steps" in MODELS[name]().settings else {}
     for data, rating in ((small_data(0), 0.0), (planted(users=1, camps=2, friends=0, foes=0, seed=3), 4.0)):
         data = replace(data, ratings=with_values(data.ratings, np.full(data.ratings.nnz, rating)))
         assert (make_model(name, **settings).fit(data).predict_positions(*all_pairs(data)) == rating).all()

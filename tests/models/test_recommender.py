@@ -9,11 +9,11 @@ import pytest
 from tests.models.planted import planted, rescaled, shuffled, without
 from trustgraph import InputError, Matrices, Recommender, load_model, with_inferred
 from trustgraph.core.sparse import keep_cells, row_of_cells
+from trustgraph.evaluation.ladder.results import outcome
 from trustgraph.evaluation.metrics import rmse
-from trustgraph.evaluation.outcomes import outcome
 from trustgraph.evaluation.splits import random_split
-from trustgraph.models import als, list_signals, search
 from trustgraph.models.baselines import Biases, Popularity
+from trustgraph.models.recommender import als, list_signals, search
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

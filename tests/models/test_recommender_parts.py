@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 
 from tests.models.planted import planted
 from trustgraph import Recommender, with_inferred
-from trustgraph.models import als, list_search, list_signals, rating_signals, votes
-from trustgraph.models.blends import GROUPS
 from trustgraph.models.gains import least_liked
+from trustgraph.models.recommender import als, list_search, list_signals, rating_signals, votes
+from trustgraph.models.recommender.blends import GROUPS
+from trustgraph.models.recommender.validation import climb
 from trustgraph.models.top_kernel import best_columns
-from trustgraph.models.validation import climb
 
 quick = settings(derandomize=True, deadline=None, max_examples=30)
 seeds = st.integers(0, 2**32 - 1)
@@ -52,10 +52,10 @@ def test_strongest_keeps_the_largest_cells_of_other_users(seed, most):
 @given(seeds)
 def test_votes_at_pairs_are_cells_of_the_product(seed):
     rng = np.random.default_rng(seed)
-    voters, ballots = sparse(rng, (4, 6)), sparse(rng, (6, 5))
+    voters, feedback = sparse(rng, (4, 6)), sparse(rng, (6, 5))
     rows, columns = rng.integers(4, size=30), rng.integers(5, size=30)
-    wanted = (voters @ ballots).toarray()[rows, columns]
-    np.testing.assert_array_equal(votes.votes_at(voters, ballots, rows, columns), wanted)
+    wanted = (voters @ feedback).toarray()[rows, columns]
+    np.testing.assert_array_equal(votes.votes_at(voters, feedback, rows, columns), wanted)
 
 
 @quick
@@ -107,12 +107,12 @@ def test_the_social_term_is_the_gradient_under_the_switch(state):
 
 def test_scores_are_the_blend_of_the_signals(state):
     signals = list_signals.ListSignals(state)
-    panel, weights = list_signals.Panel(signals, np.arange(40)), list_search.STOCK | {"approval": 0.7}
+    batch, weights = list_signals.UserBatch(signals, np.arange(40)), list_search.STOCK | {"approval": 0.7}
     rows, columns = np.divmod(np.arange(40 * 30), 30)
-    values = {name: panel.values(name, rows, columns).reshape(40, 30) for name in list_signals.SIGNALS}
+    values = {name: batch.values(name, rows, columns).reshape(40, 30) for name in list_signals.SIGNALS}
     scale = np.exp(weights["fame"] * signals.log_terms[0] + weights["approval"] * signals.log_terms[1])
     wanted = sum(weights[name] * value for name, value in values.items()) * scale
-    np.testing.assert_allclose(panel.scores(dict.fromkeys(GROUPS, weights)), wanted, atol=1e-5)
+    np.testing.assert_allclose(batch.scores(dict.fromkeys(GROUPS, weights)), wanted, atol=1e-5)
 
     liking, known = state["liking"].toarray(), np.diff(state["liking"].indptr)
     for name, kind, sign in (("friends", "trust", 1), ("inferred", "inferred", 1), ("foes", "distrust", -1)):

@@ -7,7 +7,7 @@ import pytest
 import trustgraph as tg
 from tests import oracle as plain
 from trustgraph.core.explanations import STATUSES
-from trustgraph.operations import pictures
+from trustgraph.operations.explain import pictures
 
 
 def brute_force_statuses(statements, settings):

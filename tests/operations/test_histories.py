@@ -10,7 +10,7 @@ import trustgraph as tg
 from tests import oracle as plain
 from tests.database import frame
 from trustgraph.inference import methods
-from trustgraph.operations import engines, pipeline
+from trustgraph.operations.refresh import engines, pipeline
 from trustgraph.store.gateway import Gateway
 
 NAMES = list("abcdefghi")

@@ -6,8 +6,7 @@ from tests import oracle as plain
 from tests.cluster import local_cluster
 from tests.database import frame
 from trustgraph.inference.walk import Walk
-from trustgraph.operations import engines
-from trustgraph.store.queries import source
+from trustgraph.operations.refresh import engines
 
 both_engines = pytest.mark.parametrize("engine", ["cypher", "sparse"])
 
@@ -52,11 +51,9 @@ def test_the_engines_agree_on_bitcoin_otc(graph, database, data_folder, monkeypa
     plain.assert_same_edges(database.inferred(), sparse)
 
 
-def test_the_cypher_file_runs_by_hand_as_its_header_says(database):
+def test_the_printed_query_runs_by_hand(cli, database):
     database.write(plain.WORKED_EXAMPLE)
-    text = source("engine/walk")
-    [(parameters,)] = database.run("RETURN " + text.split(":params ")[1].splitlines()[0])
-    database.run(text, **parameters)
+    database.run(cli("inference-query", "ann").out)
     expected = {
         pair: v for pair, v in plain.oracle(plain.WORKED_EXAMPLE, tg.InferenceSettings()).items() if pair[0] == "ann"
     }

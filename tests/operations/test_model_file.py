@@ -1,5 +1,6 @@
 """The database's own model."""
 
+import json
 import socket
 import zipfile
 
@@ -67,3 +68,15 @@ def test_a_damaged_model_does_not_stop_forget_and_is_named(example, model_file):
     model_file.write_text("cut")
     report = example.forget("kit")
     assert report.node_deleted and any(str(model_file) in place for place in report.remains)
+
+
+def test_python_serves_what_the_command_serves_and_leaves_the_model_alone(cli, example):
+    model = tg.Recommender().fit(example.matrices())
+    example.save_model(model)
+    example.trust("newcomer", "fay")
+    table = example.recommend("newcomer", n=3, model=model)
+    assert "newcomer" not in model.users and table.equals(example.recommend("newcomer", n=3, write=True))
+    assert [row["item"] for row in json.loads(cli("recommend", "newcomer", "-n", 3, "--json").out)] == list(
+        table["item"]
+    )
+    assert list(example.query("recommended", {"user": "newcomer"})["item"]) == list(table["item"])

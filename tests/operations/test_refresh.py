@@ -1,9 +1,11 @@
 import time
+from dataclasses import replace
 
 import pytest
 
 import trustgraph as tg
 from tests.database import frame
+from trustgraph.core.methods import METHODS
 from trustgraph.store import lease
 from trustgraph.store.gateway import Gateway
 from trustgraph.store.state import Store
@@ -132,3 +134,17 @@ def test_a_holder_that_lost_its_lease_writes_nothing_more(example, database, mon
     with pytest.raises(tg.LeaseError, match="took over"):
         example.infer(engine, top_k=1)
     assert database.everything() == seen[lost_at]
+
+
+def test_a_new_version_of_the_formula_makes_the_next_refresh_redo_everything(example, database, monkeypatch):
+    database.run("MATCH ()-[r:TRUST_INF]->() SET r.weight = r.weight * 1.0001")
+    monkeypatch.setitem(METHODS, DEFAULTS.method, replace(DEFAULTS.entry, version=DEFAULTS.entry.version + 1))
+    assert not example.status().fresh
+    report = example.refresh(scan=False)
+    assert (report.sources_redone, report.changed) == (14, report.edges)
+    assert example.status().fresh and example.refresh().sources_redone == 0
+
+
+def test_a_method_with_no_cypher_runs_in_the_kernel(example, monkeypatch):
+    monkeypatch.setitem(METHODS, DEFAULTS.method, replace(DEFAULTS.entry, cypher=()))
+    assert example.infer().engine == "sparse"

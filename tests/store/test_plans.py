@@ -6,12 +6,12 @@ from importlib.resources import files
 import pytest
 
 from trustgraph.core.mapping import Mapping
+from trustgraph.store.cypher_engine import method_query
 from trustgraph.store.queries import source, translated
 
 NAMES = [file.name.removesuffix(".cypher") for file in files("trustgraph.cypher").joinpath("engine").iterdir()]
-BY_ROW = sorted(
-    n for n in NAMES if re.search(r"^UNWIND.*\$|^WITH COLLECT", source(f"engine/{n}"), re.M) and n != "influence"
-)
+QUERIES = {name: source(f"engine/{name}") for name in NAMES} | {"walk": method_query("walk")}
+BY_ROW = sorted(name for name, text in QUERIES.items() if re.search(r"^UNWIND.*\$|^WITH COLLECT", text, re.M))
 
 
 def operators(plan):
@@ -21,11 +21,6 @@ def operators(plan):
 @pytest.mark.parametrize("name", BY_ROW)
 def test_no_query_scans_for_each_row_even_when_planned_on_a_tiny_graph(graph, database, name):
     graph.trust("a", "b")
-    text = translated(source(f"engine/{name}"), Mapping(), "trust")
+    text = translated(QUERIES[name], Mapping(), "trust")
     plan = database.driver.execute_query(f"CYPHER replan=force EXPLAIN {text}").summary.plan
     assert [operator for operator in operators(plan) if "Scan" in operator] == []
-
-
-def test_the_five_steps_of_a_walk_are_the_same_text():
-    steps = re.findall(r"^CALL \(steps, cap, shunned\).*?AS steps$", source("engine/walk"), re.M | re.S)
-    assert (len(steps), len(set(steps))) == (5, 1)

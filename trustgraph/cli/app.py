@@ -3,11 +3,11 @@
 import logging
 import re
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
+from trustgraph import __version__
 from trustgraph.cli import (
     asking,
     editing,
@@ -45,7 +45,7 @@ _PANELS: dict[str, list[Command]] = {
         asking.export,
     ],
     "Inferred trust": [inferring.infer, inferring.refresh, inferring.watch, inferring.verify, inferring.status],
-    "Questions": [asking.trusted, asking.explain, asking.score, asking.query],
+    "Questions": [asking.trusted, asking.explain, asking.score, asking.query, asking.inference_query],
     "Recommendations": [recommending.train, recommending.recommend, recommending.predict],
     "Does trust help?": [evaluate.evaluate, inference_quality.evaluate_trust, experiment.experiment],
 }
@@ -58,7 +58,7 @@ app.add_typer(server.app, name="server", rich_help_panel="Data")
 
 def _print_version(asked: bool) -> None:
     if asked:
-        say(version("trustgraph-neo4j"))
+        say(__version__)
         raise typer.Exit
 
 

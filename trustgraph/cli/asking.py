@@ -9,6 +9,7 @@ from trustgraph.cli.connection import open_graph, pairs_from
 from trustgraph.cli.inputs import with_pair_options
 from trustgraph.cli.options import assignments
 from trustgraph.cli.output import Json, note, say, show
+from trustgraph.cli.settings import with_settings
 from trustgraph.client import Graph
 from trustgraph.core.errors import InputError
 from trustgraph.pages import write_page
@@ -76,11 +77,23 @@ def query(
     with open_graph() as graph:
         if not cypher:
             show(graph.query(name, assignments(parameters)), as_json)
-        elif as_json:
-            show({"cypher": graph.query_text(name, assignments(parameters))}, as_json)
         else:
-            for line in graph.query_text(name, assignments(parameters)).split("\n"):
-                say(line)
+            _show_cypher(graph.query_text(name, assignments(parameters)), as_json)
+
+
+@with_settings
+def inference_query(settings: dict[str, Any], users: list[str], as_json: Json = False) -> None:
+    """Print the Cypher that infers and writes the trust of some users, ready to paste into the Browser."""
+    with open_graph() as graph:
+        _show_cypher(graph.inference_query(users, **settings), as_json)
+
+
+def _show_cypher(text: str, as_json: bool) -> None:
+    if as_json:
+        show({"cypher": text}, as_json)
+    else:
+        for line in text.split("\n"):
+            say(line)
 
 
 def export(

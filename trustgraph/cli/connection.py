@@ -9,8 +9,8 @@ import pandas as pd
 from trustgraph.client import Graph, connect
 from trustgraph.core.errors import InputError, ServerError
 from trustgraph.core.ids import as_ids
-from trustgraph.core.kinds import KINDS
 from trustgraph.core.matrices import Matrices
+from trustgraph.core.tables.kinds import INPUT_KINDS
 from trustgraph.files import read_pairs, read_rows
 from trustgraph.operations.connection import folder_above, refuse_bulk_write
 from trustgraph.operations.model_file import IN_SERVER_FOLDER, last_model_link
@@ -32,7 +32,7 @@ def has_graph() -> bool:
 
 def read_data(inputs: dict[str, Any]) -> Matrices:
     """The files, if any were given, and else the database."""
-    if inputs.keys() & KINDS.keys():
+    if inputs.keys() & INPUT_KINDS.keys():
         return Matrices.from_rows(read_rows(**inputs))
     with open_graph() as graph:
         return graph.matrices()

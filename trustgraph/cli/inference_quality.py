@@ -9,7 +9,7 @@ from trustgraph.cli.inputs import with_inputs
 from trustgraph.cli.output import Json, show
 from trustgraph.cli.settings import with_settings
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.evaluation.inference_quality import HIDDEN_SHARE, SAMPLE, evaluate_inference
+from trustgraph.evaluation.inference_quality.hiding import HIDDEN_SHARE, SAMPLE, evaluate_inference
 
 
 @with_inputs

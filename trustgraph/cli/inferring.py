@@ -13,7 +13,7 @@ from trustgraph.cli.output import Json, say, show
 from trustgraph.cli.settings import with_settings
 from trustgraph.client import WAIT_SECONDS
 from trustgraph.core.progress import listening, silent
-from trustgraph.operations.watch import INTERVAL_SECONDS
+from trustgraph.operations.refresh.watch import INTERVAL_SECONDS
 
 
 @with_settings

@@ -1,8 +1,7 @@
 """Commands that train a model and ask it."""
 
 import json
-from contextlib import ExitStack, suppress
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,13 +12,10 @@ from trustgraph.cli.inputs import with_pair_options
 from trustgraph.cli.options import assignments
 from trustgraph.cli.output import Json, note, show
 from trustgraph.client import Graph
-from trustgraph.core.errors import InputError, ModelError
+from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
-from trustgraph.core.reports import counted
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import MODELS, load_model, make_model
-from trustgraph.models.newer import newer_users
-from trustgraph.models.recommender import Recommender
 
 ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help=f"One of {', '.join(MODELS)}.")]
 ModelFile = Annotated[Path | None, typer.Option(metavar="FILE", help="The model's file, if not the usual one.")]
@@ -44,13 +40,6 @@ def fit_and_save(graph: Graph, model: Model, data: Matrices, model_file: Path | 
     if model_file:
         model.save(model_file)
     note(f"Saved the model to {model_file or graph.save_model(model)}.")
-
-
-def _saved(model_file: Path | None) -> Model:
-    path = model_path(model_file)
-    if not path.exists():
-        raise ModelError(f"There is no model at {path}: run `trustgraph train`, or name one with --model-file.")
-    return load_model(path)
 
 
 def train(
@@ -85,30 +74,12 @@ def recommend(
     """List the best items for some users, or for all. Users who are newer than the model are folded in."""
     if write and offline:
         raise InputError("--write needs the database, so it can't go with --offline.")
-    model, served = _saved(model_file), users or None
-    with ExitStack() as stack:
-        graph = stack.enter_context(open_graph()) if write or (has_graph() and not offline) else None
-        if graph:
-            served = _catch_up(model, graph.matrices(served))
-        table = model.recommend(served, n, candidates or None, exclude or None)
-        if graph and write:
-            note(f"Wrote {counted(graph.write_recommendations(table, served), 'RECOMMENDED edge')}.")
-    show(table, as_json)
-
-
-def _catch_up(model: Model, data: Matrices) -> list[str]:
-    """Fold in those who have changed since the fit, and return the users to serve."""
-    asked, newer = list(data.focus or data.users), newer_users(model, data)
-    if newer and isinstance(model, Recommender):
-        model.fold_in(replace(data, focus=tuple(newer)))
-        note(f"Folded in {counted(len(newer), 'user')} with news since the fit.")
-    elif newer:
-        unseen = [user for user in newer if user not in model.users]
-        if unseen and data.focus:
-            raise ModelError(f"The user {unseen[0]!r} is newer than this {model.name} model: run `trustgraph train`.")
-        note(f"This {model.name} model misses news of {counted(len(newer), 'user')}: run `trustgraph train`.")
-        return [user for user in asked if user in model.users]
-    return asked
+    model, asked = load_model(model_path(model_file)), (users or None, n, candidates or None, exclude or None)
+    if write or (has_graph() and not offline):
+        with open_graph() as graph:
+            show(graph.recommend(*asked, model=model, write=write), as_json)
+    else:
+        show(model.recommend(*asked), as_json)
 
 
 @with_pair_options
@@ -122,4 +93,7 @@ def predict(
 ) -> None:
     """Predict ratings."""
     asked = pairs_from(ids, pairs, ("user", "item"), inputs)
-    show(asked.assign(rating=_saved(model_file).predict(asked["user"], asked["item"], on_unknown)), as_json)
+    show(
+        asked.assign(rating=load_model(model_path(model_file)).predict(asked["user"], asked["item"], on_unknown)),
+        as_json,
+    )

@@ -19,8 +19,8 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.models.base import seen
-from trustgraph.operations.engines import check_engine
 from trustgraph.operations.load import read_inputs
+from trustgraph.operations.refresh.engines import check_engine
 
 
 @with_settings

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from trustgraph.cli.options import Command, with_options
+from trustgraph.core.methods import METHODS
 from trustgraph.core.settings import InferenceSettings
 
 _HELP = {
-    "method": "walk or influence.",
+    "method": f"One of {', '.join(METHODS)}.",
     "stop_probability": "The chance that a walk stops at each step.",
     "max_hops": "Edges on the longest path, 2 to 6.",
     "top_k": "Edges kept for each source; 0 keeps all.",

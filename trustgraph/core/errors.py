@@ -31,12 +31,24 @@ class ServerUnavailableError(ServerError):
     """Neo4j doesn't answer now, and may later."""
 
 
+class QueryError(ServerError):
+    """Neo4j refused a query. `code` is its status code."""
+
+    def __init__(self, message: str, code: str) -> None:
+        super().__init__(f"Neo4j refused a query: {message}")
+        self.code, self.out_of_memory, self.timed_out = code, "Memory" in code, "TimedOut" in code
+
+
 class LeaseError(TrustGraphError):
     """Another process holds the right to write inferred trust, or took it over."""
 
 
 class ModelError(TrustGraphError):
     """A model can't be fitted, read or asked this."""
+
+
+class DivergedError(ModelError):
+    """A model's steps are too long for this data."""
 
 
 def some_of(values: Sequence[object], most: int = 5) -> str:

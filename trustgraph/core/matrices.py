@@ -8,12 +8,14 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.frames import frame_origin, frame_table
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.kinds import KINDS, ReadOptions
-from trustgraph.core.rows import Rows, checked_rows
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import csr_from, empty_csr, keep_cells
+from trustgraph.core.tables.frames import frame_origin, frame_table
+from trustgraph.core.tables.kinds import INPUT_KINDS, ReadOptions
+from trustgraph.core.tables.rows import Rows, checked_rows
+
+_NAMES = ("ratings", "events", "trust", "inferred", "distrust")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +38,19 @@ class Matrices:
     settings: InferenceSettings | None = None
     focus: tuple[str, ...] | None = None
 
+    def __post_init__(self) -> None:
+        """Kernels don't check their indexes."""
+        for name in _NAMES:
+            matrix, shape = (
+                getattr(self, name),
+                (len(self.users), len(self.items if name in _NAMES[:2] else self.users)),
+            )
+            if not isinstance(matrix, csr_array) or matrix.shape != shape:
+                found = f"{type(matrix).__name__} of shape {getattr(matrix, 'shape', None)}"
+                raise InputError(f"{name} must be a csr_array of shape {shape}, not a {found}.")
+            if matrix.nnz and not 0 <= matrix.indices.min() <= matrix.indices.max() < shape[1]:
+                raise InputError(f"{name} has a column outside its shape {shape}.")
+
     @classmethod
     def from_frames(
         cls,
@@ -48,8 +63,8 @@ class Matrices:
     ) -> "Matrices":
         """What loading these DataFrames into an empty database would give, with no database and nothing inferred."""
         given = {"edges": edges, "trust": trust, "distrust": distrust, "ratings": ratings, "events": events}
-        chosen = ReadOptions.of(options)
-        tables = (frame_table(f, frame_origin(KINDS[name], chosen)) for name, f in given.items() if f is not None)
+        chosen = ReadOptions(**options)
+        tables = (frame_table(f, frame_origin(INPUT_KINDS[name], chosen)) for name, f in given.items() if f is not None)
         return cls.from_rows(checked_rows(tables))
 
     @classmethod
@@ -80,9 +95,7 @@ class Matrices:
             )
 
     def __repr__(self) -> str:
-        cells = (
-            f"{getattr(self, name).nnz:,} {name}" for name in ("ratings", "events", "trust", "inferred", "distrust")
-        )
+        cells = (f"{getattr(self, name).nnz:,} {name}" for name in _NAMES)
         return f"Matrices({len(self.users):,} users, {len(self.items):,} items, {', '.join(cells)})"
 
 

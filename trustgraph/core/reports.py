@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from trustgraph.core.mapping import Mapping
-from trustgraph.core.rows import RowCounts
 from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.tables.rows import RowCounts
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,7 +1,7 @@
 """Small tools for CSR arrays."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from scipy.sparse import csr_array
 
 
@@ -25,6 +25,12 @@ def row_of_cells(matrix: csr_array) -> np.ndarray:
 def keep_cells(matrix: csr_array, keep: np.ndarray) -> csr_array:
     """The matrix with only the stored cells for which the mask is true."""
     return csr_from(row_of_cells(matrix)[keep], matrix.indices[keep], matrix.data[keep], matrix.shape)
+
+
+def with_values(matrix: csr_array, values: ArrayLike, dtype: DTypeLike = np.float64) -> csr_array:
+    """The same stored cells, holding other values, or all the same one."""
+    data = np.full(matrix.nnz, values, dtype) if np.isscalar(values) else np.ascontiguousarray(values, dtype)
+    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def pair_keys(rows: ArrayLike, columns: ArrayLike) -> np.ndarray:

@@ -1,13 +1,20 @@
 """Seeded ways to cut data into a training part and a test part."""
 
+from typing import Literal
+
 import numpy as np
 
+from trustgraph.core.checks import (
+    Seed,
+    checked,
+    number,
+    whole,
+)
 from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import row_of_cells
-from trustgraph.models.base import SEED, seen
+from trustgraph.models.base import seen
 from trustgraph.models.holdout import Split, hold_out
-from trustgraph.models.options import choice, number, whole
 
 __all__ = ["SPLITS", "Split", "k_fold", "make_splits", "new_user_split", "random_split"]
 
@@ -22,7 +29,7 @@ def random_split(data: Matrices, test_share: float = 0.2, seed: int = 0) -> Spli
 
 def k_fold(data: Matrices, folds: int = 5, seed: int = 0) -> list[Split]:
     """Splits that between them hold out each pair once."""
-    folds = whole(5, 2, 100).checked("folds", folds)
+    folds = checked("folds", folds, whole(ge=2, le=100))
     pairs = seen(data).nnz
     if pairs < folds:
         raise InputError(f"{pairs:,} ratings or events are too few for {folds} folds.")
@@ -41,18 +48,18 @@ def make_splits(
     data: Matrices, split: str = "random", *, test_share: float = 0.2, folds: int = 5, seed: int = 0
 ) -> list[Split]:
     """The splits of one of the kinds in `SPLITS`."""
-    split = choice(*SPLITS).checked("split", split)
+    split = checked("split", split, Literal[SPLITS])
     if split == "k-fold":
         return k_fold(data, folds, seed)
     return [(random_split if split == "random" else new_user_split)(data, test_share, seed)]
 
 
 def _places(count: int, seed: int) -> np.ndarray:
-    return np.random.default_rng(SEED.checked("seed", seed)).permutation(count)
+    return np.random.default_rng(checked("seed", seed, Seed)).permutation(count)
 
 
 def _test_size(count: int, test_share: float, what: str) -> int:
-    test_share = number(0.2, most=0.99, above=True).checked("test_share", test_share)
+    test_share = checked("test_share", test_share, number(gt=0, le=0.99))
     if count < 2:
         raise InputError(f"A split needs at least 2 {what}, and the data has {count}.")
     return min(max(1, round(count * test_share)), count - 1)

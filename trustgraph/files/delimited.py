@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.errors import InputError, LimitError
-from trustgraph.core.numbers import looks_like_number
-from trustgraph.core.table import Origin, first
+from trustgraph.core.tables.numbers import looks_like_number
+from trustgraph.core.tables.table import Origin, first
 from trustgraph.files import limits
 from trustgraph.files.header import TITLE_ROWS, names_columns
 from trustgraph.files.records import COMMENT_MARKS, Records, starts_with_mark

@@ -7,12 +7,12 @@ from itertools import takewhile
 from statistics import mode
 from typing import NamedTuple
 
-from trustgraph.core.columns import FLAG, position_of
 from trustgraph.core.errors import InputError, some_of
-from trustgraph.core.kinds import KINDS, plain_name
-from trustgraph.core.numbers import looks_like_number
-from trustgraph.core.table import Origin
-from trustgraph.core.times import looks_like_time
+from trustgraph.core.tables.columns import FLAG, position_of
+from trustgraph.core.tables.kinds import INPUT_KINDS, plain_name
+from trustgraph.core.tables.numbers import looks_like_number
+from trustgraph.core.tables.table import Origin
+from trustgraph.core.tables.times import looks_like_time
 from trustgraph.files.records import COMMENT_MARKS, Row
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def names_columns(cells: list[str], origin: Origin) -> bool:
         return all(position_of(name, cells) is not None for name in given)
     if any(map(looks_like_number, cells)) and not (kind.value and kind.named(kind.value, cells)):
         return False
-    return any(other.has_ids(cells) for other in (kind, KINDS["edges"], KINDS["ratings"]))
+    return any(other.has_ids(cells) for other in (kind, INPUT_KINDS["edges"], INPUT_KINDS["ratings"]))
 
 
 def find_header(head: list[Row], origin: Origin, spaced: bool) -> Header:

@@ -14,10 +14,10 @@ import pandas as pd
 import pyarrow as pa
 
 from trustgraph.core.errors import InputError, LimitError
-from trustgraph.core.frames import frame_origin, frame_table
-from trustgraph.core.kinds import KINDS, Kind, ReadOptions
-from trustgraph.core.rows import Rows, checked_rows
-from trustgraph.core.table import Origin, Table
+from trustgraph.core.tables.frames import frame_origin, frame_table
+from trustgraph.core.tables.kinds import INPUT_KINDS, Kind, ReadOptions
+from trustgraph.core.tables.rows import Rows, checked_rows
+from trustgraph.core.tables.table import Origin, Table
 from trustgraph.files import limits
 from trustgraph.files.delimited import read_delimited
 from trustgraph.files.tables import text_table
@@ -46,13 +46,15 @@ def read_rows(
 ) -> Rows:
     """Read and check every input. The options are the fields of `ReadOptions`; docs/files.md gives the rules."""
     given = {"edges": edges, "trust": trust, "distrust": distrust, "ratings": ratings, "events": events}
-    chosen = ReadOptions.of(options)
-    return checked_rows(_filled(source, KINDS[name], chosen) for name, source in given.items() if source is not None)
+    chosen = ReadOptions(**options)
+    return checked_rows(
+        _filled(source, INPUT_KINDS[name], chosen) for name, source in given.items() if source is not None
+    )
 
 
 def read_pairs(source: Source, roles: tuple[str, str] = ("source", "target"), **options: Any) -> pd.DataFrame:
     """Two columns of text ids, in input order and with repeats. `roles` may also be `("user", "item")`."""
-    table = _table(source, Kind("pairs", roles, None, "columns"), ReadOptions.of(options))
+    table = _table(source, Kind("pairs", roles, None, "columns"), ReadOptions(**options))
     columns = {role: table.ids(role) for role in roles}
     return pd.DataFrame({role: np.asarray(ids)[codes] for role, (ids, codes) in columns.items()})
 

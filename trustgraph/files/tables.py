@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trustgraph.core.columns import Layout
 from trustgraph.core.errors import InputError
-from trustgraph.core.frames import SAMPLE_ROWS
-from trustgraph.core.numbers import looks_like_number
-from trustgraph.core.table import Origin, Table, first, shown
+from trustgraph.core.tables.columns import Layout
+from trustgraph.core.tables.frames import SAMPLE_ROWS
+from trustgraph.core.tables.numbers import looks_like_number
+from trustgraph.core.tables.table import Origin, Table, first, shown
 from trustgraph.files import escaping, limits
 from trustgraph.files.delimited import SPACES
 from trustgraph.files.header import Header, find_header

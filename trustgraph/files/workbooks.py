@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.errors import InputError, some_of
-from trustgraph.core.kinds import plain_name
-from trustgraph.core.table import Origin, Table
+from trustgraph.core.tables.kinds import plain_name
+from trustgraph.core.tables.table import Origin, Table
 from trustgraph.files import limits
 from trustgraph.files.header import TITLE_ROWS
 from trustgraph.files.records import Records, starts_with_mark

@@ -9,7 +9,7 @@ import pyarrow.csv
 
 from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import InputError
-from trustgraph.core.table import value_type
+from trustgraph.core.tables.table import value_type
 from trustgraph.files.escaping import escaped
 
 TABLE_ENDINGS = (".csv", ".csv.gz", ".parquet")

@@ -11,12 +11,12 @@ from trustgraph.core.sparse import pair_keys
 from trustgraph.inference.graph import SignedGraph
 
 
-def fingerprints(graph: SignedGraph, ids: np.ndarray, method: str, max_hops: int) -> np.ndarray:
+def fingerprints(graph: SignedGraph, ids: np.ndarray, local: bool, max_hops: int) -> np.ndarray:
     """One int64 for each user, from the targets' ids, the signs and the weights. It is never 0 or 1."""
     names = pd.util.hash_array(ids, categorize=False)
     digest = _row_sums(graph.trust, names) + _row_sums(graph.distrust, ~names)
-    if method == "influence":
-        # It also reads in-degrees and the graph's size, which a deleted user changes without a trace in any row.
+    if not local:
+        # A deleted user changes in-degrees and the graph's size without a trace in any row.
         digest += pd.util.hash_array(pair_keys(np.bincount(graph.trust.indices, minlength=graph.size), max_hops))
     return digest.view(np.int64) | 2
 

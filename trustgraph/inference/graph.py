@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.edges import InferredEdges
+from trustgraph.core.sparse import with_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +56,15 @@ class Method(Protocol):
         """A mask over users that covers every source whose edges can depend on the masked users' statements."""
 
     def cypher_parameters(self) -> dict[str, Any]:
-        """What this method's file in cypher/engine needs to know besides the settings."""
+        """What this method's Cypher needs to know besides the settings."""
+
+    def expanded(self, source: int) -> np.ndarray:
+        """The users whose statements the source's edges rest on, besides its own."""
 
 
 def visit_bounds(graph: SignedGraph, max_hops: int) -> np.ndarray:
     """For each source, the most edges that a search can visit: at each hop, every path, or else every edge."""
-    pattern = csr_array((np.ones(graph.trust.nnz), graph.trust.indices, graph.trust.indptr), graph.trust.shape)
+    pattern = with_values(graph.trust, 1)
     paths = np.diff(pattern.indptr).astype(np.float64)
     visits = paths.copy()
     for _ in range(max_hops - 1):

@@ -9,7 +9,6 @@ users, and of two paths that score the same the shorter is the cheaper.
 """
 
 import math
-from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -19,12 +18,10 @@ from scipy.sparse import csr_array
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import row_cells, row_of_cells
 from trustgraph.inference.graph import Evidence, InferredEdges, SignedGraph
+from trustgraph.inference.influence_costs import NO_PATH, PASSED
 
 # hub_gain counts to six decimals.
 GAIN_STEPS = 1_000_000
-PASSED = 8
-# Above any cost, and three of them still fit an int64.
-NO_PATH = 2**61
 
 
 def length_limit(users: int) -> int:
@@ -76,8 +73,11 @@ class Influence:
         # in-degree or d_max, which every score reads.
         return np.full(self.graph.size, changed.any())
 
+    def expanded(self, source: int) -> np.ndarray:
+        return np.arange(self.graph.size)
+
     def cypher_parameters(self) -> dict[str, Any]:
-        return {**asdict(self.settings), "d_max": self.max_hops, "largest_in_degree": self._largest_in_degree}
+        return {"d_max": self.max_hops, "largest_in_degree": self._largest_in_degree}
 
     def _scored(self, sources: np.ndarray, targets: np.ndarray, costs: np.ndarray) -> InferredEdges:
         objections = self._costs(sources, targets, _links(self._distrusted_by))

@@ -2,19 +2,20 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace
-from typing import Any
+from pkgutil import resolve_name
+from typing import Unpack
 
 import numpy as np
 
+from trustgraph.core.checks import Count, checked
 from trustgraph.core.cluster import spread
 from trustgraph.core.errors import LimitError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.settings import InferenceSettings, SettingChanges
 from trustgraph.core.sparse import csr_from
-from trustgraph.core.threads import spans, threaded
+from trustgraph.core.threads import pieces, threaded
 from trustgraph.inference.graph import InferredEdges, Method, SignedGraph
-from trustgraph.inference.walk import Walk
 
 BATCH_EDGES = 20_000
 MAX_EDGES = 100_000_000
@@ -22,11 +23,7 @@ _SAMPLE = 200
 
 
 def method_for(graph: SignedGraph, settings: InferenceSettings) -> Method:
-    if settings.method == "influence":
-        from trustgraph.inference.influence import Influence
-
-        return Influence(graph, settings)
-    return Walk(graph, settings)
+    return resolve_name(settings.entry.implementation)(graph, settings)
 
 
 def most_edges(graph: SignedGraph, settings: InferenceSettings) -> int:
@@ -67,8 +64,7 @@ def infer_edges(
 def pair_values(method: Method, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:
     """`method.pairs` for pairs in any order, in threads."""
     order = np.argsort(sources, kind="stable")
-    chunks = [order[start:stop] for start, stop in spans(len(order), 1000)]
-    parts = threaded(lambda chunk: method.pairs(sources[chunk], targets[chunk]), chunks)
+    parts = threaded(lambda chunk: method.pairs(sources[chunk], targets[chunk]), pieces(order, 1000))
     return InferredEdges.joined(list(parts))[np.argsort(order)]
 
 
@@ -90,12 +86,15 @@ def refuse_too_many_edges(
 
 
 def with_inferred(
-    data: Matrices, settings: InferenceSettings | None = None, max_edges: int = MAX_EDGES, **changes: Any
+    data: Matrices,
+    settings: InferenceSettings | None = None,
+    max_edges: int = MAX_EDGES,
+    **changes: Unpack[SettingChanges],
 ) -> Matrices:
     """The same matrices with `inferred` computed from `trust` and `distrust`, with no database."""
     settings = (settings or data.settings or InferenceSettings()).updated(**changes)
     graph = SignedGraph(data.trust, data.distrust)
-    refuse_too_many_edges(graph, settings, max_edges)
+    refuse_too_many_edges(graph, settings, checked("max_edges", max_edges, Count))
     edges = infer_edges(graph, settings)
     inferred = csr_from(edges.source, edges.target, edges.weight, data.trust.shape)
     return replace(data, inferred=inferred, settings=settings)

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.core.sparse import row_of_cells, with_values
 from trustgraph.inference.graph import Evidence, InferredEdges, SignedGraph
 from trustgraph.inference.paths import strongest_paths
 from trustgraph.inference.slack import SLACK
@@ -66,7 +66,6 @@ class Walk:
         )
 
     def expanded(self, source: int) -> np.ndarray:
-        """The users whose statements the source's walk reads, besides its own."""
         from trustgraph.inference.walk_kernel import expansions
 
         return np.unique(expansions(*self._arrays, int(source))[1])
@@ -86,7 +85,7 @@ class Walk:
     @cached_property
     def _transitions(self) -> csr_array:
         trust = self.graph.trust
-        return csr_array((trust.data / self._totals[row_of_cells(trust)], trust.indices, trust.indptr), trust.shape)
+        return with_values(trust, trust.data / self._totals[row_of_cells(trust)])
 
     @cached_property
     def _arrays(self) -> tuple[Any, Any, Any]:

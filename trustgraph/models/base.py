@@ -2,28 +2,32 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self, dataclass_transform
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse
 
+from trustgraph.core.checks import (
+    Seed,
+    checked,
+    checked_fields,
+    whole,
+)
 from trustgraph.core.errors import InputError, ModelError
 from trustgraph.core.ids import Id, IdIndex, as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import csr_from, row_of_cells
 from trustgraph.core.threads import one_blas_thread, spans, threaded
-from trustgraph.models.options import Option, choice, settle, whole
 from trustgraph.models.storage import Stored, damaged, read_model, write_model
 
 Ids = Id | Iterable[Any]
 State = dict[str, Any]
 
 OWN, CIRCLE, POPULARITY = "own", "circle", "popularity"
-SEED = whole(0, 0, 2**63 - 1)
 _CELLS_PER_CHUNK = 4_000_000
 
 
@@ -45,23 +49,28 @@ class FitReport:
         return [*lines, f"Settings: {given}."] if given else lines
 
 
-class Model(ABC):
-    """A recommender. A subclass sets `name` and `options`, and fits and scores positions, never ids.
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class _HasSettings:
+    def __init_subclass__(cls) -> None:
+        checked_fields(kw_only=True, eq=False, repr=False)(cls)
+
+
+class Model(_HasSettings, ABC):
+    """A recommender. A subclass sets `name`, declares its settings as typed fields, and fits and scores positions.
 
     All that it learns goes in the dict that `_fit` returns, which becomes `self.state` and is what `save` writes:
-    arrays, CSR arrays and JSON values. Its settings are in `self.settings`. `user_axes` says which axes of which
-    arrays run over users, where that isn't just the first axis of a key that starts with `user_`.
+    arrays, CSR arrays and JSON values. `user_axes` says which axes of which arrays run over users, where that isn't
+    just the first axis of a key that starts with `user_`.
     """
 
     name: ClassVar[str]
-    options: ClassVar[Mapping[str, Option]] = {}
     user_axes: ClassVar[Mapping[str, tuple[int, ...]]] = {}
     learns_from_events: ClassVar[bool] = False
     scores_per_chunk: ClassVar[int] = _CELLS_PER_CHUNK
 
-    def __init__(self, *, seed: int = 0, **settings: Any) -> None:
-        self.seed: int = SEED.checked("seed", seed)
-        self.settings = settle(self.name, self.options, settings)
+    seed: Seed = 0
+
+    def __post_init__(self) -> None:
         self._fitted: tuple[IdIndex, IdIndex, State] | None = None
 
     @abstractmethod
@@ -80,6 +89,10 @@ class Model(ABC):
     def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """What each listed pair rests on: OWN, CIRCLE or POPULARITY."""
         return np.where(np.diff(self.state["seen"].indptr)[users] > 0, OWN, POPULARITY)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "seed"}
 
     @property
     def users(self) -> IdIndex:
@@ -127,7 +140,7 @@ class Model(ABC):
 
         With `on_unknown="average"`, a pair with an unseen id gets the mean rating of its known side, or else of all.
         """
-        on_unknown = choice("error", "average").checked("on_unknown", on_unknown)
+        on_unknown = checked("on_unknown", on_unknown, Literal["error", "average"])
         rows, columns = (
             index.positions(ids) if on_unknown == "error" else index.match(as_ids(ids))
             for index, ids in ((self.users, users), (self.items, items))
@@ -160,7 +173,7 @@ class Model(ABC):
         Items that a user has rated or interacted with are left out, as are those in `exclude` and, where
         `candidates` is given, those not in it. Ties go to the lower id.
         """
-        n = whole(10, most=2**31 - 1).checked("n", n)
+        n = checked("n", n, whole(ge=1, lt=2**31))
         rows = np.arange(len(self.users)) if users is None else pd.unique(self.users.positions(users))
         barred = np.full(len(self.items), candidates is not None)
         if candidates is not None:
@@ -247,7 +260,7 @@ class Model(ABC):
             )
 
     def __repr__(self) -> str:
-        given = [f"{name}={value!r}" for name, value in self.settings.items() if value != self.options[name].default]
+        given = [f"{name}={value!r}" for name, value in self.settings.items() if value != getattr(type(self), name)]
         return f"{type(self).__name__}({', '.join([f'seed={self.seed}', *given])})"
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from trustgraph.core.errors import InputError
 from trustgraph.models.base import Model, load
 from trustgraph.models.baselines import JNMFSG, MFTD, NMF, Biases, MFDistrust, Popularity, RecSSN, TrustSVD, TrustWalker
-from trustgraph.models.mrwrf import MRWRF, RF
-from trustgraph.models.recommender import Recommender
-from trustgraph.models.trust_neighbours import TrustNeighbours
+from trustgraph.models.baselines.mrwrf import MRWRF, RF
+from trustgraph.models.baselines.trust_neighbours import TrustNeighbours
+from trustgraph.models.recommender.model import Recommender
 
 _CLASSES: tuple[type[Model], ...] = (
     Recommender,

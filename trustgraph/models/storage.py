@@ -55,7 +55,7 @@ def read_model(path: str | Path) -> Stored:
         with Path(path).expanduser().open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             return _unpack(path, archive)
     except FileNotFoundError as error:
-        raise ModelError(f"There is no model at {path}; train one first.") from error
+        raise ModelError(f"There is no model at {path}: run `trustgraph train`, or name another file.") from error
     except (PermissionError, IsADirectoryError) as error:
         raise ModelError(f"The model at {path} can't be read: {error.strerror}.") from error
     except (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, TypeError, RuntimeError) as error:

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from trustgraph.core.errors import ModelError, UnknownIdError
+from trustgraph.core.errors import ModelError, QueryError, UnknownIdError
 from trustgraph.core.ids import Id, as_id
 from trustgraph.core.reports import ForgetReport
 from trustgraph.inference.methods import BATCH_EDGES
 from trustgraph.operations.model_file import forget_in_model
-from trustgraph.store.gateway import QueryError, Transaction
+from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
 from trustgraph.store.ledger import set_marks
 from trustgraph.store.nodes import find_users, spelled

@@ -15,7 +15,7 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_id
 from trustgraph.core.progress import task
 from trustgraph.core.reports import LoadReport, PairChanges
-from trustgraph.core.rows import MAX_WEIGHT, RowCounts, Rows
+from trustgraph.core.tables.rows import MAX_WEIGHT, RowCounts, Rows
 from trustgraph.core.threads import pieces, threaded
 from trustgraph.files import read_rows
 from trustgraph.operations.comparing import Shares, StoredPairs, in_words, too_many_removed

@@ -1,11 +1,19 @@
-"""Run the analysts' library."""
+"""Run the analysts' library, and print queries for the Browser."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
-from trustgraph.core.ids import Id
+from trustgraph.core.errors import InputError
+from trustgraph.core.ids import Id, as_ids
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.inference import method_for
+from trustgraph.operations.refresh.engines import cypher_parameters
+from trustgraph.operations.refresh.survey import read_graph
+from trustgraph.store.cypher_engine import method_query
 from trustgraph.store.library import library, library_query
+from trustgraph.store.queries import pastable
 from trustgraph.store.state import Store
 
 
@@ -30,3 +38,13 @@ def query_text(store: Store, name: str, parameters: dict[str, Any]) -> str:
 def trusted(store: Store, user: Id, limit: int = 0) -> pd.DataFrame:
     table = run_query(store, "trusted", {"user": user, "limit": limit})
     return table.astype({"user": str, "weight": float, "kind": str, "opposition": float})
+
+
+def inference_query(store: Store, users: Id | Iterable[Any], changes: Mapping[str, Any]) -> str:
+    settings, ids = (store.settings or InferenceSettings()).updated(**changes), as_ids(users)
+    if not settings.entry.cypher:
+        raise InputError(f"The method {settings.method} has no Cypher.")
+    known, graph = store.ask(read_graph)
+    parameters = cypher_parameters(settings, method_for(graph, settings), settings.tolerance)
+    sources = store.mapping.stored_ids(known.index.ids[known.index.positions(ids)])
+    return pastable(method_query(settings.method), parameters | {"sources": sources}, store.mapping)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from trustgraph.core.errors import ServerError
-from trustgraph.server.folder import LOOPBACK, State
+from trustgraph.server.folder import LOOPBACK, ServerRecord
 from trustgraph.server.memory import MemoryPlan
 
 # Below the ports that systems give to outgoing connections, which could take a kept port while the server is down.
@@ -52,7 +52,7 @@ def _is_free(port: int) -> bool:
     return True
 
 
-def write_configuration(home: Path, state: State, extra: Mapping[str, str]) -> None:
+def write_configuration(home: Path, state: ServerRecord, extra: Mapping[str, str]) -> None:
     bolt, http = f"{LOOPBACK}:{state.bolt_port}", f"{LOOPBACK}:{state.http_port}"
     settings = {
         **SETTINGS,

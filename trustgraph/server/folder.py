@@ -23,7 +23,7 @@ DATABASE = "neo4j"
 
 
 @dataclass(frozen=True)
-class State:
+class ServerRecord:
     """The contents of server.json."""
 
     password: str = field(repr=False)
@@ -89,21 +89,21 @@ class Folder:
             with self.locked():
                 if not self.exists():
                     self.path.chmod(0o700)
-                    self.write(State(password=secrets.token_hex(16)))
+                    self.write(ServerRecord(password=secrets.token_hex(16)))
                     (self.path / ".gitignore").write_text("*\n")
                     log.info("Made %s to hold the database.", self.path)
 
-    def read(self) -> State:
+    def read(self) -> ServerRecord:
         try:
             with self.plain_errors():
                 stored = json.loads(self.state_file.read_bytes())
             if stored.pop("format") > FORMAT:
                 raise ServerError(f"{self.path} was made by a newer trustgraph: upgrade trustgraph to use it.")
-            return State(**stored)
+            return ServerRecord(**stored)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise ServerError(f"{self.state_file} is damaged: mend it, or restore a backup in a new folder.") from error
 
-    def write(self, state: State) -> None:
+    def write(self, state: ServerRecord) -> None:
         """Replace the state in one step, since losing it would lose the password."""
         self._draft.touch(mode=0o600)
         with self._draft.open("w") as file:

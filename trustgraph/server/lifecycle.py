@@ -10,7 +10,7 @@ import psutil
 
 from trustgraph.core.errors import ServerError
 from trustgraph.server.configuration import free_port, write_configuration
-from trustgraph.server.folder import Folder, State
+from trustgraph.server.folder import Folder, ServerRecord
 from trustgraph.server.jars import class_path
 from trustgraph.server.java import Runtime, find_java
 from trustgraph.server.memory import MemoryPlan, plan_memory
@@ -97,7 +97,7 @@ class Lifecycle:
         if problem := runtime.admin(self.folder.path, "dbms", "set-initial-password", "--", quoted):
             raise ServerError(f"Neo4j couldn't set up {self.folder.path} ({problem}).")
 
-    def _await(self, state: State, server: psutil.Process) -> None:
+    def _await(self, state: ServerRecord, server: psutil.Process) -> None:
         self.folder.write(replace(state, pid=server.pid))
         wait_until_ready(self.folder, state, server)
         self.folder.write(replace(state, pid=server.pid, ready=True))

@@ -14,7 +14,7 @@ import psutil
 
 from trustgraph.core.errors import ServerError
 from trustgraph.core.progress import task
-from trustgraph.server.folder import DATABASE, LOOPBACK, Folder, State
+from trustgraph.server.folder import DATABASE, LOOPBACK, Folder, ServerRecord
 from trustgraph.server.java import complaint
 from trustgraph.server.process import POLL_SECONDS, end, has_ended
 
@@ -29,7 +29,7 @@ class PortTakenError(ServerError):
 
 
 def ask(
-    folder: Folder, state: State, query: str, parameters: Mapping[str, str], on: str, timeout: float | None
+    folder: Folder, state: ServerRecord, query: str, parameters: Mapping[str, str], on: str, timeout: float | None
 ) -> list[Any]:
     """The first column of a query's answer. Raises `OSError` if there is none."""
     login = base64.b64encode(f"{state.address.username}:{state.password}".encode()).decode()
@@ -49,7 +49,7 @@ def ask(
         raise OSError("Neo4j gave no answer") from error
 
 
-def count_nodes(folder: Folder, state: State, timeout: float = ANSWER_SECONDS) -> int | None:
+def count_nodes(folder: Folder, state: ServerRecord, timeout: float = ANSWER_SECONDS) -> int | None:
     """The number of nodes, which Neo4j keeps at hand, or None while the database doesn't answer."""
     with suppress(OSError):
         return ask(folder, state, "MATCH (n) RETURN count(n)", {}, DATABASE, timeout)[0]
@@ -68,7 +68,7 @@ def wait_until_listening(folder: Folder, server: psutil.Process, seconds: float)
     return is_listening(folder)
 
 
-def answers(folder: Folder, state: State, server: psutil.Process) -> bool:
+def answers(folder: Folder, state: ServerRecord, server: psutil.Process) -> bool:
     """Whether the database answers before the server ends. A refusal may pass, so it is asked again for a while."""
     deadline = time.monotonic() + RETRY_SECONDS
     while not has_ended(server):
@@ -80,7 +80,7 @@ def answers(folder: Folder, state: State, server: psutil.Process) -> bool:
     return False
 
 
-def wait_until_ready(folder: Folder, state: State, server: psutil.Process) -> None:
+def wait_until_ready(folder: Folder, state: ServerRecord, server: psutil.Process) -> None:
     with task("Starting Neo4j"):
         # Recovery from a crash comes before the ports open, and takes as long as it takes.
         wait_until_listening(folder, server, seconds=math.inf)

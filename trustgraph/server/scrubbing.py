@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from trustgraph.core.errors import ServerError
-from trustgraph.server.folder import DATABASE, Folder, State
+from trustgraph.server.folder import DATABASE, Folder, ServerRecord
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MemoryPlan
 from trustgraph.server.probe import ask
@@ -34,7 +34,7 @@ def make_scrubbed_copy(server: Lifecycle, memory: MemoryPlan | None) -> Path:
         raise ServerError("the server didn't stop cleanly")
     folder.path.mkdir(mode=0o700)
     # With ports of its own, so that no client takes it for the real server.
-    folder.write(State(state.password, chosen_memory_mb=state.chosen_memory_mb))
+    folder.write(ServerRecord(state.password, chosen_memory_mb=state.chosen_memory_mb))
     logs = server.folder.data / "transactions"
     shutil.copytree(server.folder.data, folder.data, ignore=lambda place, _: [DATABASE] if Path(place) == logs else [])
     try:

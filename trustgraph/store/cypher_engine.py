@@ -1,4 +1,4 @@
-"""Inference inside the database, by the method's file in cypher/engine."""
+"""Inference inside the database, by the method's files in cypher/methods."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,12 +6,16 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.core.methods import METHODS
 from trustgraph.core.reports import Changes
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes
 from trustgraph.store.queries import source
 
-_SHARED_PART = "// KEEP THE BEST."
+
+def method_query(method: str) -> str:
+    """A method's whole query, under trustgraph's names."""
+    return "\n".join(source(f"methods/{part}") for part in METHODS[method].cypher)
 
 
 class GraphChangedError(Exception):
@@ -31,8 +35,7 @@ class CypherEngine:
     def of(
         cls, method: str, parameters: dict[str, Any], users: Nodes, trust: csr_array, distrust: csr_array
     ) -> "CypherEngine":
-        walk = source("engine/walk")
-        text = walk if method == "walk" else source(f"engine/{method}") + walk[walk.index(_SHARED_PART) :]
+        text = method_query(method)
         salt = np.sin(users.numbers + 0.5)
         # For each kind of reading, its value by user and how far rounding can move that.
         expected = {

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import neo4j
 from neo4j import exceptions
 
-from trustgraph.core.errors import InputError, ServerError, ServerUnavailableError
+from trustgraph.core.errors import InputError, QueryError, ServerError, ServerUnavailableError
 from trustgraph.core.mapping import Mapping
 from trustgraph.store.queries import source, translated
 
@@ -22,16 +22,6 @@ RETRY_SECONDS = 30
 # After running out of memory, a transaction reads pages this many times smaller, down to the last.
 _SHRINKS = {"read": (1, 4, 16, 64, 256), "write": (1, 64)}
 _ADDRESSES = "bolt://host:7687 or neo4j+s://host"
-
-
-class QueryError(ServerError):
-    """Neo4j refused a query. `code` is its status code."""
-
-    def __init__(self, error: exceptions.Neo4jError) -> None:
-        super().__init__(f"Neo4j refused a query: {(error.message or '').strip().splitlines()[0]}")
-        self.code = error.code or ""
-        self.out_of_memory = "Memory" in self.code
-        self.timed_out = "TimedOut" in self.code
 
 
 def in_halves(work: Callable[[Any], Result], batch: Any) -> list[Result]:
@@ -166,7 +156,7 @@ class Gateway:
                 "(for the embedded one, run `trustgraph server start`)."
             ) from error
         except exceptions.Neo4jError as error:
-            raise QueryError(error) from error
+            raise QueryError((error.message or "").strip().partition("\n")[0], error.code or "") from error
 
 
 def _may_pass(error: exceptions.Neo4jError | exceptions.DriverError, patient: bool) -> bool:

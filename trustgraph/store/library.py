@@ -5,21 +5,19 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from numbers import Integral, Real
 from typing import Any
 
 import pandas as pd
 
+from trustgraph.core.checks import Switch, checked, number, whole
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users, spelled
-from trustgraph.store.queries import source, translated
+from trustgraph.store.queries import pastable, source
 
 # A line of a header, such as "//   $max_hops = 6   the longest chain, up to 6".
 _PARAMETER = re.compile(r"^//   \$(\w+)(?: = (\S+))?  .*?(?:up to (\d+))?$", re.MULTILINE)
-# Comments and quoted names are matched too, so that a dollar sign in one is passed over.
-_USE = re.compile(r"//[^\n]*|`[^`]*`|\$(\w+)")
 _LARGEST = 2_000_000_000
 
 
@@ -54,16 +52,7 @@ class LibraryQuery:
         return pd.DataFrame(rows, columns=columns)
 
     def for_browser(self, tx: Transaction, given: dict[str, Any]) -> str:
-        """The query under the graph's own names, with its parameters' values written in.
-
-        It must be one statement: after `:params`, the Browser would show a tick in place of the rows.
-        """
-        values = self._as_stored(self.parameters(given), tx)
-        text = _USE.sub(
-            lambda use: json.dumps(values[use[1]], ensure_ascii=False) if use[1] else use[0],
-            translated(self.text, tx.mapping),
-        )
-        return "".join(map(_pastable, text.rstrip())) + ";"
+        return pastable(self.text, self._as_stored(self.parameters(given), tx), tx.mapping)
 
     def _user_parameters(self) -> list[str]:
         return [name for name, default in self.defaults.items() if default is None]
@@ -95,26 +84,12 @@ def _read(name: str) -> LibraryQuery:
     return LibraryQuery(name, text.splitlines()[0].removeprefix("// "), defaults, largest, text)
 
 
-def _pastable(character: str) -> str:
-    """Cypher reads these escapes anywhere, and unlike a control character, they survive a terminal and an editor."""
-    plain = character.isprintable() or character == "\n" or ord(character) > 0xFFFF
-    return character if plain else f"\\u{ord(character):04X}"
-
-
 def _checked(name: str, value: Any, default: Any, largest: int) -> Any:
     if default is None:
         return as_id(value)
     try:
         parsed: Any = json.loads(value.lower()) if isinstance(value, str) else value
     except ValueError:
-        parsed = None
-    if isinstance(default, bool):
-        wanted, fits = "true or false", isinstance(parsed, bool)
-    else:
-        kind, wanted = (Integral, "a whole number") if isinstance(default, int) else (Real, "a number")
-        wanted += f" from 0 to {largest:,}"
-        is_number = isinstance(parsed, kind) and not isinstance(parsed, bool)
-        fits = is_number and 0 <= parsed <= largest
-    if not fits:
-        raise InputError(f"The parameter {name} must be {wanted}, not {value!r}.")
-    return type(default)(parsed)
+        parsed = value
+    hint = Switch if isinstance(default, bool) else (whole if isinstance(default, int) else number)(ge=0, le=largest)
+    return checked(f"The parameter {name}", parsed, hint)

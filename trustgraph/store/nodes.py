@@ -14,8 +14,8 @@ from scipy.sparse import csr_array
 from trustgraph.core.errors import UnreadableGraphError
 from trustgraph.core.ids import IdIndex, composed, unknown_ids
 from trustgraph.core.mapping import Mapping
-from trustgraph.core.rows import MAX_WEIGHT
 from trustgraph.core.sparse import csr_from, row_of_cells
+from trustgraph.core.tables.rows import MAX_WEIGHT
 from trustgraph.store.columns import Links, read_node_columns, read_node_numbers, whole_numbers
 from trustgraph.store.gateway import Transaction
 

@@ -4,11 +4,14 @@ The files use trustgraph's names, so that they run by hand as they are. To follo
 a variable that holds an item starts with `item`, and one that holds a relationship starts with `trust`, `distrust`,
 `rated` or `interacted`. Any other variable's `.id` is a user's. Queries that serve every kind of relationship say
 `:LINK` and `link.value`, and those that serve users and items alike say `:Node` and `node.id`.
+tests/store/test_naming_rule.py holds every query to that.
 """
 
+import json
 import re
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Any
 
 from trustgraph.core.mapping import Mapping
 
@@ -34,6 +37,8 @@ _TOKEN = re.compile(
     | \b(?P<variable>[a-z_]\w*)\.(?P<property>id|weight|rating|count|value)\b""",
     re.VERBOSE,
 )
+# Comments and quoted names are matched too, so that a dollar sign in one is passed over.
+_USE = re.compile(r"//[^\n]*|`[^`]*`|\$(\w+)")
 
 
 def quoted(name: str) -> str:
@@ -46,7 +51,7 @@ def quoted(name: str) -> str:
 
 @cache
 def source(name: str) -> str:
-    """A file of cypher/, such as `engine/walk`."""
+    """A file of cypher/, such as `engine/nodes_all`."""
     return files("trustgraph.cypher").joinpath(f"{name}.cypher").read_text(encoding="utf-8")
 
 
@@ -76,3 +81,20 @@ def translated(text: str, mapping: Mapping, kind: str | None = None) -> str:
         )
 
     return _TOKEN.sub(translate, text)
+
+
+def pastable(text: str, parameters: dict[str, Any], mapping: Mapping) -> str:
+    """A query under the graph's own names, with its parameters' values written in.
+
+    It must be one statement: after `:params`, the Browser would show a tick in place of the rows.
+    """
+    text = _USE.sub(
+        lambda use: json.dumps(parameters[use[1]], ensure_ascii=False) if use[1] else use[0], translated(text, mapping)
+    )
+    return "".join(map(_pastable, text.rstrip())) + ";"
+
+
+def _pastable(character: str) -> str:
+    """Cypher reads these escapes anywhere, and unlike a control character, they survive a terminal and an editor."""
+    plain = character.isprintable() or character == "\n" or ord(character) > 0xFFFF
+    return character if plain else f"\\u{ord(character):04X}"

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from trustgraph.core.errors import InputError, ServerError
+from trustgraph.core.errors import InputError, QueryError, ServerError
 from trustgraph.core.mapping import Mapping
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.store.gateway import Gateway, QueryError, Transaction
+from trustgraph.store.gateway import Gateway, Transaction
 
 Result = TypeVar("Result")
 SCHEMA_VERSION = 1
@@ -19,8 +19,9 @@ SCHEMA_VERSION = 1
 class Store:
     """A database, and its bookkeeping node as it was when read.
 
-    `settings` is None before the first inference. `holder` describes who holds the lease, if anyone does, and
-    `token` names the lease's latest term: while it stays the same, nobody has touched the fingerprints.
+    `settings` is None before the first inference, and `formula` is the version of the method that TRUST_INF was made
+    by. `holder` describes who holds the lease, if anyone does, and `token` names the lease's latest term: while it
+    stays the same, nobody has touched the fingerprints.
     """
 
     gateway: Gateway
@@ -29,6 +30,7 @@ class Store:
     attached: bool
     mapping: Mapping
     settings: InferenceSettings | None
+    formula: int
     max_edges: int | None
     refreshed_at: datetime | None
     holder: str | None
@@ -50,11 +52,16 @@ class Store:
             attached="mapping" in state,
             mapping=Mapping(**json.loads(state.get("mapping", "{}"))),
             settings=InferenceSettings(**json.loads(state["settings"])) if "settings" in state else None,
+            formula=state.get("formula_version", 1),
             max_edges=state.get("max_edges"),
             refreshed_at=datetime.fromtimestamp(row["refreshed_at"], UTC) if row.get("refreshed_at") else None,
             holder=row.get("holder"),
             token=state.get("lease_token"),
         )
+
+    def inferred_by(self, settings: InferenceSettings | None) -> bool:
+        """Whether the stored edges were made with these settings, by today's formula."""
+        return settings is not None and (settings, settings.entry.version) == (self.settings, self.formula)
 
     def again(self) -> "Store":
         return Store.open(self.gateway)

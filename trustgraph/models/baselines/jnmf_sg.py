@@ -1,14 +1,18 @@
 """After JNMF-SG (Rafailidis 2016): ratings and clusters of the signed graph, factorized together."""
 
-from typing import ClassVar
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 from scipy.sparse import csr_array, diags_array
 
+from trustgraph.core.checks import (
+    Count,
+    NonNegative,
+)
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import csr_from
 from trustgraph.models.baselines.nmf import NMF, Memberships
-from trustgraph.models.options import Option, number, whole
 
 POWER_ROUNDS = 8
 PRODUCTS_PER_ROUND = 5
@@ -18,11 +22,13 @@ class JNMFSG(NMF):
     """NMF plus alpha × |C − P Hᵀ|², where C says which spectral cluster each user with an edge is in."""
 
     name = "jnmfsg"
-    options: ClassVar[dict[str, Option]] = {**NMF.options, "alpha": number(10.0), "clusters": whole(10, most=1000)}
+
+    alpha: NonNegative = 10.0
+    clusters: Annotated[Count, Field(le=1000)] = 10
 
     def _memberships(self, data: Matrices, rng: np.random.Generator) -> Memberships | None:
-        clusters = signed_clusters(data.trust - data.distrust, self.settings["clusters"], rng)
-        return Memberships(clusters, self.settings["alpha"]) if clusters.nnz else None
+        clusters = signed_clusters(data.trust - data.distrust, self.clusters, rng)
+        return Memberships(clusters, self.alpha) if clusters.nnz else None
 
 
 def signed_clusters(signed: csr_array, count: int, rng: np.random.Generator) -> csr_array:

@@ -1,15 +1,15 @@
 """After Ma, Lyu and King (2009): factors that keep away from those of foes."""
 
-from typing import ClassVar
-
 import numpy as np
 
+from trustgraph.core.checks import (
+    Share,
+)
 from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import row_of_cells
-from trustgraph.models.baselines.regularized import CENTRE, RatingTerm, Regularized, SocialTerm
-from trustgraph.models.descent import logistic, weighted_distances, with_values
-from trustgraph.models.factorization import FACTORS, STEPS, range_scale, rescaled
-from trustgraph.models.options import Option, number
+from trustgraph.core.sparse import row_of_cells, with_values
+from trustgraph.models.baselines.descent import logistic, weighted_distances
+from trustgraph.models.baselines.factorization import range_scale, rescaled
+from trustgraph.models.baselines.signed_penalty import CENTRE, Penalty, RatingTerm, Regularized
 
 
 class MFDistrust(Regularized):
@@ -20,12 +20,8 @@ class MFDistrust(Regularized):
     """
 
     name = "mfdistrust"
-    options: ClassVar[dict[str, Option]] = {
-        "factors": FACTORS,
-        "alpha": number(0.8, most=1),
-        "ridge": number(12.0, above=True),
-        "steps": STEPS,
-    }
+
+    alpha: Share = 0.8
 
     def _link(self, products: np.ndarray) -> np.ndarray:
         return logistic(products)
@@ -38,9 +34,9 @@ class MFDistrust(Regularized):
         # Errors count in standard deviations, so that the ridge means what it does in the other models.
         return RatingTerm(targets, origin, unit, 1 / (variance or 1), offset)
 
-    def _social_term(self, data: Matrices) -> SocialTerm:
+    def _penalty(self, data: Matrices) -> Penalty:
         foes = data.distrust
         totals = foes.sum(axis=0) + foes.sum(axis=1)
         shares = foes.data / np.maximum(totals[row_of_cells(foes)], totals[foes.indices])
-        pushes = with_values(foes, -self.settings["alpha"] * self.settings["ridge"] / 2 * shares)
+        pushes = with_values(foes, -self.alpha * self.ridge / 2 * shares)
         return lambda users: weighted_distances(pushes, users)

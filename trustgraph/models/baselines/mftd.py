@@ -1,16 +1,15 @@
 """After Forsati and others (2014): each friend's factors lie nearer than each foe's, by a margin."""
 
-from typing import ClassVar
-
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.core.checks import (
+    NonNegative,
+)
 from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import keep_cells, row_of_cells
-from trustgraph.models.baselines.regularized import Regularized, SocialTerm
-from trustgraph.models.descent import row_dots, sampled_products, weighted_distances, with_values
-from trustgraph.models.factorization import FACTORS, STEPS
-from trustgraph.models.options import Option, number
+from trustgraph.core.sparse import keep_cells, row_of_cells, with_values
+from trustgraph.models.baselines.descent import row_dots, sampled_products, weighted_distances
+from trustgraph.models.baselines.signed_penalty import Penalty, Regularized
 
 MARGIN = 1.0
 
@@ -23,19 +22,15 @@ class MFTD(Regularized):
     """
 
     name = "mftd"
-    options: ClassVar[dict[str, Option]] = {
-        "factors": FACTORS,
-        "alpha": number(2.0),
-        "ridge": number(12.0, above=True),
-        "steps": STEPS,
-    }
 
-    def _social_term(self, data: Matrices) -> SocialTerm:
+    alpha: NonNegative = 2.0
+
+    def _penalty(self, data: Matrices) -> Penalty:
         from trustgraph.models.baselines.mftd_kernel import count_violations
 
         triplets = np.diff(data.trust.indptr).astype(np.int64) * np.diff(data.distrust.indptr)
         friends, foes = (keep_cells(edges, triplets[row_of_cells(edges)] > 0) for edges in (data.trust, data.distrust))
-        weight = self.settings["alpha"] * np.count_nonzero(triplets) / max(int(triplets.sum()), 1)
+        weight = self.alpha * np.count_nonzero(triplets) / max(int(triplets.sum()), 1)
 
         def term(users: np.ndarray) -> tuple[float, np.ndarray]:
             near, far = _distances(friends, users) + MARGIN, _distances(foes, users)

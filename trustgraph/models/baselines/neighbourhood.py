@@ -4,17 +4,20 @@ from abc import abstractmethod
 
 import numpy as np
 
+from trustgraph.core.checks import NonNegative
 from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import CIRCLE, POPULARITY, Ids, Model, State
-from trustgraph.models.baselines.biases import Biases
+from trustgraph.models.baselines.biases import Biases, Offsets
 
 
-class Neighbourhood(Biases):
+class Neighbourhood(Offsets):
     """rating = biases + weight / (weight + shrink) × (what the neighbours say − biases).
 
     A pair is covered when its neighbours have any weight. Other pairs get the biases alone.
     """
+
+    shrink: NonNegative
 
     @abstractmethod
     def _evidence(self, users: np.ndarray, items: np.ndarray, biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +44,7 @@ class Neighbourhood(Biases):
         return biases, *self._evidence(users, items, biases)
 
     def _shrunk(self, total: np.ndarray, weight: np.ndarray) -> np.ndarray:
-        return np.divide(total, weight + self.settings["shrink"], out=np.zeros(total.shape), where=weight > 0)
+        return np.divide(total, weight + self.shrink, out=np.zeros(total.shape), where=weight > 0)
 
     def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         return self.estimate(users, items)[0]

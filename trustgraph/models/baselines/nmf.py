@@ -1,17 +1,26 @@
 """Non-negative factorization of the rated cells, by Lee and Seung's multiplicative updates."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.core.checks import (
+    Positive,
+)
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
+from trustgraph.core.sparse import with_values
 from trustgraph.models.base import State
-from trustgraph.models.descent import sampled_products, with_values
-from trustgraph.models.factorization import FACTORS, STEPS, Factorization, factor_state, rescaled, standard_scale
-from trustgraph.models.options import Option, number
+from trustgraph.models.baselines.descent import sampled_products
+from trustgraph.models.baselines.factorization import (
+    Factorization,
+    Factors,
+    Steps,
+    factor_state,
+    rescaled,
+    standard_scale,
+)
 
 START_SPREAD = 0.5
 
@@ -31,7 +40,10 @@ class NMF(Factorization):
     """
 
     name = "nmf"
-    options: ClassVar[dict[str, Option]] = {"factors": FACTORS, "ridge": number(12.0, above=True), "steps": STEPS}
+
+    factors: Factors = 10
+    ridge: Positive = 12.0
+    steps: Steps = 60
 
     def _memberships(self, data: Matrices, rng: np.random.Generator) -> Memberships | None:
         return None
@@ -39,7 +51,7 @@ class NMF(Factorization):
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
         # The lowest rating becomes 0, and the unit is the standard deviation.
         origin, unit = float(data.ratings.data.min()), standard_scale(data.ratings)[1]
-        ratings, width, ridge = rescaled(data.ratings, origin, unit), self.settings["factors"], self.settings["ridge"]
+        ratings, width, ridge = rescaled(data.ratings, origin, unit), self.factors, self.ridge
         centre = np.sqrt(ratings.data.mean() / width)
         users, items = (centre * _around_one(rng, count, width) for count in ratings.shape)
         joint = self._memberships(data, rng)
@@ -50,8 +62,8 @@ class NMF(Factorization):
         def fitted() -> csr_array:
             return with_values(ratings, sampled_products(ratings, users, items))
 
-        with task("Fitting factors", self.settings["steps"]) as advance:
-            for _ in range(self.settings["steps"]):
+        with task("Fitting factors", self.steps) as advance:
+            for _ in range(self.steps):
                 wanted, reached = ratings @ items + ridge * centre, fitted() @ items + ridge * users
                 if joint is not None:
                     _multiply(profiles, joint.clusters.T @ users, profiles @ (users.T @ (members * users)))

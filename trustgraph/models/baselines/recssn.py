@@ -1,17 +1,19 @@
 """After Tang, Aggarwal and Liu (2016): nearer to the mean friend than to the mean foe, weighted by reputation."""
 
 from dataclasses import replace
-from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from trustgraph.core.checks import (
+    NonNegative,
+    Switch,
+)
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import row_of_cells
-from trustgraph.models.baselines.regularized import RatingTerm, Regularized, SocialTerm
-from trustgraph.models.descent import row_dots
-from trustgraph.models.factorization import FACTORS, STEPS, row_shares, rows_scaled
-from trustgraph.models.options import Option, number, switch
+from trustgraph.models.baselines.descent import row_dots
+from trustgraph.models.baselines.factorization import row_shares, rows_scaled
+from trustgraph.models.baselines.signed_penalty import Penalty, RatingTerm, Regularized
 
 DAMPING = 0.85
 PAGERANK_STEPS = 50
@@ -24,23 +26,19 @@ class RecSSN(Regularized):
     """
 
     name = "recssn"
-    options: ClassVar[dict[str, Option]] = {
-        "factors": FACTORS,
-        "alpha": number(5.0),
-        "ridge": number(12.0, above=True),
-        "reputation": switch(True),
-        "steps": STEPS,
-    }
+
+    alpha: NonNegative = 5.0
+    reputation: Switch = True
 
     def _rating_term(self, data: Matrices) -> RatingTerm:
         term = super()._rating_term(data)
-        if not self.settings["reputation"]:
+        if not self.reputation:
             return term
         weights = reputations(data.trust, data.distrust)[row_of_cells(data.ratings)]
         return replace(term, weights=weights / weights.mean())
 
-    def _social_term(self, data: Matrices) -> SocialTerm:
-        from_friends, from_foes, alpha = _from_mean(data.trust), _from_mean(data.distrust), self.settings["alpha"]
+    def _penalty(self, data: Matrices) -> Penalty:
+        from_friends, from_foes, alpha = _from_mean(data.trust), _from_mean(data.distrust), self.alpha
 
         def term(users: np.ndarray) -> tuple[float, np.ndarray]:
             near, far = from_friends @ users, from_foes @ users

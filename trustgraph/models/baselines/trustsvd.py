@@ -1,23 +1,25 @@
 """TrustSVD (Guo, Zhang and Yorke-Smith 2015): SVD++ in which those whom a user trusts add to their factors."""
 
-from typing import ClassVar
-
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.core.checks import (
+    NonNegative,
+    Positive,
+)
 from trustgraph.core.matrices import Matrices
+from trustgraph.core.sparse import with_values
 from trustgraph.models.base import State
-from trustgraph.models.descent import Arrays, add_ridge, minimise, squared_errors, with_values
-from trustgraph.models.factorization import (
-    FACTORS,
-    STEPS,
+from trustgraph.models.baselines.descent import Arrays, add_ridge, minimise, squared_errors
+from trustgraph.models.baselines.factorization import (
     Factorization,
+    Factors,
+    Steps,
     factor_state,
     rescaled,
     rows_scaled,
     standard_scale,
 )
-from trustgraph.models.options import Option, number
 
 START_NOISE = 0.05
 
@@ -30,21 +32,20 @@ class TrustSVD(Factorization):
     """
 
     name = "trustsvd"
-    options: ClassVar[dict[str, Option]] = {
-        "factors": FACTORS,
-        "alpha": number(1.0),
-        "ridge": number(1.5, above=True),
-        "steps": STEPS,
-    }
+
+    factors: Factors = 10
+    alpha: NonNegative = 1.0
+    ridge: Positive = 1.5
+    steps: Steps = 60
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
         origin, unit = standard_scale(data.ratings)
         ratings = rescaled(data.ratings, origin, unit)
-        objective = TrustSVDObjective(ratings, data.trust, self.settings["ridge"], self.settings["alpha"])
-        (users, items), width = ratings.shape, self.settings["factors"]
+        objective = TrustSVDObjective(ratings, data.trust, self.ridge, self.alpha)
+        (users, items), width = ratings.shape, self.factors
         arrays = [START_NOISE * rng.normal(size=(count, width)) for count in (users, items)]
         arrays += [np.zeros(shape) for shape in ((items, width), (users, width), (users, 1), (items, 1))]
-        minimise(objective, arrays, self.settings["steps"])
+        minimise(objective, arrays, self.steps)
         with_circle = np.flatnonzero(np.diff(data.trust.indptr))
         return factor_state(*objective.factors(*arrays), origin, unit) | {"with_circle": with_circle}
 

@@ -1,18 +1,23 @@
 """TrustWalker (Jamali and Ester 2009), as the exact expectation of its random walks."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
+from pydantic import Field
 from scipy.sparse import csr_array
 
+from trustgraph.core.checks import (
+    NonNegative,
+    Switch,
+    Whole,
+)
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.core.threads import spans, threaded
 from trustgraph.models.base import CIRCLE, OWN, State, pattern
+from trustgraph.models.baselines.factorization import range_scale, rescaled, row_shares
 from trustgraph.models.baselines.neighbourhood import Neighbourhood
-from trustgraph.models.factorization import range_scale, rescaled, row_shares
-from trustgraph.models.options import Option, number, switch, whole
 
 _ITEMS_PER_JOB = 512
 
@@ -29,17 +34,16 @@ class TrustWalker(Neighbourhood):
 
     name = "trustwalker"
     user_axes: ClassVar = {"means": (0,), "by_user": (0,), "by_item": (1,), "moves": (0, 1)}
-    options: ClassVar[dict[str, Option]] = {
-        "max_hops": whole(6, 0, 6),
-        "shrink": number(0.5),
-        "follow_back": switch(False),
-    }
+
+    max_hops: Annotated[Whole, Field(ge=0, le=6)] = 6
+    shrink: NonNegative = 0.5
+    follow_back: Switch = False
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
         origin, unit = range_scale(data.ratings, 0, 1)
         by_user = rescaled(data.ratings, origin, unit)
         means = np.bincount(row_of_cells(by_user), by_user.data, len(data.users)) / np.diff(by_user.indptr).clip(1)
-        moves = data.trust + _ways_back(data) if self.settings["follow_back"] else data.trust
+        moves = data.trust + _ways_back(data) if self.follow_back else data.trust
         walks = {"by_user": by_user, "by_item": csr_array(by_user.T), "means": means, "moves": row_shares(moves)}
         return super()._fit(data, rng) | walks | {"origin": origin, "unit": unit}
 
@@ -61,7 +65,7 @@ class TrustWalker(Neighbourhood):
         def walk(span: tuple[int, int]) -> int:
             first, last = span
             asked = distinct[first:last], starts[first : last + 1], sources
-            expected_returns(by_user, by_item, state["means"], moves, self.settings["max_hops"], *asked, sums)
+            expected_returns(by_user, by_item, state["means"], moves, self.max_hops, *asked, sums)
             return last - first
 
         with task("Walking to items", len(distinct)) as advance:

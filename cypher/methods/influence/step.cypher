@@ -1,0 +1,27 @@
+// A step forward. Go on from each user whom the last step reached or improved. The ceiling is the k-th stranger's
+// cost, with a margin for what ties with it once weights are rounded for ranking.
+CALL (search, source, foes, shunned, full_toll, rebate, budget, most) {
+  UNWIND CASE WHEN search.hops < $d_max THEN search.reached END AS entry
+  WITH entry[0] AS user, entry[1] AS before WHERE before % 8 + 1 = search.hops AND NOT user IN shunned
+  CALL (user) { MATCH (user)<-[:TRUST]-(fan:User) WHERE fan <> user RETURN count(DISTINCT fan) AS in_degree }
+  WITH user, in_degree, before + full_toll - rebate * in_degree AS cost
+  WITH *, cost <= search.ceiling AS passed
+  CALL (user, cost, passed) {
+    UNWIND CASE WHEN passed THEN [user] END AS voucher
+    MATCH (voucher)-[trust:TRUST]->(next:User) WHERE next <> voucher
+    RETURN collect([next, cost]) AS row, sum(coalesce(trust.weight, 1.0) * sin(id(next) + 0.5)) AS digest
+  }
+  WITH collect(row) AS rows,
+       collect(['in_degree', id(user), in_degree]) + collect(CASE WHEN passed THEN ['trust', id(user), digest] END) AS seen
+  CALL (rows, search, source, foes) {
+    UNWIND rows + [search.reached] AS row
+    UNWIND row AS arrival
+    WITH arrival[0] AS next, min(arrival[1]) AS cost ORDER BY cost
+    RETURN collect([next, cost]) AS reached,
+           collect(CASE WHEN cost > 0 AND next <> source AND NOT next IN foes THEN cost END) AS strangers
+  }
+  WITH *, coalesce(strangers[most - 1] + 8 + budget / 1000000, search.ceiling) AS ceiling
+  RETURN {hops: search.hops + 1, reached: [entry IN reached WHERE entry[1] <= ceiling], ceiling: ceiling,
+          seen: search.seen + seen} AS step
+}
+WITH source, friends, foes, shunned, unit, full_toll, rebate, budget, most, step AS search

@@ -1,0 +1,1 @@
+"""Users' tables, from files or DataFrames, as checked rows."""

@@ -1,0 +1,123 @@
+"""The kinds of table that users bring, the usual names of their columns, and the options for reading them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from trustgraph.core.checks import Switch, Whole, checked_fields
+from trustgraph.core.errors import InputError
+
+Columns = str | Mapping[str, str | Whole | None] | None
+Choice = dict[str, str | int | None]
+
+_USUAL_NAMES = {
+    "source": "src from fromnode fromuser sourcenode sourceuser start truster trustor distruster follower blocker "
+    "rater voter sender user user1 usera node1 my",
+    "target": "dst tgt dest destination to tonode touser targetnode targetuser end trustee trusted trusteduser "
+    "distrustee distrusted followee followed following blocked blockeduser ratee receiver recipient friend foe "
+    "user2 userb node2 other otheruser",
+    "weight": "sign value rating score trust trustvalue trustrating trustscore trustlevel strength vote w",
+    "user": "uid username customer member reviewer visitor account person rater startid",
+    "item": "iid itemname movie film product book isbn asin sku article song track artist game business object "
+    "page url endid",
+    "rating": "score stars star value rate grade vote overall movierating bookrating r",
+    "count": "counts weight",
+    "time": "timestamp ts date datetime unixtime createdat created updatedat creation creationdate reviewdate ratedat "
+    "eventtime when",
+}
+_USUAL = {role: set(names.split()) for role, names in _USUAL_NAMES.items()}
+_KNOWN = set(_USUAL).union(*_USUAL.values())
+_TYPE = re.compile(r"^.*:(?=(start|end)_id)|\(.*\)$|:(int|long|short|float|double|string|token|\w*date\w*)$", re.I)
+
+
+def plain_name(name: object) -> str:
+    """A column's name without its letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def _untyped(name: str) -> str:
+    """`rating:int` and `r.rating` are the rating, and `user.id` is the user."""
+    whole = plain_name(name := _TYPE.sub("", name[:200]))
+    return whole if whole.removesuffix("id") in _KNOWN else plain_name(name.rpartition(".")[2])
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One kind of table: its two ids, its number if it has one, and the option that names its columns."""
+
+    name: str
+    ids: tuple[str, str]
+    value: str | None
+    option: str
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return (*self.ids, self.value, "time") if self.value else (*self.ids, "time")
+
+    def named(self, role: str, names: list[str]) -> list[int]:
+        """The columns whose names suggest this role. An id's or a number's own name beats its other names."""
+        plain = [_untyped(name) for name in names]
+        if role in self.ids:
+            plain = [name if name in _USUAL[role] else name.removesuffix("id") for name in plain]
+        own = [at for at, name in enumerate(plain) if name == role]
+        usual = [at for at, name in enumerate(plain) if name in _USUAL[role]]
+        return sorted(own + usual) if role == "time" else own or usual
+
+    def has_ids(self, names: list[str]) -> bool:
+        return all(self.named(role, names) for role in self.ids)
+
+
+_USERS, _ITEMS = ("source", "target"), ("user", "item")
+INPUT_KINDS = {
+    kind.name: kind
+    for kind in (
+        Kind("edges", _USERS, "weight", "edge_columns"),
+        Kind("trust", _USERS, "weight", "edge_columns"),
+        Kind("distrust", _USERS, "weight", "edge_columns"),
+        Kind("ratings", _ITEMS, "rating", "rating_columns"),
+        Kind("events", _ITEMS, "count", "event_columns"),
+    )
+}
+
+
+@checked_fields(frozen=True)
+class ReadOptions:
+    """What a table can't say for itself. docs/files.md describes each option."""
+
+    edge_columns: Columns = None
+    rating_columns: Columns = None
+    event_columns: Columns = None
+    columns: Columns = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    header: Switch | None = None
+    comments: Switch | None = None
+    day_first: Switch | None = None
+    sheet: str | None = None
+    distrust_values: str | Whole | None = None
+    undirected: Switch | None = None
+    owner: str | Whole | None = None
+    skip_blank_weights: Switch | None = None
+
+    def choice(self, kind: Kind) -> Choice:
+        """The columns that the user named, by role: a name, a number from 1, or None for "there is none"."""
+        given = getattr(self, kind.option) or {}
+        if isinstance(given, str):
+            parts = [part.partition("=") for part in given.split(",")]
+            pairs = [(role.strip().lower(), _column(column.strip())) for role, _, column in parts]
+        else:
+            pairs = list(given.items())
+        choice = dict(pairs)
+        fit = all(role in kind.roles and column != "" for role, column in pairs)
+        if not fit or len(choice) < len(pairs):
+            raise InputError(
+                f"Give {kind.option} as in '{kind.ids[0]}=1,{kind.ids[1]}=2', with a column's name or number for "
+                f"any of {', '.join(kind.roles)}, not as {given!r}."
+            )
+        return choice
+
+
+def _column(text: str) -> str | int | None:
+    return int(text) if text.isdecimal() else None if text.lower() == "none" else text

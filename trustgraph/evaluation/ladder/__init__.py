@@ -1,0 +1,1 @@
+"""Does trust help a model? The program behind `evaluate`."""

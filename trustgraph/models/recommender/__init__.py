@@ -1,0 +1,1 @@
+"""The default model. `regularized_factorization` is its socially regularized matrix factorization."""

@@ -1,0 +1,86 @@
+"""Alternating least squares, and the factors that rank items."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trustgraph.core.threads import spans, threaded
+
+_ROWS_PER_CHUNK = 8192
+STEPS = 3
+
+
+def solve(
+    cells: csr_array,
+    other: np.ndarray,
+    factors: np.ndarray,
+    diagonal: np.ndarray,
+    *,
+    weight: float = 1.0,
+    anchor: np.ndarray | None = None,
+    prior: np.ndarray | None = None,
+    steps: int = STEPS,
+) -> None:
+    """Update `factors` in place, with the values of `cells` as targets. `als_kernel.solve_rows` has the system."""
+    from trustgraph.models.recommender.als_kernel import solve_rows
+
+    assert cells.shape == (len(factors), len(other)) and factors.shape[1] == other.shape[1] == len(diagonal)
+    sample = cells.indices[:: max(1, cells.nnz // 2048)]
+    arguments = (
+        cells.indptr.astype(np.int64),
+        cells.indices.astype(np.int32, copy=False),
+        single(cells.data),
+        np.float32(weight),
+        other,
+        single(np.square(other[sample]).sum(axis=0) / max(1, len(sample))),
+        single(diagonal),
+        single(np.empty(0) if anchor is None else anchor),
+        single(np.empty((0, 0)) if prior is None else prior),
+        factors,
+        steps,
+    )
+    chunks = spans(len(factors), _ROWS_PER_CHUNK)
+    list((threaded if len(chunks) > 1 else map)(lambda span: solve_rows(*arguments, *span), chunks))
+
+
+def single(values: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(values, dtype=np.float32)
+
+
+def random_factors(rows: int, size: int, rng: np.random.Generator) -> np.ndarray:
+    return (rng.random((rows, size), dtype=np.float32) - np.float32(0.5)) * np.float32(0.2)
+
+
+def fit_list_factors(
+    liking: csr_array, users: np.ndarray, confidence: float, ridge: float, sweeps: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """User and item factors, from the starting user factors `users`, that minimise
+
+        Σ_seen (1 + confidence) (liking − x·y)² + Σ_unseen (x·y)² + ridge (|X|² + |Y|²).
+
+    The unseen cells enter each solve as the other side's Gram matrix. Turning both sides to that matrix's axes
+    changes no x·y and makes it diagonal, so a step costs k for each seen cell, and never k² for each row.
+    """
+    by_user = csr_array(liking * (1 + confidence), dtype=np.float32)
+    by_item = by_user.T.tocsr()
+    items = np.zeros((liking.shape[1], users.shape[1]), dtype=np.float32)
+    for _ in range(sweeps):
+        users, items = _half_sweep(by_item, users, items, confidence, ridge)
+        items, users = _half_sweep(by_user, items, users, confidence, ridge)
+    return users, items
+
+
+def fold_list_factors(liking: csr_array, items: np.ndarray, confidence: float, ridge: float) -> np.ndarray:
+    """The factors of users with these rows of liking. The items must lie on their Gram matrix's axes."""
+    users = np.zeros((liking.shape[0], items.shape[1]), dtype=np.float32)
+    spread = np.einsum("ik,ik->k", items, items)
+    solve(liking * (1 + confidence), items, users, spread + ridge, weight=confidence, steps=items.shape[1] + STEPS)
+    return users
+
+
+def _half_sweep(
+    cells: csr_array, fixed: np.ndarray, free: np.ndarray, confidence: float, ridge: float
+) -> tuple[np.ndarray, np.ndarray]:
+    spread, axes = np.linalg.eigh((fixed.T @ fixed).astype(np.float64))
+    fixed, free = fixed @ single(axes), free @ single(axes)
+    solve(cells, fixed, free, np.maximum(spread, 0) + ridge, weight=confidence)
+    return fixed, free

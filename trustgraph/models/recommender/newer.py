@@ -1,0 +1,33 @@
+"""Which users a fitted model is out of date for."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.sparse import pair_keys, row_of_cells
+from trustgraph.models.base import Model, seen
+from trustgraph.models.recommender.model import Recommender
+from trustgraph.models.recommender.votes import edge_weights
+
+
+def newer_users(model: Model, data: Matrices) -> list[str]:
+    """Those of `data.focus`, or of all its users, whom the model lacks or whose history or statements have changed."""
+    users, items = model.users.find(data.users.ids), model.items.find(data.items.ids)
+    newer = users < 0
+    for now, then in ((data.ratings, model.state["history"]), (seen(data), model.state["seen"])):
+        newer |= _rows_differ(now, then, users, items)
+    if isinstance(model, Recommender) and model.settings["social"]:
+        statements = edge_weights(data)
+        for sign in ("trust", "distrust"):
+            newer |= _rows_differ(statements[sign], model.state[sign], users, users)
+    asked = np.arange(len(data.users)) if data.focus is None else data.users.positions(data.focus)
+    return data.users.ids[asked[newer[asked]]].tolist()
+
+
+def _rows_differ(now: csr_array, then: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """`rows` and `columns` say where those of `now` stand in `then`."""
+    row = row_of_cells(now)
+    keys, wanted = pair_keys(row_of_cells(then), then.indices), pair_keys(rows[row], columns[now.indices])
+    at = np.searchsorted(keys, wanted)
+    same = (np.append(keys, -1)[at] == wanted) & (np.append(then.data, np.nan)[at] == now.data)
+    return (np.diff(now.indptr) != np.diff(then.indptr)[rows]) | (np.bincount(row[~same], minlength=len(rows)) > 0)

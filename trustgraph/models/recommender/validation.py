@@ -1,0 +1,65 @@
+"""The data on which the Recommender chooses its strengths, and the test that trust must pass there."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.sparse import row_of_cells
+from trustgraph.models.base import seen
+from trustgraph.models.holdout import Split, hold_out
+from trustgraph.models.recommender.blends import FEW
+from trustgraph.models.recommender.votes import counts
+
+Finding = dict[str, Any]
+
+# With fewer users than this, a group's validation says nothing.
+LEAST_USERS = 20
+# A gain is clear when it is this many standard errors above 0.
+CLEAR = 2.0
+_LEAST_PAIRS, _PAIRS_WANTED, _MOST_ROUNDS = 300, 200_000, 3
+
+
+def validation_splits(data: Matrices, seed: int) -> list[Split]:
+    """Splits with users of every group: one for large data, up to three for small, and none for tiny.
+
+    Each hides all pairs of a tenth of the users, and a share of everyone else's. The edges play no part.
+    """
+    pairs = seen(data)
+    if pairs.nnz < _LEAST_PAIRS:
+        return []
+    # A stream of its own, so that this cut is unrelated to an outer split with the same seed.
+    rng, owners = np.random.default_rng([seed, 1]), row_of_cells(pairs)
+    share = np.where(counts(pairs)[owners] < FEW + 2, 0.3, 0.12)
+    turn_of_user = rng.permutation(len(data.users)) % 10
+    turn_of_pair = np.floor(rng.random(pairs.nnz) / share)
+    rounds = min(max(_PAIRS_WANTED // pairs.nnz, 1), _MOST_ROUNDS)
+    splits = [hold_out(data, (turn_of_user[owners] == turn) | (turn_of_pair == turn)) for turn in range(rounds)]
+    return [split for split in splits if split.pairs.nnz < pairs.nnz]
+
+
+def standard_score(gains: np.ndarray, users: np.ndarray) -> float:
+    """The mean of paired gains in standard errors, with each user's gains taken together."""
+    if not len(gains):
+        return 0.0
+    spread = np.linalg.norm(np.bincount(users, gains - gains.mean()))
+    return float(gains.sum() / (spread + 1e-12))
+
+
+def climb(grid: Sequence[float], start: float, quality: Callable[[float], float]) -> float:
+    """The value at which steps along the grid, from `start`, stop raising `quality`."""
+    place, best = grid.index(start), quality(start)
+    for step in (-1, 1):
+        while 0 <= place + step < len(grid) and (reached := quality(grid[place + step])) > best:
+            place, best = place + step, reached
+        if grid[place] != start:
+            break
+    return grid[place]
+
+
+def finding(
+    part: str, group: str, edges: str, kept: bool, before: float | None = None, after: float | None = None
+) -> Finding:
+    """What validation said of one kind of edge. There are no figures where it had too little to go on."""
+    return {"part": part, "group": group, "edges": edges, "kept": bool(kept), "before": before, "after": after}

@@ -1,0 +1,53 @@
+"""Who votes for a user, and with what weight. Voters are float32 CSR arrays with a row for each user served."""
+
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.sparse import row_of_cells, with_values
+from trustgraph.models.products import parts
+
+# The kinds of edge, in the order in which they must each earn their place.
+EDGE_KINDS = ("trust", "inferred", "distrust")
+
+with_singles = partial(with_values, dtype=np.float32)
+
+
+def edge_weights(data: Matrices) -> dict[str, csr_array]:
+    """Each kind of edge with every row divided by its largest weight, so that the unit doesn't matter."""
+    weights = {}
+    for kind in EDGE_KINDS:
+        edges = getattr(data, kind)
+        if kind == "trust":  # A friend who is also distrusted is a foe, and a foe has no vote.
+            edges = edges - edges.multiply(data.distrust.astype(bool))
+        rows, largest = row_of_cells(edges), np.zeros(edges.shape[0])
+        np.maximum.at(largest, rows, edges.data)
+        weights[kind] = with_singles(edges, edges.data / largest[rows])
+    return weights
+
+
+def counts(matrix: csr_array) -> np.ndarray:
+    """How many cells each row stores."""
+    return np.diff(matrix.indptr)
+
+
+def by_column(matrix: csr_array, factors: np.ndarray) -> csr_array:
+    return with_singles(matrix, matrix.data * factors[matrix.indices])
+
+
+def shares(matrix: csr_array, shrinkage: float, power: float = 1.0) -> csr_array:
+    """Each row over (its sum + shrinkage) ** power. A row with little weight says little."""
+    rows = row_of_cells(matrix)
+    return with_singles(matrix, matrix.data / ((np.bincount(rows, matrix.data) + shrinkage) ** power)[rows])
+
+
+def strongest(matrix: csr_array, users: np.ndarray, most: int) -> csr_array:
+    """The `most` largest positive cells of each row, leaving out that row's own user."""
+    from trustgraph.models.top_kernel import best_cells
+
+    starts, columns, values = parts(matrix)
+    keep = best_cells(starts, columns, values * (columns != np.repeat(users, counts(matrix))), most)
+    kept_before = np.concatenate([[0], np.cumsum(keep)])
+    return csr_array((values[keep], columns[keep], kept_before[starts].astype(np.int32)), shape=matrix.shape)

@@ -1,0 +1,84 @@
+"""Today's statements as one user's inference sees them, read without a scan of the whole graph."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.inference import method_for
+from trustgraph.inference.graph import Method
+from trustgraph.inference.statuses import pair_statuses
+from trustgraph.operations.refresh.survey import SIGNS, read_graph, signed_graph
+from trustgraph.store.columns import Links, read_links, read_node_columns
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.library import library_query
+from trustgraph.store.nodes import Faults, Nodes, find_users
+
+
+class Viewpoint:
+    """`graph` has the statements of the source, of all whom its walk expands, and of those passed to `include`.
+
+    It reads in `tx`, so use it only inside that transaction. Positions change with each `include`.
+    """
+
+    def __init__(self, tx: Transaction, settings: InferenceSettings, source: str) -> None:
+        self._tx, self.settings, self.source_id = tx, settings, source
+        self._chains: dict[tuple[str, bool], list[str]] = {}
+        self._whole = not settings.entry.local
+        self.method: Method
+        if self._whole:
+            find_users(tx, [source])
+            self.users, self.graph = read_graph(tx)
+            self.method = method_for(self.graph, settings)
+            return
+        self._links: dict[str, list[Links]] = {sign: [] for sign in SIGNS}
+        self._read = self._met = np.empty(0, np.int64)
+        self._named: dict[str, list[Any]] = {"nodes": [], "ids": []}
+        unread = np.array(find_users(tx, [source]))
+        while len(unread):  # Each pass gets one more step of the walk right.
+            unread = np.setdiff1d(self._read_rows(unread), self._read)
+
+    @property
+    def source(self) -> int:
+        return self.users.index.position(self.source_id)
+
+    def include(self, ids: Iterable[str]) -> None:
+        """Add these users and their statements. Raises `UnknownIdError`."""
+        numbers = find_users(self._tx, ids)
+        if not self._whole and len(unread := np.setdiff1d(numbers, self._read)):
+            self._read_rows(unread)
+
+    def chain(self, target: str, avoid_foes: bool) -> list[str]:
+        """A shortest chain of trust to the target, or none. The database finds it, as it may leave our part."""
+        if (target, avoid_foes) not in self._chains:
+            asked = {
+                "user": self.source_id,
+                "other": target,
+                "avoid_foes": avoid_foes,
+                "max_hops": self.method.max_hops,
+            }
+            found = library_query("trust_chain").run(self._tx, asked)["chain"]
+            self._chains[target, avoid_foes] = list(map(str, found[0])) if len(found) else []
+        return self._chains[target, avoid_foes]
+
+    def statuses(self, targets: np.ndarray) -> pd.DataFrame:
+        def reaches(_: np.ndarray, ends: np.ndarray, avoid_foes: bool) -> np.ndarray:
+            return np.array([bool(self.chain(end, avoid_foes)) for end in self.users.index.ids[ends]])
+
+        sources = np.full(len(targets), self.source)
+        return pair_statuses(self.graph, self.settings, self.method, sources, targets, reaches)
+
+    def _read_rows(self, numbers: np.ndarray) -> np.ndarray:
+        """Read these users' statements, and return the node numbers of all whom the walk now expands."""
+        for sign in SIGNS:
+            self._links[sign].append(read_links(self._tx, sign, numbers.tolist()))
+        met = np.setdiff1d(np.concatenate([numbers, *(side[-1].target for side in self._links.values())]), self._met)
+        for name, values in read_node_columns(self._tx, "nodes_ids", "user", met.tolist()).items():
+            self._named[name] += values
+        self._read, self._met = np.append(self._read, numbers), np.append(self._met, met)
+        self.users = Nodes.of(self._named["nodes"], self._named["ids"], self._tx.mapping)
+        self.graph = signed_graph({sign: Links.joined(self._links[sign]) for sign in SIGNS}, self.users, Faults())
+        self.method = method_for(self.graph, self.settings)
+        return self.users.numbers[self.method.expanded(self.source)]

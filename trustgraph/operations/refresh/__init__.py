@@ -1,0 +1,1 @@
+"""Making inferred trust, keeping it fresh, and checking that it is."""

@@ -1,0 +1,82 @@
+"""Stored edges beside a fresh computation: `verify`, and `infer --dry-run`."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from trustgraph.core.checks import Count, checked
+from trustgraph.core.edges import InferredEdges
+from trustgraph.core.progress import task
+from trustgraph.core.reports import Changes, InferenceReport, VerifyReport
+from trustgraph.inference.differences import Differences, differences
+from trustgraph.inference.methods import batches, edges_by_batch, refuse_too_many_edges
+from trustgraph.operations.refresh.engines import choose_engine, edge_bounds
+from trustgraph.operations.refresh.pipeline import Pipeline, Request
+from trustgraph.operations.refresh.plan import Plan, plan_round
+from trustgraph.operations.refresh.survey import scan
+from trustgraph.store.inferred import count_inferred, read_inferred
+from trustgraph.store.state import Store
+
+_EXAMPLES = 5
+
+
+def dry_run(store: Store, request: Request) -> InferenceReport:
+    """What `infer` would write. It writes nothing."""
+    started = time.perf_counter()
+    plan = _whole_plan(store, request)
+    refuse_too_many_edges(plan.survey.graph, plan.settings, request.limit(store))
+    changes = sum((found.changes for _, found in _compared(store, plan, request)), Changes())
+    return InferenceReport(
+        choose_engine(plan, request.engine, request.scheduler),
+        plan.settings,
+        len(plan.changed),
+        len(plan.sources),
+        **vars(changes),
+        edges=store.read(count_inferred) + changes.added - changes.removed,
+        seconds=time.perf_counter() - started,
+        dry_run=True,
+        unreadable=plan.survey.faults.lines(),
+    )
+
+
+def verify(pipeline: Pipeline, sample: int | None, repair: bool, seed: int | None, wait: float) -> VerifyReport:
+    sample = checked("sample", sample, Count | None)
+    store = pipeline.store()
+    plan = _whole_plan(store, Request())
+    plan.survey.faults.warn()
+    if sample is not None:
+        plan = replace(plan, sources=np.sort(np.random.default_rng(seed).permutation(plan.sources)[:sample]))
+    ids = np.append(plan.survey.users.index.ids, "a node that isn't a user")
+    changes, differing = Changes(), set()
+    examples: list[str] = []
+    for stored, found in _compared(store, plan, Request()):
+        changes += found.changes
+        for what, edges in {"missing": found.missing, "wrong": found.corrected, "extra": stored[found.surplus]}.items():
+            differing.update(ids[edges.source])
+            shown = edges[: _EXAMPLES - len(examples)]
+            examples += [f"{what}: {a} → {b}" for a, b in zip(ids[shown.source], ids[shown.target], strict=True)]
+    examples += [f"extra: the node with id(n) = {node} is no longer a user" for node in plan.survey.strays[:1]]
+    count = len(differing) + len(plan.survey.strays)
+    mended = pipeline.run(Request(repair=frozenset(differing), wait=wait)) if repair and count else None
+    total = len(plan.sources) + len(plan.survey.strays)
+    return VerifyReport(
+        not count or repair, total, count, changes.added, changes.changed, changes.removed, examples, mended
+    )
+
+
+def _whole_plan(store: Store, request: Request) -> Plan:
+    with task("Reading statements"):
+        survey = store.read(scan)
+    return plan_round(survey, request.settings(store), also=True)
+
+
+def _compared(store: Store, plan: Plan, request: Request) -> Iterator[tuple[InferredEdges, Differences]]:
+    jobs = batches(plan.sources, edge_bounds(plan))
+    with task("Comparing", len(plan.sources)) as advance:
+        for sources, computed in zip(jobs, edges_by_batch(plan.method, jobs, request.scheduler), strict=True):
+            stored, _ = store.read(partial(read_inferred, users=plan.survey.users, sources=sources))
+            yield stored, differences(stored, computed, request.tolerance(store))
+            advance(len(sources))
