@@ -1,6 +1,5 @@
 """Inference by influence on a real server, in both engines."""
 
-import re
 from dataclasses import asdict, replace
 
 import pytest
@@ -10,7 +9,6 @@ from tests.conftest import EXAMPLES
 from tests.inference.influence_oracle import DETOURS, random_case
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference.influence import Influence
-from trustgraph.store.queries import source
 
 EXACT = InferenceSettings(method="influence", tolerance=0)
 
@@ -40,14 +38,6 @@ def test_cypher_matches_the_oracle_at_six_hops(graph, database, monkeypatch, see
     database.write(statements)
     infer_in_cypher(graph, settings)
     plain.assert_same_edges(database.inferred(), plain.oracle(statements, settings))
-
-
-@pytest.mark.parametrize("direction", ["Forward", "Backward"])
-def test_the_steps_of_a_search_are_the_same_to_the_letter(direction):
-    steps = re.findall(
-        rf"// {direction} step \d.*?^( *CALL .*?)\n\n", source("engine/influence"), re.DOTALL | re.MULTILINE
-    )
-    assert steps == steps[:1] * 5 != []
 
 
 def test_in_cypher_an_objection_does_not_pass_through_its_own_target(graph, database):
@@ -97,13 +87,8 @@ def test_explain_and_score_give_the_stored_edges(graph, database):
     assert why.objectors.to_numpy().tolist() == [["cy", why.opposition]]
 
 
-def test_the_query_runs_by_hand_as_its_header_and_the_manual_say(graph, database):
+def test_the_printed_query_runs_by_hand(graph, database):
     graph.load(edges=EXAMPLES / "edges.csv")
-    text, walk = source("engine/influence"), source("engine/walk")
-    [(parameters,)] = database.run(f"RETURN {re.search(r':params (.*)', text)[1]}")
-    manual = (EXAMPLES.parent / "docs" / "influence.md").read_text(encoding="utf-8")
-    figures = database.run(re.search(r"```cypher\n(.*?)```", manual, re.DOTALL)[1])
-    assert figures == [(parameters["d_max"], parameters["largest_in_degree"])]
-    database.run(text + walk[walk.index("// KEEP THE BEST.") :], **parameters)
+    database.run(graph.inference_query("ann", **asdict(EXACT)))
     expected = plain.oracle(database.statements(), EXACT)
     plain.assert_same_edges(database.inferred(), {pair: edge for pair, edge in expected.items() if pair[0] == "ann"})

@@ -4,12 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from trustgraph.core.checks import (
-    Seed,
-    checked,
-    number,
-    whole,
-)
+from trustgraph.core.checks import Seed, checked, number, whole
 from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import row_of_cells

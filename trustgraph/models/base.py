@@ -10,12 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse
 
-from trustgraph.core.checks import (
-    Seed,
-    checked,
-    checked_fields,
-    whole,
-)
+from trustgraph.core.checks import Seed, checked, checked_fields, whole
 from trustgraph.core.errors import InputError, ModelError
 from trustgraph.core.ids import Id, IdIndex, as_ids
 from trustgraph.core.matrices import Matrices

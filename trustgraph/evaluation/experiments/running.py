@@ -9,12 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from trustgraph.core.checks import (
-    Seed,
-    Switch,
-    checked,
-    whole,
-)
+from trustgraph.core.checks import Seed, Switch, checked, whole
 from trustgraph.core.cluster import spread
 from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices

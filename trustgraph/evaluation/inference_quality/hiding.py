@@ -5,12 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trustgraph.core.checks import (
-    Seed,
-    checked,
-    number,
-    whole,
-)
+from trustgraph.core.checks import Seed, checked, number, whole
 from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.methods import METHODS

@@ -4,12 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from trustgraph.core.checks import (
-    Count,
-    Number,
-    checked,
-    whole,
-)
+from trustgraph.core.checks import Count, Number, checked, whole
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import Advance, task
 from trustgraph.core.sparse import empty_csr

@@ -5,10 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from trustgraph.core.checks import (
-    Count,
-    Positive,
-)
+from trustgraph.core.checks import Count, Positive
 from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import POPULARITY, Model, State
 from trustgraph.models.offsets import fit_biases

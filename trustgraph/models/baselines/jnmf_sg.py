@@ -6,10 +6,7 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array, diags_array
 
-from trustgraph.core.checks import (
-    Count,
-    NonNegative,
-)
+from trustgraph.core.checks import Count, NonNegative
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import csr_from
 from trustgraph.models.baselines.nmf import NMF, Memberships

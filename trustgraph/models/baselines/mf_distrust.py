@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from trustgraph.core.checks import (
-    Share,
-)
+from trustgraph.core.checks import Share
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import row_of_cells, with_values
 from trustgraph.models.baselines.descent import logistic, weighted_distances

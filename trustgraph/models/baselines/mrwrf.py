@@ -9,12 +9,7 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array
 
-from trustgraph.core.checks import (
-    NonNegative,
-    Positive,
-    Switch,
-    Whole,
-)
+from trustgraph.core.checks import NonNegative, Positive, Switch, Whole
 from trustgraph.core.errors import DivergedError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import keep_cells, row_of_cells, with_values

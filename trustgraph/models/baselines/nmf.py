@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.checks import (
-    Positive,
-)
+from trustgraph.core.checks import Positive
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import with_values

@@ -5,10 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from trustgraph.core.checks import (
-    NonNegative,
-    Switch,
-)
+from trustgraph.core.checks import NonNegative, Switch
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import row_of_cells
 from trustgraph.models.baselines.descent import row_dots

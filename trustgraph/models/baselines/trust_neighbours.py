@@ -7,10 +7,7 @@ import pandas as pd
 from pydantic import Field
 from scipy.sparse import csr_array
 
-from trustgraph.core.checks import (
-    Count,
-    NonNegative,
-)
+from trustgraph.core.checks import Count, NonNegative
 from trustgraph.core.ids import Id
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import empty_csr, row_cells, row_of_cells, with_values

@@ -3,10 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.checks import (
-    NonNegative,
-    Positive,
-)
+from trustgraph.core.checks import NonNegative, Positive
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import with_values
 from trustgraph.models.base import State

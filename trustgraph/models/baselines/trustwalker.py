@@ -6,11 +6,7 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array
 
-from trustgraph.core.checks import (
-    NonNegative,
-    Switch,
-    Whole,
-)
+from trustgraph.core.checks import NonNegative, Switch, Whole
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import keep_cells, row_of_cells

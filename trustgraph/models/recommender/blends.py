@@ -7,10 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from trustgraph.core.checks import (
-    Number,
-    checked,
-)
+from trustgraph.core.checks import Number, checked
 from trustgraph.core.errors import InputError
 
 Weights = dict[str, float]

@@ -7,12 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field
 
-from trustgraph.core.checks import (
-    Count,
-    NonNegative,
-    Number,
-    Switch,
-)
+from trustgraph.core.checks import Count, NonNegative, Number, Switch
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
