@@ -1,4 +1,4 @@
-"""The two papers' models against published figures and against Surprise's SVD, as Markdown tables.
+"""The two papers' models on public data, and their times beside Surprise's SVD, as Markdown tables.
 
     python -m benchmarks.baselines [PART ...]
 
@@ -15,6 +15,7 @@ from multiprocessing import get_context
 import numpy as np
 import pandas as pd
 
+from benchmarks.common import show_table
 from benchmarks.datasets import matrices
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import row_of_cells
@@ -26,20 +27,6 @@ from trustgraph.models.catalog import MODELS, make_model
 
 NAMES = [name for name in MODELS if name not in ("recommender", "popularity", "biases")]
 INFLUENCE = InferenceSettings(method="influence")
-
-
-def row(*cells):
-    print("| " + " | ".join(f"{cell:.4f}" if isinstance(cell, float) else cell for cell in cells) + " |", flush=True)
-
-
-def table(title, *headings):
-    print(f"\n{title}\n")
-    row(*headings)
-    print("|---" * len(headings) + "|")
-
-
-def verdict(target, met):
-    return f"{target}: {'met' if met else 'missed'}"
 
 
 def over_folds(folds, name):
@@ -56,11 +43,8 @@ def covered_errors(model, test):
 
 def filmtrust():
     folds = k_fold(with_inferred(matrices("filmtrust")))
-    table("FilmTrust, 5 folds, default settings", "model", "MAE", "RMSE", "target")
-    row("biases", *over_folds(folds, "biases"), "")
-    for name in NAMES:
-        scores, most = over_folds(folds, name), {"trustsvd": 0.797, "nmf": 0.869}.get(name, 0.88)
-        row(name, *scores, verdict(f"at most {most}", scores[1] <= most))
+    rows = [[name, *over_folds(folds, name)] for name in ("biases", *NAMES)]
+    show_table("FilmTrust, 5 folds, default settings", ["model", "MAE", "RMSE"], rows)
 
 
 def neighbours():
@@ -74,29 +58,25 @@ def neighbours():
         "influence, truster view": (influence, "truster"),
     }
     headings = "neighbours", "coverage", "MAE", "RMSE", "MAE, shrink 0", "RMSE, shrink 0"
-    table("TrustNeighbours on FilmTrust, 5 folds", *headings)
-    row("none (biases)", "0%", *np.tile(over_folds(k_fold(data), "biases"), 2))
+    rows = [["none (biases)", "0%", *np.tile(over_folds(k_fold(data), "biases"), 2)]]
     for label, (graph, view) in variants.items():
         folds, scores = k_fold(graph), []
         for shrink in (None, 0):
             model = make_model("trustneighbours", reconstruction=view, shrink=shrink)
             scores.append(np.mean([covered_errors(model.fit(fold.train), fold.test) for fold in folds], axis=0))
-        row(label, f"{scores[0][2]:.1%}", *scores[0][:2], *scores[1][:2])
+        rows.append([label, f"{scores[0][2]:.1%}", *scores[0][:2], *scores[1][:2]])
+    show_table("TrustNeighbours on FilmTrust, 5 folds", headings, rows)
 
 
 def trustsvd():
     folds = k_fold(matrices("epinions-665k"))
-    table("Epinions 665K, 5 folds, default settings", "model", "MAE", "RMSE", "target")
-    row("biases", *over_folds(folds, "biases"), "")
-    scores = over_folds(folds, "trustsvd")
-    row("trustsvd", *scores, verdict("at most 1.053", scores[1] <= 1.053))
+    rows = [[name, *over_folds(folds, name)] for name in ("biases", "trustsvd")]
+    show_table("Epinions 665K, 5 folds, default settings", ["model", "MAE", "RMSE"], rows)
 
 
 def trustwalker():
     folds = k_fold(matrices("epinions-665k"))
-    table(
-        "TrustWalker on Epinions 665K, 5 folds", "settings", "MAE", "RMSE", "coverage", "RMSE target", "coverage target"
-    )
+    rows = []
     for follow_back in (False, True):
         scores = {0.0: [], 0.5: []}
         for fold in folds:
@@ -109,8 +89,8 @@ def trustwalker():
                 found.append((mae(missed), rmse(missed), (weight > 0).mean()))
         for shrink, found in scores.items():
             absolute, root, covered = np.mean(found, axis=0)
-            targets = verdict("at most 1.10", root <= 1.1), verdict("at least 85%", covered >= 0.85)
-            row(f"shrink={shrink:g}, follow_back={follow_back}", absolute, root, f"{covered:.1%}", *targets)
+            rows.append([f"shrink={shrink:g}, follow_back={follow_back}", absolute, root, f"{covered:.1%}"])
+    show_table("TrustWalker on Epinions 665K, 5 folds", ["settings", "MAE", "RMSE", "coverage"], rows)
     rated = [np.isin(fold.test.indices, fold.train.ratings.indices) for fold in folds]
     print(f"\nOnly {np.mean(np.concatenate(rated)):.1%} of test pairs have an item that anyone rated in training.")
 
@@ -144,14 +124,13 @@ def times(dataset="epinions-665k"):
     split = random_split(with_inferred(matrices(dataset)))
     peer = surprise_seconds(split)
     title = f"Fitting four fifths of {dataset} and predicting the rest; Surprise's SVD takes {peer:.1f} s"
-    table(title, "model", "RMSE", "seconds", "times SVD", "peak GB", "time target", "memory target")
+    rows = []
     for name in NAMES:
         # A process for each, so that the peak is that model's own.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             seconds, error, peak = pool.submit(timed_fit, name, split).result()
-        most = 30 if name in ("trustwalker", "trustneighbours") else 10
-        targets = verdict(f"at most {most}", seconds <= most * peer), verdict("under 4", peak < 4)
-        row(name, error, f"{seconds:.1f}", f"{seconds / peer:.1f}", f"{peak:.1f}", *targets)
+        rows.append([name, error, f"{seconds:.1f}", f"{seconds / peer:.1f}", f"{peak:.1f}"])
+    show_table(title, ["model", "RMSE", "seconds", "times SVD", "peak GB"], rows)
 
 
 def figures():

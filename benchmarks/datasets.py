@@ -1,8 +1,10 @@
 """The public data sets, as arguments for `graph.load` and as matrices."""
 
+import os
+import sys
+from pathlib import Path
 from typing import Any
 
-from benchmarks.common import data_folder
 from trustgraph.core.matrices import Matrices
 from trustgraph.files import read_rows
 
@@ -17,9 +19,16 @@ _PATHS = {
 NAMES = tuple(_PATHS)
 
 
+def paths(name: str) -> dict[str, Path]:
+    """A data set's files by kind, as they were published."""
+    if not (folder := os.environ.get("TRUSTGRAPH_DATA")):
+        sys.exit("Set TRUSTGRAPH_DATA to the folder of public data sets; docs/results.md lists them.")
+    return {kind: Path(folder) / path for kind, path in _PATHS[name].items()}
+
+
 def files(name: str) -> dict[str, Any]:
     """Keyword arguments for `read_rows` or `graph.load`."""
-    inputs: dict[str, Any] = {kind: data_folder() / path for kind, path in _PATHS[name].items()}
+    inputs: dict[str, Any] = paths(name)
     if name == "ciaodvd":
         inputs["rating_columns"] = "user=1,item=2,rating=5,time=6"
     if name == "epinions-core":

@@ -9,7 +9,7 @@ from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.core.threads import thread_count
 from trustgraph.models.base import Model
 from trustgraph.models.gains import least_liked
-from trustgraph.models.recommender.votes import counts, shares, strongest, with_values
+from trustgraph.models.recommender.votes import counts, shares, strongest, with_singles
 
 
 class Peer(Model):
@@ -24,7 +24,7 @@ class Peer(Model):
 def ones(ratings, cells):
     """1 for "all" rated cells, or for the "liked" ones alone."""
     least = least_liked(ratings.data) if cells == "liked" else -np.inf
-    return with_values(keep_cells(ratings, ratings.data >= least), 1)
+    return with_singles(keep_cells(ratings, ratings.data >= least), 1)
 
 
 def triples(matrix):

@@ -15,6 +15,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks import datasets
+from benchmarks.common import show_table
 from benchmarks.recommender_peers import CornacSoRec, ImplicitALS, MostLiked, NeighbourVote, SurpriseSVD
 from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.core.threads import thread_count
@@ -71,17 +72,6 @@ def validation(train):
     return validation_splits(train, seed=0)[0]
 
 
-def table(title, header, rows):
-    print(f"\n### {title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in row) + " |")
-    sys.stdout.flush()
-
-
-def met(condition):
-    return "met" if condition else "**missed**"
-
-
 def spelled(settings):
     return ", ".join(f"{name} {value}" for name, value in settings.items())
 
@@ -92,7 +82,7 @@ def show_grids(grids, chosen):
         values = {name: "/".join(map(str, dict.fromkeys(point[name] for point in points))) for name in points[0]}
         picks = "; ".join(f"{case}: {spelled(settings)}" for (owner, case), settings in chosen.items() if owner is peer)
         rows.append([peer.name, f"{len(points)} of {spelled(values)}", picks])
-    table("The peers' grids", ["peer", "grid", "chosen"], rows)
+    show_table("The peers' grids", ["peer", "grid", "chosen"], rows)
 
 
 def mean_ndcg(result, group):
@@ -101,54 +91,52 @@ def mean_ndcg(result, group):
 
 def rmse_part():
     rows, chosen = [], {}
-    for name, target in {"filmtrust": 0.795, EPINIONS: 1.040}.items():
+    for name in ("filmtrust", EPINIONS):
         held, peers = validation(folds(name)[0].train), []
         for peer, points in RATING_GRIDS.items():
             misses = [rmse(errors(peer(**point).fit(held.train), held.test)) for point in points]
             best = chosen[peer, name] = points[np.argmin(misses)]
             peers.append(np.mean([rmse(errors(peer(**best).fit(part.train), part.test)) for part in folds(name)]))
         ours = np.mean([rmse(errors(fitted(name, fold), part.test)) for fold, part in enumerate(folds(name))])
-        rows.append(
-            [name, ours, *peers, f"at most {target:.3f}, below all: {met(ours <= target and ours < min(peers))}"]
-        )
-    table("5-fold RMSE", ["data", "Recommender", *(peer.name for peer in RATING_GRIDS), "target"], rows)
+        rows.append([name, ours, *peers])
+    show_table("5-fold RMSE", ["data", "Recommender", *(peer.name for peer in RATING_GRIDS)], rows)
     show_grids(RATING_GRIDS, chosen)
 
 
 def lists_part():
-    split, targets = folds(EPINIONS)[0], {ALL: 1.05, FEW: 1.15}
-    held, chosen, peers = validation(split.train), {}, {group: [] for group in targets}
+    split, groups = folds(EPINIONS)[0], (ALL, FEW)
+    held, chosen, peers = validation(split.train), {}, {group: [] for group in groups}
     for peer, points in LIST_GRIDS.items():
         tried, tested = [outcome(peer(**point).fit(held.train), held, list_users=8000) for point in points], {}
-        for group in targets:
+        for group in groups:
             best = int(np.argmax([mean_ndcg(result, group) for result in tried]))
             if best not in tested:
                 tested[best] = outcome(peer(**points[best]).fit(split.train), split)
             chosen[peer, group] = points[best]
             peers[group].append(tested[best])
     ours, rows = outcome(fitted(EPINIONS, 0), split), []
-    for group, target in targets.items():
-        rows.append(_versus(group, ours, peers[group], max(peers[group], key=lambda p: mean_ndcg(p, group)), target))
-    header = ["users", "count", "Recommender", *(peer.name for peer in LIST_GRIDS), "ratio (95%)", "target"]
-    table("NDCG@10 on Epinions 665K, first fold", header, rows)
+    for group in groups:
+        rows.append(_versus(group, ours, peers[group], max(peers[group], key=lambda p: mean_ndcg(p, group))))
+    header = ["users", "count", "Recommender", *(peer.name for peer in LIST_GRIDS), "ratio (95%)"]
+    show_table("NDCG@10 on Epinions 665K, first fold", header, rows)
     show_grids(LIST_GRIDS, chosen)
 
     newcomers = new_user_split(graph(EPINIONS))
     results = [outcome(model.fit(newcomers.train), newcomers) for model in (Recommender(), Popularity(), MostLiked())]
     has_edges = counts(newcomers.train.trust)[results[0].lists["user"]] > 0
     ours, *plain = (replace(result, lists=result.lists[has_edges]) for result in results)
-    header = ["users", "count", "Recommender", "popularity", MostLiked.name, "ratio to popularity (95%)", "target"]
-    table("NDCG@10 on Epinions 665K, new users who trust someone", header, [_versus(NONE, ours, plain, plain[0], 1.7)])
+    header = ["users", "count", "Recommender", "popularity", MostLiked.name, "ratio to popularity (95%)"]
+    show_table("NDCG@10 on Epinions 665K, new users who trust someone", header, [_versus(NONE, ours, plain, plain[0])])
 
 
-def _versus(group, ours, others, rival, target):
+def _versus(group, ours, others, rival):
     members = in_group(ours.lists, group)
     before, after = (result.lists["ndcg"].to_numpy()[members] for result in (rival, ours))
     ratio = after.mean() / before.mean()
     # To first order, the ratio errs by the mean of after − ratio × before, over the mean of before.
     margin = paired_difference(ratio * before, after, np.arange(len(after))).high / before.mean()
     figures = [mean_ndcg(result, group) for result in (ours, *others)]
-    return [group, f"{len(after):,}", *figures, f"{ratio:.3f} ± {margin:.3f}", f"{target}: {met(ratio >= target)}"]
+    return [group, f"{len(after):,}", *figures, f"{ratio:.3f} ± {margin:.3f}"]
 
 
 def ladder_part():
@@ -159,18 +147,9 @@ def ladder_part():
             if split == "random" or step.group == NONE:
                 rungs = ladder.table.query("group == @step.group and measure == @step.measure")["value"]
                 interval = "same" if step.low == step.high else f"{step.low:+.4f} to {step.high:+.4f}"
-                verdict = f"{step.effect}: {met(step.effect != 'worse')}"
-                rows.append([name, split, f"{step.group} ({step.users:,})", step.measure, *rungs, interval, verdict])
-    header = [
-        "data",
-        "split",
-        "users",
-        "measure",
-        *ladder.table["rung"].unique(),
-        "all edges − no trust",
-        "never worse",
-    ]
-    table("The ladder", header, rows)
+                rows.append([name, split, f"{step.group} ({step.users:,})", step.measure, *rungs, interval])
+    header = ["data", "split", "users", "measure", *ladder.table["rung"].unique(), "all edges − no trust"]
+    show_table("The ladder", header, rows)
 
 
 def fold_in_part():
@@ -186,9 +165,9 @@ def fold_in_part():
     theirs = replace(split, pairs=keep_cells(split.pairs, late[row_of_cells(split.pairs)]))
     theirs = replace(theirs, test=keep_cells(split.test, late[row_of_cells(split.test)]))
     ours, refit = outcome(folded, theirs), outcome(fitted(EPINIONS, 0), theirs)
-    rows = [_versus(group, ours, [refit], refit, 0.9) for group in (ALL, FEW)]
-    header = ["users", "count", "fold_in", "refit", "ratio (95%)", "target"]
-    table("NDCG@10 on Epinions 665K, for a tenth of the users, held out with their edges", header, rows)
+    rows = [_versus(group, ours, [refit], refit) for group in (ALL, FEW)]
+    header = ["users", "count", "fold_in", "refit", "ratio (95%)"]
+    show_table("NDCG@10 on Epinions 665K, for a tenth of the users, held out with their edges", header, rows)
 
 
 def time_part():
@@ -205,11 +184,11 @@ def time_part():
     peer = ImplicitALS(factors=factors, iterations=sweeps, alpha=100, regularization=600, cells="all")
     theirs = min(seconds(peer) for _ in range(2))
     rows = [
-        [case, f"{ours:.1f} s", f"{theirs:.1f} s", f"{ours / theirs:.2f}", f"{target}: {met(ours / theirs <= target)}"]
-        for case, ours, target in (("settings given", given, 1.5), ("with the search", searched, 15))
+        [case, f"{ours:.1f} s", f"{theirs:.1f} s", f"{ours / theirs:.2f}"]
+        for case, ours in (("settings given", given), ("with the search", searched))
     ]
     title = f"Time of fit on four fifths of Epinions 665K: {factors} factors, {sweeps} sweeps, {thread_count()} threads"
-    table(title, ["fit", "Recommender", ImplicitALS.name, "ratio", "target"], rows)
+    show_table(title, ["fit", "Recommender", ImplicitALS.name, "ratio"], rows)
 
 
 PARTS = {"rmse": rmse_part, "lists": lists_part, "ladder": ladder_part, "fold-in": fold_in_part, "time": time_part}

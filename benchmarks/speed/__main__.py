@@ -1,4 +1,4 @@
-"""Measure trustgraph beside its peers, and write the tables into docs/speed.md."""
+"""Measure trustgraph beside its peers, and write the tables into docs/results.md."""
 
 import argparse
 from pathlib import Path
@@ -9,7 +9,7 @@ from benchmarks.speed.results import Results
 from benchmarks.speed.site import new_site
 from trustgraph.inference import SignedGraph
 
-PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
+PAGE = Path(__file__).parents[2] / "docs" / "results.md"
 
 
 def on_signed_epinions(results: Results) -> None:
@@ -37,7 +37,7 @@ def main() -> None:
     for part in parts:
         results = Results()
         PARTS[part](results)
-        tables = "\n".join(results.lines) + "\n\n"
+        tables = results.markdown() + "\n\n"
         print(tables)
         before, start, rest = PAGE.read_text().partition(f"<!-- {part} -->\n")
         PAGE.write_text(before + start + tables + rest[rest.index("<!-- end -->") :])

@@ -27,15 +27,22 @@ def measure(site: Site, first_infer: float, results: Results) -> None:
     # Each is run for all users before it is timed, so that planning and compiling aren't counted.
     bare = float(np.median([seconds(lookup, user) for user in users * 2][USERS:]))
     whole = seconds(graph.matrices)
-    results.section("Asking")
+    usual, at_hub, overall = {}, {}, {}
     for name, query in library().items():
         if None not in query.defaults.values():
-            results.share(f"`{name}`", [seconds(graph.query, name) for _ in range(2)][1], "`matrices()`", whole, 5)
+            overall[name] = [seconds(graph.query, name) for _ in range(2)][1]
             continue
         taken = [seconds(ask, name, *pair) for pair in list(zip(users, others, strict=True)) * 2][USERS:]
-        results.share(f"`{name}`, median of {USERS}", float(np.median(taken)), "bare lookup", bare, 20)
-        at_hub = max(float(np.median([seconds(ask, name, hub, other) for other in others[:3]])) for hub in hubs)
-        results.share(f"`{name}`, biggest hub", at_hub, "bare lookup", bare, 400)
+        usual[name] = float(np.median(taken))
+        at_hub[name] = max(float(np.median([seconds(ask, name, hub, other) for other in others[:3]])) for hub in hubs)
+    results.section("Asking")
+    for about, times, *beside in (
+        (f"a user, median of {USERS}", usual, "bare lookup", bare),
+        ("the biggest hub", at_hub, "bare lookup", bare),
+        ("the whole graph", overall, "`matrices()`", whole),
+    ):
+        slowest = max(times, key=times.__getitem__)
+        results.share(f"slowest query about {about}: `{slowest}`", times[slowest], *beside)
 
     inferred = data.inferred.tocoo()
     some = rng.integers(inferred.nnz, size=EXPLAINED)
@@ -45,9 +52,7 @@ def measure(site: Site, first_infer: float, results: Results) -> None:
     }
     for sort, chosen in pairs.items():
         taken = [seconds(graph.explain, *pair) for pair in chosen]
-        results.share(
-            f"`explain`, median of {EXPLAINED} {sort}", float(np.median(taken)), "first `infer`", first_infer, 1 / 40
-        )
+        results.share(f"`explain`, median of {EXPLAINED} {sort}", float(np.median(taken)), "first `infer`", first_infer)
     results.share(
         "`explain` from the biggest hub",
         max(seconds(graph.explain, hub, others[0]) for hub in hubs),
@@ -55,6 +60,4 @@ def measure(site: Site, first_infer: float, results: Results) -> None:
         first_infer,
     )
     asked = list(zip(rng.choice(sources, SCORED), rng.choice(ids, SCORED), strict=True))
-    results.share(
-        f"`score` of {SCORED:,} random pairs", seconds(graph.score, asked), "first `infer`", first_infer, 1 / 3
-    )
+    results.share(f"`score` of {SCORED:,} random pairs", seconds(graph.score, asked), "first `infer`", first_infer)

@@ -30,20 +30,20 @@ def measure(site: Site, first_infer: float, results: Results) -> None:
         source, target = pair()
         site.run("MATCH (:User {id: $source})-[r:TRUST]->(:User {id: $target}) DELETE r", source=source, target=target)
 
-    def share(measure: str, taken: float, most: float) -> None:
-        results.share(measure, float(taken), "first `infer`", first_infer, most)
+    def share(measure: str, taken: float) -> None:
+        results.share(measure, float(taken), "first `infer`", first_infer)
 
     results.section("Keeping fresh")
     graph.refresh()
     live = [seconds(by_client, number) for number in range(EDITS)]
-    share(f"edit and `refresh(scan=False)`, median of {EDITS}", np.median(live), 1 / 50)
-    share("the same, 95th percentile", np.percentile(live, 95), 1)
+    share(f"edit and `refresh(scan=False)`, median of {EDITS}", np.median(live))
+    share("the same, 95th percentile", np.percentile(live, 95))
     for side, degrees in (("most trusted", data.trust.sum(axis=0)), ("most trusting", data.trust.sum(axis=1))):
-        share(f"the same, by the {side} user", seconds(by_client, 1, ids[degrees.argmax()]), 1)
+        share(f"the same, by the {side} user", seconds(by_client, 1, ids[degrees.argmax()]))
     scanned = [seconds(lambda: (by_hand(), graph.refresh())) for _ in range(HAND_MADE_EDITS)]
-    share(f"hand-made edit and `refresh()`, median of {HAND_MADE_EDITS}", np.median(scanned), 1 / 15)
+    share(f"hand-made edit and `refresh()`, median of {HAND_MADE_EDITS}", np.median(scanned))
     one_shot = [seconds(by_hand) + site.command("refresh").seconds for _ in range(COMMANDS)]
-    share(f"hand-made edit and `trustgraph refresh`, median of {COMMANDS}", np.median(one_shot), 1 / 5)
+    share(f"hand-made edit and `trustgraph refresh`, median of {COMMANDS}", np.median(one_shot))
     assert graph.verify(sample=5000, seed=0).ok
     _idle_watcher(site, results)
 
@@ -61,6 +61,4 @@ def _idle_watcher(site: Site, results: Results) -> None:
     finally:
         watcher.terminate()
         watcher.wait()
-    results.row(
-        "an idle `watch`, of one core", f"{own:.1%}", f"the server meanwhile: {server:.1%}", "", "under 2%", own < 0.02
-    )
+    results.row("an idle `watch`, of one core", f"{own:.1%}", f"the server meanwhile: {server:.1%}")

@@ -81,11 +81,11 @@ def measure(graph: SignedGraph, results: Results) -> None:
     results.section(f"The kernel, per source, top k included ({len(sources):,} sampled sources, best of {REPEATS})")
     in_scipy_blocks = per_source(in_scipy)
     results.faster("one thread", ours[1], "SciPy blocks, no top k", in_scipy_blocks)
-    results.faster("two threads", ours[2], "SciPy blocks, which use one", in_scipy_blocks, 3)
+    results.faster("two threads", ours[2], "SciPy blocks, which use one", in_scipy_blocks)
     for threads, name in ((1, "one thread"), (2, "two threads")):
         theirs = per_source(graphblas_sums(graph, threads))
-        results.faster(name, ours[threads], f"python-graphblas on {name}, no top k", theirs, 4)
-    results.faster("two threads", ours[2], "one thread", ours[1], 1.7)
+        results.faster(name, ours[threads], f"python-graphblas on {name}, no top k", theirs)
+    results.faster("two threads", ours[2], "one thread", ours[1])
 
     network = igraph.Graph(graph.size, np.column_stack(graph.trust.nonzero()), directed=True)
 

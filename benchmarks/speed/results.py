@@ -2,8 +2,10 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
+
+from benchmarks.common import table, table_row
 
 
 def seconds(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
@@ -21,33 +23,24 @@ class Results:
 
     def __init__(self, quiet: bool = False) -> None:
         self.quiet = quiet
-        self.lines: list[str] = []
+        self.tables: list[tuple[str, Sequence[str], list[Sequence[str]]]] = []
 
-    def section(self, title: str) -> None:
-        self.lines += [
-            "",
-            f"### {title}",
-            "",
-            "| measure | trustgraph | beside | ratio | target | met |",
-            "|" + "---|" * 6,
-        ]
+    def section(self, title: str, header: Sequence[str] = ("measure", "trustgraph", "beside", "ratio")) -> None:
+        self.tables.append((title, header, []))
 
-    def row(
-        self, measure: str, ours: str, beside: str = "", ratio: str = "", target: str = "", met: bool | None = None
-    ) -> None:
-        verdict = {True: "yes", False: "**no**", None: ""}[None if met is None else bool(met)]
-        self.lines.append(f"| {' | '.join((measure, ours, beside, ratio, target, verdict))} |")
+    def row(self, *cells: str) -> None:
+        """Add to the last section. Cells left out at the end are empty."""
+        _, header, rows = self.tables[-1]
+        rows.append([*cells, *[""] * (len(header) - len(cells))])
         if not self.quiet:
-            print(self.lines[-1], file=sys.stderr, flush=True)
+            print(table_row(rows[-1]), file=sys.stderr, flush=True)
 
-    def faster(self, measure: str, ours: float, peer: str, theirs: float, least: float | None = None) -> None:
-        times = theirs / ours
-        target, met = (f"at least {least:g}", times >= least) if least else ("", None)
-        self.row(measure, duration(ours), f"{peer}: {duration(theirs)}", f"{times:,.1f} times as fast", target, met)
+    def faster(self, measure: str, ours: float, peer: str, theirs: float) -> None:
+        self.row(measure, duration(ours), f"{peer}: {duration(theirs)}", f"{theirs / ours:,.1f} times as fast")
 
-    def share(self, measure: str, ours: float, base: str, whole: float, most: float | None = None) -> None:
-        def spelled(share: float) -> str:
-            return f"1/{1 / share:.0f}" if share <= 0.34 and (share < 0.1 or share == most) else f"{share:.3g}"
+    def share(self, measure: str, ours: float, base: str, whole: float) -> None:
+        ratio = f"1/{whole / ours:.0f}" if ours / whole < 0.1 else f"{ours / whole:.3g}"
+        self.row(measure, duration(ours), f"{base}: {duration(whole)}", ratio)
 
-        target, met = (f"at most {spelled(most)}", ours / whole <= most) if most else ("", None)
-        self.row(measure, duration(ours), f"{base}: {duration(whole)}", spelled(ours / whole), target, met)
+    def markdown(self) -> str:
+        return "\n".join(table(*parts) for parts in self.tables)

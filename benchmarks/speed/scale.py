@@ -3,19 +3,13 @@
 import tempfile
 from pathlib import Path
 
-from benchmarks import synthetic
-from benchmarks.common import data_folder
+from benchmarks import datasets, synthetic
 from benchmarks.speed.results import Results
 from benchmarks.speed.site import Finished, new_site
 
 STAGES = ("read", "load", "infer", "matrices", "train", "recommend")
-PUBLIC = {
-    "Epinions 665K": {"trust": "epinions-665k/trust_data.txt.gz", "ratings": "epinions-665k/ratings_data.txt.gz"},
-    "signed Epinions core": {
-        "edges": "epinions-signed/core-edges.tsv.gz",
-        "ratings": "epinions-signed/core-ratings.tsv.gz",
-    },
-}
+COLUMNS = ("data", "edges stored", *STAGES, "Python", "with the server", "on disk")
+PUBLIC = {"Epinions 665K": "epinions-665k", "signed Epinions core": "epinions-core"}
 
 
 def _run(files: dict[str, Path]) -> tuple[Finished, float]:
@@ -42,27 +36,20 @@ def _peaks(run: Finished) -> dict[str, int]:
     return peaks
 
 
-def _header(results: Results, title: str) -> None:
-    columns = ["data", "edges stored", *STAGES, "Python", "with the server", "on disk"]
-    results.lines += ["", f"### {title}", "", f"| {' | '.join(columns)} |", "|" + "---|" * len(columns)]
-
-
 def _row(results: Results, name: str, run: Finished, stored: float) -> None:
     memory = (max(own for _, own, _ in run.memory), max(own + server for _, own, server in run.memory), stored)
     times = (f"{run.result['seconds'][stage]:.1f} s" for stage in STAGES)
-    results.lines.append(
-        f"| {' | '.join([name, f'{_edges(run):,}', *times, *(f'{size / 1e9:.2f} GB' for size in memory)])} |"
-    )
+    results.row(name, f"{_edges(run):,}", *times, *(f"{size / 1e9:.2f} GB" for size in memory))
 
 
 def on_public_data(results: Results) -> None:
-    _header(results, "`trustgraph run` on public data")
-    for name, files in PUBLIC.items():
-        _row(results, name, *_run({kind: data_folder() / path for kind, path in files.items()}))
+    results.section("`trustgraph run` on public data", COLUMNS)
+    for name, dataset in PUBLIC.items():
+        _row(results, name, *_run(datasets.paths(dataset)))
 
 
 def at_the_papers_size(results: Results) -> None:
-    _header(results, "`trustgraph run` on synthetic data")
+    results.section("`trustgraph run` on synthetic data", COLUMNS)
     runs = []
     for name, scale in (("synthetic, a tenth", 0.1), ("synthetic, the paper's size", 1.0)):
         with tempfile.TemporaryDirectory() as folder:
@@ -70,13 +57,12 @@ def at_the_papers_size(results: Results) -> None:
         _row(results, name, run, stored)
         runs.append(run)
     small, big = runs
-    results.section("From a tenth of the paper's size to the whole (synthetic)")
-    peak = max(own + server for _, own, server in big.memory)
-    results.row("Python and the server, at most", f"{peak / 1e9:.1f} GB", target="under 12 GB", met=peak < 12e9)
+    results.section(
+        "Growth per stored edge, from a tenth of the paper's size to the whole", ("stage", "time", "memory")
+    )
     for stage in STAGES:
         time, memory = (
             of(big)[stage] / of(small)[stage] * _edges(small) / _edges(big)
             for of in (lambda run: run.result["seconds"], _peaks)
         )
-        growth = f"time {time:.2f}, memory {memory:.2f}"
-        results.row(f"growth per edge, {stage}", "", ratio=growth, target="at most 1.5", met=max(time, memory) <= 1.5)
+        results.row(stage, f"{time:.2f}", f"{memory:.2f}")

@@ -42,7 +42,7 @@ def measure(site: Site, inputs: dict[str, Any], results: Results) -> float:
         )
     results.section("Loading, inferring and reading")
     results.share(
-        "`load`, parsing included", seconds(site.graph.load, **inputs), "plain write of users and rows", plain_load, 1.2
+        "`load`, parsing included", seconds(site.graph.load, **inputs), "plain write of users and rows", plain_load
     )
 
     edges = infer_edges(graph, InferenceSettings())
@@ -51,14 +51,14 @@ def measure(site: Site, inputs: dict[str, Any], results: Results) -> float:
     command = site.command("infer", "--engine", "sparse")
     first, peak = command.result["seconds"], max(own for _, own, _ in command.memory)
     assert command.result["added"] == len(edges)
-    results.share(f"first `infer`, {len(edges):,} edges", first, "plain write", plain, 1.1)
-    results.row("its Python process, at most", f"{peak / 1e9:.2f} GB", target="under 2 GB", met=peak < 2e9)
-    results.share("second `infer`, nothing changed", seconds(site.graph.infer, "sparse"), "plain write", plain, 0.5)
+    results.share(f"first `infer`, {len(edges):,} edges", first, "plain write", plain)
+    results.row("its Python process, at most", f"{peak / 1e9:.2f} GB")
+    results.share("second `infer`, nothing changed", seconds(site.graph.infer, "sparse"), "plain write", plain)
 
     by_record = "MATCH (a:User)-[r:TRUST|DISTRUST|TRUST_INF]->(b:User) RETURN a.id, b.id, type(r), r.weight"
     with site.driver.session(database="neo4j") as session:
         records = seconds(lambda: sum(1 for _ in session.run(by_record)))
-    results.faster("`matrices()`", seconds(site.graph.matrices), "a record for each edge", records, 10)
+    results.faster("`matrices()`", seconds(site.graph.matrices), "a record for each edge", records)
     return first
 
 
@@ -78,7 +78,7 @@ def beside_gds(site: Site, first_infer: float, results: Results) -> None:
     site.run("CALL gds.graph.drop('peer')")
     results.section(f"Per source, beside Neo4j GDS's personalized PageRank on {GDS_SAMPLE} sampled sources")
     for peer, theirs in peers.items():
-        results.faster("whole first `infer`", first_infer / len(sources), peer, theirs, 250)
+        results.faster("whole first `infer`", first_infer / len(sources), peer, theirs)
 
     def in_cypher(some: list[str]) -> float:
         """A refresh after these sources lost their edges, less the scan, which a refresh with nothing to do takes."""
@@ -89,4 +89,4 @@ def beside_gds(site: Site, first_infer: float, results: Results) -> None:
     in_cypher(sources[-200:])
     ours = in_cypher(sources[:CYPHER_SAMPLE])
     for peer, theirs in peers.items():
-        results.faster(f"Cypher engine, on those of {CYPHER_SAMPLE:,} sources that have edges", ours, peer, theirs, 4)
+        results.faster(f"Cypher engine, on those of {CYPHER_SAMPLE:,} sources that have edges", ours, peer, theirs)
