@@ -42,7 +42,7 @@ def covered_errors(model, test):
 
 
 def filmtrust():
-    folds = k_fold(with_inferred(matrices("filmtrust")))
+    folds = k_fold(with_inferred(matrices("filmtrust"), method="walk"))
     rows = [[name, *over_folds(folds, name)] for name in ("biases", *NAMES)]
     show_table("FilmTrust, 5 folds, default settings", ["model", "MAE", "RMSE"], rows)
 
@@ -121,7 +121,7 @@ def surprise_seconds(split):
 
 
 def times(dataset="epinions-665k"):
-    split = random_split(with_inferred(matrices(dataset)))
+    split = random_split(with_inferred(matrices(dataset), method="walk"))
     peer = surprise_seconds(split)
     title = f"Fitting four fifths of {dataset} and predicting the rest; Surprise's SVD takes {peer:.1f} s"
     rows = []

@@ -1,7 +1,7 @@
 """The default Recommender against its peers, its own no-trust model, a refit and the clock.
 
     pip install -r benchmarks/requirements-recommenders.txt
-    python -m benchmarks.recommenders [rmse] [lists] [ladder] [fold-in] [time]
+    python -m benchmarks.recommenders [rmse] [lists] [ladder] [few-friends] [fold-in] [time]
 
 Each peer's settings are chosen on the validation split that the Recommender cuts from the same training data.
 """
@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks import datasets
 from benchmarks.common import show_table
 from benchmarks.recommender_peers import CornacSoRec, ImplicitALS, MostLiked, NeighbourVote, SurpriseSVD
-from trustgraph.core.sparse import keep_cells, row_of_cells
+from trustgraph.core.sparse import empty_csr, keep_cells, row_of_cells
 from trustgraph.core.threads import thread_count
 from trustgraph.evaluation import evaluate
 from trustgraph.evaluation.ladder.results import REPORTED_GROUPS, in_group, outcome
@@ -152,6 +152,25 @@ def ladder_part():
     show_table("The ladder", header, rows)
 
 
+def few_friends_part():
+    """Inference should matter most where a user's own statements say least."""
+    rows = []
+    for name in RATED:
+        split = new_user_split(graph(name))
+        stated = replace(split.train, distrust=empty_csr(split.train.trust.shape))
+        direct, inferred = (
+            outcome(Recommender().fit(train), split).lists
+            for train in (replace(stated, inferred=stated.distrust), stated)
+        )
+        chosen = np.isin(np.diff(stated.trust.indptr)[direct["user"]], (1, 2))
+        before, after = (lists["ndcg"].to_numpy()[chosen] for lists in (direct, inferred))
+        step = paired_difference(before, after, np.arange(chosen.sum()))
+        interval = "same" if step.low == step.high else f"{step.low:+.4f} to {step.high:+.4f}"
+        rows.append([name, f"{chosen.sum():,}", before.mean(), after.mean(), interval])
+    header = ["data", "users", "direct trust", "plus inferred", "change (95%)"]
+    show_table("NDCG@10 of new users with one or two friends", header, rows)
+
+
 def fold_in_part():
     split = folds(EPINIONS)[0]
     train = split.train
@@ -191,7 +210,14 @@ def time_part():
     show_table(title, ["fit", "Recommender", ImplicitALS.name, "ratio"], rows)
 
 
-PARTS = {"rmse": rmse_part, "lists": lists_part, "ladder": ladder_part, "fold-in": fold_in_part, "time": time_part}
+PARTS = {
+    "rmse": rmse_part,
+    "lists": lists_part,
+    "ladder": ladder_part,
+    "few-friends": few_friends_part,
+    "fold-in": fold_in_part,
+    "time": time_part,
+}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

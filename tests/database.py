@@ -6,7 +6,9 @@ from tests.oracle import assert_same_edges, oracle
 
 
 def frame(statements):
-    return pd.DataFrame(statements, columns=["source", "target", "weight"])
+    return pd.DataFrame(
+        statements, columns=["source", "target", "weight", "time"][: max(map(len, statements), default=3)]
+    )
 
 
 class Database:
@@ -29,8 +31,11 @@ class Database:
         """Add statements as they are, so parallel edges, self-loops and pairs of both signs too."""
         self.run(
             """UNWIND $rows AS row MERGE (a:User {id: row[0]}) MERGE (b:User {id: row[1]})
-            FOREACH (_ IN CASE WHEN row[2] > 0 THEN [1] ELSE [] END | CREATE (a)-[:TRUST {weight: row[2]}]->(b))
-            FOREACH (_ IN CASE WHEN row[2] < 0 THEN [1] ELSE [] END | CREATE (a)-[:DISTRUST {weight: -row[2]}]->(b))""",
+            WITH *, CASE WHEN row[3] IS NOT NULL THEN datetime({epochSeconds: toInteger(row[3])}) END AS at
+            FOREACH (_ IN CASE WHEN row[2] > 0 THEN [1] ELSE [] END |
+              CREATE (a)-[:TRUST {weight: row[2], time: at}]->(b))
+            FOREACH (_ IN CASE WHEN row[2] < 0 THEN [1] ELSE [] END |
+              CREATE (a)-[:DISTRUST {weight: -row[2], time: at}]->(b))""",
             rows=[list(statement) for statement in statements],
         )
 
@@ -40,6 +45,13 @@ class Database:
                 "MATCH (a:User)-[r:TRUST|DISTRUST]->(b:User) "
                 "RETURN a.id, b.id, coalesce(r.weight, 1) * CASE type(r) WHEN 'TRUST' THEN 1 ELSE -1 END"
             )
+        )
+
+    def dated_statements(self):
+        return self.run(
+            "MATCH (a:User)-[r:TRUST|DISTRUST]->(b:User) RETURN a.id, b.id, "
+            "coalesce(r.weight, 1) * CASE type(r) WHEN 'TRUST' THEN 1 ELSE -1 END, "
+            "r.time.epochSeconds + r.time.microsecond / 1e6 ORDER BY a.id, b.id"
         )
 
     def inferred(self, id="id"):
@@ -55,7 +67,7 @@ class Database:
 
     def assert_right(self, settings):
         """The stored edges are the oracle's for the stored statements, within the tolerance."""
-        assert_same_edges(self.inferred(), oracle(self.statements(), settings), settings.tolerance + 1e-9)
+        assert_same_edges(self.inferred(), oracle(self.dated_statements(), settings), settings.tolerance + 1e-9)
 
     def everything(self):
         """All nodes and relationships with their properties, for a test that nothing changed."""

@@ -1,6 +1,6 @@
-"""Inference by walks, written the slow and plain way, and graphs to try it on.
+"""Inference, written the slow and plain way, and graphs to try it on.
 
-Statements are (source, target, weight) with a negative weight for distrust.
+Statements are (source, target, weight) with a negative weight for distrust, and may have a time as a fourth.
 """
 
 import random
@@ -10,6 +10,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 import numpy as np
 import pytest
 
+from tests.inference.flow_oracle import PlainFlow
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import csr_from
@@ -29,19 +30,43 @@ WORKED_EXAMPLE = [
 ]
 # Settings, and ann's edges as (weight, hops, opposition), where the example states them.
 WORKED_ANSWERS = [
-    ({}, {"di": (1.063620605, 2, 0), "eve": (0.0796875, 3, 0.212724121)}),
-    ({"precision": 0}, {"eve": (0.079771545, 3)}),
-    ({"through_distrusted": True}, {"sock": (0.1434375, 3)}),
+    ({"method": "walk"}, {"di": (1.063620605, 2, 0), "eve": (0.0796875, 3, 0.212724121)}),
+    ({"method": "walk", "precision": 0}, {"eve": (0.079771545, 3)}),
+    ({"method": "walk", "through_distrusted": True}, {"sock": (0.1434375, 3)}),
     ({"paper": True}, {"sock": (0.2390625, 3)}),
 ]
 
 
 def by_sign(statements):
     trust, distrust = Counter(), Counter()
-    for source, target, weight in statements:
+    for source, target, weight, *_ in statements:
         if source != target:
             (trust if weight > 0 else distrust)[source, target] += abs(weight)
     return dict(trust), dict(distrust)
+
+
+def faded(statements, half_life):
+    """Parallel statements have the newest of their times, and an undated one that of its speaker's oldest."""
+    times = {}
+    for source, target, weight, *time in statements:
+        if half_life and source != target and time and time[0] is not None:
+            key = source, target, weight > 0
+            times[key] = max(times.get(key, time[0]), time[0])
+    result = []
+    for source, target, weight, *_ in statements:
+        own = [time for key, time in times.items() if key[0] == source]
+        age = max(own) - times.get((source, target, weight > 0), min(own)) if own else 0
+        result.append((source, target, weight * 0.5 ** min(age and age / 86400 / half_life, 100)))
+    return result
+
+
+def rank(weight):
+    return Context(9, ROUND_HALF_UP).plus(Decimal(weight * (1 + 3e-12)))
+
+
+def flows(statements, settings):
+    trust, distrust = by_sign(faded(statements, settings.half_life))
+    return {source: PlainFlow(trust, distrust, source, settings) for source in users_of(statements)}
 
 
 def users_of(statements):
@@ -74,19 +99,23 @@ def walk_values(statements, settings):
 
 def oracle(statements, settings):
     """The TRUST_INF edges, as {(source, target): (weight, hops, opposition)}."""
+    if settings.method == "flow":
+        everyone = flows(statements, settings).items()
+        return {(source, user): flow.values(user) for source, flow in everyone for user in flow.admitted(rank)}
+    statements = faded(statements, settings.half_life)
     if settings.method == "influence":
         from tests.inference.influence_oracle import influence_oracle
 
         return influence_oracle(*by_sign(statements), settings)
     stated = {statement[:2] for statement in statements}
-    values, nine_digits, edges = walk_values(statements, settings), Context(9, ROUND_HALF_UP), {}
+    values, edges = walk_values(statements, settings), {}
     for source in users_of(statements):
         pairs = [
             pair
             for pair, (weight, _, _) in values.items()
             if pair[0] == source != pair[1] and pair not in stated and weight > settings.min_weight * (1 + 1e-9)
         ]
-        pairs.sort(key=lambda pair: (-nine_digits.plus(Decimal(values[pair][0] * (1 + 3e-12))), pair))
+        pairs.sort(key=lambda pair: (-rank(values[pair][0]), pair))
         edges |= {pair: values[pair] for pair in pairs[: settings.top_k or None]}
     return edges
 
@@ -109,7 +138,13 @@ def random_statements(seed, users=None):
     ]
 
 
-def random_settings(seed, **fixed):
+def dated(statements, seed):
+    """Most get a time, and many the same one."""
+    rng = random.Random(seed)
+    return [(*row, rng.choice([None, 0, 1e9, 1e9, 1e9 + 86400 * rng.randint(1, 90)])) for row in statements]
+
+
+def random_settings(seed, method="walk", **fixed):
     rng = random.Random(seed)
     choices = {
         "stop_probability": [0.85, 0.5, 0.1],
@@ -120,7 +155,11 @@ def random_settings(seed, **fixed):
         "through_distrusted": [False, True],
         "capped": [True, False],
     }
-    return InferenceSettings(**{name: rng.choice(values) for name, values in choices.items()} | fixed)
+    chosen = {name: rng.choice(values) for name, values in choices.items()}
+    if method == "flow":
+        chosen |= {"through_distrusted": False, "capped": True, "min_weight": chosen["min_weight"] / 5}
+        chosen |= {"top_k": rng.choice([0, 3, 4, 6, 20]), "precision": chosen["precision"] / 3}
+    return InferenceSettings(method, **chosen | fixed)
 
 
 def signed_graph(statements):

@@ -36,7 +36,8 @@ from trustgraph.core.tables.rows import RowCounts, Rows
 from trustgraph.evaluation import Evaluation, evaluate, plot_ladder
 from trustgraph.evaluation.experiments import experiment
 from trustgraph.evaluation.experiments.report import ExperimentReport
-from trustgraph.evaluation.inference_quality.hiding import InferenceQuality, RankerQuality, evaluate_inference
+from trustgraph.evaluation.inference_quality.measuring import evaluate_inference
+from trustgraph.evaluation.inference_quality.report import AttackResult, EvictionResult, InferenceQuality, RankerQuality
 from trustgraph.files import read_rows
 from trustgraph.inference import with_inferred
 from trustgraph.models import baselines
@@ -50,9 +51,11 @@ __version__ = version("trustgraph-neo4j")
 __all__ = [
     "MRWRF",
     "AttachReport",
+    "AttackResult",
     "DivergedError",
     "EmbeddedServer",
     "Evaluation",
+    "EvictionResult",
     "ExperimentReport",
     "Explanation",
     "ExportReport",

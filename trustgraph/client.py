@@ -7,6 +7,7 @@ from typing import Any, Self, TypeAlias, Unpack
 
 import pandas as pd
 
+from trustgraph.core.dates import When
 from trustgraph.core.explanations import Explanation
 from trustgraph.core.ids import Id
 from trustgraph.core.matrices import Matrices
@@ -19,7 +20,7 @@ from trustgraph.core.reports import (
     Status,
     VerifyReport,
 )
-from trustgraph.core.settings import SettingChanges
+from trustgraph.core.settings import InferenceSettings, SettingChanges
 from trustgraph.core.tables.rows import Rows
 from trustgraph.operations import attach, export, forget, load, matrices, model_file, queries, recommendations, serving
 from trustgraph.operations.connection import Connection, open_connection, refuse_bulk_write
@@ -92,20 +93,23 @@ class Graph:
         """How many stored statements, ratings and events `rows` lacks, in words; empty if it has them all."""
         return load.rows_lacking(self._store(), rows)
 
-    def trust(self, source: Id, target: Id, weight: float = 1) -> LoadReport:
-        """Say that `source` trusts `target`, in place of whatever they said before."""
-        return load.state(self._store(), source, target, weight, sign=1)
+    def trust(self, source: Id, target: Id, weight: float = 1, *, time: When = None) -> LoadReport:
+        """Say that `source` trusts `target`, in place of whatever they said before.
 
-    def distrust(self, source: Id, target: Id, weight: float = 1) -> LoadReport:
+        An edit is stamped with now. One that gives its own `time` is skipped if what is stored is newer.
+        """
+        return load.state(self._store(), source, target, weight, 1, time)
+
+    def distrust(self, source: Id, target: Id, weight: float = 1, *, time: When = None) -> LoadReport:
         """Say that `source` distrusts `target`. Their inferred trust in `target` goes at once."""
-        return load.state(self._store(), source, target, weight, sign=-1)
+        return load.state(self._store(), source, target, weight, -1, time)
 
-    def retract(self, source: Id, target: Id) -> LoadReport:
+    def retract(self, source: Id, target: Id, *, time: When = None) -> LoadReport:
         """Take back whatever `source` said of `target`."""
-        return load.state(self._store(), source, target, 0, sign=1)
+        return load.state(self._store(), source, target, 0, 1, time)
 
-    def rate(self, user: Id, item: Id, rating: float) -> LoadReport:
-        return load.rate(self._store(), user, item, rating)
+    def rate(self, user: Id, item: Id, rating: float, *, time: When = None) -> LoadReport:
+        return load.rate(self._store(), user, item, rating, time)
 
     def forget(self, user: Id, *, wait: float = WAIT_SECONDS) -> ForgetReport:
         """Remove all that trustgraph holds on a user. Another application's data on the node stays."""
@@ -148,6 +152,10 @@ class Graph:
     ) -> VerifyReport:
         """Compare the stored edges of all sources, or of a random `sample`, with a fresh computation."""
         return verify.verify(self._pipeline, sample, repair, seed, wait)
+
+    def settings(self, **changes: Unpack[SettingChanges]) -> InferenceSettings:
+        """The settings that `infer` would go by with these changes. It stores nothing."""
+        return self._store().next_settings.updated(**changes)
 
     def status(self) -> Status:
         return status.status(self._store(), self._connection.name)

@@ -25,7 +25,12 @@ def on_signed_epinions(results: Results) -> None:
         freshness.measure(site, first_infer, results)
 
 
-PARTS = {"graph": on_signed_epinions, "run": scale.on_public_data, "scale": scale.at_the_papers_size}
+PARTS = {
+    "graph": on_signed_epinions,
+    "methods": freshness.flow_beside_walk,
+    "run": scale.on_public_data,
+    "scale": scale.at_the_papers_size,
+}
 
 
 def main() -> None:

@@ -5,29 +5,54 @@ import time
 import numpy as np
 import psutil
 
+from benchmarks import datasets
 from benchmarks.speed.results import Results, seconds
-from benchmarks.speed.site import Site
+from benchmarks.speed.site import Site, new_site
 
 EDITS, HAND_MADE_EDITS, COMMANDS, IDLE_SECONDS = 60, 9, 3, 20
 
 
-def measure(site: Site, first_infer: float, results: Results) -> None:
+class Editor:
     """Edits are made at the start of a random trust edge, so busy users edit more: a retraction, a new trust, a foe."""
-    graph, rng, data = site.graph, np.random.default_rng(0), site.graph.matrices()
-    trust, ids = data.trust.tocoo(), data.users.ids
 
-    def pair() -> tuple[str, str]:
-        edge = rng.integers(trust.nnz)
-        return ids[trust.row[edge]], ids[trust.col[edge]]
+    def __init__(self, site: Site) -> None:
+        self.graph, self.rng, self.data = site.graph, np.random.default_rng(0), site.graph.matrices()
+        self.trust = self.data.trust.tocoo()
 
-    def by_client(number: int, source: str | None = None) -> None:
-        start, end = pair()
-        edit, target = [(graph.retract, end), (graph.trust, pair()[1]), (graph.distrust, end)][number % 3]
+    def pair(self) -> tuple[str, str]:
+        edge, ids = self.rng.integers(self.trust.nnz), self.data.users.ids
+        return ids[self.trust.row[edge]], ids[self.trust.col[edge]]
+
+    def edit_and_refresh(self, number: int, source: str | None = None) -> None:
+        (start, end), graph = self.pair(), self.graph
+        edit, target = [(graph.retract, end), (graph.trust, self.pair()[1]), (graph.distrust, end)][number % 3]
         edit(source or start, target)
         graph.refresh(scan=False)
 
+
+def flow_beside_walk(results: Results) -> None:
+    """Each method gets a new server, warmed up on a small graph, and the same edits."""
+    taken = {}
+    for method in ("walk", "flow"):
+        with new_site() as site:
+            for name in ("bitcoin-otc", "epinions-signed"):
+                site.empty()
+                site.graph.load(**datasets.files(name))
+                first = site.graph.infer("sparse", method=method).seconds
+            editor = Editor(site)
+            taken[method] = first, float(np.median([seconds(editor.edit_and_refresh, n) for n in range(EDITS)]))
+    results.section("Flow beside walks")
+    measures = "first `infer`", f"edit and `refresh(scan=False)`, median of {EDITS}"
+    for measure, flow, walk in zip(measures, taken["flow"], taken["walk"], strict=True):
+        results.share(measure, flow, "`--method walk`", walk)
+
+
+def measure(site: Site, first_infer: float, results: Results) -> None:
+    editor, graph = Editor(site), site.graph
+    by_client, data, ids = editor.edit_and_refresh, editor.data, editor.data.users.ids
+
     def by_hand() -> None:
-        source, target = pair()
+        source, target = editor.pair()
         site.run("MATCH (:User {id: $source})-[r:TRUST]->(:User {id: $target}) DELETE r", source=source, target=target)
 
     def share(measure: str, taken: float) -> None:

@@ -12,7 +12,7 @@ from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import SignedGraph, infer_edges
 
 SAMPLE, PAGERANK_SAMPLE, BLOCK, REPEATS = 8000, 50, 250, 3
-SETTINGS = InferenceSettings()
+SETTINGS = InferenceSettings("walk")
 STOP = SETTINGS.stop_probability
 FLOORS = [SETTINGS.precision * (1 - 1e-9) / (1 - STOP) ** step for step in range(1, SETTINGS.max_hops - 1)]
 
@@ -78,7 +78,9 @@ def measure(graph: SignedGraph, results: Results) -> None:
         ours[threads] = min(seconds(infer_edges, graph, SETTINGS, sources) for _ in range(REPEATS)) / len(sources)
     del os.environ["TRUSTGRAPH_THREADS"]
 
-    results.section(f"The kernel, per source, top k included ({len(sources):,} sampled sources, best of {REPEATS})")
+    results.section(
+        f"The kernel of `walk`, per source, top k included ({len(sources):,} sampled sources, best of {REPEATS})"
+    )
     in_scipy_blocks = per_source(in_scipy)
     results.faster("one thread", ours[1], "SciPy blocks, no top k", in_scipy_blocks)
     results.faster("two threads", ours[2], "SciPy blocks, which use one", in_scipy_blocks)

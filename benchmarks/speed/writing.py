@@ -16,7 +16,7 @@ from trustgraph.core.threads import spans
 from trustgraph.files import read_rows
 from trustgraph.inference import SignedGraph, infer_edges
 
-PLAIN_BATCH, GDS_SAMPLE, CYPHER_SAMPLE = 50_000, 50, 1000
+PLAIN_BATCH, GDS_SAMPLE, CYPHER_SAMPLE = 50_000, 50, 200
 _ENDS = "UNWIND $rows AS row MATCH (a:Twin {id: row[0]}) MATCH (b:Twin {id: row[1]}) CREATE (a)-"
 
 
@@ -71,14 +71,12 @@ def beside_gds(site: Site, first_infer: float, results: Results) -> None:
         CALL gds.pageRank.stream('peer', {sourceNodes: [source], dampingFactor: $damping, concurrency: 2})
         YIELD nodeId, score WITH nodeId, score WHERE score > 0 ORDER BY score DESC LIMIT 20
         RETURN gds.util.asNode(nodeId).id, score"""
-    peers = {}
-    for damping, name in ((0.85, "its default"), (1 - settings.stop_probability, "our chance to go on")):
-        taken = [seconds(site.run, query, id=id, damping=damping) for id in sources[: 2 * GDS_SAMPLE]]
-        peers[f"GDS with damping {damping:.2f}, {name}"] = float(np.mean(taken[GDS_SAMPLE:]))
+    damping = 1 - settings.stop_probability
+    taken = [seconds(site.run, query, id=id, damping=damping) for id in sources[: 2 * GDS_SAMPLE]]
+    peer, theirs = f"GDS with the same damping, {damping:.2f}", float(np.mean(taken[GDS_SAMPLE:]))
     site.run("CALL gds.graph.drop('peer')")
     results.section(f"Per source, beside Neo4j GDS's personalized PageRank on {GDS_SAMPLE} sampled sources")
-    for peer, theirs in peers.items():
-        results.faster("whole first `infer`", first_infer / len(sources), peer, theirs)
+    results.faster("whole first `infer`", first_infer / len(sources), peer, theirs)
 
     def in_cypher(some: list[str]) -> float:
         """A refresh after these sources lost their edges, less the scan, which a refresh with nothing to do takes."""
@@ -86,7 +84,6 @@ def beside_gds(site: Site, first_infer: float, results: Results) -> None:
         report = site.graph.refresh(engine="cypher")
         return (report.seconds - site.graph.refresh().seconds) / report.sources_redone
 
-    in_cypher(sources[-200:])
+    in_cypher(sources[-50:])
     ours = in_cypher(sources[:CYPHER_SAMPLE])
-    for peer, theirs in peers.items():
-        results.faster(f"Cypher engine, on those of {CYPHER_SAMPLE:,} sources that have edges", ours, peer, theirs)
+    results.faster(f"Cypher engine, on those of {CYPHER_SAMPLE:,} sources that have edges", ours, peer, theirs)

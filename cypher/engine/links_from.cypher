@@ -1,6 +1,10 @@
-// The relationships of one type that leave some nodes, as three columns.
+// The relationships of one type that leave some nodes, as columns. `times` is empty unless $dated.
 UNWIND $nodes AS number
 MATCH (source) WHERE id(source) = number
 WITH number, source
 MATCH (source)-[link:LINK]->(target)
-RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(link.value, $absent)) AS values
+WITH *, CASE WHEN $dated THEN link.time END AS time
+RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(link.value, $absent)) AS values,
+       collect(CASE WHEN $dated THEN coalesce(
+         <<engine/seconds>>
+       , NaN) END) AS times

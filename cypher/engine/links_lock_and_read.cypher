@@ -5,5 +5,8 @@ SET source.trustgraph_lock = true
 REMOVE source.trustgraph_lock
 WITH number, source
 MATCH (source)-[link:LINK]->(target)
+WITH *, link.time AS time
 RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(link.value, $absent)) AS values,
-       collect(id(link)) AS links
+       collect(id(link)) AS links, collect(coalesce(
+         <<engine/seconds>>
+       , NaN)) AS times

@@ -6,7 +6,7 @@
 // Columns:
 //   user         someone they trust
 //   weight       as stated, or as inferred
-//   kind         direct or inferred
+//   kind         direct, inferred, or opposed where the opposition is at least the weight
 //   hops         the length of the shortest walk that counted
 //   opposition   how much those whom the user trusts distrust this one; null if direct
 MATCH (me:User {id: $user})
@@ -20,7 +20,9 @@ CALL (me) {
   // A statement overrides an inferred edge at once, before any refresh.
   WITH COLLECT { MATCH (me)-[:TRUST|DISTRUST]->(known) RETURN known } AS stated
   MATCH (me)-[inferred:TRUST_INF]->(other:User) WHERE NOT other IN stated
-  RETURN other, inferred.weight AS weight, 'inferred' AS kind, inferred.hops AS hops, inferred.opposition AS opposition
+  RETURN other, inferred.weight AS weight,
+    CASE WHEN inferred.opposition >= inferred.weight * (1 - 1e-9) THEN 'opposed' ELSE 'inferred' END AS kind,
+    inferred.hops AS hops, inferred.opposition AS opposition
 }
 RETURN other.id AS user, weight, kind, hops, opposition
 // Weights that agree to nine digits tie, in any unit.

@@ -158,7 +158,7 @@ def test_bad_input_gets_a_sentence(tmp_path):
         ({"folder": tmp_path / "results.csv"}, "can't be written to"),
         ({"models": ["svd"]}, "no model 'svd'"),
         ({"models": []}, "at least one model"),
-        ({"runs": 0}, "runs must be a whole number"),
+        ({"runs": 0}, "runs must be greater than or equal to 1"),
         ({"data": small_data(0, 5, 4)}, "at least 20 ratings"),
     ]:
         with pytest.raises(InputError, match=message):

@@ -2,6 +2,7 @@ import json
 import random
 from collections import Counter
 from dataclasses import asdict, replace
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -10,13 +11,17 @@ import pytest
 import typer
 
 from tests import oracle as plain
+from tests.database import frame
 from trustgraph.cli.inference_quality import evaluate_trust
 from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import pair_keys
-from trustgraph.evaluation.inference_quality.hiding import evaluate_inference, hide
+from trustgraph.evaluation.inference_quality.measuring import evaluate_inference
 from trustgraph.evaluation.inference_quality.rankers import Questions, by_pagerank
+from trustgraph.inference.holdout import hide
+
+unattacked = partial(evaluate_inference, attacked=0)
 
 
 def camps(seed=0, size=12):
@@ -37,7 +42,7 @@ def strangers(seed):
 
 
 def matrices(statements):
-    return Matrices.from_frames(edges=pd.DataFrame(statements, columns=["source", "target", "weight"]))
+    return Matrices.from_frames(edges=frame(statements))
 
 
 def by_name(report):
@@ -45,10 +50,10 @@ def by_name(report):
 
 
 def test_measures_match_a_plain_count():
-    statements, chosen = strangers(1), InferenceSettings(stop_probability=0.5)
+    statements, chosen = strangers(1), InferenceSettings("walk", stop_probability=0.5)
     users, graph = plain.signed_graph(statements)
-    keys = hide(graph, 0.2, np.random.default_rng(3))[1]
-    gone = set(zip(*(users.ids[ends] for ends in np.divmod(keys, 2**32)), strict=True))
+    held = hide(graph, 0.2, np.random.default_rng(3))[1]
+    gone = set(zip(users.ids[held.sources], users.ids[held.targets], strict=True))
     assert len(gone) == round(0.2 * len(statements))
     rest = [statement for statement in statements if statement[:2] not in gone]
     stated, askers = {statement[:2] for statement in rest}, {a for a, _, weight in rest if weight > 0}
@@ -63,7 +68,7 @@ def test_measures_match_a_plain_count():
         "in-degree": (lambda pair: fans[pair[1]], lambda pair: fans[pair[1]]),
         "in-degree - distrust": (lambda pair: fans[pair[1]] - critics[pair[1]],) * 2,
     }
-    report = evaluate_inference(matrices(statements), chosen, hidden_share=0.2, seed=3)
+    report = unattacked(matrices(statements), chosen, hidden_share=0.2, seed=3)
     assert (report.hidden_trust, report.hidden_distrust) == tuple(Counter(hidden.values())[sign] for sign in (1, 0))
     for name, (score, listable) in rankers.items():
         recalls = []
@@ -96,34 +101,36 @@ def test_pagerank_matches_networkx():
 
 
 def test_inference_finds_planted_camps_and_in_degree_does_not():
-    rankers = by_name(evaluate_inference(matrices(camps())))
-    for name in ("walk", "walk - opposition", "influence", "personalized PageRank"):
+    rankers = by_name(unattacked(matrices(camps())))
+    for name in ("flow", "walk", "walk - opposition", "influence", "personalized PageRank"):
         assert rankers[name].recall > 0.95 and rankers[name].auc > 0.95
     assert rankers["in-degree"].recall < 0.6 and rankers["in-degree"].auc < 0.6
 
 
 def test_hidden_statements_do_not_leak_into_the_scores():
-    for ranker in evaluate_inference(matrices(strangers(0)), hidden_share=0.4).rankers:
+    for ranker in unattacked(matrices(strangers(0)), hidden_share=0.4).rankers:
         assert abs(ranker.auc - 0.5) < 1.5 * ranker.auc_margin < 0.25
 
 
 def test_a_sample_is_seeded_and_stated():
     data = matrices(camps())
-    report = evaluate_inference(data, sample=10, seed=4)
-    assert report == evaluate_inference(data, sample=10, seed=4)
-    assert report.rankers != evaluate_inference(data, sample=10, seed=5).rankers
+    report = unattacked(data, sample=10, seed=4)
+    assert report == unattacked(data, sample=10, seed=4)
+    assert report.rankers != unattacked(data, sample=10, seed=5).rankers
     assert f"a sample of 10 of the {report.eligible} users" in report.lines()[1]
     assert evaluate_inference(data, sample=0, seed=4).sources == report.eligible
 
 
 def test_without_distrust_there_is_no_auc():
-    report = evaluate_inference(matrices([statement for statement in camps() if statement[2] > 0]))
+    report = unattacked(matrices([statement for statement in camps() if statement[2] > 0]))
     assert {ranker.auc for ranker in report.rankers} == {None}
     assert replace(by_name(report)["walk - opposition"], name="walk") == by_name(report)["walk"]
     assert report.lines()[3].split()[-2] == "-"
 
 
-@pytest.mark.parametrize("options", [{"hidden_share": 0}, {"hidden_share": 1}, {"sample": -1}, {"seed": -1}])
+@pytest.mark.parametrize(
+    "options", [{"hidden_share": 0}, {"hidden_share": 1}, {"sample": -1}, {"seed": -1}, {"split": "odd"}]
+)
 def test_bad_options_get_a_sentence(options):
     with pytest.raises(InputError, match=f"{next(iter(options))} must be"):
         evaluate_inference(matrices(camps()), **options)
@@ -138,7 +145,42 @@ def test_the_command_passes_its_options_on(tmp_path, capsys):
     pd.DataFrame(camps(), columns=["source", "target", "weight"]).to_csv(tmp_path / "edges.csv", index=False)
     app = typer.Typer()
     app.command()(evaluate_trust)
-    options = ["--max-hops", "2", "--hidden-share", "0.3", "--sample", "7", "--seed", "2", "--json"]
+    options = ["--max-hops", "2", "--hidden-share", "0.3", "--sample", "7", "--seed", "2", "--attacked", "0", "--json"]
     app(["--edges", str(tmp_path / "edges.csv"), *options], standalone_mode=False)
-    expected = evaluate_inference(matrices(camps()), InferenceSettings(max_hops=2), hidden_share=0.3, sample=7, seed=2)
+    expected = unattacked(matrices(camps()), InferenceSettings(max_hops=2), hidden_share=0.3, sample=7, seed=2)
     assert json.loads(capsys.readouterr().out) == json.loads(json.dumps(asdict(expected)))
+
+
+def moving_on(seed=0):
+    """Each week, users come to trust two of the members of that month."""
+    rng, rows = random.Random(seed), {}
+    for week in range(60):
+        members = [f"u{week // 4}-{number}" for number in range(25)]
+        for user in [*members, *(f"old{number}" for number in range(10))]:
+            rows |= {(user, other): 1e9 + week * 7 * 86400 for other in rng.sample(members, 2) if other != user}
+    return [(*pair, 1, time) for pair, time in rows.items()]
+
+
+def test_dated_data_is_split_by_time_and_fading_helps_where_people_move_on():
+    data = matrices(moving_on())
+    report, at_random = unattacked(data), unattacked(data, split="random")
+    assert (report.split, at_random.split, unattacked(matrices(camps())).split) == ("time", "random", "random")
+    assert by_name(report)["flow, half-life 30"].recall > by_name(report)["flow"].recall
+    # Next month's members can't be foreseen, unless the future leaks.
+    assert by_name(report)["flow"].coverage < 0.6 < by_name(at_random)["flow"].coverage
+    with pytest.raises(InputError, match="no times"):
+        unattacked(matrices(camps()), split="time")
+
+
+def test_attacks_take_the_room_under_flow_and_the_whole_list_under_walk():
+    friends = [("me", f"f{n}", 1) for n in range(5)]
+    honest = [(f"f{n}", f"h{n}-{k}", 1) for n in range(5) for k in range(4)]
+    report = evaluate_inference(matrices(friends + honest), hidden_share=0.3)
+    places = {(row.ranker, row.friend, row.fakes, row.wiring): row.places for row in report.attacks}
+    assert report.attacked == 1
+    assert (places["flow", "taken over", 20, "clique"], places["walk", "taken over", 20, "clique"]) == (4, 20)
+    assert max(taken for (ranker, *_), taken in places.items() if ranker == "flow") <= 6
+    evicted = {(row.ranker, row.by): row.evicted for row in report.evictions}
+    # One friend's whole distrust, shared by five, weighs less than what another's trust gives each of four.
+    assert evicted["flow", "distrusting"] == evicted["walk", "distrusting"] == 0
+    assert "Honest users whom that friend can evict:" in report.lines()

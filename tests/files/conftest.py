@@ -20,6 +20,6 @@ def read(save):
     def read(content, kind="edges", **options):
         rows = read_rows(**{kind: save(content)}, **options)
         frame = {"ratings": rows.ratings, "events": rows.events}.get(kind, rows.statements)
-        return sorted(frame.itertuples(index=False, name=None))
+        return sorted(frame.iloc[:, :3].itertuples(index=False, name=None))
 
     return read

@@ -88,7 +88,7 @@ def test_parquet_with_an_index_and_row_groups(tmp_path):
     times = pd.to_datetime(["2024-02-01", "2024-01-01", "2024-01-01"])
     frame = pd.DataFrame({"user": [7, 7, 8], "item": ["x", "x", " y"], "rating": [5, 1, 2], "timestamp": times})
     frame.set_index(["user", "item"]).to_parquet(tmp_path / "ratings", row_group_size=1)
-    assert read_rows(ratings=tmp_path / "ratings").ratings.to_numpy().tolist() == [["7", "x", 5], ["8", " y", 2]]
+    assert read_rows(ratings=tmp_path / "ratings").ratings.to_numpy()[:, :3].tolist() == [["7", "x", 5], ["8", " y", 2]]
 
 
 def test_cut_files_are_refused(workbook, save):

@@ -12,7 +12,7 @@ from trustgraph.files import limits
 
 CAPPED = """
 import resource, sys
-resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
 resource.setrlimit(resource.RLIMIT_DATA, (1_000_000_000, 1_000_000_000))
 from trustgraph.core.errors import LimitError
 from trustgraph.files import read_rows

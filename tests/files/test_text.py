@@ -209,7 +209,7 @@ def test_refusals(read, text, kind, message):
         ({"encoding": "klingon"}, "no text encoding"),
         ({"decimal": ";"}, "decimal must be"),
         ({"separator": '"'}, "can't separate"),
-        ({"colour": 1}, "no option 'colour'"),
+        ({"colour": 1}, "no setting 'colour'"),
     ],
 )
 def test_bad_options(read, options, message):

@@ -1,6 +1,8 @@
+import pandas as pd
 import pytest
 
 from trustgraph.core.errors import InputError
+from trustgraph.files import read_rows
 
 HEADER = "user;item;rating;time\n"
 
@@ -20,31 +22,47 @@ HEADER = "user;item;rating;time\n"
         ("01/02/24", "31/01/24"),
         ("1 Feb 2024", "31 Jan 2024"),
         ("Feb 1, 2024", "January 31, 2024"),
-        ("1/2/2024 1:00 PM", "1/2/2024 11:00 AM"),
-        ("01/02/2025", "02/01/2024"),
+        ("1/13/2024 1:00 PM", "1/13/2024 11:00 AM"),
     ],
 )
 def test_the_later_time_wins(read, later, earlier):
     assert read(f"{HEADER}a;x;5;{later}\na;x;1;{earlier}\n", "ratings") == [("a", "x", 5)]
 
 
-def test_day_order_is_asked_only_where_it_matters(read):
+def test_day_order_is_asked_unless_the_column_settles_it(read):
     text = f"{HEADER}a;x;5;01/02/2024\na;x;1;02/01/2024\n"
-    with pytest.raises(InputError, match=r"line 3: .*--day-first or --no-day-first"):
+    with pytest.raises(
+        InputError, match=r"line 2: .*can be read in two orders: choose with --day-first or --no-day-first"
+    ):
         read(text, "ratings")
     assert read(text, "ratings", day_first=True) == [("a", "x", 5)]
     assert read(text, "ratings", day_first=False) == [("a", "x", 1)]
     assert read(text + "b;x;2;13/01/2024\n", "ratings")[0] == ("a", "x", 5)
-    assert read(text.replace(";1;", ";5;"), "ratings") == [("a", "x", 5)]
+    assert read(f"{HEADER}a;x;5;02/02/2024\n", "ratings") == [("a", "x", 5)]
 
 
-@pytest.mark.parametrize("time", ["", "soon", "today", "45300", "2024-13-45"])
-def test_an_unreadable_time_stops_only_a_repeat(read, time):
+@pytest.mark.parametrize("time", ["", "soon", "today", "10:00", "45300", "2024-13-45", "2999-01-01", "1066-10-14"])
+def test_an_unreadable_time_is_refused_and_a_missing_one_only_in_a_repeat(read, time):
     text = f"{HEADER}a;x;5;2024-01-01\na;x;1;{time}\n"
     with pytest.raises(InputError, match=r"line 3: .*--rating-columns time=none"):
         read(text, "ratings")
     assert read(text, "ratings", rating_columns="time=none") == [("a", "x", 1)]
-    assert len(read(text.replace("a;x;1", "a;y;1"), "ratings")) == 2
+    assert time or len(read(text.replace("a;x;1", "a;y;1"), "ratings")) == 2
+
+
+@pytest.mark.parametrize(
+    "time",
+    ["1706695200", "1706695200000", "1706695200,0", "20240131100000", "31.01.2024 10:00", "2024-01-31T11:00+01:00"],
+)
+def test_times_are_kept_in_utc(save, time):
+    times = read_rows(ratings=save(f"{HEADER}a;x;5;{time}\nb;x;5;\n")).ratings["time"]
+    assert times[0] == pd.Timestamp("2024-01-31T10:00Z") and pd.isna(times[1])
+
+
+def test_small_numbers_only_order_the_rows_and_events_keep_their_last_time(save):
+    assert "time" not in read_rows(ratings=save(f"{HEADER}a;x;5;1\nb;x;5;2\n")).ratings
+    events = read_rows(events=save("user,item,time\na,x,2024-03-01\na,x,2024-01-01\n")).events
+    assert events.iloc[0, 2:].tolist() == [2, pd.Timestamp("2024-03-01T00:00Z")]
 
 
 def test_a_date_and_a_clock_time_are_read_together(read):

@@ -13,13 +13,49 @@ HERE = Path(__file__).parent
 ANSWERS = json.loads((HERE / "models-1/answers.json").read_text())
 
 
-def test_a_graph_of_version_1_opens_with_its_settings_fingerprints_and_marks(graph, database):
+def restore(graph, database, name, edit=str):
     graph.trust("a", "b")  # For the constraints, which a sample in Cypher lacks.
     database.empty()
-    database.run((HERE / "graph-1.cypher").read_text())
+    database.run(edit((HERE / name).read_text()))
+
+
+def on_default_settings(text):
+    return text.replace('top_k\\": 2,', 'top_k\\": 20,')
+
+
+def test_a_graph_of_version_1_opens_with_its_settings_fingerprints_and_marks(graph, database):
+    restore(graph, database, "graph-1.cypher")
     status = graph.status()
-    assert (status.settings, status.users_changed, status.ratings) == (tg.InferenceSettings(top_k=2), 1, 1)
-    database.assert_right(graph.refresh(scan=False, engine="sparse").settings)
+    assert (status.settings, status.users_changed, status.ratings) == (tg.InferenceSettings("walk", top_k=2), 1, 1)
+    report = graph.refresh(scan=False, engine="sparse")
+    assert (report.settings, report.upgraded) == (status.settings, False)
+    database.assert_right(report.settings)
+    assert graph.infer(top_k=20).settings == graph.refresh().settings == tg.InferenceSettings("walk")
+
+
+def test_a_graph_of_version_1_on_default_settings_moves_to_flow_once_and_says_so(graph, database):
+    restore(graph, database, "graph-1.cypher", on_default_settings)
+    statements = database.statements()
+    assert graph.status().settings.method == "walk" and not graph.status().fresh
+    report = graph.refresh(engine="sparse")
+    assert report.settings == tg.InferenceSettings() and "`infer --method walk` goes back" in report.lines()[1]
+    database.assert_right(report.settings)
+    assert database.statements() == statements and not graph.refresh().upgraded
+    graph.infer("sparse", method="walk")
+    assert graph.refresh().settings.method == "walk"
+
+
+def test_choosing_walk_before_the_first_refresh_keeps_it(graph, database):
+    restore(graph, database, "graph-1.cypher", on_default_settings)
+    assert not graph.infer("sparse", method="walk").upgraded
+    assert graph.refresh().settings == tg.InferenceSettings("walk")
+
+
+def test_a_graph_of_version_2_opens_with_its_times_and_fading(graph, database):
+    restore(graph, database, "graph-2.cypher")
+    status = graph.status()
+    assert (status.settings, status.fresh) == (tg.InferenceSettings(half_life=90), True)
+    assert graph.verify().ok and graph.matrices().times_of("ratings").tolist() == [1_500_000_000]
 
 
 def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):

@@ -26,7 +26,7 @@ def inferred(statements, chosen):
 @pytest.mark.parametrize("compute", [inferred, plain.oracle])
 @pytest.mark.parametrize(("changes", "answers"), plain.WORKED_ANSWERS)
 def test_worked_example(compute, changes, answers):
-    edges = compute(plain.WORKED_EXAMPLE, InferenceSettings().updated(**changes))
+    edges = compute(plain.WORKED_EXAMPLE, InferenceSettings("walk").updated(**changes))
     for target, answer in answers.items():
         assert edges["ann", target][: len(answer)] == pytest.approx(answer, abs=1e-9)
 
@@ -42,13 +42,13 @@ def test_edges_match_the_oracle(seed):
 def test_the_cut_among_many_tied_candidates_matches_the_oracle(top_k):
     statements = plain.random_statements(top_k, [f"u{n}" for n in range(90)])
     statements += [("u0", "hub", 1), *(("hub", f"u{n}", 1) for n in range(90))]
-    chosen = InferenceSettings(top_k=top_k)
+    chosen = InferenceSettings("walk", top_k=top_k)
     plain.assert_same_edges(inferred(statements, chosen), plain.oracle(statements, chosen))
 
 
 def test_weights_that_round_to_a_power_of_ten_tie_with_it():
     statements = [("s", "m", 1), ("m", "a", 0.2 * (1 - 1e-10)), ("m", "b", 0.2)]
-    edges = inferred(statements, InferenceSettings(stop_probability=0.5, top_k=1))
+    edges = inferred(statements, InferenceSettings("walk", stop_probability=0.5, top_k=1))
     assert list(edges) == [("s", "a")]
 
 

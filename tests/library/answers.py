@@ -53,15 +53,17 @@ class Answers:
         rows = [
             (other, weight, opposition, sorted(self._in_circle(user, self.distrust, other), key=str))
             for other, weight, kind, _, opposition in self.trusted(user)
-            if kind == "inferred" and opposition > 0
+            if kind != "direct" and opposition > 0
         ]
         return sorted(rows, key=lambda row: (descending(row[2] / row[1]), str(row[0])))
 
     def single_voucher(self, user):
         return [
             (other, weight, hops, *vouchers)
-            for other, weight, kind, hops, _ in self.trusted(user)
-            if kind == "inferred" and len(vouchers := self._in_circle(user, self.trust, other)) == 1
+            for other, weight, kind, hops, _ in sorted(
+                self.trusted(user), key=lambda row: (descending(row[1]), str(row[0]))
+            )
+            if kind != "direct" and len(vouchers := self._in_circle(user, self.trust, other)) == 1
         ]
 
     def friends_trusting_foes(self, user):
@@ -127,7 +129,9 @@ class Answers:
         for other, pair in pairs.items():
             if pair in self.inferred:
                 weight, hops, opposition = self.inferred[pair]
-                rows.append((other, weight, "inferred", hops, opposition))
+                rows.append(
+                    (other, weight, "opposed" if opposition >= weight * (1 - 1e-9) else "inferred", hops, opposition)
+                )
         return sorted(rows, key=lambda row: (row[2], descending(row[1])))
 
     def _camps(self):

@@ -72,10 +72,10 @@ def test_an_empty_graph(graph):
         ("trusted", "trusted needs the parameter 'user', a user's id."),
         ("trusted user=zed", "There is no user 'zed'."),
         ("summary limit=1", "summary has no parameter 'limit'; it has none."),
-        ("most_trusted limit=-1", "The parameter limit must be a whole number from 0 to 2,000,000,000, not '-1'."),
+        ("most_trusted limit=-1", "The parameter limit must be greater than or equal to 0, not -1."),
         ("most_trusted limit=1.5", "The parameter limit must be a whole number"),
-        ("trust_chain user=a other=b max_hops=7", "The parameter max_hops must be a whole number from 0 to 6, not"),
-        ("trust_chain user=a other=b avoid_foes=1", "The parameter avoid_foes must be true or false, not '1'."),
+        ("trust_chain user=a other=b max_hops=7", "The parameter max_hops must be less than or equal to 6, not 7"),
+        ("trust_chain user=a other=b avoid_foes=1", "The parameter avoid_foes must be true or false, not 1."),
     ],
 )
 def test_a_bad_request_gets_one_sentence(cli, arguments, sentence):

@@ -44,7 +44,7 @@ class World:
 def random_world(seed, users, scale, unit=1):
     rng, items, talkers = random.Random(seed), users[:9], users[:-1]
     earlier = random_statements(seed, talkers) + random_statements(seed + 100, talkers)[:15]
-    edges = oracle(earlier, InferenceSettings(top_k=5))
+    edges = oracle(earlier, InferenceSettings("walk", top_k=5))
     inferred = [(a, b, (float(w) * unit, hops, float(o) * unit)) for (a, b), (w, hops, o) in edges.items()]
     # Statements made since the inference: some override an inferred edge, and some repeat or contradict another.
     later = [(a, b, rng.choice([1, -1, -2])) for a, b, _ in rng.sample(inferred, 6) + rng.sample(earlier, 8)]

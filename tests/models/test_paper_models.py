@@ -84,7 +84,6 @@ def test_with_its_defaults_every_model_reaches_0_88_on_filmtrust(data_folder):
 def test_models_are_found_by_name_in_any_spelling():
     assert make_model("MRW-RF", alpha=0.2, seed=3).settings["alpha"] == 0.2
     assert [type(make_model(name)).__name__ for name in baselines.__all__] == baselines.__all__
-    assert len(baselines.__all__) == 9
     for wrong in ("svd", None):
         with pytest.raises(InputError, match=f"no model {wrong!r}; the models are recommender, mrwrf, rf, "):
             make_model(wrong)

@@ -10,8 +10,10 @@ from scipy.sparse import csr_array
 from tests.models.planted import planted
 from trustgraph import Recommender, with_inferred
 from trustgraph.models.gains import least_liked
-from trustgraph.models.recommender import als, list_search, list_signals, rating_signals, votes
+from trustgraph.models.products import product_at
+from trustgraph.models.recommender import als, list_search, list_signals, votes
 from trustgraph.models.recommender.blends import GROUPS
+from trustgraph.models.recommender.regularized_factorization import SocialTerm
 from trustgraph.models.recommender.validation import climb
 from trustgraph.models.top_kernel import best_columns
 
@@ -55,7 +57,7 @@ def test_votes_at_pairs_are_cells_of_the_product(seed):
     voters, feedback = sparse(rng, (4, 6)), sparse(rng, (6, 5))
     rows, columns = rng.integers(4, size=30), rng.integers(5, size=30)
     wanted = (voters @ feedback).toarray()[rows, columns]
-    np.testing.assert_array_equal(votes.votes_at(voters, feedback, rows, columns), wanted)
+    np.testing.assert_array_equal(product_at(voters, feedback, rows, columns), wanted)
 
 
 @quick
@@ -93,7 +95,7 @@ def test_list_factors_follow_dense_weighted_least_squares():
 
 
 def test_the_social_term_is_the_gradient_under_the_switch(state):
-    term = rating_signals.SocialTerm(state, {"ridge": 2, "pull": 0.4, "inferred_pull": 0.1, "push": 0.3}, slice(None))
+    term = SocialTerm(state, {"ridge": 2, "pull": 0.4, "inferred_pull": 0.1, "push": 0.3}, slice(None))
     factors = np.random.default_rng(0).normal(size=(40, 3))
     prior, switches = term.prior(factors), set()
     for user, (friends, foes) in enumerate(zip(term.friends.toarray(), term.foes.toarray(), strict=True)):

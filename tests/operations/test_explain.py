@@ -24,9 +24,9 @@ def brute_force_statuses(statements, settings):
         holds = [
             pair in distrust,
             pair in trust,
+            opposition > 0 and opposition >= weight * (1 - 1e-9),
             pair in kept,
             weight > 0,
-            opposition > 0,
             reaches(*pair, True),
             reaches(*pair, False),
             True,
@@ -58,27 +58,25 @@ def test_statuses_match_brute_force_and_each_occurs(graph, database):
     assert explained == set(STATUSES)
 
 
-@pytest.mark.parametrize("method", ["walk", "influence"])
+@pytest.mark.parametrize("method", ["flow", "walk", "influence"])
 def test_vouchers_add_up_to_every_stored_weight(graph, database, method):
     for seed in (1, 2):
         database.empty()
         database.write(plain.random_statements(seed))
         graph.infer("sparse", **vars(plain.random_settings(seed, method=method, top_k=2, min_weight=0)))
         edges = database.inferred()
-        assert set(graph.score(list(edges))["status"]) == {"inferred"}
         for pair, (weight, hops, opposition) in edges.items():
             why = graph.explain(*pair)
             sums = (why.vouchers["contribution"].sum(), why.objectors["contribution"].sum())
-            assert (why.status, why.hops, why.stale, *sums) == pytest.approx(
-                ("inferred", hops, False, weight, opposition)
-            )
+            status = "opposed" if opposition >= weight * (1 - 1e-9) else "inferred"
+            assert (why.status, why.hops, why.stale, *sums) == pytest.approx((status, hops, False, weight, opposition))
 
 
 def test_the_worked_example_in_words(example):
     why = example.explain("ann", "eve")
     assert why.sentence == (
-        "ann trusts eve by inference, with weight 0.0797 at 3 hops: eve is vouched for by di, "
-        "but distrusted by cy (opposition 0.213, more than the weight)."
+        "ann trusts eve by inference, with weight 0.159 at 3 hops: eve is vouched for by di, "
+        "but distrusted by cy (opposition 0.05)."
     )
     assert why.paths["path"].tolist() == [["ann", "bo", "di", "eve"], ["ann", "cy", "di", "eve"]]
     assert example.explain("ann", "sock").sentence.endswith("only through people whom ann distrusts, such as mal.")
@@ -89,7 +87,7 @@ def test_the_worked_example_in_words(example):
 def test_explain_reads_todays_statements_and_says_when_the_stored_edge_is_stale(example, database):
     database.run("MATCH (:User {id: 'di'})-[r:TRUST]->(:User {id: 'eve'}) DELETE r")
     why = example.explain("ann", "eve")
-    assert (why.status, why.stale, why.stored_weight) == ("opposed", True, pytest.approx(0.0796875))
+    assert (why.status, why.stale, why.stored_weight) == ("opposed", True, pytest.approx(0.159375))
     assert "stale" in why.sentence
 
 

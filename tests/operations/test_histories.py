@@ -21,6 +21,8 @@ BY_HAND = [
     "MATCH (:User {id: $a})-[r:TRUST|DISTRUST]->(b) WHERE b.id <= $b DELETE r",
     "MATCH (:User {id: $a})-[r:TRUST|DISTRUST]->(b) WHERE b.id <= $b SET r.weight = $weight",
     "MATCH (:User {id: $a})-[r:TRUST_INF]->(b) WHERE b.id <= $b DELETE r",
+    "MATCH (:User {id: $a})-[r:TRUST|DISTRUST]->(b) WHERE b.id <= $b SET r.time = datetime('2024-03-01')",
+    "MATCH (:User {id: $a})-[r:TRUST|DISTRUST]->(b) WHERE b.id <= $b REMOVE r.time",
     "MATCH (a:User {id: $a}) DETACH DELETE a",
     "MATCH (a:User {id: $a}) WHERE NOT EXISTS { (:User {id: $b}) } SET a.id = $b",
     "MATCH (a:User {id: $a}), (b:User {id: $b}) SET a.id = '?' SET b.id = $a SET a.id = $b",
@@ -36,18 +38,23 @@ class History:
         self.rng, self.database, self.monkeypatch = random.Random(seed), database, monkeypatch
         self.clients = [tg.connect(driver=database.driver) for _ in range(2)]
         self.last_by_hand = None
-        database.write(plain.random_statements(seed, NAMES))
+        database.write(plain.dated(plain.random_statements(seed, NAMES), seed))
 
     def client(self):
         return self.clients[self.rng.random() < 0.15]
 
     def edit(self):
         (a, b), weight, graph = self.rng.sample(NAMES, 2), self.rng.choice([1, 1, 2, 0.5]), self.client()
-        self.rng.choice([graph.trust, graph.trust, graph.distrust])(a, b, weight * (self.rng.random() < 0.8))
+        edit, time = self.rng.choice([graph.trust, graph.trust, graph.distrust]), self.rng.choice([None, 1e9, 1.002e9])
+        edit(a, b, weight * (self.rng.random() < 0.8), time=time)
 
     def load(self):
         rows = plain.random_statements(self.rng.random(), NAMES)[: self.rng.choice([3, 30])]
-        self.client().load(frame([*rows, ("a", "b", 1)]), sync=len(rows) > 3, force=True)
+        self.client().load(
+            frame([(*row, self.rng.choice([1e9, 1.001e9])) for row in [*rows, ("a", "b", 1)]]),
+            sync=len(rows) > 3,
+            force=True,
+        )
 
     def forget(self):
         with suppress(tg.UnknownIdError):
@@ -67,8 +74,9 @@ class History:
     def a_round(self):
         graph, engine = self.client(), self.rng.choice(["sparse", "sparse", "cypher"])
         if self.rng.random() < 0.25:
-            method = self.rng.choice(["walk", "walk", "influence"])
-            return partial(graph.infer, engine, **vars(plain.random_settings(self.rng.random(), method=method)))
+            method = self.rng.choice(["flow", "flow", "walk", "influence"])
+            settings = plain.random_settings(self.rng.random(), method, half_life=self.rng.choice([0, 3, 3000]))
+            return partial(graph.infer, engine, **vars(settings))
         return partial(graph.refresh, self.rng.random() < 0.4, engine=engine)
 
     def round(self):

@@ -5,17 +5,24 @@ from benchmarks import datasets
 from tests import oracle as plain
 from tests.cluster import local_cluster
 from tests.database import frame
+from tests.inference.test_flow import graph_with_quotas
+from trustgraph.inference.flow import Flow
 from trustgraph.inference.walk import Walk
 from trustgraph.operations.refresh import engines
 
 both_engines = pytest.mark.parametrize("engine", ["cypher", "sparse"])
 
 
+def without_kernels(monkeypatch):
+    for method in (Flow, Walk):
+        monkeypatch.delattr(method, "edges")
+
+
 @pytest.fixture
 def no_kernel_for_cypher(engine, monkeypatch):
     """So that a Cypher query whose result is thrown away can't pass unseen."""
     if engine == "cypher":
-        monkeypatch.delattr(Walk, "edges")
+        without_kernels(monkeypatch)
 
 
 @both_engines
@@ -30,24 +37,26 @@ def test_worked_example(graph, database, engine, changes, answers, no_kernel_for
 
 
 @both_engines
-def test_random_graphs_match_the_oracle(graph, database, engine, no_kernel_for_cypher):
-    for seed in range(12):
+@pytest.mark.parametrize("method", ["flow", "walk"])
+def test_random_graphs_match_the_oracle(graph, database, engine, method, no_kernel_for_cypher):
+    for seed in range(10):
         database.empty()
-        statements = plain.random_statements(seed)
+        statements = plain.dated(graph_with_quotas(seed) if seed % 2 else plain.random_statements(seed), seed)
         database.write(statements)
-        for settings in (plain.random_settings(seed), plain.random_settings(seed + 100)):
+        for settings in (plain.random_settings(seed, method), plain.random_settings(seed + 100, method, half_life=20)):
             graph.infer(engine, **vars(settings))
             plain.assert_same_edges(database.inferred(), plain.oracle(statements, settings))
 
 
-def test_the_engines_agree_on_bitcoin_otc(graph, database, data_folder, monkeypatch):
+@pytest.mark.parametrize("settings", [{}, {"half_life": 90}, {"method": "walk"}], ids=str)
+def test_the_engines_agree_on_bitcoin_otc(graph, database, data_folder, monkeypatch, settings, thorough):
     graph.load(**datasets.files("bitcoin-otc"))
-    assert graph.infer().engine == "sparse"
+    assert graph.infer(**settings).engine == "sparse"
     sparse = database.inferred()
-    database.run("MATCH ()-[r:TRUST_INF]->() DELETE r")
-    monkeypatch.delattr(Walk, "edges")
-    graph.infer("cypher")
-    assert len(sparse) > 90_000
+    # Cypher takes minutes over all sources.
+    database.run("MATCH (a)-[r:TRUST_INF]->() WHERE toInteger(a.id) % $n = 0 DELETE r", n=1 if thorough else 100)
+    without_kernels(monkeypatch)
+    assert graph.refresh(engine="cypher").added > 500
     plain.assert_same_edges(database.inferred(), sparse)
 
 
@@ -64,7 +73,7 @@ def test_the_printed_query_runs_by_hand(cli, database):
 def test_only_differences_are_written(example, database, engine):
     before = database.everything()[1]
     database.run("MATCH (:User {id: 'ann'})-[r:TRUST_INF]->(:User {id: 'di'}) SET r.weight = 'oops'")
-    database.run("MATCH (a:User {id: 'bo'})-[r:TRUST_INF]->(b:User {id: 'eve'}) CREATE (b)-[:TRUST_INF]->(a)")
+    database.run("MATCH (a:User {id: 'bo'})-[r:TRUST_INF]->(b:User {id: 'ann'}) CREATE (b)-[:TRUST_INF]->(a)")
     report = example.infer(engine)
     assert (report.added, report.changed, report.removed) == (0, 1, 1)
     assert [edge[:4] for edge in database.everything()[1]] == [edge[:4] for edge in before]
@@ -84,11 +93,11 @@ def test_a_dry_run_counts_and_writes_nothing(graph, database):
 
 def test_a_setting_left_out_keeps_its_stored_value(example):
     example.infer(top_k=2, paper=True)
-    expected = tg.InferenceSettings(top_k=2, max_hops=3, through_distrusted=True, capped=False)
+    expected = tg.InferenceSettings("walk", top_k=2, max_hops=3, through_distrusted=True, capped=False)
     assert example.infer(max_hops=3).settings == example.status().settings == expected
 
 
-@pytest.mark.parametrize("undo", [{"paper": False}, {"through_distrusted": False, "capped": True}])
+@pytest.mark.parametrize("undo", [{"paper": False}, {"method": "flow"}])
 def test_every_round_says_that_a_guard_is_off_until_it_is_restored(example, undo):
     assert "--no-paper" in example.infer(paper=True, top_k=7).lines()[-1]
     assert all("guard is off" in " ".join(report.lines()) for report in (example.refresh(), example.status()))

@@ -79,7 +79,7 @@ def test_explain_and_score_give_the_stored_edges(graph, database):
     graph.infer(**asdict(EXACT))
     stored = database.inferred()
     scores = graph.score(list(stored))
-    assert set(scores["status"]) == {"inferred"}
+    assert set(scores["status"]) == {"inferred", "opposed"}
     assert scores[["weight", "opposition"]].to_numpy().tolist() == [list(edge[::2]) for edge in stored.values()]
     why = graph.explain("ann", "eve")
     assert (why.weight, why.hops, why.opposition, why.stale) == (*stored["ann", "eve"], False)

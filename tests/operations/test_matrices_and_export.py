@@ -21,7 +21,7 @@ def cells(data, name):
 
 @pytest.mark.parametrize("page", [5, 10**6])
 def test_matrices_equal_those_made_with_no_database(example, monkeypatch, page):
-    for name in ("PAGE", "_UNPAGED", "NODE_PAGE"):
+    for name in ("PAGE", "NODE_PAGE"):
         monkeypatch.setattr(columns, name, page)
     frames = {name: pd.read_csv(EXAMPLES / f"{name}.csv") for name in ("edges", "ratings")}
     data, expected = example.matrices(), tg.with_inferred(tg.Matrices.from_frames(**frames))

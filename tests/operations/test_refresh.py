@@ -60,12 +60,12 @@ def test_readers_skip_an_inferred_edge_under_a_hand_written_statement(example, d
 
 def test_small_moves_lag_but_never_drift(graph, database):
     graph.load(frame([("a", "b", 1), ("b", "c", 0.5)]))
-    graph.infer()
+    settings = graph.infer(method="walk").settings
     written = []
     for step in range(1, 7):
         graph.trust("b", "c", 0.5 + 0.0002 * step)
         written.append(graph.refresh(scan=False).changed)
-        database.assert_right(DEFAULTS)
+        database.assert_right(settings)
     assert written == [0, 0, 1, 0, 0, 1]
 
 
@@ -138,7 +138,9 @@ def test_a_holder_that_lost_its_lease_writes_nothing_more(example, database, mon
 
 def test_a_new_version_of_the_formula_makes_the_next_refresh_redo_everything(example, database, monkeypatch):
     database.run("MATCH ()-[r:TRUST_INF]->() SET r.weight = r.weight * 1.0001")
-    monkeypatch.setitem(METHODS, DEFAULTS.method, replace(DEFAULTS.entry, version=DEFAULTS.entry.version + 1))
+    monkeypatch.setitem(
+        METHODS, DEFAULTS.method, replace(METHODS[DEFAULTS.method], version=METHODS[DEFAULTS.method].version + 1)
+    )
     assert not example.status().fresh
     report = example.refresh(scan=False)
     assert (report.sources_redone, report.changed) == (14, report.edges)
@@ -146,5 +148,5 @@ def test_a_new_version_of_the_formula_makes_the_next_refresh_redo_everything(exa
 
 
 def test_a_method_with_no_cypher_runs_in_the_kernel(example, monkeypatch):
-    monkeypatch.setitem(METHODS, DEFAULTS.method, replace(DEFAULTS.entry, cypher=()))
+    monkeypatch.setitem(METHODS, DEFAULTS.method, replace(METHODS[DEFAULTS.method], cypher=()))
     assert example.infer().engine == "sparse"

@@ -132,7 +132,7 @@ def test_a_lost_server_is_awaited_from_the_first_failure_and_may_come_back_older
     def work(tx):
         if not restoring.ident:
             restoring.start()
-            while server.status().ready:
+            while tx.one("nodes_count", "user"):  # Until the server goes, which raises.
                 time.sleep(0.05)
         return tx.one("nodes_count", "user")["nodes"]
 

@@ -6,13 +6,16 @@ from pathlib import Path
 import pytest
 
 from trustgraph.core.methods import METHODS
+from trustgraph.core.settings import InferenceSettings
 from trustgraph.store.cypher_engine import method_query
 
 CYPHER = Path(__file__).parents[2] / "cypher"
 QUERIES = {
     path.stem: path.read_text() for folder in ("engine", "library") for path in (CYPHER / folder).glob("*.cypher")
 }
-QUERIES |= {name: method_query(name) for name in METHODS}
+QUERIES |= {
+    f"{name} {days}": method_query(InferenceSettings(name, half_life=days)) for name in METHODS for days in (0, 1)
+}
 PREFIXES = {
     "Item": "item",
     "Node": "node",
@@ -23,7 +26,7 @@ PREFIXES = {
     "INTERACTED": "interacted",
 }
 # Names that hold a user, or an inferred edge, without a label or a type that says so.
-USERS = {"admirer", "foe", "friend", "objector", "source", "step", "target", "user", "voucher"}
+USERS = {"a", "b", "admirer", "foe", "friend", "objector", "source", "step", "target", "user", "voucher"}
 INFERRED = {"edge", "inferred"}
 
 

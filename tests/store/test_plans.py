@@ -6,11 +6,14 @@ from importlib.resources import files
 import pytest
 
 from trustgraph.core.mapping import Mapping
+from trustgraph.core.settings import InferenceSettings
 from trustgraph.store.cypher_engine import method_query
 from trustgraph.store.queries import source, translated
 
 NAMES = [file.name.removesuffix(".cypher") for file in files("trustgraph.cypher").joinpath("engine").iterdir()]
-QUERIES = {name: source(f"engine/{name}") for name in NAMES} | {"walk": method_query("walk")}
+QUERIES = {name: source(f"engine/{name}") for name in NAMES} | {
+    name: method_query(InferenceSettings(name)) for name in ("flow", "walk")
+}
 BY_ROW = sorted(name for name, text in QUERIES.items() if re.search(r"^UNWIND.*\$|^WITH COLLECT", text, re.M))
 
 

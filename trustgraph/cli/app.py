@@ -3,6 +3,7 @@
 import logging
 import re
 import sys
+from itertools import pairwise
 from typing import Annotated
 
 import typer
@@ -75,11 +76,12 @@ class _Notes(logging.Handler):
 
 
 def _with_negative_numbers(arguments: list[str]) -> list[str]:
-    """To an edit, `-2` is a number and no option. Edits have no option that takes a value."""
+    """To an edit, `-2` is a number and no option."""
     if arguments[:1] not in (["rate"], ["trust"], ["distrust"]) or "--" in arguments:
         return arguments
-    options = [word for word in arguments[1:] if re.match(r"-(?!\.?\d)", word)]
-    return [arguments[0], *options, "--", *(word for word in arguments[1:] if word not in options)]
+    words = [(word, before == "--time" or bool(re.match(r"-(?!\.?\d)", word))) for before, word in pairwise(arguments)]
+    options, rest = ([word for word, is_option in words if is_option == wanted] for wanted in (True, False))
+    return [arguments[0], *options, "--", *rest]
 
 
 def invoke(arguments: list[str]) -> int:

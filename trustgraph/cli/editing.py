@@ -13,6 +13,7 @@ from trustgraph.core.mapping import Mapping
 from trustgraph.operations.load import preview_of_first_load, read_inputs
 
 Weight = Annotated[float, typer.Argument(help="A positive number, in your own unit.")]
+Time = Annotated[str | None, typer.Option(metavar="DATE", help="When, if not now. What is stored and newer stays.")]
 
 
 @with_inputs
@@ -35,28 +36,28 @@ def load(
         show(graph.load_rows(rows, synced, force=force, dry_run=dry_run), as_json)
 
 
-def trust(source: str, target: str, weight: Weight = 1, as_json: Json = False) -> None:
+def trust(source: str, target: str, weight: Weight = 1, time: Time = None, as_json: Json = False) -> None:
     """Say that SOURCE trusts TARGET."""
     with open_graph() as graph:
-        show(graph.trust(source, target, weight), as_json)
+        show(graph.trust(source, target, weight, time=time), as_json)
 
 
-def distrust(source: str, target: str, weight: Weight = 1, as_json: Json = False) -> None:
+def distrust(source: str, target: str, weight: Weight = 1, time: Time = None, as_json: Json = False) -> None:
     """Say that SOURCE distrusts TARGET."""
     with open_graph() as graph:
-        show(graph.distrust(source, target, weight), as_json)
+        show(graph.distrust(source, target, weight, time=time), as_json)
 
 
-def retract(source: str, target: str, as_json: Json = False) -> None:
+def retract(source: str, target: str, time: Time = None, as_json: Json = False) -> None:
     """Take back what SOURCE said of TARGET."""
     with open_graph() as graph:
-        show(graph.retract(source, target), as_json)
+        show(graph.retract(source, target, time=time), as_json)
 
 
-def rate(user: str, item: str, rating: float, as_json: Json = False) -> None:
+def rate(user: str, item: str, rating: float, time: Time = None, as_json: Json = False) -> None:
     """Give USER's RATING of ITEM."""
     with open_graph() as graph:
-        show(graph.rate(user, item, rating), as_json)
+        show(graph.rate(user, item, rating, time=time), as_json)
 
 
 def forget(user: str, wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
@@ -84,6 +85,10 @@ _NAME_HELP = {
     "rating": "Its rating property.",
     "events": "The type of clicks or purchases.",
     "event_count": "Its count property; where absent, 1.",
+    "trust_time": "The property with a trust's time: a date, a datetime or a Unix time.",
+    "distrust_time": "Likewise for distrust.",
+    "rating_time": "Likewise for ratings.",
+    "event_time": "Likewise for events.",
 }
 attach = with_options(
     _attach,

@@ -21,7 +21,7 @@ _FILES = {
     "events": _option(Path, "--events", "Clicks or purchases: user, item.", "FILE"),
     "edge_columns": _option(str, "--edge-columns", "By name or number: source=1,target=2,weight=3,time=4.", "ROLES"),
     "rating_columns": _option(str, "--rating-columns", "Likewise: user, item, rating, time.", "ROLES"),
-    "event_columns": _option(str, "--event-columns", "Likewise: user, item, count.", "ROLES"),
+    "event_columns": _option(str, "--event-columns", "Likewise: user, item, count, time.", "ROLES"),
     "distrust_values": _option(str, "--distrust-values", "Labels that mean distrust: foe,mute or none.", "WORDS"),
     "undirected": _option(bool, "--undirected", "Load each statement in both directions."),
     "owner": _option(str, "--owner", "Whose list it is, where a file names only the targets.", "USER"),

@@ -56,7 +56,7 @@ def run(
     if sync and add:
         raise InputError("Give --sync or --add, not both.")
     check_bulk_write()
-    InferenceSettings().updated(**settings)
+    InferenceSettings("walk").updated(**settings)  # Under walk, no setting is refused for its method.
     check_engine(engine, None)
     fitted = unfitted(model, seed, model_settings)
     with stage("read"):
@@ -65,6 +65,7 @@ def run(
     with stage("connect"):
         graph = connect()
     with graph:
+        graph.settings(**settings)
         if elsewhere := set(users or ()) - set(rows.users):
             graph.matrices(elsewhere)
         only_events = rows.events is not None and rows.ratings is None and not fitted.learns_from_events

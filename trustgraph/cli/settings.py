@@ -15,15 +15,17 @@ _HELP = {
     "top_k": "Edges kept for each source; 0 keeps all.",
     "min_weight": "Keep only weights above this.",
     "precision": "The least mass that a walk follows; 0 is exact.",
-    "through_distrusted": "Let walks pass through those whom the source distrusts.",
-    "capped": "Count no edge for more than the source's own largest.",
+    "through_distrusted": "Not for flow: let walks pass through those whom the source distrusts.",
+    "capped": "Not for flow: count no edge for more than the source's own largest.",
     "tolerance": "The share by which a stored weight may lag.",
     "hub_gain": "Influence only: how much of a hop's cost the biggest hub waives.",
+    "half_life": "Days in which a statement loses half its weight, against its speaker's newest; 0 is off.",
 }
 
 
 def _option(name: str, default: Any) -> Any:
-    help = f"{_HELP[name]} At first {str(default).lower()}."
+    by_method = [f"{entry.defaults[name]:g} for {key}" for key, entry in METHODS.items() if name in entry.defaults]
+    help = f"{_HELP[name]} At first {', '.join(by_method) or str(default).lower()}."
     return Annotated[type(default) | None, typer.Option(help=help, rich_help_panel="Inference settings")]
 
 
@@ -32,7 +34,7 @@ _OPTIONS["paper"] = Annotated[
     bool | None,
     typer.Option(
         "--paper/--no-paper",
-        help="As in the paper: through distrusted, no cap. It stays so until --no-paper.",
+        help="As in the paper: walk, through distrusted, no cap. It stays so until --no-paper.",
         rich_help_panel="Inference settings",
     ),
 ]

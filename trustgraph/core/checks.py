@@ -44,9 +44,8 @@ def checked(name: str, value: Any, hint: Any) -> Any:
         return _adapter(hint).validate_python(value)
     except ValidationError as error:
         wanted = error.errors()[0]["msg"].removeprefix("Input should be ").removeprefix("Value error, ")
-        raise InputError(
-            f"{name} must be {wanted.replace('a valid integer', 'a whole number')}, not {value!r}."
-        ) from None
+        wanted = wanted.replace("a valid integer", "a whole number").replace("a valid boolean", "true or false")
+        raise InputError(f"{name} must be {wanted}, not {value!r}.") from None
 
 
 @cache

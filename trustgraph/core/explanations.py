@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-STATUSES = ("distrusted", "direct", "inferred", "below_cut", "opposed", "faint", "blocked", "unreached")
+STATUSES = ("distrusted", "direct", "opposed", "inferred", "below_cut", "faint", "blocked", "unreached")
 _LISTED = 10
 
 

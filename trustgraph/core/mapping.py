@@ -27,6 +27,10 @@ class Mapping:
     rating: str = "rating"
     events: str = "INTERACTED"
     event_count: str = "count"
+    trust_time: str = "time"
+    distrust_time: str = "time"
+    rating_time: str = "time"
+    event_time: str = "time"
     integer_user_ids: bool = False
     integer_item_ids: bool = False
 
@@ -57,8 +61,8 @@ class Mapping:
     def lines(self) -> list[str]:
         user, item = f"(:{self.user_label} {{{self.user_id}}})", f"(:{self.item_label} {{{self.item_id}}})"
         return [
-            f"trust     {user}-[:{self.trust} {{{self.trust_weight}}}]->{user}",
-            f"distrust  {user}-[:{self.distrust} {{{self.distrust_weight}}}]->{user}",
-            f"ratings   {user}-[:{self.rated} {{{self.rating}}}]->{item}",
-            f"events    {user}-[:{self.events} {{{self.event_count}}}]->{item}",
+            f"trust     {user}-[:{self.trust} {{{self.trust_weight}, {self.trust_time}}}]->{user}",
+            f"distrust  {user}-[:{self.distrust} {{{self.distrust_weight}, {self.distrust_time}}}]->{user}",
+            f"ratings   {user}-[:{self.rated} {{{self.rating}, {self.rating_time}}}]->{item}",
+            f"events    {user}-[:{self.events} {{{self.event_count}, {self.event_time}}}]->{item}",
         ]

@@ -1,16 +1,18 @@
 """The sparse matrices that models learn from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from trustgraph.core.dates import to_seconds
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import csr_from, empty_csr, keep_cells
+from trustgraph.core.sparse import csr_from, dated_cells, empty_csr, keep_cells, values_at
 from trustgraph.core.tables.frames import frame_origin, frame_table
 from trustgraph.core.tables.kinds import INPUT_KINDS, ReadOptions
 from trustgraph.core.tables.rows import Rows, checked_rows
@@ -25,7 +27,8 @@ class Matrices:
     `ratings` and `events` are users × items. A stored 0 in `ratings` is a rating, so go by the stored cells and
     never by `!= 0`. `trust`, `inferred` and `distrust` are users × users, with positive weights and no diagonal.
     `settings` says how `inferred` was made, and is None where no inference has run. `focus` names the users
-    whose neighbourhood this is, and is None for a whole graph.
+    whose neighbourhood this is, and is None for a whole graph. `times` has, under the name of a matrix, the
+    Unix seconds of those of its cells that have a time; `times_of` lines them up with its `data`.
     """
 
     users: IdIndex
@@ -37,6 +40,7 @@ class Matrices:
     distrust: csr_array
     settings: InferenceSettings | None = None
     focus: tuple[str, ...] | None = None
+    times: Mapping[str, csr_array] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         """Kernels don't check their indexes."""
@@ -79,7 +83,13 @@ class Matrices:
             trust=keep_cells(signed, signed.data > 0),
             inferred=empty_csr(signed.shape),
             distrust=-keep_cells(signed, signed.data < 0),
+            times=dict.fromkeys(("trust", "distrust"), _times(rows.statements, users, users))
+            | {"ratings": _times(rows.ratings, users, items), "events": _times(rows.events, users, items)},
         )
+
+    def times_of(self, name: str) -> np.ndarray:
+        """The Unix seconds of each stored cell of "trust", "distrust", "ratings" or "events", or NaN."""
+        return values_at(self.times.get(name), getattr(self, name))
 
     def require_shared_users(self) -> None:
         """Trust can't help if nobody who has a statement has a rating, and the likely cause is the ids' spelling."""
@@ -104,3 +114,11 @@ def _matrix(frame: pd.DataFrame | None, rows: IdIndex, columns: IdIndex) -> csr_
     if frame is None:
         return empty_csr(shape)
     return csr_from(frame.iloc[:, 0].cat.codes, frame.iloc[:, 1].cat.codes, frame.iloc[:, 2], shape)
+
+
+def _times(frame: pd.DataFrame | None, rows: IdIndex, columns: IdIndex) -> csr_array:
+    shape = (len(rows), len(columns))
+    if frame is None or "time" not in frame:
+        return empty_csr(shape)
+    ends = (frame.iloc[:, end].cat.codes.to_numpy() for end in (0, 1))
+    return dated_cells(next(ends), next(ends), to_seconds(frame["time"]), shape)

@@ -1,5 +1,6 @@
 """What operations on a graph report. `lines()` gives a report in words."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +17,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
 @dataclass(frozen=True)
 class Changes:
     """TRUST_INF edges written."""
@@ -30,17 +36,18 @@ class Changes:
 
 @dataclass(frozen=True)
 class PairChanges:
-    """What became of the pairs of one input."""
+    """What became of the pairs of one input. `older` ones were skipped, as what is stored for them is newer."""
 
     added: int = 0
     replaced: int = 0
     removed: int = 0
     unchanged: int = 0
+    older: int = 0
 
     @classmethod
-    def of(cls, had: np.ndarray, has: np.ndarray, touched: np.ndarray) -> "PairChanges":
-        """From masks of the pairs that had a relationship, that have one now, and that were written."""
-        counts = (touched & ~had, touched & had & has, touched & ~has, ~touched)
+    def of(cls, had: np.ndarray, has: np.ndarray, touched: np.ndarray, older: np.ndarray) -> "PairChanges":
+        """From masks of the pairs that had a relationship, that should have one, that were written, and were older."""
+        counts = (touched & ~had, touched & had & has, touched & ~has, ~touched & ~older, older)
         return cls(*(int(count.sum()) for count in counts))
 
     def __add__(self, other: "PairChanges") -> "PairChanges":
@@ -49,6 +56,7 @@ class PairChanges:
     def __str__(self) -> str:
         return (
             f"{self.added:,} added, {self.replaced:,} replaced, {self.removed:,} removed, {self.unchanged:,} unchanged"
+            + f", {self.older:,} skipped as older than what is stored" * bool(self.older)
         )
 
 
@@ -76,7 +84,10 @@ class LoadReport:
             lines.append(f"New: {counted(self.new_users, 'user')} and {counted(self.new_items, 'item')}.")
         lines += self.rows.lines()
         for kind, rows in self.first_rows.items():
-            cells = (", ".join(f"{role} {value!r}" for role, value in row.items()) for row in rows)
+            cells = (
+                ", ".join(f"{role} {value if role == 'time' else repr(value)}" for role, value in row.items())
+                for row in rows
+            )
             lines += [f"The first {kind}, as read:", *(f"  {row}" for row in cells)]
         return lines + [self.refusal] * bool(self.refusal) + ["This was a dry run: nothing was written."] * self.dry_run
 
@@ -86,6 +97,7 @@ class InferenceReport:
     """A round of `infer` or `refresh`. `edges` is the number of TRUST_INF after it; `engine` is None if none ran.
 
     `handed_over` counts the sources that Cypher couldn't do, and `unreadable` names the edges that couldn't be read.
+    `upgraded` is true of the one round that moves a graph from an older release's default method to today's.
     """
 
     engine: str | None
@@ -99,14 +111,17 @@ class InferenceReport:
     seconds: float
     dry_run: bool = False
     handed_over: int = 0
+    upgraded: bool = False
     unreadable: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
+        moved = f"The old default settings gave way to {self.settings.method}: `infer --method walk` goes back."
         handed = (
             f"The sparse engine did {counted(self.handed_over, 'source')} that Neo4j lacked the memory or time for."
         )
         return [
             self._summary(),
+            *[moved] * self.upgraded,
             *[handed] * bool(self.handed_over),
             *(f"Unreadable: {edge}." for edge in self.unreadable),
             *self.settings.warnings(),

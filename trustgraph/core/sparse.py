@@ -42,3 +42,18 @@ def row_cells(matrix: csr_array, row: int) -> tuple[np.ndarray, np.ndarray]:
     """The columns and the values stored in one row."""
     cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
     return matrix.indices[cells], matrix.data[cells]
+
+
+def values_at(values: csr_array | None, cells: csr_array) -> np.ndarray:
+    """What `values` stores at each stored cell of `cells`, and NaN where it stores nothing. Its rows must be sorted."""
+    if values is None or not values.nnz:
+        return np.full(cells.nnz, np.nan)
+    keys, wanted = (pair_keys(row_of_cells(matrix), matrix.indices) for matrix in (values, cells))
+    at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[at] == wanted, values.data[at], np.nan)
+
+
+def dated_cells(rows: np.ndarray, columns: np.ndarray, times: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """The times of distinct cells, leaving out NaN."""
+    known = ~np.isnan(times)
+    return csr_from(rows[known], columns[known], times[known], shape)

@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from typing import Any
 from xml.sax.saxutils import escape
 
 import pandas as pd
@@ -18,7 +20,9 @@ _KEYS = (
     ("edge", "opposition", "double"),
     ("edge", "rating", "double"),
     ("edge", "count", "long"),
+    ("edge", "time", "string"),
 )
+_PLAIN: dict[str, Callable[[Any], object]] = {"double": float, "int": int, "long": int, "string": datetime.isoformat}
 # XML can't hold these in any spelling. They become \uXXXX, as does the backslash of a typed \uXXXX.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|\\(?=u[0-9a-f]{4})")
 _ENTITIES = {'"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
@@ -60,12 +64,12 @@ def _lines(users: Iterable[str], items: Iterable[str], frames: dict[str, pd.Data
 
 def _edges(edge_type: str, frame: pd.DataFrame, spelled: dict[str, dict[str, str]]) -> Iterator[str]:
     ends, kind = (["user", "item"], "item") if "item" in frame else (["source", "target"], "user")
-    keys = [(name, float if holds == "double" else int) for _, name, holds in _KEYS[3:] if name in frame]
+    keys = [(name, _PLAIN[holds]) for _, name, holds in _KEYS[3:] if name in frame]
     for start, end, *values in frame[ends + [name for name, _ in keys]].itertuples(index=False, name=None):
         if edge_type == "TRUST" and values[0] == 0:
             continue
         cells = ((name, plain(value)) for (name, plain), value in zip(keys, values, strict=True) if not pd.isna(value))
-        data = "".join(f'<data key="{name}">{value!r}</data>' for name, value in cells)
+        data = "".join(f'<data key="{name}">{value}</data>' for name, value in cells)
         signed_type = "DISTRUST" if edge_type == "TRUST" and values[0] < 0 else edge_type
         link = f'source="user:{spelled["user"][start]}" target="{kind}:{spelled[kind][end]}"'
         yield f'<edge {link}><data key="type">{signed_type}</data>{data}</edge>'

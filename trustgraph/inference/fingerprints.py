@@ -7,15 +7,20 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import pair_keys
-from trustgraph.inference.graph import SignedGraph
+from trustgraph.core.methods import METHODS
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.sparse import pair_keys, with_values
+from trustgraph.inference.graph import SIGNS, SignedGraph
 
 
-def fingerprints(graph: SignedGraph, ids: np.ndarray, local: bool, max_hops: int) -> np.ndarray:
-    """One int64 for each user, from the targets' ids, the signs and the weights. It is never 0 or 1."""
+def fingerprints(graph: SignedGraph, ids: np.ndarray, settings: InferenceSettings, max_hops: int) -> np.ndarray:
+    """One int64 for each user, from the targets' ids, signs and weights, and times if they fade. It is never 0 or 1."""
     names = pd.util.hash_array(ids, categorize=False)
     digest = _row_sums(graph.trust, names) + _row_sums(graph.distrust, ~names)
-    if not local:
+    if settings.half_life:
+        for sign in SIGNS:
+            digest += _row_sums(with_values(getattr(graph, sign), graph.times_of(sign)), names + np.uint64(len(sign)))
+    if not METHODS[settings.method].local:
         # A deleted user changes in-degrees and the graph's size without a trace in any row.
         digest += pd.util.hash_array(pair_keys(np.bincount(graph.trust.indices, minlength=graph.size), max_hops))
     return digest.view(np.int64) | 2

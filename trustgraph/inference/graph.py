@@ -1,21 +1,61 @@
 """What every method of inference reads and gives."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.core.dates import DAY
 from trustgraph.core.edges import InferredEdges
-from trustgraph.core.sparse import with_values
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.sparse import row_of_cells, values_at, with_values
+
+SIGNS = ("trust", "distrust")
+# No statement fades to nothing, so one's own distrust blocks for ever.
+MOST_HALVINGS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class SignedGraph:
-    """Statements as n × n CSR arrays of positive weights, with no diagonal. Positions follow the order of ids."""
+    """Statements as n × n CSR arrays of positive weights, with no diagonal. Positions follow the order of ids.
+
+    `times` is as in `Matrices`.
+    """
 
     trust: csr_array
     distrust: csr_array
+    times: Mapping[str, csr_array] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, data: Matrices) -> "SignedGraph":
+        return cls(data.trust, data.distrust, data.times)
+
+    def times_of(self, sign: str) -> np.ndarray:
+        """The time of each stored cell of "trust" or "distrust", or NaN."""
+        return values_at(self.times.get(sign), getattr(self, sign))
+
+    def faded(self, half_life: float) -> "SignedGraph":
+        """Each weight halved for every `half_life` days by which it is older than its speaker's newest statement.
+
+        So nothing depends on the clock. An undated statement is as old as its speaker's oldest.
+        """
+        if not half_life:
+            return self
+        sides = [(getattr(self, sign), self.times_of(sign)) for sign in SIGNS]
+        newest, oldest = np.full((2, self.size), np.nan)
+        for side, times in sides:
+            np.fmax.at(newest, row_of_cells(side), times)
+            np.fmin.at(oldest, row_of_cells(side), times)
+
+        def fade(side: csr_array, times: np.ndarray) -> csr_array:
+            rows = row_of_cells(side)
+            age = np.nan_to_num(newest[rows] - np.where(np.isnan(times), oldest[rows], times))
+            halvings = np.minimum(age / DAY, MOST_HALVINGS * half_life) / half_life
+            return with_values(side, np.maximum(side.data * 0.5**halvings, np.finfo(float).tiny))
+
+        return SignedGraph(fade(*sides[0]), fade(*sides[1]), self.times)
 
     @property
     def size(self) -> int:
@@ -28,11 +68,15 @@ class SignedGraph:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """What lies behind one pair's weight and opposition. Each list is strongest first, with ties by position."""
+    """What lies behind one pair's weight and opposition. Each list is strongest first, with ties by position.
+
+    `quota` is the sponsor whose want of room kept the target out, if one did, and that room.
+    """
 
     vouchers: list[tuple[int, float]]
     objectors: list[tuple[int, float]]
     paths: list[tuple[list[int], float]]
+    quota: tuple[int, int] | None = None
 
 
 class Method(Protocol):
@@ -60,6 +104,9 @@ class Method(Protocol):
 
     def expanded(self, source: int) -> np.ndarray:
         """The users whose statements the source's edges rest on, besides its own."""
+
+    def halted(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of a source and a user who passes none of its trust on, because its circle opposes that user."""
 
 
 def visit_bounds(graph: SignedGraph, max_hops: int) -> np.ndarray:

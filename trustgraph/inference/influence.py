@@ -76,6 +76,9 @@ class Influence:
     def expanded(self, source: int) -> np.ndarray:
         return np.arange(self.graph.size)
 
+    def halted(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return sources[:0], sources[:0]
+
     def cypher_parameters(self) -> dict[str, Any]:
         return {"d_max": self.max_hops, "largest_in_degree": self._largest_in_degree}
 

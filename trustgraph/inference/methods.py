@@ -11,6 +11,7 @@ from trustgraph.core.checks import Count, checked
 from trustgraph.core.cluster import spread
 from trustgraph.core.errors import LimitError
 from trustgraph.core.matrices import Matrices
+from trustgraph.core.methods import METHODS
 from trustgraph.core.progress import task
 from trustgraph.core.settings import InferenceSettings, SettingChanges
 from trustgraph.core.sparse import csr_from
@@ -23,7 +24,7 @@ _SAMPLE = 200
 
 
 def method_for(graph: SignedGraph, settings: InferenceSettings) -> Method:
-    return resolve_name(settings.entry.implementation)(graph, settings)
+    return resolve_name(METHODS[settings.method].implementation)(graph.faded(settings.half_life), settings)
 
 
 def most_edges(graph: SignedGraph, settings: InferenceSettings) -> int:
@@ -93,7 +94,7 @@ def with_inferred(
 ) -> Matrices:
     """The same matrices with `inferred` computed from `trust` and `distrust`, with no database."""
     settings = (settings or data.settings or InferenceSettings()).updated(**changes)
-    graph = SignedGraph(data.trust, data.distrust)
+    graph = SignedGraph.of(data)
     refuse_too_many_edges(graph, settings, checked("max_edges", max_edges, Count))
     edges = infer_edges(graph, settings)
     inferred = csr_from(edges.source, edges.target, edges.weight, data.trust.shape)

@@ -20,7 +20,7 @@ def strongest_paths(
 ) -> list[tuple[list[int], float]]:
     """The paths that add most to a walk's weight, leaving out those that visit a user twice.
 
-    `steps[t]` are the users that step t + 1 expands, and `backing` is each user's capped trust in the target. The
+    `steps[t]` are the users that step t + 1 expands, and `backing` is what a visit to each adds to the weight. The
     search runs back from the target, always extending the ending that can still become the strongest path.
     """
     layers = [np.array([source]), *steps]

@@ -7,18 +7,32 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import empty_csr, pair_keys
-from trustgraph.inference.graph import Method, SignedGraph
+from trustgraph.core.sparse import csr_from, empty_csr, pair_keys
+from trustgraph.core.threads import pieces, threaded
+from trustgraph.inference.graph import InferredEdges, Method, SignedGraph
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges, pair_values
 from trustgraph.inference.paths import Chains
+from trustgraph.inference.slack import SLACK
 
-# For pairs of positions, and whether to avoid the source's foes: is there a chain of trust within max_hops?
-Reaches = Callable[[np.ndarray, np.ndarray, bool], np.ndarray]
+# For pairs of positions: is there a chain of trust within max_hops that avoids the source's row of the matrix?
+Reaches = Callable[[np.ndarray, np.ndarray, csr_array], np.ndarray]
 
 
 def reaches_in(graph: SignedGraph, max_hops: int) -> Reaches:
-    chains, nobody = Chains(graph.trust, max_hops), empty_csr(graph.trust.shape)
-    return lambda sources, targets, avoid: chains.find(sources, targets, graph.distrust if avoid else nobody)[:, 0] >= 0
+    chains = Chains(graph.trust, max_hops)
+    return lambda sources, targets, avoided: chains.find(sources, targets, avoided)[:, 0] >= 0
+
+
+def is_opposed(values: InferredEdges) -> np.ndarray:
+    """Whether the opposition is at least the weight. Such a pair is never called trusted, under any method."""
+    return (values.opposition > 0) & (values.opposition >= values.weight * (1 - SLACK))
+
+
+def dead_ends(graph: SignedGraph, method: Method, sources: np.ndarray) -> csr_array:
+    """For each of these sources, the users who pass none of their trust on: their foes, and the halted."""
+    halted = list(threaded(method.halted, pieces(np.unique(sources), 1000)))
+    owners, users = (np.concatenate(side) for side in zip(*halted, strict=True))
+    return graph.distrust + csr_from(owners, users, np.ones(len(users)), graph.distrust.shape)
 
 
 def pair_statuses(
@@ -40,15 +54,16 @@ def pair_statuses(
         "self": sources == targets,
         "distrusted": distrusted,
         "direct": stated > 0,
+        "opposed": is_opposed(values),
         "inferred": kept,
         "below_cut": values.weight > 0,
-        "opposed": values.opposition > 0,
     }
     status = np.select(list(first_that_holds.values()), list(first_that_holds), "unreached").astype(object)
-    for name, avoid_foes in (("faint", True), ("blocked", False)):
+    for name in ("faint", "blocked"):
         undecided = np.flatnonzero(status == "unreached")
         if len(undecided):
-            status[undecided[reaches(sources[undecided], targets[undecided], avoid_foes)]] = name
+            avoided = dead_ends(graph, method, sources[undecided]) if name == "faint" else empty_csr(graph.trust.shape)
+            status[undecided[reaches(sources[undecided], targets[undecided], avoided)]] = name
     direct, void = status == "direct", np.isin(status, ("self", "distrusted"))
     return pd.DataFrame(
         {

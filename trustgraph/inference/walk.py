@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import row_of_cells, with_values
+from trustgraph.core.sparse import row_cells, row_of_cells, with_values
 from trustgraph.inference.graph import Evidence, InferredEdges, SignedGraph
 from trustgraph.inference.paths import strongest_paths
 from trustgraph.inference.slack import SLACK
@@ -50,14 +50,10 @@ class Walk:
         return InferredEdges(sources, targets, *pair_values(*self._arrays, sources, targets))
 
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
-        from trustgraph.inference.walk_kernel import expansions
-
-        cap, expanded, masses, ends = expansions(*self._arrays, int(source))
+        expanded, masses, ends = self._expansions(source)
         expanded = expanded.astype(np.int64)
         visits = np.bincount(expanded, masses * np.repeat(self._gains, np.diff(ends)), minlength=self.graph.size)
-        backing, blame = (
-            np.minimum(matrix[:, [target]].toarray().ravel(), cap) for matrix in (self.graph.trust, self.graph.distrust)
-        )
+        backing, blame = self._last_edges(source, target)
         steps = [expanded[start:stop] for start, stop in pairwise(ends)]
         return Evidence(
             vouchers=_strongest_first(visits * backing),
@@ -66,9 +62,10 @@ class Walk:
         )
 
     def expanded(self, source: int) -> np.ndarray:
-        from trustgraph.inference.walk_kernel import expansions
+        return np.unique(self._expansions(source)[0])
 
-        return np.unique(expansions(*self._arrays, int(source))[1])
+    def halted(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return sources[:0], sources[:0]
 
     def affected(self, changed: np.ndarray) -> np.ndarray:
         # Old and new walks agree until they first expand a changed user, so the new graph is all that is needed.
@@ -81,6 +78,17 @@ class Walk:
 
     def cypher_parameters(self) -> dict[str, Any]:
         return {}
+
+    def _expansions(self, source: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        from trustgraph.inference.walk_kernel import expansions
+
+        return expansions(*self._arrays, int(source))
+
+    def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
+        """What a visit to each user adds to the target's weight, and to their opposition."""
+        cap = row_cells(self.graph.trust, source)[1].max(initial=0) if self.settings.capped else np.inf
+        trust, distrust = (side[:, [target]].toarray().ravel() for side in (self.graph.trust, self.graph.distrust))
+        return np.minimum(trust, cap), np.minimum(distrust, cap)
 
     @cached_property
     def _transitions(self) -> csr_array:

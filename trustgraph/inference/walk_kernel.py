@@ -185,8 +185,8 @@ def pair_values(trust: Arrays, distrust: Arrays, rules: Arrays, sources: np.ndar
 
 @compiled
 def expansions(trust: Arrays, distrust: Arrays, rules: Arrays, source: int) -> Arrays:
-    """One walk's cap, the users that it expands, their mass, and where each step's users end."""
+    """The users that one walk expands, their mass, and where each step's users end."""
     scratch = _scratch(len(trust[3]), len(rules[0]))
-    cap = _walk(trust, distrust, rules, source, scratch)
+    _walk(trust, distrust, rules, source, scratch)
     expanded, masses, ends = scratch[4:7]
-    return cap, expanded[: ends[-1]].copy(), masses[: ends[-1]].copy(), ends[:-1]
+    return expanded[: ends[-1]].copy(), masses[: ends[-1]].copy(), ends[:-1]

@@ -49,14 +49,20 @@ def _checked(tx: Transaction, given: set[str]) -> AttachReport:
     integer_users = _check_nodes(tx, "user", labels, required=True)
     integer_items = _check_nodes(tx, "item", labels, required=needs_items)
     for kind in _LINKS:
-        type_field, value_field, end = LINKS[kind]
-        name, value, found = getattr(mapping, type_field), getattr(mapping, value_field), tx.one("attach_links", kind)
+        type_field, value_field, time_field, end = LINKS[kind]
+        name, value = getattr(mapping, type_field), getattr(mapping, value_field)
+        found = tx.one("attach_links", kind, timed=time_field in given)
         if not found["found"] and (kind == "trust" or given & {type_field, value_field}):
             ends = f"from {mapping.user_label!r} to {getattr(mapping, f'{end}_label')!r}"
             raise _no_match(f"No {name!r} relationship leads {ends}", "the graph's types", in_use["types"])
         if found["found"] and not found["valued"] and (kind == "ratings" or value_field in given):
             hint = " (name it as events if it has no rating)" if kind == "ratings" else ""
             raise _no_match(f"No {name!r} relationship has {value!r}{hint}", "their properties", found["keys"])
+        if time_field in given and not found["timed"]:
+            problem = (
+                f"No {name!r} relationship has a date, a datetime or a Unix time in {getattr(mapping, time_field)!r}"
+            )
+            raise _no_match(problem, "their properties", found["keys"])
     matched = {"users": count_nodes(tx, "user"), "items": count_nodes(tx, "item")}
     matched |= {kind: count_links(tx, kind) for kind in _LINKS}
     return AttachReport(replace(mapping, integer_user_ids=integer_users, integer_item_ids=integer_items), matched)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
+from trustgraph.core.dates import to_datetimes
 from trustgraph.core.edges import InferredEdges
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
@@ -31,14 +31,15 @@ def export(store: Store, files: dict[str, str | Path | None], overwrite: bool) -
     _check(paths, overwrite)
     data = matrices(store)
     # Distrust comes last, so that it wins when a pair that was given both signs by hand is loaded again.
-    signs = [
-        _frame(side, data.users, data.users, "source", "target", "weight") for side in (data.trust, -data.distrust)
-    ]
+    signs = [_frame(data, sign, data.users, "source", "target", "weight") for sign in ("trust", "distrust")]
+    signs[1]["weight"] *= -1
+    events = _frame(data, "events", data.items, "user", "item", "count")
     tables = {
         "edges": pd.concat(signs, ignore_index=True),
-        "ratings": _frame(data.ratings, data.users, data.items, "user", "item", "rating"),
-        "events": _frame(data.events.ceil().astype(np.int64), data.users, data.items, "user", "item", "count"),
+        "ratings": _frame(data, "ratings", data.items, "user", "item", "rating"),
+        "events": events.assign(count=np.ceil(events["count"]).astype(np.int64)),
     }
+    tables = {name: table.drop(columns=[] if table["time"].notna().any() else "time") for name, table in tables.items()}
     if paths.keys() & {"inferred", "graphml"}:
         tables["inferred"] = store.ask(lambda tx: _inferred(tx, data))
     written = {}
@@ -66,9 +67,10 @@ def _check(paths: dict[str, Path], overwrite: bool) -> None:
             raise InputError(f"{path} exists: name another file, or ask to overwrite it.")
 
 
-def _frame(matrix: csr_array, rows: IdIndex, columns: IdIndex, *names: str) -> pd.DataFrame:
-    cells = (rows.ids[row_of_cells(matrix)], columns.ids[matrix.indices], matrix.data)
-    return pd.DataFrame(dict(zip(names, cells, strict=True)))
+def _frame(data: Matrices, kind: str, columns: IdIndex, *names: str) -> pd.DataFrame:
+    matrix = getattr(data, kind)
+    cells = (data.users.ids[row_of_cells(matrix)], columns.ids[matrix.indices], matrix.data)
+    return pd.DataFrame(dict(zip(names, cells, strict=True)) | {"time": to_datetimes(data.times_of(kind))})
 
 
 def _inferred(tx: Transaction, data: Matrices) -> pd.DataFrame:

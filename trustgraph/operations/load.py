@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trustgraph.core.dates import When, to_seconds
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_id
 from trustgraph.core.progress import task
 from trustgraph.core.reports import LoadReport, PairChanges
 from trustgraph.core.tables.rows import MAX_WEIGHT, RowCounts, Rows
+from trustgraph.core.tables.times import one_time
 from trustgraph.core.threads import pieces, threaded
 from trustgraph.files import read_rows
 from trustgraph.operations.comparing import Shares, StoredPairs, in_words, too_many_removed
@@ -65,8 +67,8 @@ def load_rows(store: Store, rows: Rows, synced: str | Iterable[str], force: bool
 def preview_of_first_load(rows: Rows) -> LoadReport:
     """A dry run where there is no database yet."""
     ids = {"user": rows.users, "item": rows.items}
-    has = {pairs.kind: ~np.isnan(pairs.values) for pairs in _given(rows, ids)}
-    changes = {kind: PairChanges.of(np.zeros_like(mask), mask, mask) for kind, mask in has.items()}
+    added = {pairs.kind: (int((~np.isnan(pairs.values)).sum()), len(pairs)) for pairs in _given(rows, ids)}
+    changes = {kind: PairChanges(added=count, unchanged=given - count) for kind, (count, given) in added.items()}
     return _preview(rows, changes, Counter(user=len(rows.users), item=len(rows.items)))
 
 
@@ -82,7 +84,7 @@ def rows_lacking(store: Store, rows: Rows) -> str:
     return in_words(shares)
 
 
-def state(store: Store, source: Id, target: Id, weight: float, sign: int) -> LoadReport:
+def state(store: Store, source: Id, target: Id, weight: float, sign: int, time: When) -> LoadReport:
     """One statement, which replaces the pair's earlier one. Weight 0 retracts, and makes no user."""
     ids = [as_id(source), as_id(target)]
     if not _is_number(weight) or not 0 <= weight <= MAX_WEIGHT:
@@ -90,15 +92,17 @@ def state(store: Store, source: Id, target: Id, weight: float, sign: int) -> Loa
     source, target = _as_stored(store, "user", ids)
     if source == target:
         nodes = {"user": [source] if weight else []}
-        return _write(store, [_one("statements", source, target, 0)[:0]], RowCounts(1, self_loops=1), nodes)
-    return _write(store, [_one("statements", source, target, sign * weight or np.nan)], RowCounts(statement_rows=1))
+        return _write(store, [_one("statements", source, target, 0, time)[:0]], RowCounts(1, self_loops=1), nodes)
+    return _write(
+        store, [_one("statements", source, target, sign * weight or np.nan, time)], RowCounts(statement_rows=1)
+    )
 
 
-def rate(store: Store, user: Id, item: Id, rating: float) -> LoadReport:
+def rate(store: Store, user: Id, item: Id, rating: float, time: When) -> LoadReport:
     if not _is_number(rating):
         raise InputError(f"The rating must be a finite number, not {rating!r}.")
     [user], [item] = _as_stored(store, "user", [as_id(user)]), _as_stored(store, "item", [as_id(item)])
-    return _write(store, [_one("ratings", user, item, rating)], RowCounts(rating_rows=1))
+    return _write(store, [_one("ratings", user, item, rating, time)], RowCounts(rating_rows=1))
 
 
 def _is_number(value: Any) -> bool:
@@ -106,8 +110,9 @@ def _is_number(value: Any) -> bool:
     return is_real and abs(value) <= sys.float_info.max
 
 
-def _one(kind: str, source: str, target: str, value: float) -> Pairs:
-    return Pairs(kind, np.array([source], object), np.array([target], object), np.array([value], np.float64))
+def _one(kind: str, source: str, target: str, value: float, time: When) -> Pairs:
+    ends = np.array([source], object), np.array([target], object)
+    return Pairs(kind, *ends, np.array([value], np.float64), np.array([one_time(time)]), overrules=time is None)
 
 
 def _as_stored(store: Store, kind: str, ids: Any) -> list[str]:
@@ -129,8 +134,13 @@ def _pairs(kind: str, frame: pd.DataFrame, ids: dict[str, np.ndarray]) -> Pairs:
     values = frame.iloc[:, 2].to_numpy(np.float64)[order]
     if kind == "statements":
         values[values == 0] = np.nan
+    times = to_seconds(frame["time"])[order] if "time" in frame else np.full(len(order), np.nan)
     return Pairs(
-        kind, ids["user"][sources[order]], ids["user" if kind == "statements" else "item"][targets[order]], values
+        kind,
+        ids["user"][sources[order]],
+        ids["user" if kind == "statements" else "item"][targets[order]],
+        values,
+        times,
     )
 
 
@@ -146,7 +156,7 @@ def _planned(store: Store, rows: Rows, synced: str | Iterable[str], force: bool)
             if kind not in work or not len(work[kind][0]):
                 raise InputError(f"The input has no {kind}, so a sync would remove them all; nothing was changed.")
             removals, absent = store.read(partial(StoredPairs.read, kind=kind)).absent(work[kind][0], link_kinds)
-            work[kind].append(removals)
+            work[kind] = [replace(work[kind][0], overrules=True), removals]
             shares |= absent
     refusal = ""
     if not force and (counts := too_many_removed(shares)):
@@ -160,7 +170,7 @@ def _planned(store: Store, rows: Rows, synced: str | Iterable[str], force: bool)
 def _would_change(tx: Transaction, load: _Load) -> tuple[dict[str, PairChanges], Counter[str]]:
     changes, new = {}, Counter[str]()
     for kind in {pairs.kind: None for pairs in load.work}:
-        stored = StoredPairs.read(tx, kind)
+        stored = StoredPairs.read(tx, kind, dated=True)
         changes[kind] = sum((stored.changes(pairs) for pairs in load.work if pairs.kind == kind), PairChanges())
         for index in (stored.users.index, stored.targets.index):
             new[index.kind] = int((index.find(load.ids[index.kind]) < 0).sum())

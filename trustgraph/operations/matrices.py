@@ -28,14 +28,16 @@ def matrices(store: Store, users: Id | Iterable[Any] | None = None) -> Matrices:
 
 def _whole(tx: Transaction) -> Matrices:
     users, items = read_nodes(tx, "user"), read_nodes(tx, "item")
-    return _assembled(users, items, {kind: read_links(tx, kind) for kind in _TO_USERS + _TO_ITEMS})
+    return _assembled(
+        users, items, {kind: read_links(tx, kind, dated=kind != "inferred") for kind in _TO_USERS + _TO_ITEMS}
+    )
 
 
 def _neighbourhood(tx: Transaction, focus: tuple[str, ...]) -> Matrices:
     centre = find_users(tx, focus)
-    links = {kind: read_links(tx, kind, centre) for kind in _TO_USERS}
+    links = {kind: read_links(tx, kind, centre, dated=kind != "inferred") for kind in _TO_USERS}
     users = read_nodes(tx, "user", sorted({*centre, *_targets(links.values())}))
-    links |= {kind: read_links(tx, kind, users.numbers.tolist()) for kind in _TO_ITEMS}
+    links |= {kind: read_links(tx, kind, users.numbers.tolist(), dated=True) for kind in _TO_ITEMS}
     return _assembled(users, read_nodes(tx, "item", _targets(links[kind] for kind in _TO_ITEMS)), links)
 
 
@@ -45,13 +47,15 @@ def _targets(links: Iterable[Links]) -> list[int]:
 
 def _assembled(users: Nodes, items: Nodes, links: dict[str, Links]) -> Matrices:
     faults = Faults()
-    found = {
-        kind: matrix_of(links.pop(kind), kind, users, users if kind in _TO_USERS else items, faults)
-        for kind in list(links)
-    }
+    found, times = {}, {}
+    for kind in list(links):
+        found[kind], times[kind] = matrix_of(
+            links.pop(kind), kind, users, users if kind in _TO_USERS else items, faults
+        )
+    del times["inferred"]
     faults.warn()
     found["inferred"] = _unstated(found["inferred"], found["trust"] + found["distrust"])
-    return Matrices(users.index, items.index, **found)
+    return Matrices(users.index, items.index, **found, times=times)
 
 
 def _unstated(inferred: csr_array, stated: csr_array) -> csr_array:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_ids
+from trustgraph.core.methods import METHODS
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import method_for
 from trustgraph.operations.refresh.engines import cypher_parameters
@@ -42,9 +43,9 @@ def trusted(store: Store, user: Id, limit: int = 0) -> pd.DataFrame:
 
 def inference_query(store: Store, users: Id | Iterable[Any], changes: Mapping[str, Any]) -> str:
     settings, ids = (store.settings or InferenceSettings()).updated(**changes), as_ids(users)
-    if not settings.entry.cypher:
+    if not METHODS[settings.method].cypher:
         raise InputError(f"The method {settings.method} has no Cypher.")
-    known, graph = store.ask(read_graph)
+    known, graph = store.ask(lambda tx: read_graph(tx, settings))
     parameters = cypher_parameters(settings, method_for(graph, settings), settings.tolerance)
     sources = store.mapping.stored_ids(known.index.ids[known.index.positions(ids)])
-    return pastable(method_query(settings.method), parameters | {"sources": sources}, store.mapping)
+    return pastable(method_query(settings), parameters | {"sources": sources}, store.mapping)

@@ -18,7 +18,7 @@ MEANINGS = {
     "distrusted": "distrusted",
     "opposed": "opposed by friends",
     "faint": "too faint to count",
-    "blocked": "only through foes",
+    "blocked": "only through foes or the opposed",
     "unreached": "unreached",
 }
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from trustgraph.core.dates import rounded
 from trustgraph.core.threads import spans
 from trustgraph.store.gateway import Transaction
 
@@ -21,18 +22,19 @@ _ABSENT = {"trust": 1.0, "distrust": 1.0, "events": 1.0}
 
 @dataclass(frozen=True)
 class Links:
-    """Relationships of one kind: the node numbers of their ends, and their values, with NaN for a non-number."""
+    """Relationships of one kind: the node numbers of their ends, their values and their times, or NaN."""
 
     source: np.ndarray
     target: np.ndarray
     value: np.ndarray
+    time: np.ndarray
 
     def __getitem__(self, which: np.ndarray) -> "Links":
-        return Links(self.source[which], self.target[which], self.value[which])
+        return Links(self.source[which], self.target[which], self.value[which], self.time[which])
 
     @classmethod
     def joined(cls, parts: Sequence["Links"]) -> "Links":
-        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("source", "target", "value")))
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
 
 
 def whole_numbers(values: Sequence[int]) -> np.ndarray:
@@ -70,13 +72,18 @@ def read_node_columns(
     return columns
 
 
-def read_links(tx: Transaction, kind: str, sources: Sequence[int] | None = None) -> Links:
-    """All relationships of a kind, or those that leave the given nodes. Their ends may be any nodes."""
+def read_links(tx: Transaction, kind: str, sources: Sequence[int] | None = None, dated: bool = False) -> Links:
+    """All relationships of a kind, or those that leave the given nodes. Their ends may be any nodes.
+
+    Times are read only if `dated`.
+    """
     absent = absent_value(kind)
     if sources is None and tx.one("links_count", kind)["links"] <= 2 * page_size(tx):
-        return _links(tx.one("links_all", kind, absent=absent))
+        return links_of(tx.one("links_all", kind, absent=absent, dated=dated))
     pages = source_pages(tx, kind, read_node_numbers(tx, "user") if sources is None else sources)
-    return Links.joined([_links(tx.one("links_from", kind, nodes=nodes, absent=absent)) for nodes in pages])
+    return Links.joined(
+        [links_of(tx.one("links_from", kind, nodes=nodes, absent=absent, dated=dated)) for nodes in pages]
+    )
 
 
 def source_pages(tx: Transaction, kind: str, nodes: Sequence[int]) -> list[Sequence[int]]:
@@ -88,8 +95,10 @@ def source_pages(tx: Transaction, kind: str, nodes: Sequence[int]) -> list[Seque
     return [part.tolist() for part in np.split(whole_numbers(sizes["nodes"]), np.flatnonzero(np.diff(page)) + 1)]
 
 
-def _links(columns: dict[str, Any]) -> Links:
-    return Links(whole_numbers(columns["sources"]), whole_numbers(columns["targets"]), numbers(columns["values"]))
+def links_of(columns: dict[str, Any]) -> Links:
+    sources, targets = whole_numbers(columns["sources"]), whole_numbers(columns["targets"])
+    times = rounded(columns["times"]) if columns["times"] else np.full(len(sources), np.nan)
+    return Links(sources, targets, numbers(columns["values"]), times)
 
 
 def count_nodes(tx: Transaction, kind: str) -> int:

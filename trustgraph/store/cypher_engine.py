@@ -8,14 +8,16 @@ from scipy.sparse import csr_array
 
 from trustgraph.core.methods import METHODS
 from trustgraph.core.reports import Changes
+from trustgraph.core.settings import InferenceSettings
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes
 from trustgraph.store.queries import source
 
 
-def method_query(method: str) -> str:
+def method_query(settings: InferenceSettings) -> str:
     """A method's whole query, under trustgraph's names."""
-    return "\n".join(source(f"methods/{part}") for part in METHODS[method].cypher)
+    statements = "methods/statements_faded" if settings.half_life else "methods/statements"
+    return "\n".join(source(f"methods/{part}", statements=statements) for part in METHODS[settings.method].cypher)
 
 
 class GraphChangedError(Exception):
@@ -33,9 +35,14 @@ class CypherEngine:
 
     @classmethod
     def of(
-        cls, method: str, parameters: dict[str, Any], users: Nodes, trust: csr_array, distrust: csr_array
+        cls,
+        settings: InferenceSettings,
+        parameters: dict[str, Any],
+        users: Nodes,
+        trust: csr_array,
+        distrust: csr_array,
     ) -> "CypherEngine":
-        text = method_query(method)
+        text = method_query(settings)
         salt = np.sin(users.numbers + 0.5)
         # For each kind of reading, its value by user and how far rounding can move that.
         expected = {

@@ -1,14 +1,15 @@
 """Writing statements, ratings and events, so that each pair ends with the one relationship that it should have."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from trustgraph.core.reports import PairChanges
 from trustgraph.core.sparse import pair_keys
-from trustgraph.store.columns import absent_value, numbers, source_pages, whole_numbers
+from trustgraph.store.columns import Links, absent_value, links_of, source_pages, whole_numbers
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.ledger import set_marks
 
@@ -19,25 +20,50 @@ LINK_KINDS = {"statements": ("trust", "distrust"), "ratings": ("ratings",), "eve
 class Pairs:
     """Distinct pairs of one kind, grouped by source. A statement's value is signed, and NaN means no relationship.
 
-    `only` limits the write to some of the kind's relationship types.
+    A pair whose time is before the stored one's is skipped, unless it `overrules`. `only` limits the write to some of
+    the kind's relationship types.
     """
 
     kind: str
     sources: np.ndarray
     targets: np.ndarray
     values: np.ndarray
+    times: np.ndarray
+    overrules: bool = False
     only: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, which: slice | np.ndarray) -> "Pairs":
-        return Pairs(self.kind, self.sources[which], self.targets[which], self.values[which], self.only)
+        return replace(self, **{name: getattr(self, name)[which] for name in ("sources", "targets", "values", "times")})
+
+    @property
+    def link_kinds(self) -> tuple[str, ...]:
+        return self.only or LINK_KINDS[self.kind]
 
     def values_as(self, link_kind: str) -> np.ndarray:
         """Each pair's value on a relationship of this type, and NaN where it should have none."""
         values = -self.values if link_kind == "distrust" else self.values
         return np.where(values > 0, values, np.nan) if self.kind == "statements" else values
+
+
+@dataclass(frozen=True, eq=False)
+class Writes:
+    """For one type: masks of the stored relationships to delete and to update, and of the pairs that need one."""
+
+    surplus: np.ndarray
+    outdated: np.ndarray
+    missing: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Needed:
+    """What must be written for some pairs. `touched` masks those that change."""
+
+    by_kind: dict[str, Writes]
+    touched: np.ndarray
+    changes: PairChanges
 
 
 def make_nodes(
@@ -72,50 +98,73 @@ def write_pairs(tx: Transaction, pairs: Pairs, mark: bool) -> tuple[PairChanges,
         sources, new_users = make_nodes(tx, "user", pairs.sources, has)
         targets, new_items = make_nodes(tx, "item", pairs.targets, has)
 
-    had, touched = np.zeros((2, len(sources)), bool)
-    there = (sources >= 0) & (targets >= 0)
-    for kind in pairs.only or LINK_KINDS[pairs.kind]:
-        had_kind, touched_kind = _write_kind(tx, kind, sources[there], targets[there], pairs.values_as(kind)[there])
-        had[there] |= had_kind
-        touched[there] |= touched_kind
-    if mark and pairs.kind == "statements" and touched.any():
-        set_marks(tx, np.unique(sources[touched]).tolist())
-    return PairChanges.of(had, has, touched), new_users, new_items
+    stored = {kind: _lock_and_read(tx, kind, sources, targets) for kind in pairs.link_kinds}
+    needed = needed_writes(pairs, {kind: (row, links) for kind, (row, _, links) in stored.items()})
+    for kind, writes in needed.by_kind.items():
+        row, numbers, _ = stored[kind]
+        _write_kind(tx, kind, pairs, writes, row, numbers, sources, targets)
+    if mark and pairs.kind == "statements" and needed.touched.any():
+        set_marks(tx, np.unique(sources[needed.touched]).tolist())
+    return needed.changes, new_users, new_items
+
+
+def needed_writes(pairs: Pairs, stored: dict[str, tuple[np.ndarray, Links]]) -> Needed:
+    """`stored` has, for each type, the pairs' stored relationships, and which pair each is."""
+    had, touched, older = np.zeros((3, len(pairs)), bool)
+    for row, links in stored.values():
+        had[row] = True
+        older[row[pairs.times[row] < links.time]] = not pairs.overrules
+    by_kind = {}
+    for kind, (row, links) in stored.items():
+        values, times = pairs.values_as(kind), pairs.times[row]
+        surplus = (np.isnan(values[row]) | pd.Index(row).duplicated()) & ~older[row]
+        # A row with no time says nothing against the time of the same value.
+        differs = (links.value != values[row]) | (~np.isnan(times) & (links.time != times))
+        outdated, missing = differs & ~surplus & ~older[row], ~np.isnan(values) & ~older
+        missing[row] = False
+        touched |= missing
+        touched[row[surplus | outdated]] = True
+        by_kind[kind] = Writes(surplus, outdated, missing)
+    return Needed(by_kind, touched, PairChanges.of(had, ~np.isnan(pairs.values), touched, older))
 
 
 def _write_kind(
-    tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray, values: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Write one relationship type. Returns which pairs had such a relationship, and which were changed."""
-    row, links, stored_values = _lock_and_read(tx, kind, sources, targets)
-    wanted = ~np.isnan(values)
-    surplus = ~wanted[row] | pd.Index(row).duplicated()
-    outdated = ~surplus & (stored_values != values[row])
-    had = np.zeros(len(sources), bool)
-    had[row] = True
-    missing = wanted & ~had
+    tx: Transaction,
+    kind: str,
+    pairs: Pairs,
+    writes: Writes,
+    row: np.ndarray,
+    links: np.ndarray,
+    sources: np.ndarray,
+    targets: np.ndarray,
+) -> None:
+    def as_stored(rows: np.ndarray) -> dict[str, list[Any]]:
+        values, times = pairs.values_as(kind)[rows], pairs.times[rows]
+        micros = np.round(np.nan_to_num(times) * 1e6).astype(np.int64).astype(object)
+        micros[np.isnan(times)] = None
+        return {"values": (values.astype(np.int64) if kind == "events" else values).tolist(), "times": micros.tolist()}
 
-    def as_stored(rows: np.ndarray) -> list[float]:
-        return (values[rows].astype(np.int64) if kind == "events" else values[rows]).tolist()
-
-    delete_links(tx, links[surplus])
-    if outdated.any():
-        by_number = dict(zip(map(str, links[outdated]), as_stored(row[outdated]), strict=True))
-        tx.rows("links_update", kind, links=links[outdated].tolist(), values=by_number)
-    if missing.any():
+    delete_links(tx, links[writes.surplus])
+    if writes.outdated.any():
+        rows = zip(*as_stored(row[writes.outdated]).values(), strict=True)
+        by_number = dict(zip(map(str, links[writes.outdated]), rows, strict=True))
+        tx.rows("links_update", kind, links=links[writes.outdated].tolist(), values=by_number)
+    if (missing := writes.missing).any():
         starts = np.flatnonzero(np.diff(sources[missing], prepend=-1, append=-1))
         grouped = {"sources": sources[missing][starts[:-1]].tolist(), "starts": starts.tolist()}
-        tx.rows("links_create", kind, **grouped, targets=targets[missing].tolist(), values=as_stored(missing))
-    touched = missing.copy()
-    touched[row[surplus | outdated]] = True
-    return had, touched
+        tx.rows("links_create", kind, **grouped, targets=targets[missing].tolist(), **as_stored(missing))
 
 
-def _lock_and_read(tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray) -> list[np.ndarray]:
-    """For each stored relationship of these pairs: which pair it is, its number and its value."""
-    pairs, parts = pd.Index(pair_keys(sources, targets)), []
-    for nodes in source_pages(tx, kind, np.unique(sources).tolist()):
+def _lock_and_read(
+    tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, Links]:
+    """For each stored relationship of these pairs: which pair it is, its number, and the relationship."""
+    there = np.flatnonzero((sources >= 0) & (targets >= 0))
+    pairs, parts = pd.Index(pair_keys(sources, targets)[there]), []
+    for nodes in source_pages(tx, kind, np.unique(sources[there]).tolist()):
         stored = tx.one("links_lock_and_read", kind, nodes=nodes, absent=absent_value(kind))
-        row = pairs.get_indexer(pair_keys(whole_numbers(stored["sources"]), whole_numbers(stored["targets"])))
-        parts.append([column[row >= 0] for column in (row, whole_numbers(stored["links"]), numbers(stored["values"]))])
-    return [np.concatenate(column) for column in zip(*parts, strict=True)]
+        links = links_of(stored)
+        at = pairs.get_indexer(pair_keys(links.source, links.target))
+        parts.append((there[at[at >= 0]], whole_numbers(stored["links"])[at >= 0], links[at >= 0]))
+    rows, numbers, found = zip(*parts, strict=True)
+    return np.concatenate(rows), np.concatenate(numbers), Links.joined(found)

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from trustgraph.core.errors import UnreadableGraphError
 from trustgraph.core.ids import IdIndex, composed, unknown_ids
 from trustgraph.core.mapping import Mapping
-from trustgraph.core.sparse import csr_from, row_of_cells
+from trustgraph.core.sparse import csr_from, dated_cells, row_of_cells, with_values
 from trustgraph.core.tables.rows import MAX_WEIGHT
 from trustgraph.store.columns import Links, read_node_columns, read_node_numbers, whole_numbers
 from trustgraph.store.gateway import Transaction
@@ -135,7 +135,9 @@ def placed(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults
     faults.values += int((ours & ~readable).sum())
     for at in np.flatnonzero(ours & ~readable)[:_EXAMPLES]:
         faults.examples.append(_about_value(kind, users.index.ids[source[at]], targets.index.ids[target[at]]))
-    return Links(source, target, np.where(readable, links.value, 1.0))[ours & (readable | (kind == "distrust"))]
+    return Links(source, target, np.where(readable, links.value, 1.0), links.time)[
+        ours & (readable | (kind == "distrust"))
+    ]
 
 
 def item_link_faults(tx: Transaction) -> Faults:
@@ -148,18 +150,20 @@ def item_link_faults(tx: Transaction) -> Faults:
     return faults
 
 
-def matrix_of(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults) -> csr_array:
-    """Links as a matrix. Parallel edges add up, except that parallel ratings are averaged."""
+def matrix_of(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults) -> tuple[csr_array, csr_array]:
+    """Links as a matrix, and their times. Parallel edges add up, or for ratings average, and have their newest time."""
     cells, shape = placed(links, kind, users, targets, faults), (len(users), len(targets))
     matrix = csr_from(cells.source, cells.target, cells.value, shape)
     if matrix.nnz == len(cells.value):
-        return matrix
+        return matrix, dated_cells(cells.source, cells.target, cells.time, shape)
     faults.parallel += len(cells.value) - matrix.nnz
     # In a fixed order, so that a sum, and with it a fingerprint, is the same to the last bit on every read.
     cells = cells[np.lexsort((cells.value, cells.target, cells.source))]
     repeats = csr_from(cells.source, cells.target, np.ones(len(cells.value)), shape).data.astype(np.int64)
-    sums = np.add.reduceat(cells.value, np.cumsum(repeats) - repeats)
-    return csr_from(row_of_cells(matrix), matrix.indices, sums / repeats if kind == "ratings" else sums, shape)
+    starts = np.cumsum(repeats) - repeats
+    sums, times = np.add.reduceat(cells.value, starts), np.fmax.reduceat(cells.time, starts)
+    matrix = with_values(matrix, sums / repeats if kind == "ratings" else sums)
+    return matrix, dated_cells(row_of_cells(matrix), matrix.indices, times, shape)
 
 
 def _about_value(kind: str, source: str, target: str) -> str:

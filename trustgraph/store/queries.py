@@ -11,17 +11,18 @@ import json
 import re
 from functools import cache, lru_cache
 from importlib.resources import files
+from textwrap import indent
 from typing import Any
 
 from trustgraph.core.mapping import Mapping
 
-# For each kind of relationship: the mapping's fields for its type and its value, and what it points at.
+# For each kind of relationship: the mapping's fields for its type, its value and its time, and what it points at.
 LINKS = {
-    "trust": ("trust", "trust_weight", "user"),
-    "distrust": ("distrust", "distrust_weight", "user"),
-    "ratings": ("rated", "rating", "item"),
-    "events": ("events", "event_count", "item"),
-    "inferred": ("inferred", "inferred_weight", "user"),
+    "trust": ("trust", "trust_weight", "trust_time", "user"),
+    "distrust": ("distrust", "distrust_weight", "distrust_time", "user"),
+    "ratings": ("rated", "rating", "rating_time", "item"),
+    "events": ("events", "event_count", "event_time", "item"),
+    "inferred": ("inferred", "inferred_weight", "inferred_time", "user"),
 }
 _TYPES = {"TRUST": "trust", "DISTRUST": "distrust", "RATED": "rated", "INTERACTED": "events"}
 _VALUES = {
@@ -29,12 +30,17 @@ _VALUES = {
     ("distrust", "weight"): "distrust_weight",
     ("rated", "rating"): "rating",
     ("interacted", "count"): "event_count",
+    ("trust", "time"): "trust_time",
+    ("distrust", "time"): "distrust_time",
+    ("rated", "time"): "rating_time",
+    ("interacted", "time"): "event_time",
 }
+_INCLUDE = re.compile(r"^( *)<<(\S+)>>$", re.MULTILINE)
 _TOKEN = re.compile(
     r"""//[^\n]* | '[^'\n]*' | "[^"\n]*"
     | :(?P<label>User|Item|Node)\b(?P<key>\ \{id:)?
     | (?<=[:|])(?P<type>TRUST|DISTRUST|RATED|INTERACTED|LINK)\b
-    | \b(?P<variable>[a-z_]\w*)\.(?P<property>id|weight|rating|count|value)\b""",
+    | \b(?P<variable>[a-z_]\w*)\.(?P<property>id|weight|rating|count|value|time)\b""",
     re.VERBOSE,
 )
 # Comments and quoted names are matched too, so that a dollar sign in one is passed over.
@@ -50,16 +56,17 @@ def quoted(name: str) -> str:
 
 
 @cache
-def source(name: str) -> str:
-    """A file of cypher/, such as `engine/nodes_all`."""
-    return files("trustgraph.cypher").joinpath(f"{name}.cypher").read_text(encoding="utf-8")
+def source(name: str, **parts: str) -> str:
+    """A file of cypher/, such as `engine/nodes_all`. A line `<<name>>` stands for that file, or the one in `parts`."""
+    text = files("trustgraph.cypher").joinpath(f"{name}.cypher").read_text(encoding="utf-8")
+    return _INCLUDE.sub(lambda line: indent(source(parts.get(line[2], line[2]), **parts).rstrip(), line[1]), text)
 
 
 @lru_cache(maxsize=512)
 def translated(text: str, mapping: Mapping, kind: str | None = None) -> str:
     """The query under the mapping's names. `kind` is "user", "item" or one of `LINKS`, for a query that needs it."""
-    names = mapping.names() | {"inferred": "TRUST_INF", "inferred_weight": "weight"}
-    link_type, link_value, node = LINKS.get(kind or "", ("", "", kind))
+    names = mapping.names() | {"inferred": "TRUST_INF", "inferred_weight": "weight", "inferred_time": "time"}
+    link_type, link_value, link_time, node = LINKS.get(kind or "", ("", "", "", kind))
 
     def translate(token: re.Match[str]) -> str:
         if token["label"]:
@@ -74,8 +81,8 @@ def translated(text: str, mapping: Mapping, kind: str | None = None) -> str:
     def property_field(variable: str, name: str) -> str | None:
         if name == "id":
             return f"{node}_id" if variable == "node" else "item_id" if variable.startswith("item") else "user_id"
-        if (variable, name) == ("link", "value"):
-            return link_value
+        if variable == "link":
+            return {"value": link_value, "time": link_time}.get(name)
         return next(
             (field for (start, key), field in _VALUES.items() if key == name and variable.startswith(start)), None
         )

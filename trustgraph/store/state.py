@@ -8,11 +8,14 @@ from typing import Any, TypeVar
 
 from trustgraph.core.errors import InputError, QueryError, ServerError
 from trustgraph.core.mapping import Mapping
+from trustgraph.core.methods import METHODS
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.store.gateway import Gateway, Transaction
 
 Result = TypeVar("Result")
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
+# Version 1 didn't record whether settings were chosen. Those that equal its defaults are taken to have been left alone.
+OLD_DEFAULTS = InferenceSettings(method="walk")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Store:
     """
 
     gateway: Gateway
+    version: int
     prepared: bool
     constrained: bool
     attached: bool
@@ -47,6 +51,7 @@ class Store:
             )
         return cls(
             gateway,
+            version=state.get("schema_version", SCHEMA_VERSION),
             prepared=bool(state),
             constrained=state.get("constrained", False),
             attached="mapping" in state,
@@ -59,9 +64,22 @@ class Store:
             token=state.get("lease_token"),
         )
 
+    @property
+    def on_old_defaults(self) -> bool:
+        return self.version == 1 and self.settings == OLD_DEFAULTS
+
+    @property
+    def next_settings(self) -> InferenceSettings:
+        """What the next round goes by, unless it is given others."""
+        return InferenceSettings() if self.settings is None or self.on_old_defaults else self.settings
+
     def inferred_by(self, settings: InferenceSettings | None) -> bool:
         """Whether the stored edges were made with these settings, by today's formula."""
-        return settings is not None and (settings, settings.entry.version) == (self.settings, self.formula)
+        return (
+            settings is not None
+            and not self.on_old_defaults
+            and (settings, METHODS[settings.method].version) == (self.settings, self.formula)
+        )
 
     def again(self) -> "Store":
         return Store.open(self.gateway)
@@ -121,6 +139,11 @@ class Store:
                 raise
             return False
         return True
+
+
+def set_settings(tx: Transaction, settings: InferenceSettings, max_edges: int | None) -> None:
+    formula = METHODS[settings.method].version
+    set_state(tx, settings=settings, formula_version=formula, max_edges=max_edges, schema_version=SCHEMA_VERSION)
 
 
 def set_state(tx: Transaction, **values: Any) -> None:

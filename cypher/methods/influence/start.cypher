@@ -1,26 +1,15 @@
 // Infer trust by influence from some users, and bring their TRUST_INF edges up to date. docs/inference.md has the
 // formulas.
 //
-// The whole query is this file, step five times, turn, step_back five times and sum, then ../keep_the_best and ../write.
+// The whole query is this file, step five times, turn, step_back five times and sum,
+// then ../keep_the_best and ../write.
 // `trustgraph inference-query USER --method influence` prints it, ready to paste into the Browser.
 //
 // Passing a user takes a toll that falls with their in-degree, and the best path is the cheapest. Tolls are whole
 // numbers, so ties are exact. Each is a multiple of 8 plus 1, so `cost % 8` counts the users passed, and of two paths
 // that score the same the shorter is the cheaper. No path is listed: each hop keeps the least cost at each user.
-UNWIND $sources AS source_id
-MATCH (source:User {id: source_id})
-
-// The source's own statements, with parallel edges added up and self-loops left out.
-CALL (source) {
-  MATCH (source)-[trust:TRUST]->(friend:User) WHERE friend <> source
-  WITH friend, sum(coalesce(trust.weight, 1.0)) AS weight
-  RETURN collect(friend) AS friends, max(weight) AS unit, sum(weight * sin(id(friend) + 0.5)) AS trust_digest
-}
-CALL (source) {
-  MATCH (source)-[distrust:DISTRUST]->(foe:User) WHERE foe <> source
-  RETURN collect(foe) AS foes, sum(coalesce(distrust.weight, 1.0) * sin(id(foe) + 0.5)) AS distrust_digest
-}
-WITH *, [source] + CASE WHEN $through_distrusted THEN [] ELSE foes END AS shunned,
+<<methods/source>>
+WITH *, own_largest AS unit, [source] + CASE WHEN $through_distrusted THEN [] ELSE foes END AS shunned,
      (toInteger($largest_in_degree) + 1) * 8000000 + 1 AS full_toll,
      toInteger(floor($hub_gain * 1000000 + 0.5)) * 8 AS rebate,
      (toInteger($largest_in_degree) + 1) * 1000000 * toInteger($d_max) AS budget,
@@ -31,5 +20,5 @@ WITH *, [source] + CASE WHEN $through_distrusted THEN [] ELSE foes END AS shunne
 // whether a statement changed meanwhile.
 WITH source, friends, foes, shunned, unit, full_toll, rebate, budget, most, {
   hops: 1, reached: [friend IN friends | [friend, 0]], ceiling: budget * 8,
-  seen: [['trust', id(source), trust_digest], ['distrust', id(source), distrust_digest]]
+  seen: own_readings
 } AS search

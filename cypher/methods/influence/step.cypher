@@ -6,13 +6,14 @@ CALL (search, source, foes, shunned, full_toll, rebate, budget, most) {
   CALL (user) { MATCH (user)<-[:TRUST]-(fan:User) WHERE fan <> user RETURN count(DISTINCT fan) AS in_degree }
   WITH user, in_degree, before + full_toll - rebate * in_degree AS cost
   WITH *, cost <= search.ceiling AS passed
-  CALL (user, cost, passed) {
-    UNWIND CASE WHEN passed THEN [user] END AS voucher
-    MATCH (voucher)-[trust:TRUST]->(next:User) WHERE next <> voucher
-    RETURN collect([next, cost]) AS row, sum(coalesce(trust.weight, 1.0) * sin(id(next) + 0.5)) AS digest
+  WITH collect(['in_degree', id(user), in_degree]) AS degrees, collect(CASE WHEN passed THEN [user, cost] END) AS passing
+  CALL (passing) {
+    UNWIND passing AS entry
+    WITH entry[0] AS user, entry[1] AS cost
+    <<statements>>
+    RETURN collect([edge IN trusted | [edge[0], cost]]) AS rows, collect(['trust', id(user), trust_digest]) AS digests
   }
-  WITH collect(row) AS rows,
-       collect(['in_degree', id(user), in_degree]) + collect(CASE WHEN passed THEN ['trust', id(user), digest] END) AS seen
+  WITH rows, degrees + digests AS seen
   CALL (rows, search, source, foes) {
     UNWIND rows + [search.reached] AS row
     UNWIND row AS arrival

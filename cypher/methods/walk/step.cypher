@@ -3,12 +3,9 @@
 CALL (steps, cap, shunned) {
   UNWIND CASE WHEN size(steps) < $max_hops THEN steps[-1].frontier END AS entry
   WITH entry[0] AS user, entry[1] AS mass
-  CALL (user) {
-    MATCH (user)-[trust:TRUST]->(next:User) WHERE next <> user
-    WITH next, sum(coalesce(trust.weight, 1.0)) AS weight
-    RETURN collect([next, weight]) AS edges, sum(weight) AS total, sum(weight * sin(id(next) + 0.5)) AS digest
-  }
-  WITH collect([mass, total, edges]) AS rows, collect(['trust', id(user), digest]) AS seen
+  <<statements>>
+  WITH collect([mass, trust_total, trusted, distrusted]) AS rows,
+       collect(['trust', id(user), trust_digest]) + collect(['distrust', id(user), distrust_digest]) AS seen
   WITH *, $precision * (1 - 1e-9) / (1 - $stop_probability) ^ size(steps) AS least
   CALL (rows, least, cap, shunned) {
     UNWIND rows AS row
@@ -18,6 +15,10 @@ CALL (steps, cap, shunned) {
     RETURN collect([next, backing]) AS gains,
            collect(CASE WHEN mass < least THEN null WHEN next IN shunned THEN null ELSE [next, mass] END) AS frontier
   }
-  RETURN {frontier: frontier, gains: gains, seen: seen} AS step
+  // Distrust is never chained.
+  WITH *, COLLECT {
+    UNWIND rows AS row UNWIND row[3] AS edge RETURN [edge[0], row[0] * CASE WHEN edge[1] < cap THEN edge[1] ELSE cap END]
+  } AS objections
+  RETURN {frontier: frontier, gains: gains, objections: objections, seen: seen} AS step
 }
 WITH source, friends, foes, cap, shunned, steps + step AS steps

@@ -10,11 +10,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trustgraph.core.dates import to_datetimes
 from trustgraph.core.errors import InputError
 from trustgraph.core.sparse import pair_keys
 from trustgraph.core.tables.numbers import numbers, weights, words_of
 from trustgraph.core.tables.table import Table, first
-from trustgraph.core.tables.times import readings
+from trustgraph.core.tables.times import Times, read_times
 
 _MAX_COUNT = 2**31
 # Far above any real weight, and low enough that sums stay finite.
@@ -64,8 +65,9 @@ class Rows:
     """One load's input. A frame is None where that input wasn't given.
 
     `statements` has source, target and weight: negative is distrust, and 0 retracts. `ratings` has user, item and
-    rating, and `events` user, item and count. `users` and `items` are sorted arrays of every id named, in a skipped
-    self-loop too. Id columns are categorical over those arrays, so `.cat.codes` are positions in them.
+    rating, and `events` user, item and count. A frame whose input has times also has `time`, in UTC. `users` and
+    `items` are sorted arrays of every id named, in a skipped self-loop too.
+    Id columns are categorical over those arrays, so `.cat.codes` are positions in them.
     """
 
     statements: pd.DataFrame | None
@@ -84,6 +86,7 @@ class _Part:
     ids: tuple[pa.Array, pa.Array]
     codes: tuple[np.ndarray, np.ndarray]
     values: np.ndarray
+    seconds: np.ndarray
 
 
 def checked_rows(tables: Iterable[Table]) -> Rows:
@@ -106,7 +109,9 @@ def checked_rows(tables: Iterable[Table]) -> Rows:
             known = items if role == "item" else users
             codes = [pc.index_in(part.ids[side], known).to_numpy()[part.codes[side]] for part in chosen]
             columns[role] = pd.Categorical.from_codes(np.concatenate(codes), pd.Index(known.to_pandas()))
-        return pd.DataFrame({**columns, value: np.concatenate([part.values for part in chosen])})
+        table = pd.DataFrame({**columns, value: np.concatenate([part.values for part in chosen])})
+        seconds = np.concatenate([part.seconds for part in chosen])
+        return table if np.isnan(seconds).all() else table.assign(time=to_datetimes(seconds))
 
     statements = frame(("edges", "trust", "distrust"), "weight")
     if statements is not None and len(parts.keys() & {"edges", "trust", "distrust"}) > 1:
@@ -121,15 +126,19 @@ def _part(table: Table, counts: Counter[str]) -> _Part:
         return _statements(table, counts)
     (left_ids, left), (right_ids, right) = (table.ids(role) for role in kind.ids)
     values = numbers(table, str(kind.value)) if kind.value in table.columns else np.ones(len(table))
+    times = read_times(table)
     if kind.name == "events":
         _check_counts(table, values)
         group = pd.factorize(pair_keys(left, right))[0]
-        kept, values = _last_of_each(group), np.bincount(group, values).astype(np.int64)
+        kept, values = (
+            _last_of_each(group, np.nan_to_num(times.order) if times else None),
+            np.bincount(group, values).astype(np.int64),
+        )
     else:
-        kept = _standing_rows(table, np.arange(len(table), dtype=np.int32), pair_keys(left, right), values)
+        kept = _standing_rows(table, times, np.arange(len(table), dtype=np.int32), pair_keys(left, right), values)
         values = values[kept]
     counts.update({f"{kind.name[:-1]}_rows": len(table), f"repeated_{kind.name}": len(table) - len(kept)})
-    return _Part(kind.ids, (left_ids, right_ids), (left[kept], right[kept]), values)
+    return _Part(kind.ids, (left_ids, right_ids), (left[kept], right[kept]), values, _seconds(times, kept))
 
 
 def _statements(table: Table, counts: Counter[str]) -> _Part:
@@ -149,10 +158,12 @@ def _statements(table: Table, counts: Counter[str]) -> _Part:
     # The way back follows its row, so the later row of a pair stands in both directions.
     rows, back = np.nonzero(np.column_stack([used, used & both_ways]))
     left, right, values = ends[back, rows], ends[1 - back, rows], values[rows]
-    kept = _standing_rows(table, rows, pair_keys(left, right), values)
+    times = read_times(table)
+    kept = _standing_rows(table, times, rows, pair_keys(left, right), values)
     counts.update(statement_rows=len(table), blank_weights=int(blank.sum()), self_loops=int((~used & ~blank).sum()))
     counts.update(mirrored_statements=int(back.sum()), repeated_statements=len(rows) - len(kept))
-    return _Part(table.origin.kind.ids, (users.dictionary, users.dictionary), (left[kept], right[kept]), values[kept])
+    ids, pairs = (users.dictionary, users.dictionary), (left[kept], right[kept])
+    return _Part(table.origin.kind.ids, ids, pairs, values[kept], _seconds(times, rows[kept]))
 
 
 def _signed(table: Table, weights: np.ndarray) -> np.ndarray:
@@ -192,24 +203,20 @@ def _last_of_each(pairs: np.ndarray, rank: np.ndarray | None = None) -> np.ndarr
     return order[np.append(ordered[1:] != ordered[:-1], True)] if len(order) else order
 
 
-def _standing_rows(table: Table, rows: np.ndarray, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
+def _standing_rows(
+    table: Table, times: Times | None, rows: np.ndarray, pairs: np.ndarray, values: np.ndarray
+) -> np.ndarray:
     """Positions, ascending, of the latest row of each pair. `rows` says where the table holds each of them."""
     stands = _last_of_each(pairs)
-    if table.times and len(stands) < len(pairs):
-        group = np.searchsorted(pairs[stands], pairs)
-        if len(disputed := np.unique(group[values != values[stands][group]])):
-            rivals = np.flatnonzero(np.isin(group, disputed, kind="table"))
-            stands[disputed] = rivals[_latest(table, rows[rivals], pairs[rivals], values[rivals])]
+    if times and len(stands) < len(pairs):
+        order, group = times.order[rows], np.searchsorted(pairs[stands], pairs)
+        if (undecided := np.isnan(order) & np.isin(group, group[values != values[stands][group]])).any():
+            by_row = table.origin.columns_option("time=none")
+            problem = f"this pair is repeated, and its time is missing; mend it, or go by row with {by_row}"
+            raise table.error(rows[first(undecided)], problem)
+        stands = _last_of_each(pairs, np.nan_to_num(order))
     return np.sort(stands)
 
 
-def _latest(table: Table, rows: np.ndarray, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Times that can be read in several ways are refused only if the ways leave different values standing."""
-    ways = readings(table, rows)
-    latest, *others = (_last_of_each(pairs, times) for times, _ in ways)
-    for other in others:
-        if (differs := values[other] != values[latest]).any():
-            options = " or ".join(dict.fromkeys(option for _, option in ways))
-            problem = f"this pair is repeated, and its times can be read in two orders: choose with {options}"
-            raise table.error(rows[other[first(differs)]], problem)
-    return latest
+def _seconds(times: Times | None, rows: np.ndarray) -> np.ndarray:
+    return times.seconds[rows] if times else np.full(len(rows), np.nan)

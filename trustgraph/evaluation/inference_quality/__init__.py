@@ -1,5 +1,5 @@
 """Is the inferred trust any good? The program behind `evaluate-trust`."""
 
-from trustgraph.evaluation.inference_quality.hiding import evaluate_inference
+from trustgraph.evaluation.inference_quality.measuring import evaluate_inference
 
 __all__ = ["evaluate_inference"]

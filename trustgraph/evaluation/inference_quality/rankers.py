@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csc_array, csr_array
 
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import pair_keys, row_cells, row_of_cells, with_values
-from trustgraph.core.threads import spans, threaded
+from trustgraph.core.threads import pieces, threaded
 from trustgraph.inference import SignedGraph, infer_edges, method_for
 from trustgraph.inference.methods import pair_values
 
 LIST_LENGTH = 20
 # Opposition reorders this many of a source's best targets.
 SHORTLIST = 200
+PAGERANK = "personalized PageRank"
 DAMPING = 0.85
 # Longer walks hold DAMPING ** 31 of the mass, under 1%.
 PAGERANK_STEPS = 30
@@ -38,40 +40,57 @@ class Answers:
     listed: np.ndarray
 
 
-def by_inference(graph: SignedGraph, settings: InferenceSettings, questions: Questions) -> Iterator[Answers]:
-    """By weight, and by weight less opposition."""
+def by_inference(graph: SignedGraph, settings: InferenceSettings, questions: Questions) -> Answers:
+    lists = infer_edges(graph, replace(settings, top_k=LIST_LENGTH), questions.askers)
+    pairs = pair_values(method_for(graph, settings), questions.sources, questions.targets)
+    return Answers(settings.method, pairs.weight, pair_keys(lists.source, lists.target))
+
+
+def by_net_weight(graph: SignedGraph, settings: InferenceSettings, questions: Questions) -> Answers:
+    """By weight less opposition."""
     shortlists = infer_edges(graph, replace(settings, top_k=SHORTLIST), questions.askers)
     pairs = pair_values(method_for(graph, settings), questions.sources, questions.targets)
-    keys = pair_keys(shortlists.source, shortlists.target)
-    within_list = np.arange(len(keys)) - np.searchsorted(shortlists.source, shortlists.source) < LIST_LENGTH
-    yield Answers(settings.method, pairs.weight, keys[within_list])
-    order = np.lexsort((shortlists.opposition - shortlists.weight, shortlists.source))
-    yield Answers(f"{settings.method} - opposition", pairs.weight - pairs.opposition, keys[order][within_list])
+    ranked = shortlists[np.lexsort((shortlists.opposition - shortlists.weight, shortlists.source))]
+    lists = ranked[np.arange(len(ranked)) - np.searchsorted(ranked.source, ranked.source) < LIST_LENGTH]
+    return Answers(
+        f"{settings.method} - opposition", pairs.weight - pairs.opposition, pair_keys(lists.source, lists.target)
+    )
+
+
+def pagerank_step(graph: SignedGraph) -> csc_array:
+    trust = graph.trust
+    return with_values(trust, DAMPING * trust.data / trust.sum(axis=1)[row_of_cells(trust)], np.float32).T
+
+
+def pagerank(step: csc_array | csr_array, sources: np.ndarray) -> np.ndarray:
+    """Each source's visits to each user, where a walk that is stuck starts again from its source."""
+    visits = np.zeros((step.shape[0], len(sources)), np.float32)
+    for _ in range(PAGERANK_STEPS + 1):
+        visits = step @ visits
+        visits[sources, np.arange(len(sources))] += 1
+    return visits.T.copy()
+
+
+def best_strangers(graph: SignedGraph, source: int, scores: np.ndarray) -> np.ndarray:
+    return _listed(graph, source, _best(scores, LIST_LENGTH + len(_known(graph, source))))
 
 
 def by_pagerank(graph: SignedGraph, questions: Questions) -> Answers:
-    """By personalized PageRank over TRUST, where a walk that is stuck starts again from its source."""
-    trust = graph.trust
-    chances = DAMPING * trust.data / trust.sum(axis=1)[row_of_cells(trust)]
-    step = with_values(trust, chances, np.float32).T.tocsr()
+    """By personalized PageRank over TRUST."""
+    step = pagerank_step(graph).tocsr()
 
-    def answer(span: tuple[int, int]) -> list[tuple[np.ndarray, np.ndarray]]:
-        askers = questions.askers[slice(*span)]
-        visits = np.zeros((graph.size, len(askers)), np.float32)
-        for _ in range(PAGERANK_STEPS + 1):
-            visits = step @ visits
-            visits[askers, np.arange(len(askers))] += 1
+    def answer(askers: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         return [
             (
                 row[questions.targets[questions.sources == asker]] / row.sum(dtype=np.float64),
-                _listed(graph, asker, _best(row, LIST_LENGTH + len(_known(graph, asker)))),
+                pair_keys(asker, best_strangers(graph, asker, row)),
             )
-            for asker, row in zip(askers, visits.T.copy(), strict=True)
+            for asker, row in zip(askers, pagerank(step, askers), strict=True)
         ]
 
-    blocks = threaded(answer, spans(len(questions.askers), max(_BLOCK_CELLS // graph.size, 1)))
+    blocks = threaded(answer, pieces(questions.askers, max(_BLOCK_CELLS // graph.size, 1)))
     scores, listed = zip(*(answered for block in blocks for answered in block), strict=True)
-    return Answers("personalized PageRank", np.concatenate(scores), np.concatenate(listed))
+    return Answers(PAGERANK, np.concatenate(scores), np.concatenate(listed))
 
 
 def by_in_degree(graph: SignedGraph, questions: Questions) -> Iterator[Answers]:
@@ -79,7 +98,7 @@ def by_in_degree(graph: SignedGraph, questions: Questions) -> Iterator[Answers]:
     fans, critics = (np.bincount(side.indices, minlength=graph.size) for side in (graph.trust, graph.distrust))
     for name, scores in (("in-degree", fans), ("in-degree - distrust", fans - critics)):
         order = _best(scores, graph.size)
-        listed = [_listed(graph, asker, order) for asker in questions.askers]
+        listed = [pair_keys(asker, _listed(graph, asker, order)) for asker in questions.askers]
         yield Answers(name, scores[questions.targets], np.concatenate(listed))
 
 
@@ -98,4 +117,4 @@ def _listed(graph: SignedGraph, source: int, order: np.ndarray) -> np.ndarray:
     """The first users in the order of whom the source has said nothing."""
     known = _known(graph, source)
     first = order[: LIST_LENGTH + len(known)]
-    return pair_keys(source, first[~np.isin(first, known)][:LIST_LENGTH])
+    return first[~np.isin(first, known)][:LIST_LENGTH]

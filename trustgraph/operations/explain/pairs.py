@@ -19,7 +19,7 @@ from trustgraph.inference import method_for
 from trustgraph.inference.differences import differences
 from trustgraph.inference.statuses import pair_statuses, reaches_in
 from trustgraph.operations.explain.pictures import pair_picture
-from trustgraph.operations.explain.sentences import sentence
+from trustgraph.operations.explain.sentences import Context, sentence
 from trustgraph.operations.explain.viewpoint import Viewpoint
 from trustgraph.operations.refresh.survey import read_graph
 from trustgraph.pages import render
@@ -40,23 +40,27 @@ def _explain(settings: InferenceSettings, source_id: str, target_id: str, tx: Tr
     view = Viewpoint(tx, settings, source_id)
     view.include([target_id])
     status, weight, opposition, hops = view.statuses(view.users.index.positions(target_id)).iloc[0]
-    chain = view.chain(target_id, avoid_foes=status == "faint") if status in ("faint", "blocked") else []
-    view.include(chain)
+    chain = []
+    if status in ("faint", "blocked"):
+        chain = view.chain(target_id, view.dead_ends() if status == "faint" else np.empty(0, int))
+    view.include([*chain, *view.users.index.ids[view.halted()]])
 
     users, source, target = view.users.index, view.source, view.users.index.position(target_id)
-    vouchers, objectors, paths = [], [], [(chain, 0.0)] if chain else []
+    vouchers, objectors, paths, quota = [], [], [(chain, 0.0)] if chain else [], None
     if status != "self":
         evidence = view.method.evidence(source, target, PATHS)
         vouchers, objectors = (
             [(users.ids[user], part) for user, part in side] for side in (evidence.vouchers, evidence.objectors)
         )
         paths += [(users.ids[path].tolist(), part) for path, part in evidence.paths]
+        quota = evidence.quota and (users.ids[evidence.quota[0]], evidence.quota[1])
 
     stored, _ = read_inferred(tx, view.users, np.array([source]))
     stored, computed = stored[stored.target == target], view.method.edges(np.array([source]))
     stale = any(vars(differences(stored, computed[computed.target == target], settings.tolerance).changes).values())
     foes = [user for user in chain[1:] if view.graph.distrust[source, users.position(user)]]
-    has_friends = source in view.graph.sources()
+    halted = [users.ids[user] for user in view.halted() if users.ids[user] in chain or view.graph.trust[user, target]]
+    context = Context(settings, view.method.max_hops, source in view.graph.sources(), foes, sorted(halted), quota)
     why = Explanation(
         source_id,
         target_id,
@@ -71,7 +75,7 @@ def _explain(settings: InferenceSettings, source_id: str, target_id: str, tx: Tr
         _table(objectors, "user"),
         _table(paths, "path"),
     )
-    why = replace(why, sentence=sentence(why, settings, view.method.max_hops, foes, has_friends))
+    why = replace(why, sentence=sentence(why, context))
     return replace(why, _draw=partial(render, pair_picture(view, why)))
 
 
@@ -83,7 +87,7 @@ def score(store: Store, pairs: Any, options: dict[str, Any]) -> pd.DataFrame:
     asked = read_pairs(pairs, **options) if isinstance(pairs, str | PathLike | pd.DataFrame) else _listed(pairs)
     settings = store.settings or InferenceSettings()
     with task("Scoring pairs"):
-        users, graph = store.ask(read_graph)
+        users, graph = store.ask(partial(read_graph, settings=settings))
         sources, targets = users.index.positions(asked.to_numpy().ravel()).reshape(-1, 2).T
         method = method_for(graph, settings)
         found = pair_statuses(graph, settings, method, sources, targets, reaches_in(graph, method.max_hops))

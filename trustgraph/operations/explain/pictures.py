@@ -11,6 +11,7 @@ from trustgraph.core.ids import Id, as_id
 from trustgraph.core.reports import counted
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import csr_from, row_cells
+from trustgraph.inference.statuses import is_opposed
 from trustgraph.operations.explain.viewpoint import Viewpoint
 from trustgraph.pages import render
 from trustgraph.store.state import Store
@@ -88,6 +89,10 @@ def pair_picture(view: Viewpoint, why: Explanation) -> Picture:
             sketch.add_path([user, target] if user in sketch.users else [*sketch.way_to(user), target], kind)
     if why.status == "inferred":
         sketch.edges[source, target, "inferred"] = why.weight
+    for user in view.halted().tolist():
+        # Show who halted a user on a drawn chain.
+        for objector, _ in view.method.evidence(source, user, 0).objectors[:3] if user in sketch.users else ():
+            sketch.add_path([*sketch.way_to(objector), user], "distrust")
     return sketch.picture(f"Should {why.source} trust {why.target}?", why.sentence, why.target, groups)
 
 
@@ -100,7 +105,8 @@ def circle_page(store: Store, user: Id) -> str:
 def _circle_picture(view: Viewpoint) -> Picture:
     sketch, source = _Sketch(view), view.source
     inferred = view.method.edges(np.array([source]))
-    groups = {"inferred user": inferred.target}
+    opposed = is_opposed(inferred)
+    groups = {"inferred user": inferred.target[~opposed], "opposed user": inferred.target[opposed]}
     for noun, kind in (("distrusted user", "distrust"), ("directly trusted user", "trust")):
         users, weights = row_cells(getattr(view.graph, kind), source)
         groups[noun] = users[np.argsort(-weights, kind="stable")]

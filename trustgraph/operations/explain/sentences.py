@@ -1,5 +1,7 @@
 """An explanation in words."""
 
+from dataclasses import dataclass
+
 from trustgraph.core.explanations import Explanation
 from trustgraph.core.reports import counted
 from trustgraph.core.settings import InferenceSettings
@@ -8,31 +10,53 @@ from trustgraph.inference.slack import SLACK
 _NAMED = 3
 
 
-def sentence(why: Explanation, settings: InferenceSettings, max_hops: int, foes: list[str], has_friends: bool) -> str:
-    """`foes` are those on the chain to a blocked target whom the source distrusts."""
+@dataclass(frozen=True)
+class Context:
+    """What else a sentence may name.
+
+    `foes` are those on the chain to the target whom the source distrusts. `halted` are on that chain or trust the
+    target, and pass nothing on because they are opposed. `quota` is the sponsor who had no room left, and that room.
+    """
+
+    settings: InferenceSettings
+    max_hops: int
+    has_friends: bool
+    foes: list[str]
+    halted: list[str]
+    quota: tuple[str, int] | None
+
+
+def sentence(why: Explanation, context: Context) -> str:
+    settings, foes, halted = context.settings, context.foes, context.halted
     a, b, weight = why.source, why.target, f"weight {why.weight:.3g}"
     # A walk can come back to its source, whose own statement is no news.
     vouchers, objectors = ([user for user in side["user"] if user != a] for side in (why.vouchers, why.objectors))
     vouched = f"vouched for by {_names(vouchers)}"
-    more = ", more than the weight" if 0 < why.weight < why.opposition else ""
-    opposed = f"distrusted by {_names(objectors)} (opposition {why.opposition:.3g}{more})"
+    opposed = f"distrusted by {_names(objectors)} (opposition {why.opposition:.3g})"
     but = f", but {opposed}" if objectors else ""
     at = f"{weight} at {counted(why.hops or 0, 'hop')}"
     too_low = why.weight <= settings.min_weight * (1 + SLACK)
     cut = f"not above min_weight {settings.min_weight:g}" if too_low else f"outside the top {settings.top_k}"
-    within = f"within {counted(max_hops, 'hop')}"
+    if context.quota:
+        cut = f"kept out by a quota, as those behind {context.quota[0]} already hold their {context.quota[1]} places"
+    through = [f"whom {a} distrusts, such as {_names(foes)}"] * bool(foes)
+    through += [f"whom {a}'s circle opposes, such as {_names(halted)}"] * bool(halted)
+    within = f"within {counted(context.max_hops, 'hop')}"
     words = {
         "self": f"{a} is the same user, and trust in oneself is never inferred",
         "distrusted": f"{a} has said that they distrust {b}" + (f", who is {vouched}" if vouchers else ""),
         "direct": f"{a} has said that they trust {b}, with {weight}" + (f"; {b} is {opposed}" if but else ""),
         "inferred": f"{a} trusts {b} by inference, with {at}: {b} is {vouched}{but}",
         "below_cut": f"{b} has {at} for {a}, which is {cut}: {b} is {vouched}{but}",
-        "opposed": f"Nobody within {a}'s reach vouches for {b}, who is {opposed}",
+        "opposed": f"{a}'s circle is against {b}, who is {opposed}"
+        + (f", and {vouched} with no more than that ({weight})" if vouchers else ", and whom nobody in it vouches for"),
         "faint": f"{a} reaches {b} {within}, but the trust that arrives is below the precision",
-        "blocked": f"{a} reaches {b} {within} only through people whom {a} distrusts, such as {_names(foes)}",
+        "blocked": f"{a} reaches {b} {within} only through people {', or '.join(through)}",
         "unreached": f"No chain of trust leads from {a} to {b} {within}"
-        + ("" if has_friends else f", as {a} trusts nobody"),
+        + ("" if context.has_friends else f", as {a} trusts nobody"),
     }[why.status]
+    if halted and why.status not in ("blocked", "self"):
+        words += f". The trust of {_names(halted)} in {b} doesn't count, as {a}'s circle opposes them"
     if not why.stale:
         return f"{words}."
     stored = "no edge is stored yet" if why.stored_weight is None else f"the stored weight is {why.stored_weight:.3g}"

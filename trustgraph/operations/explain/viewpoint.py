@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
+from trustgraph.core.methods import METHODS
 from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.sparse import row_cells
 from trustgraph.inference import method_for
-from trustgraph.inference.graph import Method
-from trustgraph.inference.statuses import pair_statuses
-from trustgraph.operations.refresh.survey import SIGNS, read_graph, signed_graph
+from trustgraph.inference.graph import SIGNS, Method
+from trustgraph.inference.statuses import dead_ends, pair_statuses
+from trustgraph.operations.refresh.survey import read_graph, signed_graph
 from trustgraph.store.columns import Links, read_links, read_node_columns
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.library import library_query
-from trustgraph.store.nodes import Faults, Nodes, find_users
+from trustgraph.store.nodes import Faults, Nodes, find_users, spelled
 
 
 class Viewpoint:
@@ -24,13 +26,13 @@ class Viewpoint:
     """
 
     def __init__(self, tx: Transaction, settings: InferenceSettings, source: str) -> None:
-        self._tx, self.settings, self.source_id = tx, settings, source
-        self._chains: dict[tuple[str, bool], list[str]] = {}
-        self._whole = not settings.entry.local
+        self._tx, self.settings, [self.source_id] = tx, settings, spelled(tx, "user", [source])
+        self._chains: dict[tuple[Any, ...], list[str]] = {}
+        self._whole = not METHODS[settings.method].local
         self.method: Method
         if self._whole:
             find_users(tx, [source])
-            self.users, self.graph = read_graph(tx)
+            self.users, self.graph = read_graph(tx, settings)
             self.method = method_for(self.graph, settings)
             return
         self._links: dict[str, list[Links]] = {sign: [] for sign in SIGNS}
@@ -50,22 +52,28 @@ class Viewpoint:
         if not self._whole and len(unread := np.setdiff1d(numbers, self._read)):
             self._read_rows(unread)
 
-    def chain(self, target: str, avoid_foes: bool) -> list[str]:
-        """A shortest chain of trust to the target, or none. The database finds it, as it may leave our part."""
-        if (target, avoid_foes) not in self._chains:
-            asked = {
-                "user": self.source_id,
-                "other": target,
-                "avoid_foes": avoid_foes,
-                "max_hops": self.method.max_hops,
-            }
-            found = library_query("trust_chain").run(self._tx, asked)["chain"]
-            self._chains[target, avoid_foes] = list(map(str, found[0])) if len(found) else []
-        return self._chains[target, avoid_foes]
+    def chain(self, target: str, avoided: np.ndarray) -> list[str]:
+        """A shortest chain of trust to the target that passes none of these positions, or none.
+
+        The database finds it, as it may leave our part.
+        """
+        key = (target, *self.users.numbers[avoided].tolist())
+        if key not in self._chains:
+            source, end = self._tx.mapping.stored_ids([self.source_id, target])
+            chain = self._tx.one("chain_avoiding", source=source, target=end, avoided=key[1:]).get("chain", [])
+            self._chains[key] = list(map(str, chain)) if len(chain) <= self.method.max_hops + 1 else []
+        return self._chains[key]
+
+    def dead_ends(self) -> np.ndarray:
+        return row_cells(dead_ends(self.graph, self.method, np.array([self.source])), self.source)[0]
+
+    def halted(self) -> np.ndarray:
+        return self.method.halted(np.array([self.source]))[1]
 
     def statuses(self, targets: np.ndarray) -> pd.DataFrame:
-        def reaches(_: np.ndarray, ends: np.ndarray, avoid_foes: bool) -> np.ndarray:
-            return np.array([bool(self.chain(end, avoid_foes)) for end in self.users.index.ids[ends]])
+        def reaches(_: np.ndarray, ends: np.ndarray, avoided: csr_array) -> np.ndarray:
+            shunned = row_cells(avoided, self.source)[0]
+            return np.array([bool(self.chain(end, shunned)) for end in self.users.index.ids[ends]])
 
         sources = np.full(len(targets), self.source)
         return pair_statuses(self.graph, self.settings, self.method, sources, targets, reaches)
@@ -73,7 +81,7 @@ class Viewpoint:
     def _read_rows(self, numbers: np.ndarray) -> np.ndarray:
         """Read these users' statements, and return the node numbers of all whom the walk now expands."""
         for sign in SIGNS:
-            self._links[sign].append(read_links(self._tx, sign, numbers.tolist()))
+            self._links[sign].append(read_links(self._tx, sign, numbers.tolist(), dated=self.settings.half_life > 0))
         met = np.setdiff1d(np.concatenate([numbers, *(side[-1].target for side in self._links.values())]), self._met)
         for name, values in read_node_columns(self._tx, "nodes_ids", "user", met.tolist()).items():
             self._named[name] += values

@@ -10,6 +10,7 @@ import numpy as np
 
 from trustgraph.core.edges import InferredEdges
 from trustgraph.core.errors import InputError, QueryError
+from trustgraph.core.methods import METHODS
 from trustgraph.core.reports import Changes
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.threads import threaded
@@ -59,7 +60,7 @@ def check_engine(engine: str, scheduler: str | None) -> None:
 def choose_engine(plan: Plan, engine: str, scheduler: str | None) -> str:
     graph = plan.survey.graph
     # Cypher would take unreadable weights as they stand.
-    if plan.survey.faults.lines() or not plan.settings.entry.cypher:
+    if plan.survey.faults.lines() or not METHODS[plan.settings.method].cypher:
         return "sparse"
     if engine != "auto":
         return engine
@@ -91,9 +92,9 @@ def cypher_parameters(settings: InferenceSettings, method: Method, tolerance: fl
 
 def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float, may_hand_over: bool) -> Rewrites:
     """Likewise, computing inside the database."""
-    users, graph = plan.survey.users, plan.survey.graph
+    users, graph = plan.survey.users, plan.survey.graph.faded(plan.settings.half_life)
     parameters = cypher_parameters(plan.settings, plan.method, tolerance)
-    engine = CypherEngine.of(plan.settings.method, parameters, users, graph.trust, graph.distrust)
+    engine = CypherEngine.of(plan.settings, parameters, users, graph.trust, graph.distrust)
     costs = visit_bounds(graph, plan.method.max_hops)
     costs[plan.sources] += edge_bounds(plan) * (_VISITS_PER_BATCH // BATCH_EDGES)
 

@@ -23,7 +23,7 @@ from trustgraph.store import ledger
 from trustgraph.store.gateway import Gateway, Transaction, in_halves
 from trustgraph.store.inferred import count_inferred
 from trustgraph.store.lease import WAIT_SECONDS, Lease, hold_lease
-from trustgraph.store.state import Store, set_state
+from trustgraph.store.state import OLD_DEFAULTS, Store, set_settings
 
 
 class StoppedError(Exception):
@@ -46,13 +46,12 @@ class Request:
 
     def __post_init__(self) -> None:
         check_engine(self.engine, self.scheduler)
-        InferenceSettings().updated(**self.changes)
 
     def limit(self, store: Store) -> int:
         return self.max_edges or store.max_edges or MAX_EDGES
 
     def settings(self, store: Store) -> InferenceSettings:
-        return (store.settings or InferenceSettings()).updated(**self.changes)
+        return store.next_settings.updated(**self.changes)
 
     def tolerance(self, store: Store) -> float:
         """Weights may lag behind edits, but never behind a change of settings."""
@@ -80,6 +79,7 @@ class Pipeline:
     def run(self, request: Request) -> InferenceReport:
         started = time.perf_counter()
         store, plan = self.store(), None
+        request.settings(store)  # Bad settings are refused before any wait.
         known, self._known = self._known, None
         engine, changes, handed_over, token = None, Changes(), 0, store.token
 
@@ -104,15 +104,18 @@ class Pipeline:
             edges=store.read(count_inferred),
             seconds=time.perf_counter() - started,
             handed_over=handed_over,
+            upgraded=store.on_old_defaults and plan.settings.method != OLD_DEFAULTS.method,
             unreadable=plan.survey.faults.lines(),
         )
 
     def _plan(self, store: Store, request: Request, known: Survey | None) -> Plan:
+        settings = request.settings(store)
+        read = scan if request.scan or known is None else partial(follow_marks, known=known)
         with task("Reading statements"):
-            survey = store.read(scan if request.scan or known is None else partial(follow_marks, known=known))
-        also = np.full(len(survey.users) + 1, request.everything or not store.inferred_by(request.settings(store)))
+            survey = store.read(lambda tx: read(tx, settings))
+        also = np.full(len(survey.users) + 1, request.everything or not store.inferred_by(settings))
         also[survey.users.index.find(list(request.repair))] = True  # One who has gone lands on the spare place.
-        plan = plan_round(survey, request.settings(store), also[:-1])
+        plan = plan_round(survey, settings, also[:-1])
         refuse_too_many_edges(survey.graph, plan.settings, request.limit(store), plan.sources)
         return plan
 
@@ -130,8 +133,8 @@ def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, 
         unmarked = plan.sources[plan.survey.ledger.kept[plan.sources] != ledger.STALE]
         in_batches(unmarked, lambda tx, sources: ledger.mark_stale(tx, users, sources))
         if not lease.store.inferred_by(plan.settings) or request.max_edges:
-            limit, formula = request.max_edges or lease.store.max_edges, plan.settings.entry.version
-            lease.write(lambda tx: set_state(tx, settings=plan.settings, formula_version=formula, max_edges=limit))
+            limit = request.max_edges or lease.store.max_edges
+            lease.write(lambda tx: set_settings(tx, plan.settings, limit))
         in_batches(plan.changed, lambda tx, changed: ledger.note_fingerprints(tx, users, changed, plan.fingerprints))
         in_batches(marks, ledger.clear_marks)
     changes = Changes(removed=sum(lease.write(partial(ledger.clear_stray, node=node)) for node in plan.survey.strays))

@@ -36,7 +36,7 @@ def plan_round(survey: Survey, settings: InferenceSettings, also: np.ndarray | b
     # A user whom no statement touches gets no bookkeeping: the node may well be another application's.
     tracked = trusting | (np.diff(graph.distrust.indptr) > 0) | (ledger.fingerprints != NO_FINGERPRINT)
     tracked[graph.trust.indices] = tracked[graph.distrust.indices] = True
-    today = fingerprints(graph, survey.users.index.ids, settings.entry.local, method.max_hops)
+    today = fingerprints(graph, survey.users.index.ids, settings, method.max_hops)
     today[~tracked] = NO_FINGERPRINT
     changed = today != ledger.fingerprints
 

@@ -11,9 +11,10 @@ from trustgraph.store.state import Store
 
 
 def status(store: Store, database: str) -> Status:
+    settings = store.settings or InferenceSettings()
     with task("Reading statements"):
-        survey = store.read(scan)
-    plan = plan_round(survey, store.settings or InferenceSettings(), also=not store.inferred_by(store.settings))
+        survey = store.read(lambda tx: scan(tx, settings))
+    plan = plan_round(survey, settings, also=not store.inferred_by(store.settings))
     graph, faults, of_items = survey.graph, survey.faults, store.read(item_link_faults)
     ratings, events = store.read(lambda tx: [count_links(tx, kind) for kind in ("ratings", "events")])
     return Status(

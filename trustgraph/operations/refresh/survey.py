@@ -6,14 +6,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.ids import IdIndex
+from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import csr_from, row_of_cells
-from trustgraph.inference import SignedGraph
+from trustgraph.inference.graph import SIGNS, SignedGraph
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.ledger import NO_FINGERPRINT, STALE, Ledger, find_strays, read_ledger, read_marks
 from trustgraph.store.nodes import Faults, Nodes, matrix_of, read_nodes
-
-SIGNS = ("trust", "distrust")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,33 +33,39 @@ class Survey:
 
 
 def signed_graph(links: dict[str, Links], users: Nodes, faults: Faults) -> SignedGraph:
-    return SignedGraph(*(matrix_of(links[sign], sign, users, users, faults) for sign in SIGNS))
+    weights, times = zip(*(matrix_of(links[sign], sign, users, users, faults) for sign in SIGNS), strict=True)
+    return SignedGraph(weights[0], weights[1], dict(zip(SIGNS, times, strict=True)))
 
 
-def read_graph(tx: Transaction) -> tuple[Nodes, SignedGraph]:
+def _read_signs(tx: Transaction, settings: InferenceSettings, sources: list[int] | None = None) -> dict[str, Links]:
+    """Times are read only where they fade, which keeps other scans quick."""
+    return {sign: read_links(tx, sign, sources, dated=settings.half_life > 0) for sign in SIGNS}
+
+
+def read_graph(tx: Transaction, settings: InferenceSettings) -> tuple[Nodes, SignedGraph]:
     """Every user and statement."""
     users, faults = read_nodes(tx, "user"), Faults()
-    graph = signed_graph({sign: read_links(tx, sign) for sign in SIGNS}, users, faults)
+    graph = signed_graph(_read_signs(tx, settings), users, faults)
     faults.warn()
     return users, graph
 
 
-def scan(tx: Transaction) -> Survey:
+def scan(tx: Transaction, settings: InferenceSettings) -> Survey:
     """Read everything, so that edits made by hand show too."""
     # Marks come first: an edit that this read misses then keeps its mark.
     marks = read_marks(tx)
     users, ledger = read_ledger(tx)
-    links, faults = {sign: read_links(tx, sign) for sign in SIGNS}, Faults()
+    links, faults = _read_signs(tx, settings), Faults()
     strays = find_strays(tx, users, ledger, int((users.find(links["trust"].source) >= 0).sum()))
     return Survey(users, signed_graph(links, users, faults), ledger, marks, faults, strays)
 
 
-def follow_marks(tx: Transaction, known: Survey) -> Survey:
+def follow_marks(tx: Transaction, settings: InferenceSettings, known: Survey) -> Survey:
     """Read only the marked users into the last round's survey. If they show that it is outdated, scan."""
     marks = read_marks(tx)
     if not marks:
         return known
-    links = {sign: read_links(tx, sign, list(marks)) for sign in SIGNS}
+    links = _read_signs(tx, settings, list(marks))
     involved = np.unique(np.concatenate([list(marks), *(side.target for side in links.values())]))
     seen, noted = read_ledger(tx, involved.tolist())
     at = known.users.index.find(seen.index.ids)
@@ -71,19 +76,20 @@ def follow_marks(tx: Transaction, known: Survey) -> Survey:
         and np.array_equal(noted.fingerprints, np.append(known.ledger.fingerprints, NO_FINGERPRINT)[at])
     )
     if not agrees:
-        return scan(tx)
+        return scan(tx, settings)
 
     users, moved = _with_newcomers(known.users, seen, at < 0)
     marked, faults = users.find(list(marks)), Faults()
     rows = signed_graph(links, users, faults)
     if faults.lines():
-        return scan(tx)
-    graph = SignedGraph(*(_with_rows(getattr(known.graph, sign), moved, marked, getattr(rows, sign)) for sign in SIGNS))
+        return scan(tx, settings)
+    trust, distrust = (_with_rows(getattr(known.graph, sign), moved, marked, getattr(rows, sign)) for sign in SIGNS)
+    times = {sign: _with_rows(known.graph.times[sign], moved, marked, rows.times[sign]) for sign in SIGNS}
     ledger = Ledger(*np.zeros((3, len(users)), np.int64))
     ledger.fingerprints[moved] = known.ledger.fingerprints
     ledger.kept[marked] = np.where(noted.kept[seen.find(list(marks))] == STALE, STALE, 0)
     ledger.stored[marked] = noted.stored[seen.find(list(marks))]
-    return Survey(users, graph, ledger, marks, known.faults)
+    return Survey(users, SignedGraph(trust, distrust, times), ledger, marks, known.faults)
 
 
 def _with_newcomers(users: Nodes, seen: Nodes, new: np.ndarray) -> tuple[Nodes, np.ndarray]:
@@ -102,4 +108,6 @@ def _with_newcomers(users: Nodes, seen: Nodes, new: np.ndarray) -> tuple[Nodes, 
 def _with_rows(matrix: csr_array, moved: np.ndarray, replaced: np.ndarray, rows: csr_array) -> csr_array:
     sources = moved[row_of_cells(matrix)]
     kept = ~np.isin(sources, replaced)
-    return csr_from(sources[kept], moved[matrix.indices[kept]], matrix.data[kept], rows.shape) + rows
+    old, new = (sources, moved[matrix.indices], matrix.data), (row_of_cells(rows), rows.indices, rows.data)
+    starts, ends, values = (np.concatenate([before[kept], now]) for before, now in zip(old, new, strict=True))
+    return csr_from(starts, ends, values, rows.shape)

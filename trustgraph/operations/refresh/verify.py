@@ -11,6 +11,7 @@ from trustgraph.core.checks import Count, checked
 from trustgraph.core.edges import InferredEdges
 from trustgraph.core.progress import task
 from trustgraph.core.reports import Changes, InferenceReport, VerifyReport
+from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference.differences import Differences, differences
 from trustgraph.inference.methods import batches, edges_by_batch, refuse_too_many_edges
 from trustgraph.operations.refresh.engines import choose_engine, edge_bounds
@@ -26,9 +27,11 @@ _EXAMPLES = 5
 def dry_run(store: Store, request: Request) -> InferenceReport:
     """What `infer` would write. It writes nothing."""
     started = time.perf_counter()
-    plan = _whole_plan(store, request)
+    plan = _whole_plan(store, request.settings(store))
     refuse_too_many_edges(plan.survey.graph, plan.settings, request.limit(store))
-    changes = sum((found.changes for _, found in _compared(store, plan, request)), Changes())
+    changes = sum(
+        (found.changes for _, found in _compared(store, plan, request.tolerance(store), request.scheduler)), Changes()
+    )
     return InferenceReport(
         choose_engine(plan, request.engine, request.scheduler),
         plan.settings,
@@ -45,14 +48,14 @@ def dry_run(store: Store, request: Request) -> InferenceReport:
 def verify(pipeline: Pipeline, sample: int | None, repair: bool, seed: int | None, wait: float) -> VerifyReport:
     sample = checked("sample", sample, Count | None)
     store = pipeline.store()
-    plan = _whole_plan(store, Request())
+    plan = _whole_plan(store, store.settings or InferenceSettings())
     plan.survey.faults.warn()
     if sample is not None:
         plan = replace(plan, sources=np.sort(np.random.default_rng(seed).permutation(plan.sources)[:sample]))
     ids = np.append(plan.survey.users.index.ids, "a node that isn't a user")
     changes, differing = Changes(), set()
     examples: list[str] = []
-    for stored, found in _compared(store, plan, Request()):
+    for stored, found in _compared(store, plan, plan.settings.tolerance, None):
         changes += found.changes
         for what, edges in {"missing": found.missing, "wrong": found.corrected, "extra": stored[found.surplus]}.items():
             differing.update(ids[edges.source])
@@ -67,16 +70,18 @@ def verify(pipeline: Pipeline, sample: int | None, repair: bool, seed: int | Non
     )
 
 
-def _whole_plan(store: Store, request: Request) -> Plan:
+def _whole_plan(store: Store, settings: InferenceSettings) -> Plan:
     with task("Reading statements"):
-        survey = store.read(scan)
-    return plan_round(survey, request.settings(store), also=True)
+        survey = store.read(lambda tx: scan(tx, settings))
+    return plan_round(survey, settings, also=True)
 
 
-def _compared(store: Store, plan: Plan, request: Request) -> Iterator[tuple[InferredEdges, Differences]]:
+def _compared(
+    store: Store, plan: Plan, tolerance: float, scheduler: str | None
+) -> Iterator[tuple[InferredEdges, Differences]]:
     jobs = batches(plan.sources, edge_bounds(plan))
     with task("Comparing", len(plan.sources)) as advance:
-        for sources, computed in zip(jobs, edges_by_batch(plan.method, jobs, request.scheduler), strict=True):
+        for sources, computed in zip(jobs, edges_by_batch(plan.method, jobs, scheduler), strict=True):
             stored, _ = store.read(partial(read_inferred, users=plan.survey.users, sources=sources))
-            yield stored, differences(stored, computed, request.tolerance(store))
+            yield stored, differences(stored, computed, tolerance)
             advance(len(sources))

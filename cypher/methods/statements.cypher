@@ -1,0 +1,14 @@
+// One user's statements: `trusted` and `distrusted` list [other user, weight], with parallel edges added up and
+// self-loops left out. The digests sum them up, so that trustgraph can tell whether one changed meanwhile.
+CALL (user) {
+  MATCH (user)-[trust:TRUST]->(other:User) WHERE other <> user
+  WITH other, sum(coalesce(trust.weight, 1.0)) AS weight
+  RETURN collect([other, weight]) AS trusted, toFloat(sum(weight)) AS trust_total, max(weight) AS largest,
+         sum(weight * sin(id(other) + 0.5)) AS trust_digest
+}
+CALL (user) {
+  MATCH (user)-[distrust:DISTRUST]->(other:User) WHERE other <> user
+  WITH other, sum(coalesce(distrust.weight, 1.0)) AS weight
+  RETURN collect([other, weight]) AS distrusted, toFloat(sum(weight)) AS distrust_total,
+         sum(weight * sin(id(other) + 0.5)) AS distrust_digest
+}
