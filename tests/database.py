@@ -67,7 +67,8 @@ class Database:
 
     def assert_right(self, settings):
         """The stored edges are the oracle's for the stored statements, within the tolerance."""
-        assert_same_edges(self.inferred(), oracle(self.dated_statements(), settings), settings.tolerance + 1e-9)
+        banned = [id for (id,) in self.run("MATCH (user:TrustgraphBanned) RETURN user.id")]
+        assert_same_edges(self.inferred(), oracle(self.dated_statements(), settings, banned), settings.tolerance + 1e-9)
 
     def everything(self):
         """All nodes and relationships with their properties, for a test that nothing changed."""

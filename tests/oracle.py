@@ -6,6 +6,7 @@ Statements are (source, target, weight) with a negative weight for distrust, and
 import random
 from collections import Counter
 from decimal import ROUND_HALF_UP, Context, Decimal
+from itertools import product
 
 import numpy as np
 import pytest
@@ -64,16 +65,16 @@ def rank(weight):
     return Context(9, ROUND_HALF_UP).plus(Decimal(weight * (1 + 3e-12)))
 
 
-def flows(statements, settings):
+def flows(statements, settings, banned=()):
     trust, distrust = by_sign(faded(statements, settings.half_life))
-    return {source: PlainFlow(trust, distrust, source, settings) for source in users_of(statements)}
+    return {source: PlainFlow(trust, distrust, source, settings, banned) for source in users_of(statements)}
 
 
 def users_of(statements):
     return sorted({user for statement in statements for user in statement[:2]})
 
 
-def walk_values(statements, settings):
+def walk_values(statements, settings, banned=()):
     """(weight, hops, opposition) of every pair, before any filter or cut."""
     users = users_of(statements)
     trust, distrust = (
@@ -82,7 +83,7 @@ def walk_values(statements, settings):
     transitions = np.array([row / row.sum() if row.any() else row for row in trust])
     stop, values = settings.stop_probability, {}
     for s, source in enumerate(users):
-        cap = trust[s].max() if settings.capped else np.inf
+        cap = trust[s][[user not in banned for user in users]].max(initial=0) if settings.capped else np.inf
         mass, (weight, hops, opposition) = np.eye(len(users))[s], np.zeros((3, len(users)))
         for t in range(1, settings.max_hops):
             mass = mass @ transitions
@@ -97,18 +98,19 @@ def walk_values(statements, settings):
     return values
 
 
-def oracle(statements, settings):
+def oracle(statements, settings, banned=()):
     """The TRUST_INF edges, as {(source, target): (weight, hops, opposition)}."""
+    statements = [statement for statement in statements if statement[0] not in banned]
     if settings.method == "flow":
-        everyone = flows(statements, settings).items()
+        everyone = flows(statements, settings, banned).items()
         return {(source, user): flow.values(user) for source, flow in everyone for user in flow.admitted(rank)}
     statements = faded(statements, settings.half_life)
     if settings.method == "influence":
         from tests.inference.influence_oracle import influence_oracle
 
-        return influence_oracle(*by_sign(statements), settings)
-    stated = {statement[:2] for statement in statements}
-    values, edges = walk_values(statements, settings), {}
+        return influence_oracle(*by_sign([row for row in statements if row[1] not in banned]), settings)
+    stated = {statement[:2] for statement in statements} | set(product(users_of(statements), banned))
+    values, edges = walk_values(statements, settings, banned), {}
     for source in users_of(statements):
         pairs = [
             pair

@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from trustgraph.client import Graph, connect
+from trustgraph.core.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality
 from trustgraph.core.errors import (
     DivergedError,
     InputError,
@@ -17,11 +18,13 @@ from trustgraph.core.errors import (
     UnreadableGraphError,
 )
 from trustgraph.core.explanations import Explanation
+from trustgraph.core.findings import BanReport, UserReport, WhatIf
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.mapping import Mapping
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import listening
 from trustgraph.core.reports import (
+    Alert,
     AttachReport,
     ExportReport,
     ForgetReport,
@@ -45,13 +48,18 @@ from trustgraph.models.base import FitReport, Model
 from trustgraph.models.baselines import MRWRF, TrustNeighbours
 from trustgraph.models.catalog import load_model, make_model
 from trustgraph.models.recommender.model import Recommender, RecommenderReport
+from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.server import EmbeddedServer, ServerAddress, ServerStatus, class_path
 
 __version__ = version("trustgraph-neo4j")
 __all__ = [
     "MRWRF",
+    "Alert",
     "AttachReport",
     "AttackResult",
+    "BanReport",
+    "Calibration",
+    "CalibrationReport",
     "DivergedError",
     "EmbeddedServer",
     "Evaluation",
@@ -85,12 +93,17 @@ __all__ = [
     "ServerError",
     "ServerStatus",
     "ServerUnavailableError",
+    "SignQuality",
+    "Snapshot",
     "Status",
     "TrustGraphError",
     "TrustNeighbours",
     "UnknownIdError",
     "UnreadableGraphError",
+    "UserReport",
+    "VerdictQuality",
     "VerifyReport",
+    "WhatIf",
     "__version__",
     "baselines",
     "class_path",

@@ -7,8 +7,10 @@ from typing import Any, Self, TypeAlias, Unpack
 
 import pandas as pd
 
+from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import When
 from trustgraph.core.explanations import Explanation
+from trustgraph.core.findings import BanReport, UserReport, WhatIf
 from trustgraph.core.ids import Id
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import (
@@ -23,9 +25,11 @@ from trustgraph.core.reports import (
 from trustgraph.core.settings import InferenceSettings, SettingChanges
 from trustgraph.core.tables.rows import Rows
 from trustgraph.operations import attach, export, forget, load, matrices, model_file, queries, recommendations, serving
+from trustgraph.operations.community import governing
+from trustgraph.operations.community.asked import Edits, Pairs
+from trustgraph.operations.community.memory import Memory
+from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.connection import Connection, open_connection, refuse_bulk_write
-from trustgraph.operations.explain import pairs as pair_answers
-from trustgraph.operations.explain import pictures
 from trustgraph.operations.refresh import status, verify, watch
 from trustgraph.operations.refresh.pipeline import WAIT_SECONDS, Pipeline, Request
 from trustgraph.operations.serving import Ids, Model
@@ -51,6 +55,7 @@ class Graph:
         self._connection = connection
         self._pipeline = Pipeline(connection.gateway)
         self._store = self._pipeline.store
+        self._memory = Memory(connection.gateway)
 
     def __enter__(self) -> Self:
         return self
@@ -160,21 +165,74 @@ class Graph:
     def status(self) -> Status:
         return status.status(self._store(), self._connection.name)
 
-    def trusted(self, user: Id, limit: int = 0) -> pd.DataFrame:
-        """Whom a user trusts: user, weight, kind (direct or inferred), hops and opposition."""
-        return queries.trusted(self._store(), user, limit)
+    def snapshot(self, as_of: When = None) -> Snapshot:
+        """The graph in memory, as it is now or was at a time. The client keeps it until anybody writes."""
+        return self._memory.snapshot().as_of(as_of)
 
-    def trusted_html(self, user: Id) -> str:
+    def assess(self, pairs: Pairs, *, as_of: When = None, **options: Any) -> pd.DataFrame:
+        """Source, target, verdict, chance and reason, in the pairs' order. A source of None is the community."""
+        return self.snapshot(as_of).assess(pairs, **options)
+
+    def calibrate(self, anchors: Ids | None = None, *, precision: float | None = None) -> CalibrationReport:
+        """Fit chances on the graph's own past, and store them. What is left out keeps its stored value."""
+        return governing.calibrate(self._store(), self.snapshot(), anchors, precision)
+
+    def standing(self, *, as_of: When = None) -> pd.DataFrame:
+        """User, standing, verdict and chance, as the community sees each. The highest standing comes first."""
+        return self.snapshot(as_of).standing()
+
+    def write_standing(self) -> pd.DataFrame:
+        """`standing`, which is also stored on the users for Cypher and the library."""
+        return governing.write_standing(self._store(), self.snapshot())
+
+    def report(self, user: Id, *, as_of: When = None) -> UserReport:
+        """One user's standing and verdict, who vouches and objects, and how that moved."""
+        return self.snapshot(as_of).report(user)
+
+    def rings(self, limit: int = 0, *, as_of: When = None) -> pd.DataFrame:
+        """The members of groups that praise each other, with the evidence. The most suspect ring comes first."""
+        return self.snapshot(as_of).rings(limit)
+
+    def rings_html(self, limit: int = 10, *, as_of: When = None) -> str:
+        """Pictures of the most suspect rings, as one page that needs no network."""
+        return self.snapshot(as_of).rings_html(limit)
+
+    def changes(self, since: When, *, as_of: When = None) -> pd.DataFrame:
+        """Whose standing or verdict has moved since a time, and `through` which statements."""
+        return self.snapshot(as_of).changes(since)
+
+    def what_if(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None, as_of: When = None) -> WhatIf:
+        """What bans, their ends, and statements of (source, target, weight) would change. It writes nothing."""
+        return self.snapshot(as_of).what_if(ban=ban, unban=unban, statements=statements)
+
+    def ban(self, users: Ids) -> BanReport:
+        """A banned user passes no trust, has no say and gets no inferred trust. Every statement stays."""
+        return governing.set_bans(self._store(), users, True)
+
+    def unban(self, users: Ids) -> BanReport:
+        return governing.set_bans(self._store(), users, False)
+
+    def trusted(self, user: Id, limit: int = 0, *, as_of: When = None) -> pd.DataFrame:
+        """Whom a user trusts: user, weight, kind, hops and opposition. Without `as_of`, it reads TRUST_INF."""
+        return (
+            queries.trusted(self._store(), user, limit) if as_of is None else self.snapshot(as_of).trusted(user, limit)
+        )
+
+    def trusted_html(self, user: Id, *, as_of: When = None) -> str:
         """A picture of whom a user trusts, as one page that needs no network."""
-        return pictures.circle_page(self._store(), user)
+        return (self._memory if as_of is None else self.snapshot(as_of)).trusted_html(user)
 
-    def explain(self, source: Id, target: Id) -> Explanation:
+    def explain(self, source: Id, target: Id, *, as_of: When = None) -> Explanation:
         """Should `source` trust `target`, and why, by today's statements?"""
-        return pair_answers.explain(self._store(), source, target)
+        return (self._memory if as_of is None else self.snapshot(as_of)).explain(source, target)
 
-    def score(self, pairs: str | Path | pd.DataFrame | Iterable[tuple[Id, Id]], **options: Any) -> pd.DataFrame:
+    def score(self, pairs: Pairs, *, as_of: When = None, **options: Any) -> pd.DataFrame:
         """Source, target, status, weight and opposition for each pair, beyond the top k too."""
-        return pair_answers.score(self._store(), pairs, options)
+        return self.snapshot(as_of).score(pairs, **options)
+
+    def cypher(self, text: str, parameters: dict[str, Any] | None = None) -> pd.DataFrame:
+        """The rows of your own query, which can only read. It runs as written, under the database's own names."""
+        return queries.own_query(self._store(), text, parameters)
 
     @staticmethod
     def queries() -> pd.DataFrame:

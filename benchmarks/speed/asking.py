@@ -6,7 +6,7 @@ from benchmarks.speed.results import Results, seconds
 from benchmarks.speed.site import Site
 from trustgraph.store.library import library
 
-USERS, EXPLAINED, SCORED = 100, 40, 10_000
+USERS, EXPLAINED, SCORED, ASSESSED = 100, 40, 10_000, 50
 
 
 def measure(site: Site, first_infer: float, results: Results) -> None:
@@ -52,12 +52,28 @@ def measure(site: Site, first_infer: float, results: Results) -> None:
     }
     for sort, chosen in pairs.items():
         taken = [seconds(graph.explain, *pair) for pair in chosen]
-        results.share(f"`explain`, median of {EXPLAINED} {sort}", float(np.median(taken)), "first `infer`", first_infer)
+        results.share(
+            f"`explain` with no snapshot or verdict, median of {EXPLAINED} {sort}",
+            float(np.median(taken)),
+            "first `infer`",
+            first_infer,
+        )
     results.share(
-        "`explain` from the biggest hub",
+        "the same, from the biggest hub",
         max(seconds(graph.explain, hub, others[0]) for hub in hubs),
         "first `infer`",
         first_infer,
     )
     asked = list(zip(rng.choice(sources, SCORED), rng.choice(ids, SCORED), strict=True))
-    results.share(f"`score` of {SCORED:,} random pairs", seconds(graph.score, asked), "first `infer`", first_infer)
+
+    def share(measure: str, taken: float) -> None:
+        results.share(measure, taken, "first `infer`", first_infer)
+
+    share("a first verdict, which reads a snapshot", seconds(lambda: graph.explain(users[0], others[0]).verdict))
+    share(f"`score` of {SCORED:,} random pairs, from it", seconds(graph.score, asked))
+    share("`calibrate`", seconds(graph.calibrate))
+    # Targets are drawn as statements fall, so popular ones with many witnesses come up often.
+    pages = [[(user, target) for target in ids[rng.choice(statements.indices, ASSESSED)]] for user in users]
+    for asker, name in ((graph.snapshot(), "a snapshot"), (graph, "a client")):
+        taken = [seconds(asker.assess, page) for page in pages]
+        share(f"`assess` of {ASSESSED} targets from {name}, median of {USERS}", float(np.median(taken)))

@@ -3,6 +3,6 @@ MATCH (source:User {id: $source})
 MATCH (target:User {id: $target}) WHERE target <> source
 // Neo4j applies these tests during its search from both ends. A test of the length would make it list every path.
 MATCH path = shortestPath((source)-[:TRUST*..6]->(target))
-WHERE all(step IN nodes(path) WHERE step:User AND NOT id(step) IN $avoided)
+WHERE all(step IN nodes(path) WHERE step:User AND NOT step:TrustgraphBanned AND NOT id(step) IN $avoided)
   AND all(trust IN relationships(path) WHERE 0 < coalesce(trust.weight, 1) <= 1e300)
 RETURN [step IN nodes(path) | step.id] AS chain

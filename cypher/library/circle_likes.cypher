@@ -15,7 +15,7 @@ MATCH (me:User {id: $user})
 CALL (me) {
   WITH COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes
   MATCH (me)-[trust:TRUST|TRUST_INF WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
-  WHERE friend <> me AND NOT friend IN foes
+  WHERE friend <> me AND NOT friend IN foes AND NOT friend:TrustgraphBanned
   WITH friend, trust, trust AS inferred
   WITH friend,
     sum(CASE WHEN trust:TRUST THEN toFloat(coalesce(trust.weight, 1)) END) AS stated,

@@ -2,6 +2,7 @@
 //
 // Parameters:
 //   $limit = 20     the most rows; 0 gives all
+//   $min_standing = 0.0   count only people with this standing or more, as `trustgraph standing --write` stored it
 // Columns:
 //   user            someone who is both trusted and distrusted
 //   trusted_by      how many people trust them
@@ -11,9 +12,16 @@ MATCH (person:User) WHERE EXISTS { (person)<-[:DISTRUST]-() } AND EXISTS { (pers
 WITH person,
   COUNT {
     MATCH (person)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(other:User)
-    WHERE other <> person RETURN DISTINCT other
+    WHERE other <> person AND NOT other:TrustgraphBanned
+      AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
+    RETURN DISTINCT other
   } AS trusted_by,
-  COUNT { MATCH (person)<-[:DISTRUST]-(other:User) WHERE other <> person RETURN DISTINCT other } AS distrusted_by
+  COUNT {
+    MATCH (person)<-[:DISTRUST]-(other:User)
+    WHERE other <> person AND NOT other:TrustgraphBanned
+      AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
+    RETURN DISTINCT other
+  } AS distrusted_by
 WHERE trusted_by > 0 AND distrusted_by > 0
 RETURN person.id AS user, trusted_by, distrusted_by,
   CASE WHEN trusted_by < distrusted_by THEN trusted_by ^ 2 / distrusted_by ELSE distrusted_by ^ 2 / trusted_by END

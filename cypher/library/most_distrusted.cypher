@@ -2,6 +2,7 @@
 //
 // Parameters:
 //   $limit = 20     the most rows; 0 gives all
+//   $min_standing = 0.0   count only people with this standing or more, as `trustgraph standing --write` stored it
 // Columns:
 //   user            someone who is distrusted
 //   trusted_by      how many people trust them
@@ -10,7 +11,9 @@
 //   distrust        the sum of the weights of that distrust
 MATCH (person:User) WHERE EXISTS { (person)<-[:DISTRUST]-() }
 CALL (person) {
-  MATCH (person)<-[distrust:DISTRUST]-(other:User) WHERE other <> person
+  MATCH (person)<-[distrust:DISTRUST]-(other:User)
+  WHERE other <> person AND NOT other:TrustgraphBanned
+    AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
   RETURN count(DISTINCT other) AS distrusted_by,
     sum(CASE WHEN 0 < distrust.weight <= 1e300 THEN toFloat(distrust.weight) ELSE 1.0 END) AS blame
 }
@@ -18,7 +21,9 @@ WITH person, distrusted_by, blame WHERE distrusted_by > 0
 WITH person, distrusted_by, blame ORDER BY distrusted_by DESC, toString(person.id)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END
 CALL (person) {
-  MATCH (person)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(other:User) WHERE other <> person
+  MATCH (person)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(other:User)
+  WHERE other <> person AND NOT other:TrustgraphBanned
+    AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
   RETURN count(DISTINCT other) AS trusted_by, toFloat(sum(toFloat(coalesce(trust.weight, 1)))) AS praise
 }
 RETURN person.id AS user, trusted_by, distrusted_by, praise AS trust, blame AS distrust

@@ -14,7 +14,7 @@ WITH me,
   COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes,
   COLLECT {
     MATCH (me)-[trust:TRUST|TRUST_INF WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
-    WHERE friend <> me RETURN friend
+    WHERE friend <> me AND NOT friend:TrustgraphBanned RETURN friend
   } AS trusted
 MATCH (me)-[inferred:TRUST_INF]->(other:User) WHERE inferred.opposition > 0 AND NOT other IN stated
 RETURN other.id AS user, inferred.weight AS weight, inferred.opposition AS opposition,

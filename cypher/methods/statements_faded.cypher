@@ -7,7 +7,7 @@ CALL (user) {
     MATCH (user)-[distrust:DISTRUST]->(other:User)
     RETURN other, false AS trusts, distrust.weight AS stated, distrust.time AS time
   }
-  WITH * WHERE other <> user
+  WITH * WHERE other <> user AND NOT user:TrustgraphBanned
   WITH other, trusts, sum(coalesce(stated, 1.0)) AS weight, max(
     <<engine/seconds>>
   ) AS at
@@ -15,9 +15,10 @@ CALL (user) {
   UNWIND rows AS row
   WITH row, coalesce(newest - coalesce(row[3], oldest), 0) / 86400.0 / $half_life AS halvings
   WITH row[0] AS other, row[1] AS trusts, row[2] * 0.5 ^ CASE WHEN halvings < 100 THEN halvings ELSE 100 END AS weight
-  WITH other, CASE WHEN trusts THEN weight END AS pro, CASE WHEN NOT trusts THEN weight END AS con
-  RETURN collect(CASE WHEN pro > 0 THEN [other, pro] END) AS trusted, toFloat(sum(pro)) AS trust_total,
+  WITH other, CASE WHEN trusts THEN weight END AS pro, CASE WHEN NOT trusts THEN weight END AS con,
+       NOT other:TrustgraphBanned AS free
+  RETURN collect(CASE WHEN pro > 0 AND free THEN [other, pro] END) AS trusted, toFloat(sum(pro)) AS trust_total,
          collect(CASE WHEN con > 0 THEN [other, con] END) AS distrusted, toFloat(sum(con)) AS distrust_total,
-         sum(pro * sin(id(other) + 0.5)) AS trust_digest, sum(con * sin(id(other) + 0.5)) AS distrust_digest,
-         max(pro) AS largest
+         sum(pro * CASE WHEN free THEN sin(id(other) + 0.5) ELSE 1 END) AS trust_digest,
+         sum(con * sin(id(other) + 0.5)) AS distrust_digest, max(CASE WHEN free THEN pro END) AS largest
 }

@@ -14,14 +14,14 @@ def binary_rank(strength):
 class PlainFlow:
     """One source's flow."""
 
-    def __init__(self, trust, distrust, source, settings):
+    def __init__(self, trust, distrust, source, settings, banned=()):
         self.settings, stop = settings, settings.stop_probability
 
         def row(side, user):
             return {b: weight for (a, b), weight in side.items() if a == user}
 
         friends, foes = row(trust, source), row(distrust, source)
-        self.known, total = {source, *friends, *foes}, sum(friends.values())
+        self.known, total = {source, *friends, *foes, *banned}, sum(friends.values())
         self.weight, self.opposition, self.largest = Counter(), Counter(), Counter()
         self.hops, self.claims, opposed_at = {}, defaultdict(list), set()
         # Each expanded user's mass, and the strength of their strongest walk of this length.

@@ -7,6 +7,7 @@ import pytest
 import trustgraph as tg
 from tests import oracle as plain
 from trustgraph.core.explanations import STATUSES
+from trustgraph.operations.community import memory
 from trustgraph.operations.explain import pictures
 
 
@@ -31,7 +32,7 @@ def brute_force_statuses(statements, settings):
             reaches(*pair, False),
             True,
         ]
-        status = STATUSES[holds.index(True)]
+        status = STATUSES[1 + holds.index(True)]
         statuses[pair] = (status, {"distrusted": 0, "direct": trust.get(pair)}.get(status, weight), opposition)
     return statuses
 
@@ -55,7 +56,7 @@ def test_statuses_match_brute_force_and_each_occurs(graph, database):
             why = graph.explain(*pair)
             assert (why.status, why.weight, why.opposition, why.stale) == pytest.approx((*expected[pair], False))
             explained.add(why.status)
-    assert explained == set(STATUSES)
+    assert explained == set(STATUSES) - {"banned"}
 
 
 @pytest.mark.parametrize("method", ["flow", "walk", "influence"])
@@ -108,7 +109,7 @@ def test_a_hubs_picture_stays_small_and_says_what_it_left_out(graph, database, m
     database.write(
         [row for f in friends for row in (("hub", f, 1), (f, "star", 1), (f, f"{f}'s friend", 1), (f, "foe", -1))]
     )
-    monkeypatch.setattr(pictures, "render", lambda picture: picture)
+    monkeypatch.setattr(memory, "render", lambda picture: picture)
     circle = graph.trusted_html("hub")
     assert len(circle.users) <= pictures.MOST_USERS and "directly trusted users" in circle.left_out
     assert set(circle.edges["source"]) | set(circle.edges["target"]) == set(circle.users["user"])

@@ -1,4 +1,4 @@
-"""Seeded histories of client edits, hand-written Cypher, new settings and rounds that are cut short."""
+"""Seeded histories of client edits, bans, hand-written Cypher, new settings and rounds that are cut short."""
 
 import random
 from contextlib import suppress
@@ -60,6 +60,11 @@ class History:
         with suppress(tg.UnknownIdError):
             self.client().forget(self.rng.choice(NAMES))
 
+    def ban(self):
+        graph = self.client()
+        with suppress(tg.UnknownIdError):
+            self.rng.choice([graph.ban, graph.unban])(self.rng.choice(NAMES[:4]))
+
     def by_hand(self):
         (a, b), weight = self.rng.sample(NAMES, 2), self.rng.choice([1, 3, 0.25])
         query = self.rng.choice(BY_HAND)
@@ -85,7 +90,7 @@ class History:
     def interrupted_round(self):
         """Between two of a round's transactions, the process dies, or somebody edits."""
         transact, left = Gateway.transact, [self.rng.randint(1, 14)]
-        event = self.rng.choice([None, None, self.edit, self.by_hand])
+        event = self.rng.choice([None, None, self.edit, self.by_hand, self.ban])
 
         def counting(*arguments, **options):
             left[0] -= 1
@@ -108,8 +113,8 @@ class History:
 
     def checked_refresh_without_a_scan(self):
         self.checked_refresh()
-        for _ in range(3):
-            self.edit()
+        for change in (self.edit, self.ban, self.edit):
+            change()
             self.database.assert_right(self.client().refresh(scan=False, engine="sparse").settings)
 
     def step(self):
@@ -117,6 +122,7 @@ class History:
             self.edit: 5,
             self.load: 1,
             self.forget: 0.5,
+            self.ban: 3,
             self.by_hand: 6,
             self.undo_by_hand: 2,
             self.round: 4,

@@ -30,6 +30,9 @@ def small():
         ("gus", 3, "below_cut", 0.01, 0),
         ("hal", 4, "faint", 0, 0),
         ("ivy", 5, "unreached", 0, 0),
+        ("jo", 2, "banned", 0, 0),
+        ("kit", 2, "member", 0, 0),
+        ("lee", 1, "outsider", 0, 0),
     ]
     pairs = {
         "trust": "ann bo, ann cy, bo di, bo mal, cy di, di cy, di ann, di eve, mal sock, di gus, gus hal",

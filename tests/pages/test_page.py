@@ -116,7 +116,7 @@ def test_a_user_with_no_edges_gets_a_page(show):
 
 
 def test_nothing_is_told_apart_by_colour_alone():
-    assert set(USER_STYLES) == set(MEANINGS) == {"source", *STATUSES}
+    assert set(USER_STYLES) == set(MEANINGS) == {"source", "member", "outsider", *STATUSES}
     assert len({marker for marker, *_ in USER_STYLES.values()}) == len(USER_STYLES)
     assert len({tuple(dashes) for dashes, *_ in EDGE_STYLES.values()}) == 3
 

@@ -11,6 +11,7 @@ import typer
 from trustgraph import __version__
 from trustgraph.cli import (
     asking,
+    community,
     editing,
     evaluate,
     experiment,
@@ -46,7 +47,25 @@ _PANELS: dict[str, list[Command]] = {
         asking.export,
     ],
     "Inferred trust": [inferring.infer, inferring.refresh, inferring.watch, inferring.verify, inferring.status],
-    "Questions": [asking.trusted, asking.explain, asking.score, asking.query, asking.inference_query],
+    "Questions": [
+        asking.assess,
+        asking.trusted,
+        asking.explain,
+        asking.score,
+        asking.query,
+        asking.cypher,
+        asking.inference_query,
+    ],
+    "The community": [
+        community.calibrate,
+        community.standing,
+        community.report,
+        community.rings,
+        community.changes,
+        community.what_if,
+        community.ban,
+        community.unban,
+    ],
     "Recommendations": [recommending.train, recommending.recommend, recommending.predict],
     "Does trust help?": [evaluate.evaluate, inference_quality.evaluate_trust, experiment.experiment],
 }

@@ -7,59 +7,87 @@ import typer
 
 from trustgraph.cli.connection import open_graph, pairs_from
 from trustgraph.cli.inputs import with_pair_options
-from trustgraph.cli.options import assignments
-from trustgraph.cli.output import Json, note, say, show
+from trustgraph.cli.options import AsOf, Html, Limit, assignments
+from trustgraph.cli.output import Json, plain, save_page, say, show, show_lines
 from trustgraph.cli.settings import with_settings
 from trustgraph.client import Graph
 from trustgraph.core.errors import InputError
-from trustgraph.pages import write_page
 
-Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a picture, as one HTML page.")]
+PairIds = Annotated[list[str] | None, typer.Argument(metavar="[SOURCE TARGET...]")]
+PairsFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A table of source and target.")]
 
 
 def _file(help: str) -> Any:
     return typer.Option(metavar="FILE", help=help)
 
 
-def _write(page: str, path: Path) -> None:
-    write_page(page, path)
-    note(f"Wrote {path}.")
-
-
-def trusted(
-    user: str,
-    limit: Annotated[int, typer.Option(help="The most rows; 0 gives all.")] = 0,
-    html: Html = None,
-    as_json: Json = False,
-) -> None:
+def trusted(user: str, limit: Limit = 0, html: Html = None, as_of: AsOf = None, as_json: Json = False) -> None:
     """List those whom USER trusts, directly and by inference."""
     with open_graph() as graph:
-        table = graph.trusted(user, limit)
+        table = graph.trusted(user, limit, as_of=as_of)
         if html:
-            _write(graph.trusted_html(user), html)
+            save_page(graph.trusted_html(user, as_of=as_of), html)
     show(table, as_json)
 
 
-def explain(source: str, target: str, html: Html = None, as_json: Json = False) -> None:
+def explain(
+    source: str,
+    target: str,
+    html: Html = None,
+    verdict: Annotated[bool, typer.Option(help="The verdict takes a scan of all statements.")] = True,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
     """Say whether SOURCE should trust TARGET, and why."""
     with open_graph() as graph:
-        why = graph.explain(source, target)
-    if html:
-        _write(why.html(), html)
-    show(why, as_json)
+        why = graph.explain(source, target, as_of=as_of)
+        if html:
+            save_page(why.html(), html)
+        if as_json:
+            show(
+                {name: getattr(why, name) for name in ("verdict", "chance", "reason") if verdict} | plain(why), as_json
+            )
+        else:
+            show_lines(why.lines(verdict))
+
+
+@with_pair_options
+def assess(
+    inputs: dict[str, Any],
+    ids: PairIds = None,
+    pairs: PairsFile = None,
+    community: Annotated[
+        bool, typer.Option("--community", help="Give only targets, and get the community's view.")
+    ] = False,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Can SOURCE trust each TARGET? Give a verdict, a chance and a reason."""
+    if community and (pairs or not ids):
+        raise InputError("With --community, name one target or more, and no file.")
+    asked = [(None, id) for id in ids or ()] if community else pairs_from(ids, pairs, ("source", "target"), inputs)
+    with open_graph() as graph:
+        show(graph.assess(asked, as_of=as_of), as_json)
 
 
 @with_pair_options
 def score(
-    inputs: dict[str, Any],
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE TARGET...]")] = None,
-    pairs: Annotated[Path | None, _file("A table of source and target.")] = None,
-    as_json: Json = False,
+    inputs: dict[str, Any], ids: PairIds = None, pairs: PairsFile = None, as_of: AsOf = None, as_json: Json = False
 ) -> None:
     """Give the status, weight and opposition of pairs of users, beyond the top k too."""
     asked = pairs_from(ids, pairs, ("source", "target"), inputs)
     with open_graph() as graph:
-        show(graph.score(asked), as_json)
+        show(graph.score(asked, as_of=as_of), as_json)
+
+
+def cypher(
+    text: Annotated[str, typer.Argument(metavar="QUERY")],
+    parameters: Annotated[list[str] | None, typer.Argument(metavar="[NAME=TEXT...]")] = None,
+    as_json: Json = False,
+) -> None:
+    """Run your own query, which can only read. Parameters are text: use toInteger($name) for a number."""
+    with open_graph() as graph:
+        show(graph.cypher(text, assignments(parameters)), as_json)
 
 
 def query(

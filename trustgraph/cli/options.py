@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -14,6 +15,11 @@ Command = Callable[..., Any]
 Wait = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for another writer.")]
 Sync = Annotated[bool, typer.Option("--sync", help="Also remove what the given files lack.")]
 Force = Annotated[bool, typer.Option("--force", help="Let --sync remove more than a tenth of a kind.")]
+AsOf = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Go by the statements made by then; replaced ones are gone.")
+]
+Limit = Annotated[int, typer.Option(min=0, help="The most rows; 0 gives all.")]
+Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a picture, as one HTML page.")]
 Engine = Annotated[str, typer.Option(metavar="auto|cypher|sparse", help="Where to compute. Both give one answer.")]
 
 

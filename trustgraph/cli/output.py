@@ -6,7 +6,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,6 +19,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from trustgraph.core.progress import Advance
+from trustgraph.pages import write_page
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -54,8 +55,16 @@ def show(result: Any, as_json: bool) -> None:
     if as_json:
         _print(json.dumps(plain(result), allow_nan=False))
         return
-    lines = table_lines(result) if isinstance(result, pd.DataFrame) else result.lines()
+    show_lines(table_lines(result) if isinstance(result, pd.DataFrame) else result.lines())
+
+
+def show_lines(lines: Iterable[str]) -> None:
     _print("\n".join(map(printable, lines)))
+
+
+def save_page(page: str, path: Path) -> None:
+    write_page(page, path)
+    note(f"Wrote {path}.")
 
 
 def _print(text: str) -> None:
@@ -84,7 +93,7 @@ def plain(value: Any) -> Any:
         return None
     if hasattr(value, "isoformat"):
         return value.isoformat()
-    return str(value) if isinstance(value, Path) else value
+    return value if isinstance(value, str | int | float | None) else str(value)
 
 
 def table_lines(frame: pd.DataFrame) -> list[str]:

@@ -40,7 +40,7 @@ def run(
     model_file: ModelFile = None,
     as_json: Json = False,
 ) -> None:
-    """Load files, infer trust, train a model and show recommendations."""
+    """Load files, infer trust, calibrate verdicts, train a model and show recommendations."""
     result: dict[str, Any] = {}
     seconds: dict[str, float] = {}
 
@@ -83,6 +83,9 @@ def run(
             result["infer"] = graph.infer(engine, **settings)
         with stage("matrices"):
             data = graph.matrices()
+        if data.trust.nnz:
+            with stage("calibrate"):
+                result["calibrate"] = graph.calibrate()
         if data.ratings.nnz or data.events.nnz:
             data.require_shared_users()
             with stage("train"):

@@ -1,11 +1,12 @@
 """Why one user does or doesn't trust another, as data."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-STATUSES = ("distrusted", "direct", "opposed", "inferred", "below_cut", "faint", "blocked", "unreached")
+STATUSES = ("banned", "distrusted", "direct", "opposed", "inferred", "below_cut", "faint", "blocked", "unreached")
 _LISTED = 10
 
 
@@ -16,7 +17,8 @@ class Picture:
     `users` has the columns user, hops (0 for the source), status (one of `STATUSES`, or "source"), weight and
     opposition, with the most important user first. `edges` has source, target, kind (trust, distrust or inferred)
     and weight, and both ends of each edge are among `users`. `focus` is the user asked about, if there is one.
-    `left_out` says in a sentence what isn't drawn, and is empty if everything is.
+    `left_out` says in a sentence what isn't drawn, and is empty if everything is. `headings` name the
+    columns, where those aren't hops.
     """
 
     title: str
@@ -25,6 +27,7 @@ class Picture:
     edges: pd.DataFrame
     focus: str | None = None
     left_out: str = ""
+    headings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,9 @@ class Explanation:
     weight and a `distrusted` one has 0. `vouchers` and `objectors` have the columns user and contribution, and add up
     to the inferred weight and to the opposition. `paths` has path (a list of ids) and contribution, strongest first.
     `stale` is true when the stored TRUST_INF edge, or its absence, no longer matches this answer.
+
+    `verdict`, `chance` and `reason` are those of `assess`. They and the picture need the whole graph, so a client that
+    holds no snapshot reads one when they are first used.
     """
 
     source: str
@@ -49,17 +55,34 @@ class Explanation:
     vouchers: pd.DataFrame = field(repr=False)
     objectors: pd.DataFrame = field(repr=False)
     paths: pd.DataFrame = field(repr=False)
-    _draw: Callable[[bool], str] = field(repr=False, default=lambda notebook: "")
+    _judge: Callable[[], tuple[str, float, str]] = field(repr=False, default=lambda: ("unknown", math.nan, ""))
+    _draw: Callable[["Explanation", bool], str] = field(repr=False, default=lambda why, notebook: "")
+
+    @property
+    def verdict(self) -> str:
+        return self._judge()[0]
+
+    @property
+    def chance(self) -> float:
+        return self._judge()[1]
+
+    @property
+    def reason(self) -> str:
+        return self._judge()[2]
+
+    @property
+    def headline(self) -> str:
+        return headline(*self._judge())
 
     def html(self) -> str:
         """The picture, as one page that needs no network."""
-        return self._draw(False)
+        return self._draw(self, False)
 
     def _repr_html_(self) -> str:
-        return self._draw(True)
+        return self._draw(self, True)
 
-    def lines(self) -> list[str]:
-        lines = [self.sentence]
+    def lines(self, verdict: bool = True) -> list[str]:
+        lines = [self.headline, self.sentence] if verdict else [self.sentence]
         for title, table in (("Vouchers", self.vouchers), ("Objectors", self.objectors), ("Paths", self.paths)):
             rows = [
                 (who if isinstance(who, str) else " → ".join(who), part) for who, part in table.to_numpy()[:_LISTED]
@@ -69,4 +92,8 @@ class Explanation:
         return lines
 
     def __str__(self) -> str:
-        return self.sentence
+        return f"{self.headline} {self.sentence}"
+
+
+def headline(verdict: str, chance: float, reason: str) -> str:
+    return f"Verdict: {verdict}{'' if math.isnan(chance) else f', with a chance of {chance:.2f}'}. {reason}"

@@ -28,7 +28,8 @@ class Matrices:
     never by `!= 0`. `trust`, `inferred` and `distrust` are users × users, with positive weights and no diagonal.
     `settings` says how `inferred` was made, and is None where no inference has run. `focus` names the users
     whose neighbourhood this is, and is None for a whole graph. `times` has, under the name of a matrix, the
-    Unix seconds of those of its cells that have a time; `times_of` lines them up with its `data`.
+    Unix seconds of those of its cells that have a time; `times_of` lines them up with its `data`. The statements
+    of `banned` users stand in the matrices, and inference passes them over.
     """
 
     users: IdIndex
@@ -41,6 +42,7 @@ class Matrices:
     settings: InferenceSettings | None = None
     focus: tuple[str, ...] | None = None
     times: Mapping[str, csr_array] = field(default_factory=dict)
+    banned: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         """Kernels don't check their indexes."""

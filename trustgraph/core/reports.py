@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,13 @@ from trustgraph.core.tables.rows import RowCounts
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_names(names: list[str], count: int | None = None) -> str:
+    """The first three in words, and how many others there are out of `count`, or else of all."""
+    others = (len(names) if count is None else count) - 3
+    names = names[:3] + [counted(others, "other")] * (others > 0)
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -93,11 +100,22 @@ class LoadReport:
 
 
 @dataclass(frozen=True)
+class Alert:
+    """A user whose community verdict has turned to `avoid`."""
+
+    user: str
+    verdict: str
+    chance: float | None
+    reason: str
+
+
+@dataclass(frozen=True)
 class InferenceReport:
     """A round of `infer` or `refresh`. `edges` is the number of TRUST_INF after it; `engine` is None if none ran.
 
     `handed_over` counts the sources that Cypher couldn't do, and `unreadable` names the edges that couldn't be read.
     `upgraded` is true of the one round that moves a graph from an older release's default method to today's.
+    Only the watcher gives `alerts`.
     """
 
     engine: str | None
@@ -113,6 +131,7 @@ class InferenceReport:
     handed_over: int = 0
     upgraded: bool = False
     unreadable: list[str] = field(default_factory=list)
+    alerts: list[Alert] = field(default_factory=list)
 
     def lines(self) -> list[str]:
         moved = f"The old default settings gave way to {self.settings.method}: `infer --method walk` goes back."
@@ -125,6 +144,7 @@ class InferenceReport:
             *[handed] * bool(self.handed_over),
             *(f"Unreadable: {edge}." for edge in self.unreadable),
             *self.settings.warnings(),
+            *(f"Alert: avoid {alert.user}. {alert.reason}" for alert in self.alerts),
         ]
 
     def _summary(self) -> str:
@@ -193,6 +213,9 @@ class Status:
     settings: InferenceSettings | None
     mapping: Mapping | None
     lease_holder: str | None
+    calibrated_at: datetime | None
+    anchors: int
+    banned: int
 
     def lines(self) -> list[str]:
         lines = [
@@ -200,6 +223,7 @@ class Status:
             f"{self.distrust:,} distrust, {counted(self.ratings, 'rating')}, {counted(self.events, 'event')}, "
             f"{self.inferred:,} inferred.",
             self._freshness(),
+            self._verdicts(),
             f"Database: {self.database}",
         ]
         if self.settings:
@@ -215,6 +239,14 @@ class Status:
         if self.lease_holder:
             lines.append(f"The lease is held by {self.lease_holder}.")
         return lines + (["Attached:", *(f"  {line}" for line in self.mapping.lines())] if self.mapping else [])
+
+    def _verdicts(self) -> str:
+        bans = f"{counted(self.banned, 'user')} banned"
+        if not self.calibrated_at:
+            return f"Verdicts are not calibrated: run `calibrate`. {bans}."
+        age = counted(max((datetime.now(UTC) - self.calibrated_at).days, 0), "day")
+        anchors = counted(self.anchors, "anchor") if self.anchors else "no anchor left, so run `calibrate` again"
+        return f"Verdicts were calibrated {age} ago, with {anchors}. {bans}."
 
     def _freshness(self) -> str:
         since = f"{self.refreshed_at:%Y-%m-%d %H:%M:%S} UTC" if self.refreshed_at else "none yet"

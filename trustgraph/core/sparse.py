@@ -57,3 +57,11 @@ def dated_cells(rows: np.ndarray, columns: np.ndarray, times: np.ndarray, shape:
     """The times of distinct cells, leaving out NaN."""
     known = ~np.isnan(times)
     return csr_from(rows[known], columns[known], times[known], shape)
+
+
+def cells_at(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The values at these cells. A position of -1 is outside, where all is 0."""
+    values, inside = np.zeros(len(rows)), (rows >= 0) & (columns >= 0)
+    if inside.any():
+        values[inside] = matrix[rows[inside], columns[inside]]
+    return values

@@ -14,9 +14,12 @@ from trustgraph.inference.graph import SIGNS, SignedGraph
 
 
 def fingerprints(graph: SignedGraph, ids: np.ndarray, settings: InferenceSettings, max_hops: int) -> np.ndarray:
-    """One int64 for each user, from the targets' ids, signs and weights, and times if they fade. It is never 0 or 1."""
+    """One int64 for each user, from bans, targets' ids, signs and weights, and times that fade. It is never 0 or 1."""
     names = pd.util.hash_array(ids, categorize=False)
+    # A ban changes walks that never expand the account, so it must show in every statement about it.
+    names[graph.banned] += np.uint64(64)
     digest = _row_sums(graph.trust, names) + _row_sums(graph.distrust, ~names)
+    digest[graph.banned] += np.uint64(64)
     if settings.half_life:
         for sign in SIGNS:
             digest += _row_sums(with_values(getattr(graph, sign), graph.times_of(sign)), names + np.uint64(len(sign)))

@@ -1,7 +1,7 @@
 """What every method of inference reads and gives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from trustgraph.core.dates import DAY
 from trustgraph.core.edges import InferredEdges
 from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import row_of_cells, values_at, with_values
+from trustgraph.core.sparse import keep_cells, row_of_cells, values_at, with_values
 
 SIGNS = ("trust", "distrust")
 # No statement fades to nothing, so one's own distrust blocks for ever.
@@ -21,16 +21,19 @@ MOST_HALVINGS = 100
 class SignedGraph:
     """Statements as n × n CSR arrays of positive weights, with no diagonal. Positions follow the order of ids.
 
-    `times` is as in `Matrices`.
+    `times` is as in `Matrices`, and `banned` holds positions. `dropped` is the trust that each user gave to banned
+    ones, once `in_force` has taken those statements out.
     """
 
     trust: csr_array
     distrust: csr_array
     times: Mapping[str, csr_array] = field(default_factory=dict)
+    banned: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    dropped: np.ndarray | float = 0.0
 
     @classmethod
     def of(cls, data: Matrices) -> "SignedGraph":
-        return cls(data.trust, data.distrust, data.times)
+        return cls(data.trust, data.distrust, data.times, np.sort(data.users.positions(data.banned)))
 
     def times_of(self, sign: str) -> np.ndarray:
         """The time of each stored cell of "trust" or "distrust", or NaN."""
@@ -55,7 +58,22 @@ class SignedGraph:
             halvings = np.minimum(age / DAY, MOST_HALVINGS * half_life) / half_life
             return with_values(side, np.maximum(side.data * 0.5**halvings, np.finfo(float).tiny))
 
-        return SignedGraph(fade(*sides[0]), fade(*sides[1]), self.times)
+        return replace(self, trust=fade(*sides[0]), distrust=fade(*sides[1]))
+
+    @property
+    def in_force(self) -> "SignedGraph":
+        """Without what banned users say, or the trust in them. That trust is lost, and not shared out among others."""
+        if not len(self.banned):
+            return self
+        free = ~np.isin(np.arange(self.size), self.banned)
+        trust = keep_cells(self.trust, free[row_of_cells(self.trust)] & free[self.trust.indices])
+        distrust = keep_cells(self.distrust, free[row_of_cells(self.distrust)])
+        return SignedGraph(trust, distrust, self.times, dropped=(self.trust @ ~free) * free)
+
+    @property
+    def totals(self) -> np.ndarray:
+        """All the trust that each user gave."""
+        return self.trust.sum(axis=1) + self.dropped
 
     @property
     def size(self) -> int:

@@ -1,6 +1,6 @@
 """Statements held out of a graph, at random or by time, to be predicted from the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Statements:
 def without(graph: SignedGraph, held: Statements) -> SignedGraph:
     keys = pair_keys(held.sources, held.targets)
     trust, distrust = (keep_cells(getattr(graph, sign), ~np.isin(_keys(graph, sign), keys)) for sign in SIGNS)
-    return SignedGraph(trust, distrust, graph.times)
+    return replace(graph, trust=trust, distrust=distrust)
 
 
 def hide(graph: SignedGraph, share: float, rng: np.random.Generator) -> tuple[SignedGraph, Statements]:
@@ -48,7 +48,7 @@ def hide(graph: SignedGraph, share: float, rng: np.random.Generator) -> tuple[Si
 def before(graph: SignedGraph, time: float) -> SignedGraph:
     """The statements made before a time. Undated ones count as the oldest."""
     trust, distrust = (keep_cells(getattr(graph, sign), ~(graph.times_of(sign) >= time)) for sign in SIGNS)
-    return SignedGraph(trust, distrust, graph.times)
+    return replace(graph, trust=trust, distrust=distrust)
 
 
 def _keys(graph: SignedGraph, sign: str) -> np.ndarray:

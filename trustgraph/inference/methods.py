@@ -24,7 +24,7 @@ _SAMPLE = 200
 
 
 def method_for(graph: SignedGraph, settings: InferenceSettings) -> Method:
-    return resolve_name(METHODS[settings.method].implementation)(graph.faded(settings.half_life), settings)
+    return resolve_name(METHODS[settings.method].implementation)(graph.faded(settings.half_life).in_force, settings)
 
 
 def most_edges(graph: SignedGraph, settings: InferenceSettings) -> int:

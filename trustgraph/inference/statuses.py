@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import csr_from, empty_csr, pair_keys
+from trustgraph.core.sparse import cells_at, csr_from, empty_csr, pair_keys
 from trustgraph.core.threads import pieces, threaded
 from trustgraph.inference.graph import InferredEdges, Method, SignedGraph
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges, pair_values
@@ -19,7 +19,7 @@ Reaches = Callable[[np.ndarray, np.ndarray, csr_array], np.ndarray]
 
 
 def reaches_in(graph: SignedGraph, max_hops: int) -> Reaches:
-    chains = Chains(graph.trust, max_hops)
+    chains = Chains(graph.in_force.trust, max_hops)
     return lambda sources, targets, avoided: chains.find(sources, targets, avoided)[:, 0] >= 0
 
 
@@ -45,13 +45,14 @@ def pair_statuses(
 ) -> pd.DataFrame:
     """Status, weight, opposition and hops for each pair. Hops are 0 where there is no weight."""
     values = pair_values(method, sources, targets)
-    stated, distrusted = _cells(graph.trust, sources, targets), _cells(graph.distrust, sources, targets) > 0
+    stated, distrusted = cells_at(graph.trust, sources, targets), cells_at(graph.distrust, sources, targets) > 0
     jobs = batches(np.unique(sources[values.weight > 0]), most_edges(graph, settings))
     keys, kept = pd.Index(pair_keys(sources, targets)), np.zeros(len(sources), bool)
     for edges in edges_by_batch(method, jobs):
         kept |= keys.isin(pair_keys(edges.source, edges.target))
     first_that_holds = {
         "self": sources == targets,
+        "banned": np.isin(sources, graph.banned) | np.isin(targets, graph.banned),
         "distrusted": distrusted,
         "direct": stated > 0,
         "opposed": is_opposed(values),
@@ -64,7 +65,7 @@ def pair_statuses(
         if len(undecided):
             avoided = dead_ends(graph, method, sources[undecided]) if name == "faint" else empty_csr(graph.trust.shape)
             status[undecided[reaches(sources[undecided], targets[undecided], avoided)]] = name
-    direct, void = status == "direct", np.isin(status, ("self", "distrusted"))
+    direct, void = status == "direct", np.isin(status, ("self", "banned", "distrusted"))
     return pd.DataFrame(
         {
             "status": status,
@@ -73,7 +74,3 @@ def pair_statuses(
             "hops": np.select([direct, void], [1, 0], values.hops),
         }
     )
-
-
-def _cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    return matrix[rows, columns] if len(rows) else np.zeros(0)

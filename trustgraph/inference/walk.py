@@ -34,7 +34,7 @@ class Walk:
         # The least mass at which each step expands a user. Step 1 expands every friend.
         self._floors = np.maximum(settings.precision * (1 - SLACK) / survival, sys.float_info.min)
         self._floors[0] = sys.float_info.min
-        self._totals = graph.trust.sum(axis=1)
+        self._totals = graph.totals
 
     def edges(self, sources: np.ndarray) -> InferredEdges:
         from trustgraph.inference.walk_kernel import top_edges

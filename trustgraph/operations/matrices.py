@@ -13,6 +13,7 @@ from trustgraph.core.progress import task
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Faults, Nodes, find_users, matrix_of, read_nodes
+from trustgraph.store.roles import read_banned
 from trustgraph.store.state import Store
 
 _TO_USERS, _TO_ITEMS = ("trust", "distrust", "inferred"), ("ratings", "events")
@@ -29,7 +30,7 @@ def matrices(store: Store, users: Id | Iterable[Any] | None = None) -> Matrices:
 def _whole(tx: Transaction) -> Matrices:
     users, items = read_nodes(tx, "user"), read_nodes(tx, "item")
     return _assembled(
-        users, items, {kind: read_links(tx, kind, dated=kind != "inferred") for kind in _TO_USERS + _TO_ITEMS}
+        tx, users, items, {kind: read_links(tx, kind, dated=kind != "inferred") for kind in _TO_USERS + _TO_ITEMS}
     )
 
 
@@ -38,14 +39,14 @@ def _neighbourhood(tx: Transaction, focus: tuple[str, ...]) -> Matrices:
     links = {kind: read_links(tx, kind, centre, dated=kind != "inferred") for kind in _TO_USERS}
     users = read_nodes(tx, "user", sorted({*centre, *_targets(links.values())}))
     links |= {kind: read_links(tx, kind, users.numbers.tolist(), dated=True) for kind in _TO_ITEMS}
-    return _assembled(users, read_nodes(tx, "item", _targets(links[kind] for kind in _TO_ITEMS)), links)
+    return _assembled(tx, users, read_nodes(tx, "item", _targets(links[kind] for kind in _TO_ITEMS)), links)
 
 
 def _targets(links: Iterable[Links]) -> list[int]:
     return np.unique(np.concatenate([some.target for some in links])).tolist()
 
 
-def _assembled(users: Nodes, items: Nodes, links: dict[str, Links]) -> Matrices:
+def _assembled(tx: Transaction, users: Nodes, items: Nodes, links: dict[str, Links]) -> Matrices:
     faults = Faults()
     found, times = {}, {}
     for kind in list(links):
@@ -55,7 +56,9 @@ def _assembled(users: Nodes, items: Nodes, links: dict[str, Links]) -> Matrices:
     del times["inferred"]
     faults.warn()
     found["inferred"] = _unstated(found["inferred"], found["trust"] + found["distrust"])
-    return Matrices(users.index, items.index, **found, times=times)
+    return Matrices(
+        users.index, items.index, **found, times=times, banned=tuple(users.index.ids[read_banned(tx, users)])
+    )
 
 
 def _unstated(inferred: csr_array, stated: csr_array) -> csr_array:

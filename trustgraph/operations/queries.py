@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from trustgraph.core.checks import checked
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_ids
 from trustgraph.core.methods import METHODS
@@ -28,6 +29,8 @@ def list_queries() -> pd.DataFrame:
 
 def run_query(store: Store, name: str, parameters: dict[str, Any]) -> pd.DataFrame:
     query = library_query(name)
+    if query.parameters(parameters).get("min_standing") and not store.standing_written:
+        raise InputError("min_standing goes by the stored standing: run `trustgraph standing --write` first.")
     return store.ask(lambda tx: query.run(tx, parameters))
 
 
@@ -41,11 +44,17 @@ def trusted(store: Store, user: Id, limit: int = 0) -> pd.DataFrame:
     return table.astype({"user": str, "weight": float, "kind": str, "opposition": float})
 
 
+def own_query(store: Store, text: str, parameters: dict[str, Any] | None) -> pd.DataFrame:
+    text, parameters = checked("The query", text, str), checked("parameters", parameters or {}, dict[str, Any])
+    columns, rows = store.gateway.read_only(text, parameters)
+    return pd.DataFrame(rows, columns=columns)
+
+
 def inference_query(store: Store, users: Id | Iterable[Any], changes: Mapping[str, Any]) -> str:
     settings, ids = (store.settings or InferenceSettings()).updated(**changes), as_ids(users)
     if not METHODS[settings.method].cypher:
         raise InputError(f"The method {settings.method} has no Cypher.")
-    known, graph = store.ask(lambda tx: read_graph(tx, settings))
+    known, graph = store.ask(lambda tx: read_graph(tx, settings.half_life > 0))
     parameters = cypher_parameters(settings, method_for(graph, settings), settings.tolerance)
     sources = store.mapping.stored_ids(known.index.ids[known.index.positions(ids)])
     return pastable(method_query(settings), parameters | {"sources": sources}, store.mapping)

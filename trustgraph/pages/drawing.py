@@ -25,11 +25,14 @@ USER_STYLES = {
     "direct": ("circle", BLUE, BLUE),
     "inferred": ("square", GREEN, GREEN),
     "below_cut": ("diamond", "white", GREEN),
+    "banned": ("square_cross", "white", RED),
     "distrusted": ("circle_x", "white", RED),
     "opposed": ("inverted_triangle", ORANGE, RED),
     "faint": ("hex", "white", GREY),
     "blocked": ("square_x", "white", GREY),
     "unreached": ("plus", "white", GREY),
+    "member": ("triangle", ORANGE, INK),
+    "outsider": ("circle_dot", "white", BLUE),
 }
 # Dashes, colour, and the arrowhead's marker and fill. Later kinds are drawn on top.
 EDGE_STYLES = {
@@ -70,7 +73,7 @@ def draw(picture: Picture) -> Any:
         outline_line_color="#dddddd",
         toolbar_location="left",
     )
-    headings = {"x": layout.column_centres, "text": [words.heading(distance) for distance in distances]}
+    headings = {"x": layout.column_centres, "text": list(picture.headings or map(words.heading, distances))}
     _write(plot, "headings", headings, y=20, text_color=GREY, text_font_style="bold")
     edge_items = _draw_edges(plot, picture.edges, np.array(ends).reshape(-1, 2), layout)
     user_items = _draw_users(plot, users, position.get(picture.focus), layout)

@@ -1,8 +1,13 @@
-"""The page around a picture."""
+"""Pages of text, tables and plots."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from trustgraph.core.errors import InputError
 from trustgraph.core.explanations import Picture
@@ -13,52 +18,85 @@ _POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-s
 _STYLE = """
 body { margin: 16px 20px; background: white; color: #1a1a1a; font: 15px/1.45 system-ui, sans-serif }
 h1 { margin: 0; font-size: 20px }
-h1, p, table { max-width: 60rem; overflow-wrap: anywhere }
+h2 { margin: 22px 0 4px; font-size: 16px }
+h1, h2, p, table { max-width: 60rem; overflow-wrap: anywhere }
 p { margin: 6px 0 }
 .aside, summary { color: #595959; font-size: 13px }
 table { border-collapse: collapse; font-size: 13px }
 th, td { padding: 2px 16px 2px 0; border-bottom: 1px solid #eeeeee; text-align: left }
 th, td + td { white-space: nowrap }
 """
-_HINT = "Point at a user or an arrowhead for details. Drag to move; hold Ctrl and scroll to zoom."
 # What the title, the caption and the legend add to the plot's height.
 _SURROUND_HEIGHT = 300
 
 
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    id: str = ""
+    aside: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Folded:
+    """A table that opens on a click."""
+
+    summary: str
+    table: pd.DataFrame
+
+
+HINT = Paragraph("Point at a user or an arrowhead for details. Drag to move; hold Ctrl and scroll to zoom.", aside=True)
+
+
 def render(picture: Picture, notebook: bool = False) -> str:
     """The picture as one self-contained page, or with `notebook` as a fragment that holds it in an isolated frame."""
-    from bokeh.embed import components
-    from bokeh.resources import Resources
-
     from trustgraph.pages.drawing import draw
 
     plot = draw(picture)
-    script, holder = components(plot)
-    page = f"""<!DOCTYPE html>
+    # Whole ids, for copying, searching and screen readers: the plot is a canvas.
+    users = Folded("These users as a table", picture.users[["user", "status", "hops", "weight", "opposition"]])
+    words_above = Paragraph(picture.caption, "caption"), Paragraph(picture.left_out, "left-out"), HINT
+    page = document(picture.title, [*words_above, plot, users])
+    return framed(picture.title, page, plot.frame_height + _SURROUND_HEIGHT) if notebook else page
+
+
+def document(title: str, parts: Sequence[Any]) -> str:
+    """One self-contained page of headings, paragraphs, tables and Bokeh plots."""
+    from bokeh.embed import components
+    from bokeh.resources import Resources
+
+    plots = [part for part in parts if not isinstance(part, Heading | Paragraph | Folded | pd.DataFrame)]
+    script, holders = components(plots) if plots else ("", ())
+    library = Resources(mode="inline", components=["bokeh"], log_level="warn").render_js() if plots else ""
+    placed = dict(zip(map(id, plots), holders, strict=True))
+    body = "\n".join(placed.get(id(part)) or _html(part) for part in parts)
+    return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
-<title>{_text(picture.title)}</title>
+<title>{_text(title)}</title>
 <style>{_STYLE}</style>
 </head>
 <body>
-<h1>{_text(picture.title)}</h1>
-<p id="caption">{_text(picture.caption)}</p>
-<p id="left-out">{_text(picture.left_out)}</p>
-<p class="aside">{_HINT}</p>
-{holder}
-<details><summary>These users as a table</summary>{_table(picture)}</details>
-{Resources(mode="inline", components=["bokeh"], log_level="warn").render_js()}
+<h1>{_text(title)}</h1>
+{body}
+{library}
 {script}
 </body>
 </html>
 """
-    if not notebook:
-        return page
+
+
+def framed(title: str, page: str, height: int) -> str:
     return (
-        f'<iframe sandbox="allow-scripts" title="{_text(picture.title)}" srcdoc="{escape(page)}" '
-        f'style="width:100%;height:{plot.frame_height + _SURROUND_HEIGHT}px;border:0"></iframe>'
+        f'<iframe sandbox="allow-scripts" title="{_text(title)}" srcdoc="{escape(page)}" '
+        f'style="width:100%;height:{height}px;border:0"></iframe>'
     )
 
 
@@ -74,10 +112,14 @@ def _text(text: str) -> str:
     return escape(words.visible(text))
 
 
-def _table(picture: Picture) -> str:
-    """Whole ids, for copying, searching and screen readers: the plot is a canvas."""
-    rows = ["<tr><th>user<th>status<th>hops<th>weight<th>opposition"]
-    for user in picture.users.itertuples():
-        cells = [user.user, user.status, *map(words.number, (user.hops, user.weight, user.opposition))]
-        rows.append("<tr>" + "".join(f"<td>{_text(cell)}</td>" for cell in cells))
-    return f"<table>{''.join(rows)}</table>"
+def _html(part: Any) -> str:
+    if isinstance(part, Heading):
+        return f"<h2>{_text(part.text)}</h2>"
+    if isinstance(part, Paragraph):
+        marks = f' id="{part.id}"' * bool(part.id) + ' class="aside"' * part.aside
+        return f"<p{marks}>{_text(part.text)}</p>"
+    if isinstance(part, Folded):
+        return f"<details><summary>{_text(part.summary)}</summary>{_html(part.table)}</details>"
+    rows = ["".join(f"<th>{_text(name)}</th>" for name in part)]
+    rows += ["".join(f"<td>{_text(words.cell(value))}</td>" for value in row) for row in part.itertuples(index=False)]
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"

@@ -15,11 +15,14 @@ MEANINGS = {
     "direct": "trusted directly",
     "inferred": "inferred trust",
     "below_cut": "below the cut",
+    "banned": "banned",
     "distrusted": "distrusted",
     "opposed": "opposed by friends",
     "faint": "too faint to count",
     "blocked": "only through foes or the opposed",
     "unreached": "unreached",
+    "member": "in the ring",
+    "outsider": "trusts it from outside",
 }
 
 
@@ -56,6 +59,14 @@ def heading(hops: float) -> str:
 
 def number(value: Any) -> str:
     return "" if pd.isna(value) else f"{value:.4g}"
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
+    return (
+        value if isinstance(value, str) else f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else number(value)
+    )
 
 
 def user_details(user: Any) -> str:

@@ -41,12 +41,13 @@ class CypherEngine:
         users: Nodes,
         trust: csr_array,
         distrust: csr_array,
+        dropped: np.ndarray | float,
     ) -> "CypherEngine":
         text = method_query(settings)
         salt = np.sin(users.numbers + 0.5)
         # For each kind of reading, its value by user and how far rounding can move that.
         expected = {
-            "trust": (trust @ salt, 1e-12 * trust.sum(axis=1)),
+            "trust": (trust @ salt + dropped, 1e-12 * (trust.sum(axis=1) + dropped)),
             "distrust": (distrust @ salt, 1e-12 * distrust.sum(axis=1)),
             "in_degree": (np.bincount(trust.indices, minlength=len(users)), np.zeros(len(users))),
             "critics": (np.bincount(distrust.indices, minlength=len(users)), np.zeros(len(users))),

@@ -5,13 +5,15 @@ import re
 import ssl
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from itertools import islice
 from typing import Any, TypeVar
 
 import neo4j
+import neo4j.graph
 from neo4j import exceptions
 
-from trustgraph.core.errors import InputError, QueryError, ServerError, ServerUnavailableError
+from trustgraph.core.errors import InputError, LimitError, QueryError, ServerError, ServerUnavailableError
 from trustgraph.core.mapping import Mapping
 from trustgraph.store.queries import source, translated
 
@@ -21,6 +23,7 @@ OLDEST_SERVER = (5, 23)
 RETRY_SECONDS = 30
 # After running out of memory, a transaction reads pages this many times smaller, down to the last.
 _SHRINKS = {"read": (1, 4, 16, 64, 256), "write": (1, 64)}
+MAX_ROWS = 1_000_000
 _ADDRESSES = "bolt://host:7687 or neo4j+s://host"
 
 
@@ -60,10 +63,12 @@ class Transaction:
 
 
 class Gateway:
-    """A driver and a database. It closes the driver only if it made it."""
+    """A driver and a database. It closes the driver only if it made it, and can so make it `again`."""
 
-    def __init__(self, driver: neo4j.Driver, database: str | None, where: str = "", owned: bool = False) -> None:
-        self._driver, self._database, self._owned = driver, database, owned
+    def __init__(
+        self, driver: neo4j.Driver, database: str | None, where: str = "", again: Callable[[], "Gateway"] | None = None
+    ) -> None:
+        self._driver, self._database, self._again, self._closed = driver, database, again, False
         self._where = f"Neo4j at {where}" if where else "Neo4j"
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
@@ -77,7 +82,7 @@ class Gateway:
             driver = neo4j.GraphDatabase.driver(uri, auth=auth, telemetry_disabled=True, connection_timeout=10)
         except (exceptions.ConfigurationError, ValueError) as error:
             raise InputError(f"The address of Neo4j must look like {_ADDRESSES}.") from error
-        return cls(driver, database, uri, owned=True)
+        return cls(driver, database, uri, again=lambda: cls.to(uri, auth, database))
 
     def check(self) -> str:
         """Log in, refuse a server that is too old for our queries, and return its address."""
@@ -88,7 +93,8 @@ class Gateway:
         return str(server.address)
 
     def close(self) -> None:
-        if self._owned:
+        self._closed = True
+        if self._again:
             self._driver.close()
 
     def transact(
@@ -126,18 +132,41 @@ class Gateway:
                 pause = min(2 * pause, 1)
 
     def last_write(self) -> frozenset[str]:
-        """A value that moves when anybody writes. Neo4j doesn't promise that, so use it only to skip idle scans."""
+        """The server's bookmark, which moves when anybody writes. Later transactions wait until they see that write."""
         with self._plain_errors(), self._driver.session(database=self._database) as session:
             session.run("RETURN 1").consume()
-            return session.last_bookmarks().raw_values
+            latest = session.last_bookmarks().raw_values
+        self._bookmarks.update_bookmarks((), latest)
+        return latest
 
-    def _session(self, leader: bool) -> neo4j.Session:
+    def read_only(self, text: str, parameters: dict[str, Any]) -> tuple[list[str], list[list[Any]]]:
+        """The columns and rows of anyone's query. The server refuses writes in this mode, and nothing is committed."""
+        with self._plain_errors(), self._session(False, 10_000) as session, closing(session.begin_transaction()) as own:
+            try:
+                result = own.run(text, parameters)
+            except (TypeError, ValueError, OverflowError) as error:
+                raise InputError(f"Neo4j can't take this query or its parameters: {error}") from error
+            rows = [_plain(list(record.values())) for record in islice(result, MAX_ROWS + 1)]
+            if len(rows) > MAX_ROWS:
+                raise LimitError(f"The query gives over {MAX_ROWS:,} rows: add a LIMIT, or use `export`.")
+            return list(result.keys()), rows
+
+    @contextmanager
+    def even_if_closed(self) -> Iterator["Gateway"]:
+        """This gateway or, once it has closed its own driver, a like one for a moment."""
+        if self._closed and self._again:
+            with closing(self._again()) as gateway:
+                yield gateway
+        else:
+            yield self
+
+    def _session(self, leader: bool, fetch_size: int = -1) -> neo4j.Session:
         return self._driver.session(
             database=self._database,
             default_access_mode=neo4j.WRITE_ACCESS if leader else neo4j.READ_ACCESS,
             bookmark_manager=self._bookmarks,
             notifications_min_severity=neo4j.NotificationMinimumSeverity.OFF,
-            fetch_size=-1,
+            fetch_size=fetch_size,
         )
 
     @contextmanager
@@ -157,6 +186,17 @@ class Gateway:
             ) from error
         except exceptions.Neo4jError as error:
             raise QueryError((error.message or "").strip().partition("\n")[0], error.code or "") from error
+
+
+def _plain(value: Any) -> Any:
+    """Python's own types for the driver's. A node or a relationship is its properties, and a path its nodes."""
+    if isinstance(value, neo4j.graph.Path):
+        return _plain(list(value.nodes))
+    if isinstance(value, dict | neo4j.graph.Entity):
+        return {name: _plain(inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return value.to_native() if hasattr(value, "to_native") else value
 
 
 def _may_pass(error: exceptions.Neo4jError | exceptions.DriverError, patient: bool) -> bool:

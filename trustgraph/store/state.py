@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+from trustgraph.core.calibration import Calibration
 from trustgraph.core.errors import InputError, QueryError, ServerError
 from trustgraph.core.mapping import Mapping
 from trustgraph.core.methods import METHODS
@@ -39,6 +40,8 @@ class Store:
     refreshed_at: datetime | None
     holder: str | None
     token: str | None
+    calibration: Calibration | None
+    standing_written: bool
 
     @classmethod
     def open(cls, gateway: Gateway) -> "Store":
@@ -62,6 +65,8 @@ class Store:
             refreshed_at=datetime.fromtimestamp(row["refreshed_at"], UTC) if row.get("refreshed_at") else None,
             holder=row.get("holder"),
             token=state.get("lease_token"),
+            calibration=Calibration(**json.loads(state["calibration"])) if "calibration" in state else None,
+            standing_written="standing_at" in state,
         )
 
     @property
@@ -147,9 +152,9 @@ def set_settings(tx: Transaction, settings: InferenceSettings, max_edges: int | 
 
 
 def set_state(tx: Transaction, **values: Any) -> None:
-    """Change the bookkeeping node. Settings and mappings are kept as JSON, and None removes a value."""
+    """Change the bookkeeping node. Our own types are kept as JSON, and None removes a value."""
     changes = {
-        name: json.dumps(asdict(value)) if isinstance(value, InferenceSettings | Mapping) else value
+        name: json.dumps(asdict(value)) if isinstance(value, InferenceSettings | Mapping | Calibration) else value
         for name, value in values.items()
     }
     tx.rows("state_set", changes=changes)

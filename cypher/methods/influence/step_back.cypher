@@ -3,7 +3,10 @@
     UNWIND back.frontier AS entry
     WITH entry[0] AS user, entry[1] AS after
     WHERE user <> target AND NOT user IN shunned AND (after % 8 + 2 < $d_max OR user IN friends)
-    CALL (user) { MATCH (user)<-[:TRUST]-(fan:User) WHERE fan <> user RETURN collect(DISTINCT fan) AS fans }
+    CALL (user) {
+      MATCH (user)<-[:TRUST]-(fan:User) WHERE fan <> user AND NOT fan:TrustgraphBanned
+      RETURN collect(DISTINCT fan) AS fans
+    }
     WITH user, fans, after + full_toll - rebate * size(fans) AS cost
     WITH min(CASE WHEN user IN friends THEN cost END) AS least, collect([fans, cost]) AS rows,
          collect(['in_degree', id(user), size(fans)]) AS seen

@@ -14,7 +14,10 @@ CALL (search, source, foes, budget, unit, most) {
 CALL (candidates, friends, shunned, full_toll, rebate, budget, unit) {
   UNWIND candidates AS candidate
   WITH candidate[0] AS target
-  CALL (target) { MATCH (target)<-[:DISTRUST]-(critic:User) WHERE critic <> target RETURN collect(DISTINCT critic) AS critics }
+  CALL (target) {
+    MATCH (target)<-[:DISTRUST]-(critic:User) WHERE critic <> target AND NOT critic:TrustgraphBanned
+    RETURN collect(DISTINCT critic) AS critics
+  }
   WITH target, {
     frontier: [critic IN critics | [critic, 0]], best: budget * 8, seen: [['critics', id(target), size(critics)]]
   } AS back

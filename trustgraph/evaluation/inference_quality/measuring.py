@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from trustgraph.core.calibration import PRECISION
 from trustgraph.core.checks import Seed, checked, number, whole
 from trustgraph.core.dates import DAY, is_dated
 from trustgraph.core.errors import InputError
@@ -26,6 +27,7 @@ from trustgraph.evaluation.inference_quality.rankers import (
 from trustgraph.evaluation.inference_quality.report import InferenceQuality, RankerQuality
 from trustgraph.inference import SignedGraph
 from trustgraph.inference.holdout import Statements, before, hide
+from trustgraph.verdicts.backtest import backtest
 
 HIDDEN_SHARE = 0.1
 SAMPLE = 2000
@@ -64,7 +66,7 @@ def evaluate_inference(
     hidden_share = checked("hidden_share", hidden_share, number(gt=0, le=0.9))
     sample, attacked = checked("sample", sample, whole(ge=0)), checked("attacked", attacked, whole(ge=0))
     seed, split = checked("seed", seed, Seed), checked("split", split, Literal["time", "random"] | None)
-    graph, rng = SignedGraph.of(data), np.random.default_rng(seed)
+    graph, rng = replace(SignedGraph.of(data).in_force, dropped=0.0), np.random.default_rng(seed)
     split = split or ("time" if is_dated(Statements.of(graph).times) else "random")
     cuts = list(_by_time(graph)) if split == "time" else [hide(graph, hidden_share, rng)]
     trials = [trial for cut in cuts if (trial := _sampled(*cut, -(-sample // len(cuts)), rng)).eligible]
@@ -82,7 +84,8 @@ def evaluate_inference(
     sources = sum(len(np.unique(trial.held.sources)) for trial in trials)
     counts = sources, sum(trial.eligible for trial in trials), int(trusted.sum()), int((~trusted).sum())
     attacks = attack(graph, methods, attacked, np.random.default_rng([seed, 1]))
-    return InferenceQuality(rankers, *counts, hidden_share, seed, settings, split, *attacks)
+    verdicts = backtest(graph, None, PRECISION, split, seed, None if sample else 0)
+    return InferenceQuality(rankers, *counts, hidden_share, seed, settings, split, *attacks, verdicts)
 
 
 def _by_time(graph: SignedGraph) -> Iterator[tuple[SignedGraph, Statements]]:

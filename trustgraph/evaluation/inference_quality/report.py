@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from trustgraph.core.calibration import VerdictQuality
 from trustgraph.core.reports import aligned
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.evaluation.inference_quality.rankers import LIST_LENGTH
@@ -53,7 +54,8 @@ class EvictionResult:
 class InferenceQuality:
     """`sources` were measured, out of the `eligible` who have a held-out statement and trust somebody without it.
 
-    Under a `split` by time, a user counts once for each cut. `attacked` sources stand behind the last two fields.
+    Under a `split` by time, a user counts once for each cut. `attacked` sources stand behind `attacks` and
+    `evictions`. `verdicts` is None with too few statements of either sign.
     """
 
     rankers: tuple[RankerQuality, ...]
@@ -68,6 +70,7 @@ class InferenceQuality:
     attacked: int
     attacks: tuple[AttackResult, ...]
     evictions: tuple[EvictionResult, ...]
+    verdicts: VerdictQuality | None
 
     def lines(self) -> list[str]:
         who = "all" if self.sources == self.eligible else f"a sample of {self.sources:,} of the"
@@ -86,6 +89,7 @@ class InferenceQuality:
             f"Measured on {who} {self.eligible:,} users who {whom}: "
             f"{self.hidden_trust:,} hidden trust, {self.hidden_distrust:,} hidden distrust.",
             *aligned(rows),
+            *(["", *self.verdicts.lines()] if self.verdicts else []),
             *(self._attack_lines() if self.attacked else []),
         ]
 

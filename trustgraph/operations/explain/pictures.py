@@ -7,14 +7,10 @@ import pandas as pd
 from scipy.sparse.csgraph import shortest_path
 
 from trustgraph.core.explanations import Explanation, Picture
-from trustgraph.core.ids import Id, as_id
 from trustgraph.core.reports import counted
-from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import csr_from, row_cells
 from trustgraph.inference.statuses import is_opposed
 from trustgraph.operations.explain.viewpoint import Viewpoint
-from trustgraph.pages import render
-from trustgraph.store.state import Store
 
 MOST_USERS = 45
 _MOST = {"voucher": 8, "objector": 6, "inferred user": 20, "directly trusted user": 12, "distrusted user": 5}
@@ -54,10 +50,10 @@ class _Sketch:
         edges = pd.DataFrame(
             [(*key, weight) for key, weight in self.edges.items()], columns=["source", "target", "kind", "weight"]
         )
-        table = view.statuses(users).assign(user=view.users.index.ids[users], hops=self._columns(users, edges))
+        table = view.statuses(users).assign(user=view.index.ids[users], hops=self._columns(users, edges))
         table.loc[0, "status"] = "source"
         for end in ("source", "target"):
-            edges[end] = view.users.index.ids[edges[end].to_numpy(np.int64)]
+            edges[end] = view.index.ids[edges[end].to_numpy(np.int64)]
         missing = {noun: len(np.setdiff1d(members, users)) for noun, members in groups.items()}
         left_out = ", ".join(counted(count, noun) for noun, count in missing.items() if count)
         return Picture(
@@ -76,8 +72,8 @@ class _Sketch:
 
 
 def pair_picture(view: Viewpoint, why: Explanation) -> Picture:
-    sketch, positions = _Sketch(view), view.users.index.positions
-    source, target = view.source, view.users.index.position(why.target)
+    sketch, positions = _Sketch(view), view.index.positions
+    source, target = view.source, view.index.position(why.target)
     sketch.users[target] = None
     if view.graph.trust[source, target]:
         sketch.add_path([source, target])
@@ -93,16 +89,12 @@ def pair_picture(view: Viewpoint, why: Explanation) -> Picture:
         # Show who halted a user on a drawn chain.
         for objector, _ in view.method.evidence(source, user, 0).objectors[:3] if user in sketch.users else ():
             sketch.add_path([*sketch.way_to(objector), user], "distrust")
-    return sketch.picture(f"Should {why.source} trust {why.target}?", why.sentence, why.target, groups)
+    return sketch.picture(
+        f"Should {why.source} trust {why.target}?", f"{why.headline} {why.sentence}", why.target, groups
+    )
 
 
-def circle_page(store: Store, user: Id) -> str:
-    """The page of whom a user trusts, from today's statements."""
-    settings = store.settings or InferenceSettings()
-    return render(store.ask(lambda tx: _circle_picture(Viewpoint(tx, settings, as_id(user)))))
-
-
-def _circle_picture(view: Viewpoint) -> Picture:
+def circle_picture(view: Viewpoint) -> Picture:
     sketch, source = _Sketch(view), view.source
     inferred = view.method.edges(np.array([source]))
     opposed = is_opposed(inferred)

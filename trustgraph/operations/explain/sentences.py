@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 
 from trustgraph.core.explanations import Explanation
-from trustgraph.core.reports import counted
+from trustgraph.core.reports import counted, some_names
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference.slack import SLACK
-
-_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,7 @@ class Context:
     foes: list[str]
     halted: list[str]
     quota: tuple[str, int] | None
+    banned: str
 
 
 def sentence(why: Explanation, context: Context) -> str:
@@ -31,19 +30,20 @@ def sentence(why: Explanation, context: Context) -> str:
     a, b, weight = why.source, why.target, f"weight {why.weight:.3g}"
     # A walk can come back to its source, whose own statement is no news.
     vouchers, objectors = ([user for user in side["user"] if user != a] for side in (why.vouchers, why.objectors))
-    vouched = f"vouched for by {_names(vouchers)}"
-    opposed = f"distrusted by {_names(objectors)} (opposition {why.opposition:.3g})"
+    vouched = f"vouched for by {some_names(vouchers)}"
+    opposed = f"distrusted by {some_names(objectors)} (opposition {why.opposition:.3g})"
     but = f", but {opposed}" if objectors else ""
     at = f"{weight} at {counted(why.hops or 0, 'hop')}"
     too_low = why.weight <= settings.min_weight * (1 + SLACK)
     cut = f"not above min_weight {settings.min_weight:g}" if too_low else f"outside the top {settings.top_k}"
     if context.quota:
         cut = f"kept out by a quota, as those behind {context.quota[0]} already hold their {context.quota[1]} places"
-    through = [f"whom {a} distrusts, such as {_names(foes)}"] * bool(foes)
-    through += [f"whom {a}'s circle opposes, such as {_names(halted)}"] * bool(halted)
+    through = [f"whom {a} distrusts, such as {some_names(foes)}"] * bool(foes)
+    through += [f"whom {a}'s circle opposes, such as {some_names(halted)}"] * bool(halted)
     within = f"within {counted(context.max_hops, 'hop')}"
     words = {
         "self": f"{a} is the same user, and trust in oneself is never inferred",
+        "banned": f"{context.banned} is banned, so no trust is inferred from {a} to {b}",
         "distrusted": f"{a} has said that they distrust {b}" + (f", who is {vouched}" if vouchers else ""),
         "direct": f"{a} has said that they trust {b}, with {weight}" + (f"; {b} is {opposed}" if but else ""),
         "inferred": f"{a} trusts {b} by inference, with {at}: {b} is {vouched}{but}",
@@ -55,14 +55,9 @@ def sentence(why: Explanation, context: Context) -> str:
         "unreached": f"No chain of trust leads from {a} to {b} {within}"
         + ("" if context.has_friends else f", as {a} trusts nobody"),
     }[why.status]
-    if halted and why.status not in ("blocked", "self"):
-        words += f". The trust of {_names(halted)} in {b} doesn't count, as {a}'s circle opposes them"
+    if halted and why.status not in ("blocked", "self", "banned"):
+        words += f". The trust of {some_names(halted)} in {b} doesn't count, as {a}'s circle opposes them"
     if not why.stale:
         return f"{words}."
     stored = "no edge is stored yet" if why.stored_weight is None else f"the stored weight is {why.stored_weight:.3g}"
     return f"{words}. TRUST_INF is stale here: {stored}."
-
-
-def _names(users: list[str]) -> str:
-    names = users[:_NAMED] + ([counted(len(users) - _NAMED, "other")] if len(users) > _NAMED else [])
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

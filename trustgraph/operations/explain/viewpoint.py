@@ -1,4 +1,4 @@
-"""Today's statements as one user's inference sees them, read without a scan of the whole graph."""
+"""Today's statements as one user's inference sees them."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,62 +7,42 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from trustgraph.core.methods import METHODS
+from trustgraph.core.ids import IdIndex
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import row_cells
+from trustgraph.core.sparse import csr_from, row_cells
 from trustgraph.inference import method_for
-from trustgraph.inference.graph import SIGNS, Method
+from trustgraph.inference.graph import SIGNS, Method, SignedGraph
+from trustgraph.inference.paths import Chains
 from trustgraph.inference.statuses import dead_ends, pair_statuses
-from trustgraph.operations.refresh.survey import read_graph, signed_graph
+from trustgraph.operations.refresh.survey import signed_graph
 from trustgraph.store.columns import Links, read_links, read_node_columns
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Faults, Nodes, find_users, spelled
 
 
 class Viewpoint:
-    """`graph` has the statements of the source, of all whom its walk expands, and of those passed to `include`.
+    """One source in a whole graph."""
 
-    It reads in `tx`, so use it only inside that transaction. Positions change with each `include`.
-    """
-
-    def __init__(self, tx: Transaction, settings: InferenceSettings, source: str) -> None:
-        self._tx, self.settings, [self.source_id] = tx, settings, spelled(tx, "user", [source])
-        self._chains: dict[tuple[Any, ...], list[str]] = {}
-        self._whole = not METHODS[settings.method].local
-        self.method: Method
-        if self._whole:
-            find_users(tx, [source])
-            self.users, self.graph = read_graph(tx, settings)
-            self.method = method_for(self.graph, settings)
-            return
-        self._links: dict[str, list[Links]] = {sign: [] for sign in SIGNS}
-        self._read = self._met = np.empty(0, np.int64)
-        self._named: dict[str, list[Any]] = {"nodes": [], "ids": []}
-        unread = np.array(find_users(tx, [source]))
-        while len(unread):  # Each pass gets one more step of the walk right.
-            unread = np.setdiff1d(self._read_rows(unread), self._read)
+    def __init__(
+        self, index: IdIndex, graph: SignedGraph, settings: InferenceSettings, method: Method, source: str
+    ) -> None:
+        self.index, self.graph, self.settings, self.method = index, graph, settings, method
+        self.source_id = index.ids[index.position(source)]
 
     @property
     def source(self) -> int:
-        return self.users.index.position(self.source_id)
+        return self.index.position(self.source_id)
 
     def include(self, ids: Iterable[str]) -> None:
-        """Add these users and their statements. Raises `UnknownIdError`."""
-        numbers = find_users(self._tx, ids)
-        if not self._whole and len(unread := np.setdiff1d(numbers, self._read)):
-            self._read_rows(unread)
+        """Make sure that the graph has these users and their statements. Raises `UnknownIdError`."""
+        self.index.positions(ids)
 
     def chain(self, target: str, avoided: np.ndarray) -> list[str]:
-        """A shortest chain of trust to the target that passes none of these positions, or none.
-
-        The database finds it, as it may leave our part.
-        """
-        key = (target, *self.users.numbers[avoided].tolist())
-        if key not in self._chains:
-            source, end = self._tx.mapping.stored_ids([self.source_id, target])
-            chain = self._tx.one("chain_avoiding", source=source, target=end, avoided=key[1:]).get("chain", [])
-            self._chains[key] = list(map(str, chain)) if len(chain) <= self.method.max_hops + 1 else []
-        return self._chains[key]
+        """A shortest chain of trust to the target that passes none of these positions, or none."""
+        shunned = csr_from(np.full(len(avoided), self.source), avoided, np.ones(len(avoided)), self.graph.trust.shape)
+        chains = Chains(self.graph.in_force.trust, self.method.max_hops)
+        [chain] = chains.find(np.array([self.source]), self.index.positions(target), shunned)
+        return self.index.ids[chain[chain >= 0]].tolist()
 
     def dead_ends(self) -> np.ndarray:
         return row_cells(dead_ends(self.graph, self.method, np.array([self.source])), self.source)[0]
@@ -73,10 +53,40 @@ class Viewpoint:
     def statuses(self, targets: np.ndarray) -> pd.DataFrame:
         def reaches(_: np.ndarray, ends: np.ndarray, avoided: csr_array) -> np.ndarray:
             shunned = row_cells(avoided, self.source)[0]
-            return np.array([bool(self.chain(end, shunned)) for end in self.users.index.ids[ends]])
+            return np.array([bool(self.chain(end, shunned)) for end in self.index.ids[ends]])
 
         sources = np.full(len(targets), self.source)
         return pair_statuses(self.graph, self.settings, self.method, sources, targets, reaches)
+
+
+class LocalViewpoint(Viewpoint):
+    """Read without a scan: the statements of the source, of all whom its walk expands, and of those `include`d.
+
+    It reads in `tx`, so use it only inside that transaction. Positions change with each `include`.
+    """
+
+    def __init__(self, tx: Transaction, settings: InferenceSettings, source: str) -> None:
+        self._tx, self.settings, [self.source_id] = tx, settings, spelled(tx, "user", [source])
+        self._chains: dict[tuple[Any, ...], list[str]] = {}
+        self._links: dict[str, list[Links]] = {sign: [] for sign in SIGNS}
+        self._read = self._met = np.empty(0, np.int64)
+        self._named: dict[str, list[Any]] = {"nodes": [], "ids": []}
+        unread = np.array(find_users(tx, [source]))
+        while len(unread):  # Each pass gets one more step of the walk right.
+            unread = np.setdiff1d(self._read_rows(unread), self._read)
+
+    def include(self, ids: Iterable[str]) -> None:
+        if len(unread := np.setdiff1d(find_users(self._tx, ids), self._read)):
+            self._read_rows(unread)
+
+    def chain(self, target: str, avoided: np.ndarray) -> list[str]:
+        """The database finds it, as it may leave our part."""
+        key = (target, *self.users.numbers[avoided].tolist())
+        if key not in self._chains:
+            source, end = self._tx.mapping.stored_ids([self.source_id, target])
+            chain = self._tx.one("chain_avoiding", source=source, target=end, avoided=key[1:]).get("chain", [])
+            self._chains[key] = list(map(str, chain)) if len(chain) <= self.method.max_hops + 1 else []
+        return self._chains[key]
 
     def _read_rows(self, numbers: np.ndarray) -> np.ndarray:
         """Read these users' statements, and return the node numbers of all whom the walk now expands."""
@@ -87,6 +97,7 @@ class Viewpoint:
             self._named[name] += values
         self._read, self._met = np.append(self._read, numbers), np.append(self._met, met)
         self.users = Nodes.of(self._named["nodes"], self._named["ids"], self._tx.mapping)
-        self.graph = signed_graph({sign: Links.joined(self._links[sign]) for sign in SIGNS}, self.users, Faults())
+        links = {sign: Links.joined(self._links[sign]) for sign in SIGNS}
+        self.index, self.graph = self.users.index, signed_graph(self._tx, links, self.users, Faults())
         self.method = method_for(self.graph, self.settings)
         return self.users.numbers[self.method.expanded(self.source)]

@@ -92,9 +92,9 @@ def cypher_parameters(settings: InferenceSettings, method: Method, tolerance: fl
 
 def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float, may_hand_over: bool) -> Rewrites:
     """Likewise, computing inside the database."""
-    users, graph = plan.survey.users, plan.survey.graph.faded(plan.settings.half_life)
+    users, graph = plan.survey.users, plan.survey.graph.faded(plan.settings.half_life).in_force
     parameters = cypher_parameters(plan.settings, plan.method, tolerance)
-    engine = CypherEngine.of(plan.settings, parameters, users, graph.trust, graph.distrust)
+    engine = CypherEngine.of(plan.settings, parameters, users, graph.trust, graph.distrust, graph.dropped)
     costs = visit_bounds(graph, plan.method.max_hops)
     costs[plan.sources] += edge_bounds(plan) * (_VISITS_PER_BATCH // BATCH_EDGES)
 

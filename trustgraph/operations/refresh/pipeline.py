@@ -43,6 +43,7 @@ class Request:
     wait: Seconds = WAIT_SECONDS
     max_edges: Count | None = None
     stop: threading.Event | None = None
+    for_verdicts: Switch = False
 
     def __post_init__(self) -> None:
         check_engine(self.engine, self.scheduler)
@@ -68,9 +69,9 @@ class Pipeline:
         self._known: tuple[str | None, Survey] | None = None
 
     @property
-    def remembers(self) -> bool:
-        """Whether the last round ended well, so that one with `scan=False` need not scan."""
-        return self._known is not None
+    def survey(self) -> Survey | None:
+        """The last round's, if it ended well. Then one with `scan=False` need not scan."""
+        return self._known[1] if self._known else None
 
     def store(self) -> Store:
         """The database as it is now: another process may have attached it or changed its settings."""
@@ -111,8 +112,11 @@ class Pipeline:
     def _plan(self, store: Store, request: Request, known: Survey | None) -> Plan:
         settings = request.settings(store)
         read = scan if request.scan or known is None else partial(follow_marks, known=known)
+        dated = settings.half_life > 0 or (
+            request.for_verdicts and bool(store.calibration and store.calibration.fitted)
+        )
         with task("Reading statements"):
-            survey = store.read(lambda tx: read(tx, settings))
+            survey = store.read(lambda tx: read(tx, dated))
         also = np.full(len(survey.users) + 1, request.everything or not store.inferred_by(settings))
         also[survey.users.index.find(list(request.repair))] = True  # One who has gone lands on the spare place.
         plan = plan_round(survey, settings, also[:-1])

@@ -1,5 +1,7 @@
 """What the graph holds, and whether its inferred trust is fresh. It only reads."""
 
+import numpy as np
+
 from trustgraph.core.progress import task
 from trustgraph.core.reports import Status
 from trustgraph.core.settings import InferenceSettings
@@ -7,13 +9,14 @@ from trustgraph.operations.refresh.plan import plan_round
 from trustgraph.operations.refresh.survey import scan
 from trustgraph.store.columns import count_links, count_nodes
 from trustgraph.store.nodes import item_link_faults
+from trustgraph.store.roles import read_anchors
 from trustgraph.store.state import Store
 
 
 def status(store: Store, database: str) -> Status:
     settings = store.settings or InferenceSettings()
     with task("Reading statements"):
-        survey = store.read(lambda tx: scan(tx, settings))
+        survey = store.read(lambda tx: scan(tx, settings.half_life > 0))
     plan = plan_round(survey, settings, also=not store.inferred_by(store.settings))
     graph, faults, of_items = survey.graph, survey.faults, store.read(item_link_faults)
     ratings, events = store.read(lambda tx: [count_links(tx, kind) for kind in ("ratings", "events")])
@@ -39,4 +42,7 @@ def status(store: Store, database: str) -> Status:
         settings=store.settings,
         mapping=store.mapping if store.attached else None,
         lease_holder=store.holder,
+        calibrated_at=store.calibration.made_at if store.calibration else None,
+        anchors=len(np.setdiff1d(store.read(lambda tx: read_anchors(tx, survey.users)), graph.banned)),
+        banned=len(graph.banned),
     )

@@ -72,7 +72,7 @@ def verify(pipeline: Pipeline, sample: int | None, repair: bool, seed: int | Non
 
 def _whole_plan(store: Store, settings: InferenceSettings) -> Plan:
     with task("Reading statements"):
-        survey = store.read(lambda tx: scan(tx, settings))
+        survey = store.read(lambda tx: scan(tx, settings.half_life > 0))
     return plan_round(survey, settings, also=True)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from trustgraph.core.checks import checked, number
 from trustgraph.core.errors import LeaseError, LimitError, ServerError, ServerUnavailableError
 from trustgraph.core.reports import InferenceReport
+from trustgraph.operations.refresh.alerts import Lookout
 from trustgraph.operations.refresh.pipeline import Pipeline, Request, StoppedError
 from trustgraph.store.ledger import read_marks
 
@@ -42,15 +43,15 @@ class _Scans:
 def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: str) -> Iterator[InferenceReport]:
     """Yields the first round, and each later one that had work or met other unreadable edges, until `stop` is set."""
     interval = checked("interval", interval, number(gt=0, le=86_400))
-    request = Request(engine=engine, wait=0, stop=stop)
-    scans, trouble, unreadable = _Scans(), None, None
+    request = Request(engine=engine, wait=0, stop=stop, for_verdicts=True)
+    scans, lookout, trouble, unreadable = _Scans(), Lookout(), None, None
     while not stop.is_set():
         try:
             for report in _rounds(pipeline, request, scans, stop):
                 if trouble:
                     log.info("Going on.")
                 if report.unreadable != unreadable or report.users_changed or report.sources_redone or report.removed:
-                    yield report
+                    yield replace(report, alerts=lookout.alerts(pipeline.store(), pipeline.survey))
                 trouble, unreadable = None, report.unreadable
         except StoppedError:
             return
@@ -75,7 +76,7 @@ def _rounds(pipeline: Pipeline, request: Request, scans: _Scans, stop: threading
             before, last_write = last_write, gateway.last_write()
             if before == last_write:
                 break
-        if pipeline.remembers and pipeline.store().read(read_marks):
+        if pipeline.survey and pipeline.store().read(read_marks):
             yield pipeline.run(replace(request, scan=False))
             last_write = gateway.last_write()
     if scans.is_due(last_write) and not stop.is_set():

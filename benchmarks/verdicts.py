@@ -1,0 +1,121 @@
+"""Verdicts beside counting and their peers, under attack, and rings that were planted.
+
+pip install -r benchmarks/requirements-verdicts.txt   # only for peers
+python -m benchmarks.verdicts [signs] [peers] [fakes] [rings]
+"""
+
+import sys
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+import trustgraph as tg
+from benchmarks import datasets
+from benchmarks.common import show_table
+from trustgraph.core.calibration import PRECISION
+from trustgraph.inference import SignedGraph
+from trustgraph.verdicts.backtest import backtest
+
+OTC, EPINIONS = "bitcoin-otc", "epinions-signed"
+FAKES, FOOLED, RINGS = 1000, 30, 20
+
+
+@cache
+def data(name):
+    return datasets.matrices(name)
+
+
+def signs_part():
+    """What `evaluate-trust` prints of verdicts."""
+    for name, split in ((OTC, "time"), (OTC, "random"), (EPINIONS, "random")):
+        print(name, *backtest(SignedGraph.of(data(name)), None, PRECISION, split).lines(), sep="\n", flush=True)
+
+
+def peers_part():
+    from benchmarks.verdict_peers import PEERS, measured
+
+    graph = SignedGraph.of(data(OTC))
+    rows = [
+        [split, name, *measured(peer, graph, split)] for split in ("random", "time") for name, peer in PEERS.items()
+    ]
+    show_table("Peers on Bitcoin OTC", ["split", "peer", "sign AUC", "within one viewer", "caught at 80%"], rows)
+
+
+def fakes_part():
+    """Fakes in a cycle praise the most distrusted account, and slander a random trusted member."""
+    view, rng = tg.Snapshot(data(OTC)).calibrated(), np.random.default_rng(0)
+    table, newest = view.standing(), np.nanmax(data(OTC).times_of("trust"))
+    members = table.query("standing >= 0.1 and verdict == 'trust'")["user"].to_numpy()
+    scammer, fakes, rows = "3744", [f"fake{n}" for n in range(FAKES)], []
+
+    def dated(statements):
+        return pd.DataFrame(statements, columns=["source", "target", "weight"]).assign(time=newest)
+
+    for name, fooled in (
+        ("nobody", [None] * 3),
+        ("one member", rng.choice(members, FOOLED)),
+        ("an anchor", view.anchors),
+    ):
+        found = []
+        for member in fooled:
+            honest, viewers = rng.choice(members), [None, *rng.choice(members, 100)]
+            said = [
+                (a, b, w) for n, a in enumerate(fakes) for b, w in ((fakes[n - 1], 10), (scammer, 10), (honest, -10))
+            ]
+            way_in = [(member, fakes[0], 10)] * (member is not None)
+            attacked = view.edited(statements=dated(said + way_in))
+            pairs = list(product(viewers, (scammer, honest)))
+            moved = (attacked.assess(pairs)["chance"] - view.assess(pairs)["chance"]).abs()
+            standing = attacked.standing().set_index("user")["standing"]
+            alone = view.edited(statements=dated([(member or fakes[0], honest, -10)]))
+            by_member = (alone.assess(pairs)["chance"] - view.assess(pairs)["chance"]).abs()[1::2].mean()
+            say = standing[fakes].clip(upper=1).sum()
+            found.append((say, moved[::2].mean(), moved[1::2].mean(), by_member, moved.max()))
+        rows.append([name, *np.median(found, axis=0)[:4].tolist(), float(np.max(found, axis=0)[4])])
+    header = ["who trusts a fake", "their say in all", "scammer", "honest user", "by that member alone", "largest move"]
+    show_table(f"{FAKES:,} fakes on Bitcoin OTC: medians over those fooled, of the mean over viewers", header, rows)
+
+
+def planted(view, wiring, rng):
+    """Rings of 5 to 50. One to three random trusters lead in, half are trusted back, and each ring trusts 5 others."""
+    trusters = view.standing().query("standing > 0")["user"].to_numpy()
+    rings, said = [], []
+    for number in range(RINGS):
+        ring = [f"ring{number}-{n}" for n in range(rng.integers(5, 51))]
+        for n, member in enumerate(ring):
+            others = [other for other in ring if other != member]
+            trusted = others if wiring == "clique" else {ring[n - 1], *rng.choice(others, 3, replace=False)}
+            said += [(member, other, 1) for other in trusted]
+        for outsider in rng.choice(trusters, rng.integers(1, 4), replace=False):
+            member = rng.choice(ring)
+            said += [(outsider, member, 1), *[(member, outsider, 1)] * (rng.random() < 0.5)]
+        said += [(rng.choice(ring), other, 1) for other in rng.choice(trusters, 5)]
+        rings += ring
+    return set(rings), view.edited(statements=said)
+
+
+def rings_part():
+    """Real rings that rank among the top count against the precision."""
+    rows = []
+    for name, wiring in product((OTC, EPINIONS), ("clique", "each trusts 3 or 4")):
+        view, found = tg.Snapshot(data(name)), []
+        for seed in range(5):
+            accounts, attacked = planted(view, wiring, np.random.default_rng(seed))
+            top = attacked.rings(RINGS)
+            hits = top["user"].isin(accounts)
+            whole = (hits.groupby(top["ring"]).mean() >= 0.9).mean()
+            found.append((hits.mean(), hits.sum() / len(accounts), whole))
+        rows.append([name, wiring, *np.mean(found, axis=0).tolist()])
+    header = ["data", "wiring", "precision, by account", "recall, by account", "share of rings that were planted"]
+    show_table(f"The top {RINGS} rings, with {RINGS} planted; means over 5 seeds", header, rows)
+
+
+PARTS = {"signs": signs_part, "peers": peers_part, "fakes": fakes_part, "rings": rings_part}
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(PARTS):
+        sys.exit(f"The parts are {', '.join(PARTS)}.")
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

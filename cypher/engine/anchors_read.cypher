@@ -1,0 +1,3 @@
+// The anchors.
+MATCH (user:TrustgraphAnchor)
+RETURN collect(id(user)) AS nodes

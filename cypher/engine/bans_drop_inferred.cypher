@@ -1,0 +1,9 @@
+// Delete up to $most inferred edges at banned users. Whoever loses one is stale, even if the ban ends at once.
+UNWIND $nodes AS number
+MATCH (user) WHERE id(user) = number
+MATCH (user)-[edge:TRUST_INF]-(:User)
+WITH DISTINCT edge LIMIT $most
+WITH edge, startNode(edge) AS source
+REMOVE source.trustgraph_kept
+DELETE edge
+RETURN count(*) AS removed, collect(DISTINCT id(source)) AS sources

@@ -1,0 +1,9 @@
+// Ban users, or end their bans. It returns those for whom that is news. A stored standing would now mislead.
+UNWIND $nodes AS number
+MATCH (user) WHERE id(user) = number
+WITH user WHERE user:TrustgraphBanned XOR $banned
+FOREACH (once IN CASE WHEN $banned THEN [1] ELSE [] END |
+  SET user:TrustgraphBanned, user.trustgraph_banned_at = datetime())
+FOREACH (once IN CASE WHEN $banned THEN [] ELSE [1] END | REMOVE user:TrustgraphBanned, user.trustgraph_banned_at)
+REMOVE user.trustgraph_standing, user.trustgraph_verdict, user.trustgraph_chance
+RETURN collect(toString(user.id)) AS ids

@@ -1,0 +1,194 @@
+"""Verdicts from a snapshot, with no database."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import permutations, product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import trustgraph as tg
+from tests import oracle as plain
+from tests.database import frame
+from tests.verdicts.worlds import START, market, snapshot
+from trustgraph.inference import SignedGraph
+from trustgraph.verdicts import backtest
+from trustgraph.verdicts.evidence import OF_COMMUNITY, OF_VIEWER
+
+MEMBERS = [f"u{n:03}" for n in range(150)]
+PAIRS = list(product([None, *MEMBERS[::13]], [*MEMBERS[::3], "fake7"]))
+
+
+@pytest.fixture(scope="module")
+def view():
+    return snapshot(market()).calibrated()
+
+
+def test_cheats_are_avoided_and_reasons_name_those_who_spoke(view):
+    table = view.assess([(None, user) for user in MEMBERS])
+    assert (table["verdict"][:15] == "avoid").all() and (table["verdict"][15:] == "trust").mean() > 0.8
+    first = table["reason"][0].partition("distrusted by ")[2][:4]
+    assert any(row[:2] == (first, "u000") and row[2] < 0 for row in market())
+
+
+def test_a_new_member_and_no_member_get_the_communitys_view_and_an_unknown_target_is_unknown(view):
+    table = view.assess([(None, "u001"), ("stranger", "u001"), ("u002", "u001"), ("u020", "stranger"), (None, 7)])
+    assert len(table[:3].drop_duplicates(["verdict", "chance", "reason"])) == 1
+    assert table["verdict"].tolist() == ["avoid"] * 3 + ["unknown"] * 2
+    assert list(table) == ["source", "target", "verdict", "chance", "reason"] and view.assess([]).empty
+    asked = pd.DataFrame({"source": [None, "u020"], "target": ["u001", "stranger"]})
+    assert view.assess(asked)["chance"].tolist() == table["chance"][[0, 3]].tolist()
+
+
+def test_ones_own_statement_decides_and_a_ban_outranks_it(view):
+    later = view.edited(statements=[("u020", "u001", 1), ("u020", "u030", -1)])
+    pairs = [("u020", "u001"), ("u020", "u030")]
+    assert later.assess(pairs)[["verdict", "chance"]].to_numpy().tolist() == [["trust", 1], ["avoid", 0]]
+    assert later.edited(ban="u001").assess(pairs)["reason"][0] == "u001 is banned."
+    assert view.banned == ()
+
+
+def test_habit_alone_is_unknown_and_the_targets_trust_is_no_evidence(view):
+    later = view.edited(statements=[("grump", user, -1) for user in MEMBERS[20:80]] + [("fan", "grump", 9)])
+    [(verdict, chance)] = later.assess([("grump", "fan")])[["verdict", "chance"]].to_numpy()
+    assert (verdict, chance) == ("unknown", later.assess([("grump", "nobody")])["chance"][0])
+
+
+def test_signs_are_fixed(view):
+    fitted = view.calibration.personal
+    assert all(fitted[name] * sign >= 0 for name, sign in (OF_COMMUNITY | OF_VIEWER).items())
+
+
+def test_without_a_fit_a_rule_decides_and_there_is_no_chance():
+    small = snapshot(plain.WORKED_EXAMPLE)
+    for view in (small, small.calibrated()):
+        table = view.assess([("ann", "di"), ("ann", "eve"), ("ann", "mal"), ("di", "nobody")])
+        assert table["verdict"].tolist() == ["trust", "caution", "avoid", "unknown"] and table["chance"].isna().all()
+
+
+@pytest.mark.parametrize("method", ["flow", "walk", "influence"])
+def test_an_opposed_pair_is_never_trusted(method):
+    view = snapshot(market(1, 60, 400), settings=tg.InferenceSettings(method)).calibrated()
+    pairs = list(permutations(view.users.ids[::2], 2))
+    opposed = view.score(pairs)["status"] == "opposed"
+    assert opposed.any() and "trust" not in set(view.assess(pairs)["verdict"][opposed])
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_thousand_accounts_that_nobody_trusts_move_no_chance(dated):
+    rows, rng = market(dated=dated), np.random.default_rng(1)
+    honest, fakes = snapshot(rows).calibrated(), []
+    for n in range(1000):
+        targets = {"u000": 1, "u039": -1, f"fake{(n + 1) % 1000}": 1, f"fake{(n + 7) % 1000}": 1}
+        for target, sign in targets.items():
+            fakes.append((f"fake{n}", target, sign * 10.0 ** rng.uniform(-9, 9), rng.uniform(4e8, 1.7e9)))
+    attacked = snapshot(
+        fakes + [(*row, None)[:4] for row in rows], anchors=honest.anchors, calibration=honest.calibration
+    )
+    expected = honest.assess(PAIRS)[["verdict", "chance"]]
+    for view in (attacked, attacked.calibrated()):
+        pd.testing.assert_frame_equal(view.assess(PAIRS)[["verdict", "chance"]], expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("links", [1, 5])
+def test_fakes_behind_a_fooled_member_have_no_more_say_than_reaches_them(view, links):
+    ring = [(f"fake{n}", f"fake{(n * 7 + k) % 1000}", 1e6) for n in range(1000) for k in range(1, links + 1)]
+    standing = view.edited(statements=[("u020", "fake0", 2), *ring]).standing().set_index("user")["standing"]
+    given = sum(row[2] for row in market() if row[0] == "u020" and row[2] > 0) + 2
+    # Of the visits at u020, 15% stop there, so those that pass through are that many times more.
+    reaching = standing["u020"] * 0.85 / 0.15 * 2 / given
+    assert 0 < standing[standing.index.str.startswith("fake")].sum() <= reaching
+
+
+def test_threads_and_batches_change_no_answer(view):
+    fresh = view.edited()
+    with ThreadPoolExecutor(8) as pool:
+        alone = pd.concat(pool.map(lambda pair: fresh.assess([pair]), PAIRS[::9]), ignore_index=True)
+    pd.testing.assert_frame_equal(alone, view.assess(PAIRS[::9]))
+
+
+@pytest.mark.parametrize("split", ["time", "random"])
+def test_no_test_pair_reaches_the_fit_or_the_anchors(split, monkeypatch):
+    graph = SignedGraph.of(tg.Matrices.from_frames(edges=frame(market())))
+    seen = []
+    for name in ("calibrate", "most_trusted"):
+        real = getattr(backtest, name)
+        monkeypatch.setattr(backtest, name, lambda known, *rest, real=real: seen.append(known) or real(known, *rest))
+    quality = backtest.backtest(graph, None, 0.8, split)
+    for trial in backtest.held_out(graph, split, 0)[1]:
+        for known in (*seen, trial.graph):
+            assert not (known.trust + known.distrust)[trial.held.sources, trial.held.targets].any()
+    assert len(seen) == 2 and quality.rows[0].auc > 0.8 and quality.rows[0].error < quality.rows[1].error
+
+
+def test_the_measures_match_their_definitions():
+    rng = np.random.default_rng(0)
+    scores, viewers = rng.integers(1, 20, 200) / 20, rng.integers(5, size=200)
+    trusted = rng.random(200) < scores
+
+    def auc(which):
+        pairs = product(scores[which & trusted], scores[which & ~trusted])
+        return np.mean([(a > b) + (a == b) / 2 for a, b in pairs])
+
+    found = backtest.sign_quality("", scores, {"trusted": trusted, "weights": np.ones(200), "viewers": viewers}, 0.8)
+    caught = max((~trusted[scores <= t]).sum() for t in scores if (~trusted[scores <= t]).mean() >= 0.8)
+    expected = auc(viewers >= 0), np.mean([auc(viewers == n) for n in range(5)]), caught / (~trusted).sum()
+    assert (found.auc, found.auc_within, found.caught) == pytest.approx(expected)
+
+
+def test_a_higher_precision_warns_of_fewer(view):
+    strict = view.calibrate(precision=0.95).calibration
+    assert strict.avoid_at < view.calibration.avoid_at and strict.personal == view.calibration.personal
+    for bad in ({"precision": 1}, {"anchors": []}, {"anchors": ["nobody"]}):
+        with pytest.raises(tg.InputError):
+            view.calibrate(**bad)
+
+
+def test_the_past_is_the_graph_without_later_statements(view):
+    time = START + 70 * 86400
+    earlier = snapshot([row for row in market() if row[3] <= time], anchors=view.anchors, calibration=view.calibration)
+    pd.testing.assert_frame_equal(view.edited(ban="u030").as_of(time).assess(PAIRS), earlier.assess(PAIRS))
+    with pytest.raises(tg.InputError, match="No statement has a time"):
+        snapshot(plain.WORKED_EXAMPLE).as_of("2020-01-01")
+
+
+def test_changes_and_a_report_show_a_fall_and_its_cause(view):
+    time = START + 141 * 86400
+    later = view.edited(statements=frame([(user, "u149", -3, time) for user in MEMBERS[20:50]]))
+    first = later.changes(time - 1).iloc[0]
+    assert first[["user", "verdict_before", "verdict"]].tolist() == ["u149", "trust", "avoid"]
+    assert all(cause.endswith(" distrusts u149") for cause in first["through"]) and later.changes(time).empty
+    report = later.report("u149")
+    assert report.history["verdict"].tolist()[-2:] == ["trust", "avoid"] and set(MEMBERS[20:50]) <= set(
+        report.objectors["user"]
+    )
+    assert report.history["objectors"].iloc[-1] == len(report.objectors) and report.lines()[0].startswith(
+        "Verdict: avoid"
+    )
+
+
+@pytest.mark.parametrize("method", ["flow", "walk", "influence"])
+@pytest.mark.parametrize("seed", range(3))
+def test_what_if_counts_the_oracles_differences(method, seed):
+    rows = [
+        row
+        for row in {row[:2]: row for row in plain.random_statements(seed, list("abcdefghij"))}.values()
+        if row[0] != row[1]
+    ]
+    settings = replace(plain.random_settings(seed, method), tolerance=0.0)
+    edits, banned = [(*rows[0][:2], 0), (rows[1][0], "0 new", 2)], [rows[2][1]]
+    found = snapshot(rows, settings=settings).what_if(ban=banned, statements=edits)
+    old, new = plain.oracle(rows, settings), plain.oracle([*rows[1:], edits[1]], settings, banned)
+    changed = sum(old[pair] != pytest.approx(new[pair], rel=1e-9, abs=0) for pair in old.keys() & new.keys())
+    assert (found.added, found.changed, found.removed) == (len(new.keys() - old), changed, len(old.keys() - new))
+
+
+@pytest.mark.parametrize("size", [5, 12, 50])
+def test_a_planted_ring_comes_first_though_it_also_trusts_honest_users(view, size):
+    members = [f"ring{n:02}" for n in range(size)]
+    inside = [(a, members[(n + k) % size], 1) for n, a in enumerate(members) for k in (1, 2, 3)]
+    camouflage = [(a, MEMBERS[20 + n], 1) for n, a in enumerate(members)]
+    table = view.edited(statements=[*inside, *camouflage, ("u020", "ring00", 1), ("u021", "ring03", 1)]).rings()
+    assert table["user"].tolist() == members and set(table["ring"]) == {1}
+    assert (table["inside"][0], table["entering"][0], table["entries"].sum()) == (3 * size, 2, ["u020", "u021"])

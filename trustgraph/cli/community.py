@@ -1,0 +1,118 @@
+"""Commands for those who run a community."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trustgraph.cli.connection import open_graph
+from trustgraph.cli.options import AsOf, Html, Limit
+from trustgraph.cli.output import Json, save_page, show, show_lines
+from trustgraph.core.errors import InputError
+from trustgraph.operations.community.rings import ring_summary
+
+_DRAWN_RINGS = 50
+
+
+def calibrate(
+    anchors: Annotated[
+        list[str] | None,
+        typer.Option("--anchor", metavar="ID", help="An account whose trust gives standing; repeat it."),
+    ] = None,
+    precision: Annotated[
+        float | None, typer.Option(help="The share of `avoid` verdicts that must be right; at first 0.8.")
+    ] = None,
+    html: Html = None,
+    as_json: Json = False,
+) -> None:
+    """Fit the chances of verdicts on the graph's own past, test them, and store them."""
+    with open_graph() as graph:
+        fitted = graph.calibrate(anchors or None, precision=precision)
+    show(fitted, as_json)
+    if html:
+        save_page(fitted.html(), html)
+
+
+def standing(
+    limit: Limit = 0,
+    write: Annotated[bool, typer.Option("--write", help="Also store it on the users, for Cypher.")] = False,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """List the community's view of every account, the highest standing first."""
+    if write and as_of:
+        raise InputError("Only today's standing can be stored: give --write or --as-of, not both.")
+    with open_graph() as graph:
+        table = graph.write_standing() if write else graph.standing(as_of=as_of)
+    show(table[: limit or None], as_json)
+
+
+def report(user: str, html: Html = None, as_of: AsOf = None, as_json: Json = False) -> None:
+    """Give USER's standing and verdict, who vouches and objects, and how that moved."""
+    with open_graph() as graph:
+        found = graph.report(user, as_of=as_of)
+    if html:
+        save_page(found.html(), html)
+    show(found, as_json)
+
+
+def rings(
+    limit: Annotated[int, typer.Option(min=0, help="The most rings; 0 gives all.")] = 20,
+    html: Html = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Find groups that praise each other and get little trust from outside."""
+    with open_graph() as graph:
+        view = graph.snapshot(as_of)
+    table = view.rings(limit)
+    if html:
+        save_page(view.rings_html(min(limit or _DRAWN_RINGS, _DRAWN_RINGS)), html)
+    if as_json:
+        show(table, as_json)
+        return
+    lines = []
+    for number, members in table.groupby("ring"):
+        entries = [f"{outsider} → {user}" for user, own in members[["user", "entries"]].to_numpy() for outsider in own]
+        lines += [f"Ring {number}: {ring_summary(members)}", f"  members: {', '.join(members['user'])}"]
+        lines += [f"  trust enters by: {', '.join(entries)}"] * bool(entries)
+    show_lines(lines or ["There are no rings."])
+
+
+def changes(
+    since: Annotated[str, typer.Option(metavar="DATE", help="The time to compare with.")],
+    limit: Limit = 0,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """List whose standing or verdict has moved, and through which statements."""
+    with open_graph() as graph:
+        show(graph.changes(since, as_of=as_of)[: limit or None], as_json)
+
+
+def what_if(
+    ban: Annotated[list[str] | None, typer.Option(metavar="ID", help="Ban this user; repeat it.")] = None,
+    unban: Annotated[list[str] | None, typer.Option(metavar="ID", help="End this user's ban; repeat it.")] = None,
+    edges: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Make these statements. Negative is distrust, and 0 retracts.")
+    ] = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Say what bans or statements would change, and write nothing."""
+    if not (ban or unban or edges):
+        raise InputError("Give --ban, --unban or --edges.")
+    with open_graph() as graph:
+        show(graph.what_if(ban=ban or (), unban=unban or (), statements=edges, as_of=as_of), as_json)
+
+
+def ban(users: list[str], as_json: Json = False) -> None:
+    """Let these users pass no trust, have no say and get no inferred trust. Every statement stays."""
+    with open_graph() as graph:
+        show(graph.ban(users), as_json)
+
+
+def unban(users: list[str], as_json: Json = False) -> None:
+    """End these users' bans."""
+    with open_graph() as graph:
+        show(graph.unban(users), as_json)

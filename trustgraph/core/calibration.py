@@ -1,0 +1,129 @@
+"""What `calibrate` stores and reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from trustgraph.core.reports import aligned, counted
+
+PRECISION = 0.8
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The constants and coefficients behind chances. It names no user.
+
+    `personal` and `community` are the coefficients of two logistic models, by kind of evidence, with the intercept
+    under "base". They are empty if there was too little to fit on. `avoid_at` and `trust_at` are thresholds of
+    chance, and `time` is in Unix seconds.
+    """
+
+    scale: float
+    cap: float
+    personal: dict[str, float]
+    community: dict[str, float]
+    avoid_at: float
+    trust_at: float
+    precision: float
+    statements: int
+    split: str
+    time: float
+
+    @property
+    def fitted(self) -> bool:
+        return bool(self.personal)
+
+    @property
+    def made_at(self) -> datetime:
+        return datetime.fromtimestamp(self.time, UTC)
+
+
+@dataclass(frozen=True)
+class SignQuality:
+    """One way to foresee whether a statement will be trust. None stands for what the data can't measure.
+
+    `auc` is the chance that a trust scores above a distrust, and `auc_within` the same among one viewer's statements.
+    `caught` is the most distrust that a threshold finds at the precision. `error` is the mean gap between chance and
+    outcome over `deciles`, which are (mean chance, share of trust).
+    """
+
+    name: str
+    auc: float | None
+    auc_within: float | None
+    caught: float | None
+    error: float
+    deciles: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class VerdictQuality:
+    """Verdicts beside counting, on held-out statements that reached no fit or threshold.
+
+    `avoid`, with its threshold fixed before, found `avoid_recall` of the distrust, and was right for `avoid_precision`.
+    """
+
+    split: str
+    trust: int
+    distrust: int
+    precision: float
+    rows: tuple[SignQuality, ...]
+    avoid_recall: float | None
+    avoid_precision: float | None
+
+    def table(self) -> list[tuple[str, ...]]:
+        header = ("by", "sign AUC", "within one viewer", f"caught at {self.precision:.0%}", "calibration error")
+        rows = [
+            (row.name, _shown(row.auc), _shown(row.auc_within), _shown(row.caught, ".0%"), _shown(row.error))
+            for row in self.rows
+        ]
+        return [header, *rows]
+
+    def lines(self) -> list[str]:
+        held = "the last 30%, week by week" if self.split == "time" else "a hidden fifth"
+        return [
+            f"Verdicts on {held}: {self.trust:,} trust and {self.distrust:,} distrust.",
+            *aligned(self.table()),
+            f"`avoid` warned of {_shown(self.avoid_recall, '.0%')} of the distrust, "
+            f"and {_shown(self.avoid_precision, '.0%')} of its warnings were right.",
+        ]
+
+
+@dataclass(frozen=True)
+class CalibrationReport:
+    """`chosen` is true if this call chose the anchors. `quality` is None with too little distrust to test on."""
+
+    calibration: Calibration
+    anchors: tuple[str, ...]
+    chosen: bool
+    quality: VerdictQuality | None
+    _draw: Callable[["CalibrationReport"], str] = field(repr=False, compare=False)
+
+    def html(self) -> str:
+        """These figures and a plot of calibration, as one page that needs no network."""
+        return self._draw(self)
+
+    def lines(self) -> list[str]:
+        return self.summary() + (self.quality.lines() if self.quality else [])
+
+    def summary(self) -> list[str]:
+        fit = self.calibration
+        lines = [f"Anchors: {', '.join(self.anchors) or 'none, as no group of users trusts each other'}."]
+        if self.chosen and self.anchors:
+            lines.append(
+                "They are the most trusted in the graph's core, and will stay. Fakes that are here already could be "
+                "among them: check them, or name your own with --anchor."
+            )
+        if not fit.fitted:
+            return [
+                *lines,
+                "There are too few statements of each sign to fit on, so verdicts go by a rule, with no chance.",
+            ]
+        lines.append(
+            f"Fitted on {counted(fit.statements, 'statement')}: `avoid` up to a chance of {fit.avoid_at:.3f}, "
+            f"and `trust` from {fit.trust_at:.3f}."
+        )
+        return lines + ["There is too little distrust to hold any out."] * (self.quality is None)
+
+
+def _shown(value: float | None, form: str = ".3f") -> str:
+    return "-" if value is None else format(value, form)

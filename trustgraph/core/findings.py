@@ -1,0 +1,116 @@
+"""What the community's tools report."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from trustgraph.core.explanations import headline
+from trustgraph.core.reports import aligned, counted, some_names
+
+_LISTED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class UserReport:
+    """The community's view of one user, who is at place `rank` among `users` by standing.
+
+    `vouchers` and `objectors` have user, say, weight and time, the largest say first. `history` has time, standing,
+    verdict, chance, vouchers and objectors, and is empty if no statement about the user has a time.
+    """
+
+    user: str
+    verdict: str
+    chance: float
+    reason: str
+    standing: float
+    rank: int
+    users: int
+    anchor: bool
+    banned: bool
+    as_of: pd.Timestamp | None
+    vouchers: pd.DataFrame = field(repr=False)
+    objectors: pd.DataFrame = field(repr=False)
+    history: pd.DataFrame = field(repr=False)
+    _draw: Callable[["UserReport", bool], str] = field(repr=False)
+
+    def html(self) -> str:
+        """The report as one page that needs no network."""
+        return self._draw(self, False)
+
+    def _repr_html_(self) -> str:
+        return self._draw(self, True)
+
+    def summary(self) -> list[str]:
+        role = ", and is an anchor" if self.anchor else ""
+        return [
+            *([f"As of {self.as_of:%Y-%m-%d}."] if self.as_of else []),
+            headline(self.verdict, self.chance, self.reason),
+            f"{self.user} has a standing of {self.standing:.3g}, at place {self.rank:,} of {self.users:,}{role}.",
+        ]
+
+    def lines(self) -> list[str]:
+        lines = self.summary()
+        for noun, table in (("objector", self.objectors), ("voucher", self.vouchers)):
+            end = ":" if len(table) else "."
+            lines.append(f"{counted(len(table), noun)}, with a say of {table['say'].sum():.3g} in all{end}")
+            rows = [
+                ("", user, f"say {say:.2g}", f"weight {weight:g}", "" if pd.isna(time) else f"{time:%Y-%m-%d}")
+                for user, say, weight, time in table[:_LISTED].to_numpy()
+            ]
+            lines += aligned(rows)
+        past = [
+            (
+                "",
+                f"{time:%Y-%m-%d}",
+                f"{standing:.3g}",
+                verdict,
+                "" if pd.isna(chance) else f"{chance:.2f}",
+                *map(str, counts),
+            )
+            for time, standing, verdict, chance, *counts in self.history.to_numpy()
+        ]
+        return lines + (["Over time:", *aligned([("", *self.history), *past])] if past else [])
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf:
+    """What some edits would change: the TRUST_INF edges of `sources` users, and the users in `moves`, as `changes`."""
+
+    sources: int
+    added: int
+    changed: int
+    removed: int
+    moves: pd.DataFrame = field(repr=False)
+
+    def lines(self) -> list[str]:
+        rows = [
+            (
+                row["user"],
+                f"{row['verdict_before']} → {row['verdict']}",
+                f"{row['standing_before']:.3g} → {row['standing']:.3g}",
+            )
+            for row in self.moves[: 4 * _LISTED].to_dict("records")
+        ]
+        return [
+            f"It would change the inferred trust of {counted(self.sources, 'user')}: "
+            f"{self.added:,} added, {self.changed:,} changed, {self.removed:,} removed.",
+            f"It would move the standing or verdict of {counted(len(self.moves), 'user')}{':' if rows else '.'}",
+            *(aligned([("user", "verdict", "standing"), *rows]) if rows else []),
+            *[f"and {len(self.moves) - len(rows):,} more"] * (len(self.moves) > len(rows)),
+        ]
+
+
+@dataclass(frozen=True)
+class BanReport:
+    """`users` are those whose ban began, or ended. `removed` counts the TRUST_INF edges that went at once."""
+
+    banned: bool
+    users: list[str]
+    removed: int
+
+    def lines(self) -> list[str]:
+        if not self.users:
+            return [f"Nothing to do: they are {'banned already' if self.banned else 'not banned'}."]
+        edges = f", and removed {counted(self.removed, 'TRUST_INF edge')}" if self.banned else ""
+        return [f"{'Banned' if self.banned else 'Unbanned'} {some_names(self.users)}{edges}. The next refresh follows."]

@@ -1,0 +1,1 @@
+"""Snapshots, and the tools for running a community that are built on them."""

@@ -1,0 +1,49 @@
+"""The pairs and statements that a caller gives, in any of their forms."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.core.errors import InputError
+from trustgraph.core.ids import Id, as_id
+from trustgraph.core.tables.rows import Rows
+from trustgraph.files import read_pairs, read_rows
+
+Ids: TypeAlias = Id | Iterable[Any]
+Pairs: TypeAlias = str | Path | pd.DataFrame | Iterable[tuple[Id | None, Id]]
+Edits: TypeAlias = str | Path | pd.DataFrame | Iterable[tuple[Id, Id, float]] | None
+
+
+def pairs_of(pairs: Any, options: dict[str, Any], community: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Sources and targets as text. With `community`, a source may be None."""
+    if community and isinstance(pairs, pd.DataFrame) and {"source", "target"} <= set(pairs) and pairs["source"].hasnans:
+        pairs = pairs[["source", "target"]].convert_dtypes().astype(object).to_numpy(na_value=None)
+    if isinstance(pairs, str | PathLike | pd.DataFrame):
+        rows = read_pairs(pairs, **options).to_numpy(object)
+    else:
+        listed = _tuples(pairs, "pair", "source", "target")
+        rows = np.array([(None if a is None and community else as_id(a), as_id(b)) for a, b in listed], object).reshape(
+            -1, 2
+        )
+    return rows[:, 0], rows[:, 1]
+
+
+def edits_of(statements: Any) -> Rows | None:
+    if statements is None or isinstance(statements, str | PathLike | pd.DataFrame):
+        return None if statements is None else read_rows(edges=statements)
+    rows = [
+        (as_id(a), as_id(b), weight) for a, b, weight in _tuples(statements, "statement", "source", "target", "weight")
+    ]
+    return read_rows(edges=pd.DataFrame(rows, columns=["source", "target", "weight"])) if rows else None
+
+
+def _tuples(values: Any, noun: str, *parts: str) -> list[Any]:
+    rows = list(values) if isinstance(values, Iterable) else [values]
+    for row in rows:
+        if not isinstance(row, tuple | list | np.ndarray) or len(row) != len(parts):
+            raise InputError(f"Each {noun} must be ({', '.join(parts)}), not {row!r:.80}.")
+    return rows

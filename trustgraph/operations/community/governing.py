@@ -1,0 +1,72 @@
+"""What a community's operator stores: bans, anchors, the calibration and standing."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.core.calibration import CalibrationReport
+from trustgraph.core.dates import now
+from trustgraph.core.findings import BanReport
+from trustgraph.core.ids import as_ids
+from trustgraph.core.threads import pieces
+from trustgraph.inference.methods import BATCH_EDGES
+from trustgraph.operations.community.asked import Ids
+from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.store.gateway import Transaction, in_halves
+from trustgraph.store.ledger import set_marks
+from trustgraph.store.nodes import find_users
+from trustgraph.store.state import Store, set_state
+
+
+def set_bans(store: Store, users: Ids, banned: bool) -> BanReport:
+    ids = as_ids(users)
+
+    def label(tx: Transaction) -> list[str]:
+        nodes = find_users(tx, ids)
+        if store.settings:
+            set_marks(tx, nodes)
+        return tx.one("bans_set", "user", nodes=nodes, banned=banned)["ids"]
+
+    def drop_some(tx: Transaction) -> int:
+        dropped = tx.one("bans_drop_inferred", nodes=find_users(tx, ids), most=BATCH_EDGES)
+        set_marks(tx, dropped["sources"])
+        return dropped["removed"]
+
+    changed, removed = store.write(label), 0
+    while banned and (some := store.write(drop_some)):
+        removed += some
+    return BanReport(banned, changed, removed)
+
+
+def calibrate(store: Store, snapshot: Snapshot, anchors: Ids | None, precision: float | None) -> CalibrationReport:
+    """A `precision` of None keeps the stored one."""
+    if precision is None and store.calibration:
+        precision = store.calibration.precision
+    report = snapshot.calibrate(anchors) if precision is None else snapshot.calibrate(anchors, precision)
+
+    def keep(tx: Transaction) -> None:
+        tx.rows("state_lock")
+        tx.rows("anchors_set", nodes=find_users(tx, report.anchors))
+        set_state(tx, calibration=report.calibration)
+
+    store.prepare()
+    store.write(keep)
+    return report
+
+
+def write_standing(store: Store, snapshot: Snapshot) -> pd.DataFrame:
+    """Those with neither standing nor a verdict get no properties: their nodes may be another application's."""
+    table = snapshot.standing()
+    values = table.set_index("user").astype(object)
+    values[((table["standing"] == 0) & (table["verdict"] == "unknown")).to_numpy()] = np.nan
+
+    def write(rows: pd.DataFrame, tx: Transaction) -> None:
+        columns = {name: rows[name].to_numpy(na_value=None).tolist() for name in rows}
+        tx.rows("standing_write", ids=tx.mapping.stored_ids(rows.index), **columns)
+
+    store.constrain_ids()
+    for batch in pieces(values, BATCH_EDGES):
+        in_halves(lambda rows: store.write(partial(write, rows)), batch)
+    store.write(lambda tx: set_state(tx, standing_at=now()))
+    return table

@@ -1,0 +1,76 @@
+"""Rings with their evidence, as a table and as pictures."""
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.core.explanations import Picture
+from trustgraph.core.reports import counted
+from trustgraph.core.sparse import row_of_cells
+from trustgraph.pages.findings import rings_page
+from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.rings import Ring
+
+COLUMNS = ["ring", "user", "standing", "verdict", "size", "inside", "entering", "objections", "suspicion", "entries"]
+_DRAWN_MEMBERS, _DRAWN_OUTSIDERS = 16, 10
+
+
+def rings_table(judge: Judge, rings: list[Ring]) -> pd.DataFrame:
+    """One row for each member. `entries` lists the outsiders who trust that member, the highest standing first."""
+    community, testimony, ids = judge.community, judge.community.testimony, judge.users.ids
+    verdicts, rows = judge.standing["verdict"].to_numpy(), []
+    for number, ring in enumerate(rings, start=1):
+        cells, owner = testimony.about(ring.members)
+        outside = ~np.isin(testimony.witness[cells], ring.members)
+        entries: list[list[str]] = [[] for _ in ring.members]
+        entering = np.flatnonzero(outside & testimony.trusts[cells])
+        for at in entering[np.argsort(-community.standing[testimony.witness[cells[entering]]], kind="stable")]:
+            entries[owner[at]].append(ids[testimony.witness[cells[at]]])
+        evidence = len(ring.members), ring.inside, ring.entering, int(outside.sum()) - len(entering), ring.suspicion
+        rows += [
+            (number, ids[user], community.standing[user], verdicts[user], *evidence, own)
+            for user, own in zip(ring.members, entries, strict=True)
+        ]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def ring_summary(members: pd.DataFrame) -> str:
+    size, inside, entering, objections = members[["size", "inside", "entering", "objections"]].iloc[0]
+    return (
+        f"{counted(size, 'account')} trust each other {inside:,} times. "
+        f"From outside come {entering:,} trust and {objections:,} distrust."
+    )
+
+
+def rings_html(judge: Judge, table: pd.DataFrame) -> str:
+    rings = [members for _, members in table.groupby("ring")]
+    return rings_page(
+        [(_picture(judge, members), members[["user", "standing", "verdict", "entries"]]) for members in rings]
+    )
+
+
+def _picture(judge: Judge, members: pd.DataFrame) -> Picture:
+    """Outsiders, then the members whom they trust, then the rest."""
+    entered = members["entries"].map(len) > 0
+    drawn = members.assign(hops=3 - entered).sort_values(["hops", "standing"], ascending=[True, False])[:_DRAWN_MEMBERS]
+    outsiders = list(dict.fromkeys(user for entries in drawn["entries"] for user in entries))[:_DRAWN_OUTSIDERS]
+    users = pd.DataFrame({"user": [*outsiders, *drawn["user"]], "hops": [*[1] * len(outsiders), *drawn["hops"]]})
+    users = users.assign(status=np.where(users["hops"] == 1, "outsider", "member"), weight=np.nan, opposition=np.nan)
+    positions, names = judge.users.positions(users["user"]), users["user"].to_numpy()
+    trust = judge.graph.trust[positions][:, positions]
+    edges = pd.DataFrame(
+        {"source": names[row_of_cells(trust)], "target": names[trust.indices], "kind": "trust", "weight": trust.data}
+    )
+    missing = len(members) - len(drawn), len(set(members["entries"].explode().dropna())) - len(outsiders)
+    left_out = ", ".join(
+        counted(count, noun) for count, noun in zip(missing, ("member", "outsider"), strict=True) if count
+    )
+    return Picture(
+        f"Ring {members['ring'].iloc[0]}",
+        ring_summary(members),
+        users,
+        edges[trust.indices >= len(outsiders)],
+        left_out=f"Left out, to stay readable: {left_out}." if left_out else "",
+        headings=tuple(
+            ("outside", "where trust enters", "behind them")[hops - 1] for hops in sorted(set(users["hops"]))
+        ),
+    )

@@ -1,0 +1,259 @@
+"""`Snapshot`: the graph in memory."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.core.calibration import PRECISION, Calibration, CalibrationReport
+from trustgraph.core.checks import checked, number, whole
+from trustgraph.core.dates import When, now
+from trustgraph.core.edges import InferredEdges
+from trustgraph.core.errors import InputError
+from trustgraph.core.explanations import Explanation
+from trustgraph.core.findings import UserReport, WhatIf
+from trustgraph.core.ids import Id, IdIndex, as_id
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.progress import task
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.sparse import empty_csr, row_cells
+from trustgraph.core.tables.times import one_time
+from trustgraph.inference import SignedGraph, method_for
+from trustgraph.inference.graph import SIGNS, Method
+from trustgraph.inference.holdout import before
+from trustgraph.inference.statuses import Reaches, is_opposed, pair_statuses, reaches_in
+from trustgraph.operations.community import editing, rings
+from trustgraph.operations.community.asked import Edits, Ids, Pairs, edits_of, pairs_of
+from trustgraph.operations.community.reporting import user_report
+from trustgraph.operations.explain.pairs import explain
+from trustgraph.operations.explain.pictures import circle_picture, pair_picture
+from trustgraph.operations.explain.viewpoint import Viewpoint
+from trustgraph.pages import render
+from trustgraph.pages.findings import calibration_page
+from trustgraph.verdicts.backtest import backtest
+from trustgraph.verdicts.community import most_trusted
+from trustgraph.verdicts.fitting import calibrate, with_standing
+from trustgraph.verdicts.judge import Answer, Judge
+from trustgraph.verdicts.moves import moves
+from trustgraph.verdicts.rings import Ring, find_rings
+
+
+class Snapshot:
+    """Statements, settings, bans, anchors and a calibration. It never changes, and any number of threads may ask it.
+
+    It needs no database. `settings` default to the data's own.
+    """
+
+    def __init__(
+        self,
+        data: Matrices,
+        *,
+        settings: InferenceSettings | None = None,
+        anchors: Ids = (),
+        calibration: Calibration | None = None,
+        _banned_at: Mapping[str, float] | None = None,
+        _as_of: float | None = None,
+    ) -> None:
+        if not isinstance(data, Matrices) or data.focus is not None:
+            raise InputError("A snapshot needs the Matrices of a whole graph, such as `Matrices.from_frames(edges=…)`.")
+        self._users, self._graph = data.users, SignedGraph.of(data)
+        self._settings, self._calibration = settings or data.settings or InferenceSettings(), calibration
+        self._anchors, self._banned_at, self._as_of = (
+            np.unique(self._users.positions(anchors)),
+            _banned_at or {},
+            _as_of,
+        )
+        self._users.find(self._users.ids[:1])  # pandas builds its table on first use, which threads can't share.
+
+    @property
+    def users(self) -> IdIndex:
+        return self._users
+
+    @property
+    def settings(self) -> InferenceSettings:
+        return self._settings
+
+    @property
+    def calibration(self) -> Calibration | None:
+        return self._calibration
+
+    @property
+    def anchors(self) -> tuple[str, ...]:
+        return tuple(self._users.ids[self._anchors])
+
+    @property
+    def banned(self) -> tuple[str, ...]:
+        return tuple(self._users.ids[self._graph.banned])
+
+    def assess(self, pairs: Pairs, **options: Any) -> pd.DataFrame:
+        """Source, target, verdict, chance and reason, in the pairs' order. A source of None is the community."""
+        sources, targets = pairs_of(pairs, options, community=True)
+        verdicts, chances, reasons = np.array(self._answers(sources, targets), object).reshape(-1, 3).T
+        columns = {"target": targets, "verdict": verdicts, "chance": chances.astype(float), "reason": reasons}
+        return pd.DataFrame({"source": pd.Series(sources, dtype=object)} | columns)
+
+    def score(self, pairs: Pairs, **options: Any) -> pd.DataFrame:
+        """Source, target, status, weight and opposition for each pair, beyond the top k too."""
+        sources, targets = pairs_of(pairs, options)
+        starts, ends = self._users.positions([*sources, *targets]).reshape(2, -1)
+        with task("Scoring pairs"):
+            found = pair_statuses(self._graph, self._settings, self._method, starts, ends, self._reaches)
+        return pd.concat([pd.DataFrame({"source": sources, "target": targets}), found.drop(columns="hops")], axis=1)
+
+    def explain(self, source: Id, target: Id) -> Explanation:
+        """Should `source` trust `target`, and why?"""
+        return self._explain(as_id(source), as_id(target), None)
+
+    def trusted(self, user: Id, limit: int = 0) -> pd.DataFrame:
+        """Whom a user trusts: user, weight, kind, hops and opposition, the largest weight first."""
+        source, limit = self._users.position(user), checked("limit", limit, whole(ge=0))
+        (friends, weights), edges = row_cells(self._graph.trust, source), self._method.edges(np.array([source]))
+        direct = ~np.isin(friends, row_cells(self._graph.distrust, source)[0])
+        rows = [
+            (friend, weight, "direct", 1, np.nan)
+            for friend, weight in zip(friends[direct], weights[direct], strict=True)
+        ]
+        kinds = np.where(is_opposed(edges), "opposed", "inferred").tolist()
+        rows += zip(edges.target, edges.weight, kinds, edges.hops.tolist(), edges.opposition, strict=True)
+        rows.sort(key=lambda row: (row[2], -round(np.log(row[1]), 9), row[0]))
+        listed = [(self._users.ids[user], *rest) for user, *rest in rows[: limit or None]]
+        return pd.DataFrame(listed, columns=["user", "weight", "kind", "hops", "opposition"])
+
+    def trusted_html(self, user: Id) -> str:
+        """A picture of whom a user trusts, as one page that needs no network."""
+        return render(circle_picture(self._viewpoint(as_id(user))))
+
+    def standing(self) -> pd.DataFrame:
+        """User, standing, verdict and chance, as the community sees each. The highest standing comes first."""
+        return self._judge.standing.sort_values("standing", ascending=False, kind="stable", ignore_index=True)
+
+    def report(self, user: Id) -> UserReport:
+        """One user's standing and verdict, who vouches and objects, and how that moved."""
+        return user_report(self._judge, self._users.position(user), self._as_of, lambda time: self._at(time)._judge)
+
+    def rings(self, limit: int = 0) -> pd.DataFrame:
+        """The members of groups that praise each other, with the evidence. The most suspect ring comes first."""
+        return rings.rings_table(self._judge, self._rings[: checked("limit", limit, whole(ge=0)) or None])
+
+    def rings_html(self, limit: int = 10) -> str:
+        """Pictures of the most suspect rings, as one page that needs no network."""
+        return rings.rings_html(self._judge, self.rings(checked("limit", limit, whole(ge=1, le=50))))
+
+    def changes(self, since: When) -> pd.DataFrame:
+        """Whose standing or verdict has moved since a time, and `through` which statements."""
+        if since is None:
+            raise InputError("Give the date since which to look for changes.")
+        return moves(self.as_of(since)._judge, self._judge)
+
+    def what_if(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None) -> WhatIf:
+        """What bans, their ends, and statements of (source, target, weight) would change."""
+        later = self.edited(ban=ban, unban=unban, statements=statements)
+        earlier = self._with(editing.widened(self._graph, self._users, later._users), later._users)
+        sources, changes = editing.inferred_changes(earlier._graph, later._graph, later._users, self._settings)
+        return WhatIf(sources, **vars(changes), moves=moves(earlier._judge, later._judge))
+
+    def edited(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None) -> "Snapshot":
+        """A new snapshot with these edits. A negative weight is distrust, and 0 retracts."""
+        users, graph = self._users, self._graph
+        if rows := edits_of(statements):
+            if len(new := np.asarray(rows.users, object)[users.match(rows.users) < 0]):
+                users = IdIndex.sorted([*users, *new])
+            graph = editing.with_statements(editing.widened(graph, self._users, users), users, rows)
+        banned = np.setdiff1d(np.union1d(graph.banned, users.positions(ban)), users.positions(unban))
+        stamps = dict.fromkeys(users.ids[np.setdiff1d(banned, graph.banned)], self._as_of or now())
+        return self._with(replace(graph, banned=banned), users, _banned_at={**self._banned_at, **stamps})
+
+    def as_of(self, time: When) -> "Snapshot":
+        """The statements and bans made by then, under today's anchors and calibration. None is today.
+
+        It can't know a statement that was later replaced or retracted, nor a ban that has ended.
+        """
+        if time is None:
+            return self
+        seconds = one_time(time)
+        if all(np.isnan(self._graph.times_of(sign)).all() for sign in SIGNS):
+            raise InputError("No statement has a time, so the past can't be told from the present.")
+        return self._at(seconds)
+
+    def calibrate(self, anchors: Ids | None = None, precision: float = PRECISION) -> CalibrationReport:
+        """Fit and test a calibration. `calibrated` gives the snapshot that goes by it."""
+        precision = checked("precision", precision, number(ge=0.5, lt=1))
+        named = self._anchors if anchors is None else self._users.positions(anchors)
+        if anchors is not None and (not len(named) or np.isin(named, self._graph.banned).any()):
+            raise InputError("Name one anchor or more, and none who is banned.")
+        named = np.setdiff1d(named, self._graph.banned)
+        chosen = named if len(named) else most_trusted(self._graph)
+        fit, quality = calibrate(self._graph, chosen, precision), None
+        if fit.fitted:
+            quality = backtest(with_standing(self._graph, chosen), named if len(named) else None, precision, fit.split)
+        return CalibrationReport(fit, tuple(self._users.ids[chosen]), not len(named), quality, calibration_page)
+
+    def calibrated(self, report: CalibrationReport | None = None) -> "Snapshot":
+        """A new snapshot with the anchors and the calibration of a report, or else of `calibrate()`."""
+        report = report or self.calibrate()
+        return self._with(self._graph, anchors=report.anchors, calibration=report.calibration)
+
+    def __repr__(self) -> str:
+        return f"Snapshot({len(self._users):,} users, {self._graph.trust.nnz + self._graph.distrust.nnz:,} statements)"
+
+    def _with(self, graph: SignedGraph, users: IdIndex | None = None, **changes: Any) -> "Snapshot":
+        kept = {
+            "anchors": self.anchors,
+            "calibration": self._calibration,
+            "_banned_at": self._banned_at,
+            "_as_of": self._as_of,
+        }
+        return Snapshot(statements_only(users or self._users, graph), settings=self._settings, **kept | changes)  # type: ignore[arg-type]
+
+    def _at(self, time: float) -> "Snapshot":
+        by_then = [not self._banned_at.get(user, np.nan) > time for user in self.banned]
+        graph = before(self._graph, np.nextafter(time, np.inf))
+        return self._with(replace(graph, banned=graph.banned[np.array(by_then, bool)]), _as_of=time)
+
+    def _answers(self, sources: Any, targets: Any) -> list[Answer]:
+        viewers = self._users.match([source or "" for source in sources])
+        return self._judge.assess(viewers, self._users.match(targets), np.asarray(targets, object), self._method)
+
+    def _viewpoint(self, source: str) -> Viewpoint:
+        return Viewpoint(self._users, self._graph, self._settings, self._method, source)
+
+    def _explain(self, source: str, target: str, stored_edges: Callable[[], InferredEdges] | None) -> Explanation:
+        return completed(explain(self._viewpoint(source), target, stored_edges), lambda: self)
+
+    @cached_property
+    def _method(self) -> Method:
+        return method_for(self._graph, self._settings)
+
+    @cached_property
+    def _reaches(self) -> Reaches:
+        return reaches_in(self._graph, self._method.max_hops)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self._users, self._graph, self._anchors, self._calibration)
+
+    @cached_property
+    def _rings(self) -> list[Ring]:
+        with task("Looking for rings"):
+            return find_rings(self._judge.community)
+
+
+def statements_only(users: IdIndex, graph: SignedGraph) -> Matrices:
+    none, inferred = empty_csr((len(users), 0)), empty_csr(graph.trust.shape)
+    sides = graph.trust, inferred, graph.distrust
+    return Matrices(
+        users, IdIndex([], "item"), none, none, *sides, times=graph.times, banned=tuple(users.ids[graph.banned])
+    )
+
+
+def completed(why: Explanation, snapshot: Callable[[], Snapshot]) -> Explanation:
+    """With a verdict and a picture, which are worked out when they are first used."""
+    snapshot = cache(snapshot)
+    return replace(
+        why,
+        _judge=cache(lambda: snapshot()._answers([why.source], [why.target])[0]),
+        _draw=lambda whole, notebook: render(pair_picture(snapshot()._viewpoint(why.source), whole), notebook),
+    )

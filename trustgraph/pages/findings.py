@@ -1,0 +1,64 @@
+"""The pages of a user's report, of rings and of a calibration."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from trustgraph.core.calibration import CalibrationReport
+from trustgraph.core.explanations import Picture
+from trustgraph.core.findings import UserReport
+from trustgraph.pages.page import HINT, Folded, Heading, Paragraph, document, framed
+
+_SHOWN = 10
+
+
+def report_page(report: UserReport, notebook: bool = False) -> str:
+    from trustgraph.pages.charts import history_chart
+
+    parts: list[Any] = [Paragraph(line) for line in report.summary()]
+    parts.append(
+        Paragraph(
+            "Standing is the trust that reaches an account from the community's anchors; an established member has 1 "
+            "or more. A witness's say is their standing, up to 1. The chance is that of a member's next statement "
+            "about this account being trust. It is an estimate from opinions, and no proof of conduct.",
+            aside=True,
+        )
+    )
+    if len(history := report.history) > 1:
+        parts.append(Heading("Over time"))
+        parts += [history_chart(history, "chance", "chance of trust")] if history["chance"].notna().any() else []
+        parts += [history_chart(history, "standing", "standing"), Folded("These figures as a table", history)]
+        parts.append(
+            Paragraph("The past is rebuilt from today's statements, so it lacks any that were replaced.", aside=True)
+        )
+    for title, table in (("Who objects", report.objectors), ("Who vouches", report.vouchers)):
+        parts += [Heading(f"{title} ({len(table):,})"), table[:_SHOWN] if len(table) else Paragraph("Nobody.")]
+        parts += [Folded("The others", table[_SHOWN:])] * (len(table) > _SHOWN)
+    title = f"Report on {report.user}"
+    return framed(title, document(title, parts), 900) if notebook else document(title, parts)
+
+
+def rings_page(rings: Sequence[tuple[Picture, pd.DataFrame]]) -> str:
+    """Each ring's picture, and its members."""
+    from trustgraph.pages.drawing import draw
+
+    parts: list[Any] = [
+        Paragraph("Groups that trust each other, and get little trust from outside. Close friends can look the same."),
+        HINT,
+    ]
+    for picture, members in rings:
+        parts += [Heading(picture.title), Paragraph(f"{picture.caption} {picture.left_out}"), draw(picture)]
+        parts.append(Folded("Its members, and who trusts each from outside", members))
+    return document("Rings", parts if rings else [Paragraph("There are none.")])
+
+
+def calibration_page(report: CalibrationReport) -> str:
+    from trustgraph.pages.charts import calibration_chart
+
+    parts: list[Any] = [Paragraph(line) for line in report.summary()]
+    if quality := report.quality:
+        (header, *rows), (first, *_, last) = quality.table(), quality.lines()
+        parts += [Heading("Held out"), Paragraph(first), pd.DataFrame(rows, columns=header), Paragraph(last)]
+        parts.append(calibration_chart(quality))
+    return document("Calibration", parts)

@@ -1,0 +1,114 @@
+"""Test verdicts on held-out statements, beside counting."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from trustgraph.core.calibration import SignQuality, VerdictQuality
+from trustgraph.core.progress import task
+from trustgraph.core.sparse import pair_keys
+from trustgraph.inference.graph import SignedGraph
+from trustgraph.inference.holdout import Statements, before, hide
+from trustgraph.verdicts.community import most_trusted
+from trustgraph.verdicts.fitting import calibrate, heard_in, threshold, walks_for
+from trustgraph.verdicts.rules import chances, verdicts
+from trustgraph.verdicts.trials import Trial, by_week, joined, sampled
+
+HIDDEN_SHARE, LATEST_SHARE = 0.2, 0.3
+_DECILES = 10
+
+
+def held_out(
+    graph: SignedGraph, split: str, seed: int, walks: int | None = None
+) -> tuple[SignedGraph, Iterable[Trial]]:
+    """The graph to fit on, and the trials to test on, with about so many `walks`, or all for 0."""
+    rng, walks = np.random.default_rng(seed), walks_for(graph) if walks is None else walks
+    if split == "random":
+        known, hidden = hide(graph, HIDDEN_SHARE, rng)
+        return known, [sampled(known, hidden, walks, rng)]
+    everything = Statements.of(graph)
+    cut = np.nanquantile(everything.times, 1 - LATEST_SHARE, method="higher")
+    return before(graph, cut), by_week(graph, everything[everything.times >= cut], walks, rng)
+
+
+def backtest(
+    graph: SignedGraph,
+    anchors: np.ndarray | None,
+    precision: float,
+    split: str,
+    seed: int = 0,
+    walks: int | None = None,
+) -> VerdictQuality | None:
+    """None with too little to fit on. Without `anchors`, they are chosen from what is left to fit on."""
+    known, trials = held_out(graph, split, seed, walks)
+    anchors = most_trusted(known) if anchors is None else anchors
+    fit = calibrate(known, anchors, precision, split)
+    if not fit.fitted:
+        return None
+    with task("Testing verdicts"):
+        rows = joined(
+            heard_in(trial, anchors, fit.scale, fit.cap) | outcomes(number, trial)
+            for number, trial in enumerate(trials)
+        )
+    chance, trusted, weights = chances(rows, fit), rows["trusted"], rows["weights"]
+    scored = (
+        sign_quality(name, scores, rows, precision)
+        for name, scores in (("verdicts", chance), ("counting", rows["counting"]))
+    )
+    warned = weights * (verdicts(rows, chance, fit) == "avoid")
+    rightly = warned @ ~trusted
+    counts = int(trusted.sum()), int((~trusted).sum())
+    return VerdictQuality(
+        split, *counts, precision, tuple(scored), _ratio(rightly, weights @ ~trusted), _ratio(rightly, warned.sum())
+    )
+
+
+def outcomes(number: int, trial: Trial) -> dict[str, np.ndarray]:
+    """What `sign_quality` needs, and "counting": the target's share of trust, after four for and one against.
+
+    A viewer counts anew in each week, as a change of habit would else reorder their targets.
+    """
+    graph, held = trial.graph, trial.held
+    fans, critics = (np.bincount(side.indices, minlength=graph.size) for side in (graph.trust, graph.distrust))
+    return {
+        "counting": ((fans + 4) / (fans + critics + 5))[held.targets],
+        "viewers": pair_keys(number, held.sources),
+        "trusted": held.trusted,
+        "weights": trial.weights,
+    }
+
+
+def sign_quality(name: str, scores: np.ndarray, rows: dict[str, np.ndarray], precision: float) -> SignQuality:
+    trusted, weights, order = rows["trusted"], rows["weights"], np.argsort(rows["viewers"], kind="stable")
+    viewers = np.split(order, np.flatnonzero(np.diff(rows["viewers"][order])) + 1)
+    within = [
+        (value, weights[own].mean())
+        for own in viewers
+        if (value := _auc(scores[own], trusted[own], weights[own])) is not None
+    ]
+    caught = weights @ (~trusted & (scores <= threshold(scores, trusted, weights, precision)))
+    # Equal scores stay in one bin, so that the order of rows can't matter.
+    level = np.unique(scores, return_inverse=True)[1]
+    mass = np.bincount(level, weights)
+    decile = np.unique(((np.cumsum(mass) - mass / 2) / mass.sum() * _DECILES).astype(int), return_inverse=True)[1][
+        level
+    ]
+    sizes, said, seen = (np.bincount(decile, weights * values) for values in (1, scores, trusted))
+    return SignQuality(
+        name,
+        _auc(scores, trusted, weights),
+        _ratio(sum(value * weight for value, weight in within), sum(weight for _, weight in within)),
+        _ratio(caught, weights @ ~trusted),
+        float(np.abs(said - seen).sum() / sizes.sum()),
+        tuple(zip((said / sizes).tolist(), (seen / sizes).tolist(), strict=True)),
+    )
+
+
+def _auc(scores: np.ndarray, trusted: np.ndarray, weights: np.ndarray) -> float | None:
+    level = np.unique(scores, return_inverse=True)[1]
+    friends, foes = (np.bincount(level, weights * side) for side in (trusted, ~trusted))
+    return _ratio(float(friends @ (np.cumsum(foes) - foes / 2)), friends.sum() * foes.sum())
+
+
+def _ratio(top: float, bottom: float) -> float | None:
+    return float(top / bottom) if bottom else None

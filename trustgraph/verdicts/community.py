@@ -1,0 +1,111 @@
+"""The community's view: everyone's standing, by the trust that reaches them from the anchors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from trustgraph.core.dates import DAY, now
+from trustgraph.core.sparse import row_of_cells, with_values
+from trustgraph.inference.graph import SIGNS, SignedGraph
+
+ANCHORS = 20
+STOP, STEPS = 0.15, 30
+RECENT_HALF_LIFE = 30 * DAY
+# Those with a full say hold this share of all visits, and a weight counts in full from this quantile up.
+_FULL_SAY, _FULL_WEIGHT = 0.9, 0.5
+
+
+def most_trusted(graph: SignedGraph) -> np.ndarray:
+    """Anchors for a graph that names none: those with the most trusters inside its largest strongly connected part."""
+    trust = graph.in_force.trust
+    if not trust.nnz:
+        return np.empty(0, np.int64)
+    parts = connected_components(trust, connection="strong")[1]
+    sizes = np.bincount(parts)[parts]
+    if sizes.max() < 2:
+        return np.empty(0, np.int64)
+    inside = parts == parts[sizes.argmax()]
+    fans = np.bincount(trust.indices, inside[row_of_cells(trust)], graph.size) * inside
+    return np.sort(np.argsort(-fans, kind="stable")[: min(ANCHORS, sizes.max())])
+
+
+@dataclass(frozen=True, eq=False)
+class Testimony:
+    """All statements, ordered by target. `strength` runs up to 1, and `recency` is the share that fading leaves."""
+
+    starts: np.ndarray
+    witness: np.ndarray
+    target: np.ndarray
+    trusts: np.ndarray
+    weight: np.ndarray
+    time: np.ndarray
+    strength: np.ndarray
+    recency: np.ndarray
+
+    def about(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The statements about these users, and for each its target's place among them. -1 is nobody."""
+        counts = (self.starts[targets + 1] - self.starts[targets]) * (targets >= 0)
+        owner = np.repeat(np.arange(len(targets)), counts)
+        return np.arange(len(owner)) + (self.starts[targets] - np.cumsum(counts) + counts)[owner], owner
+
+
+class Community:
+    """`scale` turns visits into standing, and `cap` is the weight that counts in full.
+
+    Left out, both come from accounts with standing alone, so that those whom nobody trusts can't move them.
+    """
+
+    def __init__(
+        self, graph: SignedGraph, anchors: np.ndarray, scale: float | None = None, cap: float | None = None
+    ) -> None:
+        self.graph = graph.in_force
+        self.anchors = anchors[~np.isin(anchors, graph.banned)]
+        trust = self.graph.trust
+        self.step: csr_array = with_values(trust, trust.data / self.graph.totals[row_of_cells(trust)]).T.tocsr()
+        visits, arriving = np.zeros((2, graph.size))
+        arriving[self.anchors] = STOP / max(len(self.anchors), 1)
+        for _ in range(STEPS):
+            visits += arriving
+            arriving = (1 - STOP) * (self.step @ arriving)
+        self.scale = scale or 1 / _quantile(visits, visits, 1 - _FULL_SAY)
+        self.standing = self.scale * visits
+        self.say = np.minimum(self.standing, 1)
+        self.cap = cap or self._usual_cap()
+
+    def _usual_cap(self) -> float:
+        sides = [getattr(self.graph, sign) for sign in SIGNS]
+        says = np.concatenate([self.say[row_of_cells(side)] for side in sides])
+        return _quantile(np.concatenate([side.data for side in sides]), says, _FULL_WEIGHT)
+
+    @cached_property
+    def testimony(self) -> Testimony:
+        sides = [getattr(self.graph, sign) for sign in SIGNS]
+        witness, target, weight, time = (
+            np.concatenate(parts)
+            for parts in (
+                [row_of_cells(side) for side in sides],
+                [side.indices for side in sides],
+                [side.data for side in sides],
+                [self.graph.times_of(sign) for sign in SIGNS],
+            )
+        )
+        # Only accounts with standing set the clock, and never ahead of the real one.
+        newest = time[(self.say[witness] > 0) & (time <= now())].max(initial=-np.inf)
+        recency = np.nan_to_num(0.5 ** (np.maximum(newest - time, 0) / RECENT_HALF_LIFE))
+        strength = np.minimum(weight / self.cap, 1)
+        order = np.argsort(target, kind="stable")
+        starts = np.concatenate([[0], np.cumsum(np.bincount(target, minlength=self.graph.size))])
+        columns = (witness, target, np.arange(len(order)) < sides[0].nnz, weight, time, strength, recency)
+        return Testimony(starts, *(column[order] for column in columns))
+
+
+def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
+    counted = weights > 0
+    return (
+        float(np.quantile(values[counted], share, weights=weights[counted], method="inverted_cdf"))
+        if counted.any()
+        else 1.0
+    )

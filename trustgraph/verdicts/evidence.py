@@ -1,0 +1,138 @@
+"""What speaks for and against a target. Witnesses count by the trust that reaches them, never by their number."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trustgraph.core.sparse import cells_at, row_of_cells, with_values
+from trustgraph.core.threads import threaded
+from trustgraph.verdicts.community import STOP, Community
+
+HOPS = 6
+NEAR_SURVIVAL = 0.15
+_BLOCK_CELLS = 2**20
+
+# Each kind of evidence, and the only sign that its coefficient may have.
+OF_COMMUNITY = {
+    "standing": 1,
+    "community for": 1,
+    "community against": -1,
+    "community lately for": 1,
+    "community lately against": -1,
+}
+COUNTS = {"trusts": 1, "distrusts": -1, "trusts lately": 1, "distrusts lately": -1, "distrusts the viewer": -1}
+OF_VIEWER = {
+    **{
+        f"{circle} {side}": sign
+        for circle in ("near", "wide", "wide lately", "alike")
+        for side, sign in (("for", 1), ("against", -1))
+    },
+    **COUNTS,
+}
+Amounts = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Hearing:
+    """The statements about some targets: their places in the `Testimony`, and their target's among those asked about.
+
+    `says` has, for each circle, each statement's strength times its witness's say there.
+    """
+
+    cells: np.ndarray
+    owner: np.ndarray
+    says: Amounts
+    amounts: Amounts
+
+
+class Witnesses:
+    """Hears the witnesses of any pairs. Threads may share one."""
+
+    def __init__(self, community: Community) -> None:
+        self.community, self.testimony = community, community.testimony
+        self._standing = np.append(community.standing, 0)  # For a target of -1, who is unknown.
+
+    def of_community(self, targets: np.ndarray) -> Hearing:
+        cells, owner = self.testimony.about(targets)
+        says = {"community": self.community.say[self.testimony.witness[cells]] * self.testimony.strength[cells]}
+        says["community lately"] = says["community"] * self.testimony.recency[cells]
+        amounts = self._sums(cells, owner, says, len(targets)) | {"standing": self._standing[targets]}
+        return Hearing(cells, owner, says, amounts)
+
+    def of_pairs(self, sources: np.ndarray, targets: np.ndarray) -> Hearing:
+        """It needs memory for each distinct source times all users: see `blocks`."""
+        shared, (viewers, column) = self.of_community(targets), np.unique(sources, return_inverse=True)
+        cells, owner, testimony = shared.cells, shared.owner, self.testimony
+        at, strength = (testimony.witness[cells], column[owner]), testimony.strength[cells]
+        near, wide = self._visits(viewers)
+        friends = np.diff(self.community.graph.trust.indptr)[viewers]
+        rows, columns = self._opinions
+        agreement = (rows[viewers] @ columns).toarray().T[at] * (at[0] != sources[owner])
+        says = {
+            "near": np.minimum(near[at] * friends[at[1]], 1) * strength,
+            "wide": np.minimum(wide[at] * self.community.scale, 1) * strength,
+            "alike": np.maximum(agreement, 0) * shared.says["community"],
+        }
+        says["wide lately"] = says["wide"] * testimony.recency[cells]
+        amounts = self._sums(cells, owner, says, len(targets)) | {
+            name: habit[sources] for name, habit in self._habits.items()
+        }
+        # B controls this, so it counts by B's say.
+        amounts["distrusts the viewer"] = (cells_at(self.community.graph.distrust, targets, sources) > 0) * np.minimum(
+            self._standing[targets], 1
+        )
+        return Hearing(cells, owner, shared.says | says, shared.amounts | amounts)
+
+    def blocks(self, sources: np.ndarray) -> list[np.ndarray]:
+        """The places of the pairs, cut so that each part has few enough distinct sources."""
+        order = np.argsort(sources, kind="stable")
+        firsts = np.flatnonzero(np.diff(sources[order], prepend=-1))
+        return np.split(order, firsts[:: max(_BLOCK_CELLS // max(self.community.graph.size, 1), 1)])[1:]
+
+    def amounts(self, sources: np.ndarray, targets: np.ndarray) -> Amounts:
+        amounts, blocks = {name: np.zeros(len(sources)) for name in OF_COMMUNITY | OF_VIEWER}, self.blocks(sources)
+        for block, heard in zip(
+            blocks, threaded(lambda some: self.of_pairs(sources[some], targets[some]), blocks), strict=True
+        ):
+            for name, values in heard.amounts.items():
+                amounts[name][block] = values
+        return amounts
+
+    def _visits(self, viewers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Users × viewers, for a short walk and a long one. Neither passes a foe or comes back to the viewer."""
+        foes, own = self.community.graph.distrust[viewers], np.arange(len(viewers))
+        shunned = np.concatenate([viewers, foes.indices]), np.concatenate([own, row_of_cells(foes)])
+        arriving, near, wide = np.zeros((3, self.community.graph.size, len(viewers)))
+        arriving[viewers, own] = 1
+        for hop in range(HOPS - 1):
+            arriving = self.community.step @ arriving
+            arriving[shunned] = 0
+            near += NEAR_SURVIVAL**hop * arriving
+            wide += STOP * (1 - STOP) ** hop * arriving
+        return near, wide
+
+    def _sums(self, cells: np.ndarray, owner: np.ndarray, says: Amounts, count: int) -> Amounts:
+        slot, amounts = 2 * owner + self.testimony.trusts[cells], {}
+        for circle, values in says.items():
+            amounts[f"{circle} against"], amounts[f"{circle} for"] = (
+                np.bincount(slot, values, 2 * count).reshape(-1, 2).T
+            )
+        return amounts
+
+    @cached_property
+    def _opinions(self) -> tuple[csr_array, csr_array]:
+        """Each user's signs as a unit vector, by row and by column."""
+        signs = with_values(self.community.graph.trust, 1) - with_values(self.community.graph.distrust, 1)
+        rows = with_values(signs, signs.data / np.sqrt(np.diff(signs.indptr))[row_of_cells(signs)])
+        return rows, rows.T.tocsr()
+
+    @cached_property
+    def _habits(self) -> Amounts:
+        testimony, size = self.testimony, self.community.graph.size
+        return {
+            verb + when: np.bincount(testimony.witness, side * counts, size)
+            for verb, side in (("trusts", testimony.trusts), ("distrusts", ~testimony.trusts))
+            for when, counts in (("", 1), (" lately", testimony.recency))
+        }
