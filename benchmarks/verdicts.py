@@ -99,9 +99,9 @@ def planted(view, wiring, rng):
 def rings_part():
     """Real rings that rank among the top count against the precision."""
     rows = []
-    for name, wiring in product((OTC, EPINIONS), ("clique", "each trusts 3 or 4")):
+    for name, wiring in product((OTC, "ciaodvd", EPINIONS), ("clique", "each trusts 3 or 4")):
         view, found = tg.Snapshot(data(name)), []
-        for seed in range(5):
+        for seed in range(10, 15):
             accounts, attacked = planted(view, wiring, np.random.default_rng(seed))
             top = attacked.rings(RINGS)
             hits = top["user"].isin(accounts)

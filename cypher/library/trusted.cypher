@@ -6,7 +6,7 @@
 // Columns:
 //   user         someone they trust
 //   weight       as stated, or as inferred
-//   kind         direct, inferred, or opposed where the opposition is at least the weight
+//   kind         direct or inferred; banned for a friend who is; opposed where the opposition is at least the weight
 //   hops         the length of the shortest walk that counted
 //   opposition   how much those whom the user trusts distrust this one; null if direct
 MATCH (me:User {id: $user})
@@ -15,7 +15,8 @@ CALL (me) {
   WITH COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes
   MATCH (me)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(other:User)
   WHERE other <> me AND NOT other IN foes
-  RETURN other, sum(toFloat(coalesce(trust.weight, 1))) AS weight, 'direct' AS kind, 1 AS hops, null AS opposition
+  RETURN other, sum(toFloat(coalesce(trust.weight, 1))) AS weight,
+    CASE WHEN other:TrustgraphBanned THEN 'banned' ELSE 'direct' END AS kind, 1 AS hops, null AS opposition
   UNION ALL
   // A statement overrides an inferred edge at once, before any refresh.
   WITH COLLECT { MATCH (me)-[:TRUST|DISTRUST]->(known) RETURN known } AS stated

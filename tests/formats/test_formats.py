@@ -58,6 +58,15 @@ def test_a_graph_of_version_2_opens_with_its_times_and_fading(graph, database):
     assert graph.verify().ok and graph.matrices().times_of("ratings").tolist() == [1_500_000_000]
 
 
+def test_a_graph_of_version_2_opens_with_its_calibration_anchors_and_bans(graph, database):
+    restore(graph, database, "graph-2-community.cypher")
+    view = graph.snapshot()
+    assert (view.anchors, view.banned, view.as_of("2020-01-01").banned) == (("ann",), ("mal",), ())
+    stored = graph.cypher("MATCH (u:User {id: 'eve'}) RETURN u.trustgraph_verdict, u.trustgraph_chance").iloc[0].tolist()
+    assert graph.assess([(None, "eve")])[["verdict", "chance"]].iloc[0].tolist() == pytest.approx(stored)
+    assert graph.verify().ok
+
+
 def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):
     shutil.copy(HERE / "server-1.json", tmp_path / "server.json")
     state = Folder(tmp_path).read()

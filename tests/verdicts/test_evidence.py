@@ -35,7 +35,12 @@ def plain_amounts(rows, anchors, banned, a, b):
         near.update({user: 0.15**step * part for user, part in mass.items()})
         wide.update({user: SCALE * 0.15 * 0.85**step * part for user, part in mass.items()})
     rows = [row for row in rows if row[2] < 0 or row[1] not in banned]
-    newest = max((time for speaker, _, _, time in rows if standing[speaker] > 0), default=0)
+    latest = {speaker: time for speaker, _, _, time in sorted(rows, key=lambda row: row[3])}
+
+    def say_since(time):
+        return sum(min(standing[speaker], 1) for speaker in latest if latest[speaker] >= time)
+
+    newest = max(time for time in latest.values() if say_since(time) > min(5, say_since(0) / 2))
     signs = {user: {row[1]: np.sign(row[2]) for row in rows if row[0] == user} for user in {a, *(r[0] for r in rows)}}
     friends, amounts = list(signs[a].values()).count(1), Counter(standing=standing[b])
     for speaker, target, weight, time in rows:
@@ -45,7 +50,7 @@ def plain_amounts(rows, anchors, banned, a, b):
             amounts.update({verb: 1, f"{verb} lately": fresh})
         if (speaker, target) == (b, a) and weight < 0:
             amounts["distrusts the viewer"] = say
-        if target == b:
+        if target == b and (a, speaker) not in distrust:
             agreed = sum(sign * signs[a].get(user, 0) for user, sign in signs[speaker].items()) * (speaker != a)
             says = {
                 "community": say,

@@ -17,7 +17,7 @@ from trustgraph.verdicts import backtest
 from trustgraph.verdicts.evidence import OF_COMMUNITY, OF_VIEWER
 
 MEMBERS = [f"u{n:03}" for n in range(150)]
-PAIRS = list(product([None, *MEMBERS[::13]], [*MEMBERS[::3], "fake7"]))
+PAIRS = list(product([None, *MEMBERS[::13]], MEMBERS[::3]))
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +37,10 @@ def test_a_new_member_and_no_member_get_the_communitys_view_and_an_unknown_targe
     assert len(table[:3].drop_duplicates(["verdict", "chance", "reason"])) == 1
     assert table["verdict"].tolist() == ["avoid"] * 3 + ["unknown"] * 2
     assert list(table) == ["source", "target", "verdict", "chance", "reason"] and view.assess([]).empty
-    asked = pd.DataFrame({"source": [None, "u020"], "target": ["u001", "stranger"]})
-    assert view.assess(asked)["chance"].tolist() == table["chance"][[0, 3]].tolist()
+    assert table["chance"][3:].isna().all()
+    for names in (["source", "target"], ["buyer", "seller"]):
+        asked = pd.DataFrame([(np.nan, "u001"), (7, "u001")], columns=names)
+        assert view.assess(asked)["chance"].tolist() == table["chance"][:2].tolist()
 
 
 def test_ones_own_statement_decides_and_a_ban_outranks_it(view):
@@ -52,7 +54,31 @@ def test_ones_own_statement_decides_and_a_ban_outranks_it(view):
 def test_habit_alone_is_unknown_and_the_targets_trust_is_no_evidence(view):
     later = view.edited(statements=[("grump", user, -1) for user in MEMBERS[20:80]] + [("fan", "grump", 9)])
     [(verdict, chance)] = later.assess([("grump", "fan")])[["verdict", "chance"]].to_numpy()
-    assert (verdict, chance) == ("unknown", later.assess([("grump", "nobody")])["chance"][0])
+    silent = later.edited(statements=[("fan", "grump", 0)])
+    assert (verdict, chance) == ("unknown", silent.assess([("grump", "fan")])["chance"][0])
+
+
+def test_a_viewers_foe_cannot_vouch():
+    rows = [("a", "v", 1), ("v", "a", 1), ("v", "foe", -1), ("a", "foe", 1), ("foe", "m", 1)]
+    assert snapshot(rows, anchors=["a"]).assess([(None, "m"), ("v", "m")])["verdict"].tolist() == ["trust", "unknown"]
+
+
+def test_lost_anchors_are_never_chosen_again_unasked(view):
+    with pytest.raises(tg.InputError, match="all banned or gone"):
+        view.edited(ban=view.anchors).calibrate()
+    assert view.calibrate().quality == snapshot(market()).calibrate().quality
+
+
+def test_a_calibration_that_found_no_anchors_leaves_the_community_its_view():
+    later = snapshot([("a", "b", 1)]).calibrated().edited(statements=[("b", "a", 1), ("a", "m", -1)])
+    assert later.assess([(None, "m")])["verdict"][0] == "avoid"
+
+
+def test_one_new_edit_or_a_faint_fake_moves_neither_the_clock_nor_the_split(view):
+    assert view.what_if(statements=[("u100", "newcomer", 1)]).moves["user"].tolist() == ["newcomer"]
+    door = ("u100", "fake", 1e-6, START + 139 * 86400)
+    rows = [*market(), door, *(("fake", f"fake{n}", 1, None) for n in range(3000))]
+    assert snapshot(rows, anchors=view.anchors).calibrate().calibration.split == "time"
 
 
 def test_signs_are_fixed(view):

@@ -85,7 +85,10 @@ def run(
             data = graph.matrices()
         if data.trust.nnz:
             with stage("calibrate"):
-                result["calibrate"] = graph.calibrate()
+                try:
+                    result["calibrate"] = graph.calibrate()
+                except InputError as error:  # Lost anchors needn't cost the model.
+                    note(f"Not calibrated. {error}")
         if data.ratings.nnz or data.events.nnz:
             data.require_shared_users()
             with stage("train"):

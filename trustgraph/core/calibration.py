@@ -15,7 +15,7 @@ class Calibration:
 
     `personal` and `community` are the coefficients of two logistic models, by kind of evidence, with the intercept
     under "base". They are empty if there was too little to fit on. `avoid_at` and `trust_at` are thresholds of
-    chance, and `time` is in Unix seconds.
+    chance, and `time` is in Unix seconds. `named_anchors` is false if they were chosen from the graph.
     """
 
     scale: float
@@ -28,6 +28,7 @@ class Calibration:
     statements: int
     split: str
     time: float
+    named_anchors: bool = False
 
     @property
     def fitted(self) -> bool:

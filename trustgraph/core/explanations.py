@@ -96,4 +96,4 @@ class Explanation:
 
 
 def headline(verdict: str, chance: float, reason: str) -> str:
-    return f"Verdict: {verdict}{'' if math.isnan(chance) else f', with a chance of {chance:.2f}'}. {reason}"
+    return f"Verdict: {verdict}{'' if math.isnan(chance) else f' (chance of trust {chance:.2f})'}. {reason}"

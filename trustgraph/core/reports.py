@@ -245,7 +245,7 @@ class Status:
         if not self.calibrated_at:
             return f"Verdicts are not calibrated: run `calibrate`. {bans}."
         age = counted(max((datetime.now(UTC) - self.calibrated_at).days, 0), "day")
-        anchors = counted(self.anchors, "anchor") if self.anchors else "no anchor left, so run `calibrate` again"
+        anchors = counted(self.anchors, "anchor") if self.anchors else "no anchor: name some with `calibrate --anchor`"
         return f"Verdicts were calibrated {age} ago, with {anchors}. {bans}."
 
     def _freshness(self) -> str:

@@ -1,5 +1,6 @@
 """The pages of a user's report, of rings and of a calibration."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -56,9 +57,12 @@ def rings_page(rings: Sequence[tuple[Picture, pd.DataFrame]]) -> str:
 def calibration_page(report: CalibrationReport) -> str:
     from trustgraph.pages.charts import calibration_chart
 
-    parts: list[Any] = [Paragraph(line) for line in report.summary()]
+    def plain(line: str) -> Paragraph:
+        return Paragraph(re.sub("`(avoid|trust)`", r"“\1”", line))
+
+    parts: list[Any] = [plain(line) for line in report.summary()]
     if quality := report.quality:
         (header, *rows), (first, *_, last) = quality.table(), quality.lines()
-        parts += [Heading("Held out"), Paragraph(first), pd.DataFrame(rows, columns=header), Paragraph(last)]
+        parts += [Heading("Held out"), Paragraph(first), pd.DataFrame(rows, columns=header), plain(last)]
         parts.append(calibration_chart(quality))
     return document("Calibration", parts)

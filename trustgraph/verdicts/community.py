@@ -14,6 +14,7 @@ from trustgraph.inference.graph import SIGNS, SignedGraph
 ANCHORS = 20
 STOP, STEPS = 0.15, 30
 RECENT_HALF_LIFE = 30 * DAY
+_QUORUM = 5
 # Those with a full say hold this share of all visits, and a weight counts in full from this quantile up.
 _FULL_SAY, _FULL_WEIGHT = 0.9, 0.5
 
@@ -80,6 +81,15 @@ class Community:
         says = np.concatenate([self.say[row_of_cells(side)] for side in sides])
         return _quantile(np.concatenate([side.data for side in sides]), says, _FULL_WEIGHT)
 
+    def _present(self, witness: np.ndarray, time: np.ndarray) -> float:
+        """The latest time since which a quorum has spoken, so that one edit or a few fakes can't move it."""
+        past, latest = time <= now(), np.full(self.graph.size, -np.inf)
+        np.maximum.at(latest, witness[past], time[past])
+        says = self.say * np.isfinite(latest)
+        if not says.any():
+            return -np.inf
+        return _quantile(latest, says, 1 - min(_QUORUM / says.sum(), 0.5))
+
     @cached_property
     def testimony(self) -> Testimony:
         sides = [getattr(self.graph, sign) for sign in SIGNS]
@@ -92,9 +102,7 @@ class Community:
                 [self.graph.times_of(sign) for sign in SIGNS],
             )
         )
-        # Only accounts with standing set the clock, and never ahead of the real one.
-        newest = time[(self.say[witness] > 0) & (time <= now())].max(initial=-np.inf)
-        recency = np.nan_to_num(0.5 ** (np.maximum(newest - time, 0) / RECENT_HALF_LIFE))
+        recency = np.nan_to_num(0.5 ** (np.maximum(self._present(witness, time) - time, 0) / RECENT_HALF_LIFE))
         strength = np.minimum(weight / self.cap, 1)
         order = np.argsort(target, kind="stable")
         starts = np.concatenate([[0], np.cumsum(np.bincount(target, minlength=self.graph.size))])

@@ -70,10 +70,13 @@ class Witnesses:
         friends = np.diff(self.community.graph.trust.indptr)[viewers]
         rows, columns = self._opinions
         agreement = (rows[viewers] @ columns).toarray().T[at] * (at[0] != sources[owner])
-        says = {
+        # A viewer's foes have no say for that viewer.
+        heeded = cells_at(self.community.graph.distrust, sources[owner], at[0]) == 0
+        says = {circle: values * heeded for circle, values in shared.says.items()}
+        says |= {
             "near": np.minimum(near[at] * friends[at[1]], 1) * strength,
             "wide": np.minimum(wide[at] * self.community.scale, 1) * strength,
-            "alike": np.maximum(agreement, 0) * shared.says["community"],
+            "alike": np.maximum(agreement, 0) * says["community"],
         }
         says["wide lately"] = says["wide"] * testimony.recency[cells]
         amounts = self._sums(cells, owner, says, len(targets)) | {
@@ -83,7 +86,7 @@ class Witnesses:
         amounts["distrusts the viewer"] = (cells_at(self.community.graph.distrust, targets, sources) > 0) * np.minimum(
             self._standing[targets], 1
         )
-        return Hearing(cells, owner, shared.says | says, shared.amounts | amounts)
+        return Hearing(cells, owner, says, shared.amounts | amounts)
 
     def blocks(self, sources: np.ndarray) -> list[np.ndarray]:
         """The places of the pairs, cut so that each part has few enough distinct sources."""

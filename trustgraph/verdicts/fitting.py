@@ -22,12 +22,12 @@ LEAST_OF_EACH_SIGN = 30
 _WALK_BUDGET, _WALKS = 2_000_000_000, (1000, 20_000)
 _RIDGE = 1.0
 # A speaker's statements count in full from this say up, so that fakes behind a fooled member can't swamp a fit.
-_FULL_SAY = 0.05
+_FULL_SAY, _LEAST_STANDING = 0.05, 0.005
 
 
 def with_standing(graph: SignedGraph, anchors: np.ndarray) -> SignedGraph:
-    """Only the statements of speakers with standing."""
-    heard = Community(graph, anchors).standing > 0
+    """Only the statements of speakers with standing. Even the split goes by these alone."""
+    heard = Community(graph, anchors).standing >= _LEAST_STANDING
     trust, distrust = (keep_cells(side, heard[row_of_cells(side)]) for side in (graph.trust, graph.distrust))
     return replace(graph, trust=trust, distrust=distrust)
 

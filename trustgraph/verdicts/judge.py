@@ -1,5 +1,6 @@
 """Verdicts with their reasons, for any pairs of one graph."""
 
+import logging
 from functools import cached_property
 
 import numpy as np
@@ -16,18 +17,22 @@ from trustgraph.verdicts.community import Community, most_trusted
 from trustgraph.verdicts.evidence import Hearing, Witnesses
 from trustgraph.verdicts.rules import chances, verdicts
 
+log = logging.getLogger(__name__)
+
 Answer = tuple[str, float, str]
 _NAMED = 3
 
 
 class Judge:
-    """Threads may share one. Before any calibration, a graph with no anchors goes by its most trusted users."""
+    """Threads may share one. Until a fit, a graph with no anchors goes by its most trusted users."""
 
     def __init__(
         self, users: IdIndex, graph: SignedGraph, anchors: np.ndarray, calibration: Calibration | None
     ) -> None:
         self.users, self.graph, self.calibration = users, graph, calibration
-        if calibration:
+        if calibration and calibration.fitted and not len(np.setdiff1d(anchors, graph.banned)):
+            log.warning("No anchor is left, so nobody has standing: name others with `calibrate --anchor`.")
+        if calibration and (calibration.fitted or len(anchors)):
             self.community = Community(graph, anchors, calibration.scale, calibration.cap)
         else:
             self.community = Community(graph, anchors if len(anchors) else most_trusted(graph))
@@ -90,12 +95,11 @@ class Judge:
             elif foe[at] or friend[at]:
                 word, verb = ("avoid", "distrust") if foe[at] else ("trust", "trust")
                 answers.append(self._outright(word, f"{a} has said that they {verb} {b}."))
+            elif not known[at]:
+                answers.append(("unknown", np.nan, f"There is no user {b}."))
             else:
                 heard = critic[at] and self.community.say[targets[at]] > 0
-                reason = (
-                    _reason(a, b, verdict[at], vouchers, objectors, heard) if known[at] else f"There is no user {b}."
-                )
-                answers.append((verdict[at], float(chance[at]), reason))
+                answers.append((verdict[at], float(chance[at]), _reason(a, b, verdict[at], vouchers, objectors, heard)))
         return answers
 
     def _decided(self, hearing: Hearing, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -113,7 +117,10 @@ class Judge:
         say = hearing.says["community"] + hearing.says.get("wide", 0) + 2 * hearing.says.get("near", 0)
         cells, owner, say = (column[say > 0] for column in (hearing.cells, hearing.owner, say))
         side = 2 * owner + testimony.trusts[cells]
-        witnesses, counts = testimony.witness[cells[np.lexsort((-say, side))]], np.bincount(side, minlength=2 * count)
+        witnesses, counts = (
+            testimony.witness[cells[np.lexsort((-self.community.standing[testimony.witness[cells]], -say, side))]],
+            np.bincount(side, minlength=2 * count),
+        )
         words = [
             some_names(self.users.ids[witnesses[end - size : end][:_NAMED]].tolist(), size)
             for end, size in zip(np.cumsum(counts).tolist(), counts.tolist(), strict=True)

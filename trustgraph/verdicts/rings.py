@@ -18,8 +18,8 @@ from trustgraph.verdicts.community import Community
 LEAST_SIZE = 4
 # Added to the statements that enter, so that a few friends whom nobody else knows don't rank first.
 _BENEFIT_OF_DOUBT = 3
-# A group that gets more than this share of the community's trust is its core, and no ring.
-_MOST_SHARE = 0.1
+# A group with more than this share of all standing, or this much outside trust for each member, is no ring.
+_MOST_SHARE, _MOST_ENTRIES = 0.1, 2
 _STANDING = (np.inf, 3, 1, 0.3, 0.1, 0.03, 0.01)
 _LIKENESS = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 
@@ -46,7 +46,9 @@ def find_rings(community: Community) -> list[Ring]:
         sizes, within = np.bincount(parts), parts[sources] == parts[targets]
         inside, entering = (np.bincount(parts[targets[side]], minlength=len(sizes)) for side in (within, ~within))
         share = np.bincount(parts, community.standing) / community.scale
-        suspect = (sizes >= LEAST_SIZE) & (inside > entering) & (share <= _MOST_SHARE)
+        suspect = (
+            (sizes >= LEAST_SIZE) & (inside > entering) & (entering <= _MOST_ENTRIES * sizes) & (share <= _MOST_SHARE)
+        )
         suspect[parts[community.anchors]] = False
         order, ends = np.argsort(parts, kind="stable"), np.cumsum(sizes)
         candidates += [

@@ -19,16 +19,18 @@ Edits: TypeAlias = str | Path | pd.DataFrame | Iterable[tuple[Id, Id, float]] | 
 
 
 def pairs_of(pairs: Any, options: dict[str, Any], community: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    """Sources and targets as text. With `community`, a source may be None."""
-    if community and isinstance(pairs, pd.DataFrame) and {"source", "target"} <= set(pairs) and pairs["source"].hasnans:
-        pairs = pairs[["source", "target"]].convert_dtypes().astype(object).to_numpy(na_value=None)
+    """Sources and targets as text. With `community`, a source may be missing."""
+    if community and isinstance(pairs, pd.DataFrame) and pairs.isna().any(axis=None):
+        # The reader of tables refuses a missing id, so it sees only which columns are meant.
+        places = read_pairs(pd.DataFrame([list(map(str, range(pairs.shape[1])))], columns=pairs.columns), **options)
+        pairs = pairs.iloc[:, places.iloc[0].astype(int).tolist()].convert_dtypes().astype(object).to_numpy()
     if isinstance(pairs, str | PathLike | pd.DataFrame):
         rows = read_pairs(pairs, **options).to_numpy(object)
     else:
         listed = _tuples(pairs, "pair", "source", "target")
-        rows = np.array([(None if a is None and community else as_id(a), as_id(b)) for a, b in listed], object).reshape(
-            -1, 2
-        )
+        rows = np.array(
+            [(None if community and pd.isna(a) is True else as_id(a), as_id(b)) for a, b in listed], object
+        ).reshape(-1, 2)
     return rows[:, 0], rows[:, 1]
 
 

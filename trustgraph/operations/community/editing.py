@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.dates import now, to_seconds
+from trustgraph.core.dates import to_seconds
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.reports import Changes
 from trustgraph.core.settings import InferenceSettings
@@ -31,8 +31,8 @@ def widened(graph: SignedGraph, old: IdIndex, new: IdIndex) -> SignedGraph:
     return SignedGraph(move(graph.trust), move(graph.distrust), times, moved[graph.banned])
 
 
-def with_statements(graph: SignedGraph, users: IdIndex, rows: Rows) -> SignedGraph:
-    """As edits would leave it: each is stamped with now, unless it has a time, and then a newer statement stays."""
+def with_statements(graph: SignedGraph, users: IdIndex, rows: Rows, stamp: float) -> SignedGraph:
+    """As edits would leave it: each gets the stamp, unless it has a time, and then a newer statement stays."""
     table = rows.statements
     assert table is not None
     sources, targets = (users.positions(rows.users)[table.iloc[:, end].cat.codes] for end in (0, 1))
@@ -49,7 +49,7 @@ def with_statements(graph: SignedGraph, users: IdIndex, rows: Rows) -> SignedGra
         side = getattr(graph, sign)
         kept, added = ~np.isin(pair_keys(row_of_cells(side), side.indices), keys), stands & (weights * factor > 0)
         old = row_of_cells(side), side.indices, side.data, graph.times_of(sign)
-        new = sources, targets, np.abs(weights), np.nan_to_num(given, nan=now())
+        new = sources, targets, np.abs(weights), np.nan_to_num(given, nan=stamp)
         starts, ends, values, seconds = (np.concatenate([a[kept], b[added]]) for a, b in zip(old, new, strict=True))
         sides[sign], times[sign] = (
             csr_from(starts, ends, values, side.shape),

@@ -24,7 +24,7 @@ def user_report(judge: Judge, user: int, as_of: float | None, judge_at: Callable
         said.append(graph.times_of(sign)[cells])
         columns = {"user": ids[speakers], "say": community.say[speakers], "weight": side.data[cells]}
         table = pd.DataFrame(columns | {"time": to_datetimes(said[-1])})
-        tables.append(table.sort_values(["say", "weight"], ascending=False, kind="stable", ignore_index=True))
+        tables.append(table.iloc[np.argsort(-community.standing[speakers], kind="stable")].reset_index(drop=True))
     rows = []
     for time in _moments(np.concatenate(said), np.nanmax(community.testimony.time, initial=-np.inf)):
         _, *view = judge_at(time).standing_of(np.array([user])).iloc[0]

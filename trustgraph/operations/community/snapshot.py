@@ -113,7 +113,7 @@ class Snapshot:
         (friends, weights), edges = row_cells(self._graph.trust, source), self._method.edges(np.array([source]))
         direct = ~np.isin(friends, row_cells(self._graph.distrust, source)[0])
         rows = [
-            (friend, weight, "direct", 1, np.nan)
+            (friend, weight, "banned" if friend in self._graph.banned else "direct", 1, np.nan)
             for friend, weight in zip(friends[direct], weights[direct], strict=True)
         ]
         kinds = np.where(is_opposed(edges), "opposed", "inferred").tolist()
@@ -161,7 +161,9 @@ class Snapshot:
         if rows := edits_of(statements):
             if len(new := np.asarray(rows.users, object)[users.match(rows.users) < 0]):
                 users = IdIndex.sorted([*users, *new])
-            graph = editing.with_statements(editing.widened(graph, self._users, users), users, rows)
+            graph = editing.with_statements(
+                editing.widened(graph, self._users, users), users, rows, self._as_of or now()
+            )
         banned = np.setdiff1d(np.union1d(graph.banned, users.positions(ban)), users.positions(unban))
         stamps = dict.fromkeys(users.ids[np.setdiff1d(banned, graph.banned)], self._as_of or now())
         return self._with(replace(graph, banned=banned), users, _banned_at={**self._banned_at, **stamps})
@@ -181,15 +183,19 @@ class Snapshot:
     def calibrate(self, anchors: Ids | None = None, precision: float = PRECISION) -> CalibrationReport:
         """Fit and test a calibration. `calibrated` gives the snapshot that goes by it."""
         precision = checked("precision", precision, number(ge=0.5, lt=1))
-        named = self._anchors if anchors is None else self._users.positions(anchors)
-        if anchors is not None and (not len(named) or np.isin(named, self._graph.banned).any()):
+        given = np.unique(self._anchors if anchors is None else self._users.positions(anchors))
+        usable, choose = np.setdiff1d(given, self._graph.banned), anchors is None and not len(given)
+        if anchors is not None and len(usable) < max(len(given), 1):
             raise InputError("Name one anchor or more, and none who is banned.")
-        named = np.setdiff1d(named, self._graph.banned)
-        chosen = named if len(named) else most_trusted(self._graph)
-        fit, quality = calibrate(self._graph, chosen, precision), None
+        # Choosing again would let accounts that came later take over.
+        if not len(usable) and (len(given) or (self._calibration and self._calibration.fitted)):
+            raise InputError("The anchors are all banned or gone: name others, with --anchor or anchors=.")
+        named = anchors is not None or (not choose and (not self._calibration or self._calibration.named_anchors))
+        usable, quality = most_trusted(self._graph) if choose else usable, None
+        fit = replace(calibrate(self._graph, usable, precision), named_anchors=named)
         if fit.fitted:
-            quality = backtest(with_standing(self._graph, chosen), named if len(named) else None, precision, fit.split)
-        return CalibrationReport(fit, tuple(self._users.ids[chosen]), not len(named), quality, calibration_page)
+            quality = backtest(with_standing(self._graph, usable), usable if named else None, precision, fit.split)
+        return CalibrationReport(fit, tuple(self._users.ids[usable]), choose, quality, calibration_page)
 
     def calibrated(self, report: CalibrationReport | None = None) -> "Snapshot":
         """A new snapshot with the anchors and the calibration of a report, or else of `calibrate()`."""
