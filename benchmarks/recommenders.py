@@ -163,6 +163,8 @@ def few_friends_part():
             for train in (replace(stated, inferred=stated.distrust), stated)
         )
         chosen = np.isin(np.diff(stated.trust.indptr)[direct["user"]], (1, 2))
+        if chosen.sum() < 2:
+            continue
         before, after = (lists["ndcg"].to_numpy()[chosen] for lists in (direct, inferred))
         step = paired_difference(before, after, np.arange(chosen.sum()))
         interval = "same" if step.low == step.high else f"{step.low:+.4f} to {step.high:+.4f}"

@@ -62,7 +62,9 @@ def test_a_graph_of_version_2_opens_with_its_calibration_anchors_and_bans(graph,
     restore(graph, database, "graph-2-community.cypher")
     view = graph.snapshot()
     assert (view.anchors, view.banned, view.as_of("2020-01-01").banned) == (("ann",), ("mal",), ())
-    stored = graph.cypher("MATCH (u:User {id: 'eve'}) RETURN u.trustgraph_verdict, u.trustgraph_chance").iloc[0].tolist()
+    stored = (
+        graph.cypher("MATCH (u:User {id: 'eve'}) RETURN u.trustgraph_verdict, u.trustgraph_chance").iloc[0].tolist()
+    )
     assert graph.assess([(None, "eve")])[["verdict", "chance"]].iloc[0].tolist() == pytest.approx(stored)
     assert graph.verify().ok
 

@@ -63,6 +63,14 @@ def test_a_viewers_foe_cannot_vouch():
     assert snapshot(rows, anchors=["a"]).assess([(None, "m"), ("v", "m")])["verdict"].tolist() == ["trust", "unknown"]
 
 
+def test_a_distrusted_account_cannot_get_its_fresh_one_trusted():
+    friends = [row for n in range(10) for row in (("me", f"f{n}", 1), (f"f{n}", "spam", -1 if n else 1))]
+    for anchors in ([], ["me"]):
+        view = snapshot([*friends, ("spam", "alt", 1)], anchors=anchors)
+        assert view.assess([("me", "alt")])["reason"][0].endswith("distrusted in turn: spam.")
+    assert view.standing().set_index("user")["verdict"][["spam", "alt"]].tolist() == ["avoid", "caution"]
+
+
 def test_lost_anchors_are_never_chosen_again_unasked(view):
     with pytest.raises(tg.InputError, match="all banned or gone"):
         view.edited(ban=view.anchors).calibrate()

@@ -46,6 +46,11 @@ class Hearing:
     says: Amounts
     amounts: Amounts
 
+    @property
+    def say(self) -> np.ndarray:
+        """What each statement counts for in all."""
+        return self.says["community"] + self.says.get("wide", 0) + self.says.get("near", 0)
+
 
 class Witnesses:
     """Hears the witnesses of any pairs. Threads may share one."""

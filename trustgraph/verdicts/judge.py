@@ -9,13 +9,13 @@ import pandas as pd
 from trustgraph.core.calibration import Calibration
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.reports import some_names
-from trustgraph.core.sparse import cells_at
+from trustgraph.core.sparse import cells_at, pair_keys
 from trustgraph.core.threads import threaded
 from trustgraph.inference.graph import Method, SignedGraph
 from trustgraph.inference.statuses import is_opposed
 from trustgraph.verdicts.community import Community, most_trusted
 from trustgraph.verdicts.evidence import Hearing, Witnesses
-from trustgraph.verdicts.rules import chances, verdicts
+from trustgraph.verdicts.rules import LEAST_EVIDENCE, chances, verdicts
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,9 @@ class Judge:
         return self.standing_of(np.arange(self.graph.size))
 
     def standing_of(self, users: np.ndarray) -> pd.DataFrame:
-        verdict, chance = self._decided(self._witnesses.of_community(users), users)
+        hearing = self._witnesses.of_community(users)
+        verdict, chance = self._decided(hearing, users)
+        verdict[(verdict == "trust") & ~self._well_backed(hearing, np.full(len(users), -1), None)] = "caution"
         columns = {"standing": self.community.standing[users], "verdict": verdict, "chance": chance}
         return pd.DataFrame({"user": self.users.ids[users]} | columns)
 
@@ -77,6 +79,8 @@ class Judge:
         personal, known = viewers[0] >= 0, targets >= 0
         hearing = self._witnesses.of_pairs(viewers, targets) if personal else self._witnesses.of_community(targets)
         verdict, chance = self._decided(hearing, targets)
+        tainted = (verdict == "trust") & ~self._well_backed(hearing, viewers, method)
+        verdict[tainted] = "caution"
         if personal and method and len(backed := np.flatnonzero(verdict == "trust")):
             verdict[backed[is_opposed(method.pairs(viewers[backed], targets[backed]))]] = "caution"
         friend, foe, critic = (
@@ -99,7 +103,13 @@ class Judge:
                 answers.append(("unknown", np.nan, f"There is no user {b}."))
             else:
                 heard = critic[at] and self.community.say[targets[at]] > 0
-                answers.append((verdict[at], float(chance[at]), _reason(a, b, verdict[at], vouchers, objectors, heard)))
+                answers.append(
+                    (
+                        verdict[at],
+                        float(chance[at]),
+                        _reason(a, b, "tainted" if tainted[at] else verdict[at], vouchers, objectors, heard),
+                    )
+                )
         return answers
 
     def _decided(self, hearing: Hearing, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -108,13 +118,28 @@ class Judge:
         verdict[banned], chance[banned] = self._outright("avoid", "")[:2]
         return verdict, chance
 
+    @cached_property
+    def _avoided(self) -> np.ndarray:
+        everyone = np.arange(self.graph.size)
+        return self._decided(self._witnesses.of_community(everyone), everyone)[0] == "avoid"
+
+    def _well_backed(self, hearing: Hearing, viewers: np.ndarray, method: Method | None) -> np.ndarray:
+        """Whether someone vouches who isn't distrusted in turn. Else a cheat's fresh account would be trusted."""
+        testimony, asker = self.community.testimony, viewers[hearing.owner]
+        witness = testimony.witness[hearing.cells]
+        sound = ~self._avoided[witness] | (cells_at(self.graph.trust, asker, witness) > 0)
+        if method and viewers[0] >= 0:
+            sound &= ~np.isin(pair_keys(asker, witness), pair_keys(*method.halted(np.unique(viewers))))
+        backing = hearing.say * (sound & testimony.trusts[hearing.cells])
+        return np.bincount(hearing.owner, backing, len(viewers)) >= LEAST_EVIDENCE
+
     def _outright(self, verdict: str, reason: str) -> Answer:
         return verdict, float(verdict == "trust") if self.calibration and self.calibration.fitted else np.nan, reason
 
     def _named(self, hearing: Hearing, count: int) -> list[tuple[str, str]]:
         """Each target's objectors and vouchers who have a say, in words, the weightiest first."""
         testimony = self.community.testimony
-        say = hearing.says["community"] + hearing.says.get("wide", 0) + 2 * hearing.says.get("near", 0)
+        say = hearing.say
         cells, owner, say = (column[say > 0] for column in (hearing.cells, hearing.owner, say))
         side = 2 * owner + testimony.trusts[cells]
         witnesses, counts = (
@@ -135,6 +160,8 @@ def _reason(viewer: str, target: str, verdict: str, vouchers: str, objectors: st
     )
     if verdict == "unknown":
         words = f"nobody with enough of a say has spoken of {target}"
+    elif verdict == "tainted":
+        words = f"{target} is vouched for only by users who are distrusted in turn: {vouchers}"
     elif verdict == "trust":
         words = f"{target} is {backed}, and {opposed}"
     else:
