@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from trustgraph.core.dates import DAY, now
@@ -65,16 +64,23 @@ class Community:
         self.graph = graph.in_force
         self.anchors = anchors[~np.isin(anchors, graph.banned)]
         trust = self.graph.trust
-        self.step: csr_array = with_values(trust, trust.data / self.graph.totals[row_of_cells(trust)]).T.tocsr()
+        self._shares = with_values(trust, trust.data / self.graph.totals[row_of_cells(trust)])
         visits, arriving = np.zeros((2, graph.size))
         arriving[self.anchors] = STOP / max(len(self.anchors), 1)
         for _ in range(STEPS):
             visits += arriving
-            arriving = (1 - STOP) * (self.step @ arriving)
+            arriving = (1 - STOP) * self.step(arriving)
         self.scale = scale or 1 / _quantile(visits, visits, 1 - _FULL_SAY)
         self.standing = self.scale * visits
         self.say = np.minimum(self.standing, 1)
         self.cap = cap or self._usual_cap()
+
+    def step(self, mass: np.ndarray) -> np.ndarray:
+        """Where each column of mass arrives. While few users hold any, only their statements are read."""
+        holders = np.flatnonzero(mass.reshape(len(mass), mass[:1].size).any(axis=1))
+        if (self._shares.indptr[holders + 1] - self._shares.indptr[holders]).sum() < self._shares.nnz / 3:
+            return self._shares[holders].T @ mass[holders]
+        return self._shares.T @ mass
 
     def _usual_cap(self) -> float:
         sides = [getattr(self.graph, sign) for sign in SIGNS]

@@ -71,7 +71,7 @@ class Witnesses:
         shared, (viewers, column) = self.of_community(targets), np.unique(sources, return_inverse=True)
         cells, owner, testimony = shared.cells, shared.owner, self.testimony
         at, strength = (testimony.witness[cells], column[owner]), testimony.strength[cells]
-        near, wide = self._visits(viewers)
+        near, wide = self._visits(viewers, at)
         friends = np.diff(self.community.graph.trust.indptr)[viewers]
         rows, columns = self._opinions
         agreement = (rows[viewers] @ columns).toarray().T[at] * (at[0] != sources[owner])
@@ -79,8 +79,8 @@ class Witnesses:
         heeded = cells_at(self.community.graph.distrust, sources[owner], at[0]) == 0
         says = {circle: values * heeded for circle, values in shared.says.items()}
         says |= {
-            "near": np.minimum(near[at] * friends[at[1]], 1) * strength,
-            "wide": np.minimum(wide[at] * self.community.scale, 1) * strength,
+            "near": np.minimum(near * friends[at[1]], 1) * strength,
+            "wide": np.minimum(wide * self.community.scale, 1) * strength,
             "alike": np.maximum(agreement, 0) * says["community"],
         }
         says["wide lately"] = says["wide"] * testimony.recency[cells]
@@ -108,17 +108,17 @@ class Witnesses:
                 amounts[name][block] = values
         return amounts
 
-    def _visits(self, viewers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Users × viewers, for a short walk and a long one. Neither passes a foe or comes back to the viewer."""
+    def _visits(self, viewers: np.ndarray, at: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """Cells of users × viewers, for a short walk and a long one. Neither passes a foe or the viewer."""
         foes, own = self.community.graph.distrust[viewers], np.arange(len(viewers))
         shunned = np.concatenate([viewers, foes.indices]), np.concatenate([own, row_of_cells(foes)])
-        arriving, near, wide = np.zeros((3, self.community.graph.size, len(viewers)))
+        arriving, (near, wide) = np.zeros((self.community.graph.size, len(viewers))), np.zeros((2, len(at[0])))
         arriving[viewers, own] = 1
         for hop in range(HOPS - 1):
-            arriving = self.community.step @ arriving
+            arriving = self.community.step(arriving)
             arriving[shunned] = 0
-            near += NEAR_SURVIVAL**hop * arriving
-            wide += STOP * (1 - STOP) ** hop * arriving
+            near += NEAR_SURVIVAL**hop * arriving[at]
+            wide += STOP * (1 - STOP) ** hop * arriving[at]
         return near, wide
 
     def _sums(self, cells: np.ndarray, owner: np.ndarray, says: Amounts, count: int) -> Amounts:

@@ -63,4 +63,4 @@ def _heard(judge: Judge) -> csr_array:
     """What each statement counts for: its speaker's standing, and once more while it is recent."""
     community, testimony = judge.community, judge.community.testimony
     counts = community.standing[testimony.witness] * (1 + testimony.recency)
-    return csr_from(testimony.target, testimony.witness, counts, community.step.shape)
+    return csr_from(testimony.target, testimony.witness, counts, community.graph.trust.shape)
