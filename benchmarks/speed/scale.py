@@ -15,7 +15,8 @@ PUBLIC = {"Epinions 665K": "epinions-665k", "signed Epinions core": "epinions-co
 def _run(files: dict[str, Path]) -> tuple[Finished, float]:
     """The run on a new server, and the bytes that the database then takes on disk."""
     with new_site() as site:
-        finished = site.command("run", *(part for kind, path in files.items() for part in (f"--{kind}", path)))
+        inputs = (part for kind, path in files.items() for part in (f"--{kind}", path))
+        finished = site.command("run", "--method", "walk", *inputs)
         site.server.stop()
         stored = sum(file.stat().st_size for file in (site.server.home / "data/databases/neo4j").rglob("*"))
     return finished, stored
