@@ -9,7 +9,7 @@ demo: .venv/product
 	NEO4J_URI= TRUSTGRAPH_HOME=.trustgraph $(BIN)/trustgraph run --add --edges examples/edges.csv --ratings examples/ratings.csv -n 3
 
 test: .venv/dev
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=2 --dist=loadfile $(if $(filter --thorough,$(PYTEST_ARGS)),--timeout=3600) $(PYTEST_ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(if $(filter --thorough,$(PYTEST_ARGS)),--timeout=3600) $(PYTEST_ARGS)
 
 test-lowest: .venv/dev
 	scripts/test_lowest.sh

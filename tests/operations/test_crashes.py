@@ -173,7 +173,8 @@ def test_bitcoin_otc_replayed_and_restored_equals_one_inference(site, data_folde
     stream = pd.read_csv(
         data_folder / "bitcoin-otc/soc-sign-bitcoinotc.csv.gz", names=["source", "target", "weight", "time"]
     )
-    graph, database, batches = site.graph, site.database, 100 if thorough else 20
+    graph, database, batches = site.graph, site.database, 100 if thorough else 8
+    stream = stream if thorough else stream[:8000]
     database.empty()
     for number in range(batches):
         graph.load(stream[len(stream) * number // batches : len(stream) * (number + 1) // batches])

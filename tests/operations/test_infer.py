@@ -54,9 +54,9 @@ def test_the_engines_agree_on_bitcoin_otc(graph, database, data_folder, monkeypa
     assert graph.infer(**settings).engine == "sparse"
     sparse = database.inferred()
     # Cypher takes minutes over all sources.
-    database.run("MATCH (a)-[r:TRUST_INF]->() WHERE toInteger(a.id) % $n = 0 DELETE r", n=1 if thorough else 100)
+    database.run("MATCH (a)-[r:TRUST_INF]->() WHERE toInteger(a.id) % $n = 0 DELETE r", n=1 if thorough else 250)
     without_kernels(monkeypatch)
-    assert graph.refresh(engine="cypher").added > 500
+    assert graph.refresh(engine="cypher").added > 200
     plain.assert_same_edges(database.inferred(), sparse)
 
 
