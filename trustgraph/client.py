@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeAlias, Unpack
 
+import numpy as np
 import pandas as pd
 
 from trustgraph.core.calibration import CalibrationReport
@@ -56,6 +57,7 @@ class Graph:
         self._pipeline = Pipeline(connection.gateway)
         self._store = self._pipeline.store
         self._memory = Memory(connection.gateway)
+        self._serving = serving.Serving()
 
     def __enter__(self) -> Self:
         return self
@@ -270,11 +272,19 @@ class Graph:
         candidates: Ids | None = None,
         exclude: Ids | None = None,
         *,
+        on_unknown: str = "error",
         model: Model | None = None,
         write: bool = False,
     ) -> pd.DataFrame:
-        """Lists from `model`, or else the database's own, with newer users folded in. `write` stores them too."""
-        return serving.recommend(self._store(), model, users, n, candidates, exclude, write)
+        """Lists from `model`, or else the database's own, for the graph as it is now. `write` stores them too."""
+        store = self._store()
+        return serving.recommend(
+            store, self._serving.current(store, model), users, n, candidates, exclude, on_unknown, write
+        )
+
+    def predict(self, users: Ids, items: Ids, on_unknown: str = "error", *, model: Model | None = None) -> np.ndarray:
+        """Ratings from `model`, or else the database's own, for the graph as it is now."""
+        return serving.predict(self._serving.current(self._store(), model), users, items, on_unknown)
 
     def write_recommendations(self, table: pd.DataFrame, users: Ids | None = None) -> int:
         """Store a model's lists as RECOMMENDED edges, in place of the old ones of the table's users and of `users`."""

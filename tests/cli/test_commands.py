@@ -16,6 +16,7 @@ THEIRS = """CREATE (ann:User {id: 'ann', email: 'ann@example.org'}), (:User {id:
     (ann)-[:RECOMMENDED]->(firm), (ann)-[:RATED {rating: 'good'}]->(firm)"""
 COMMANDS = [
     ("run", *FILES, "--add"),
+    ("similar", "Dune"),
     ("load", *FILES, "--sync"),
     ("infer", "--engine", "cypher", "--top-k", 3),
     ("infer", "--engine", "sparse", "--paper"),

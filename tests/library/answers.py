@@ -115,7 +115,7 @@ class Answers:
         return [
             (item, rank, score, [friend for friend in circle if leans.get((friend, item), 0) > 0])
             for owner, item, (rank, score) in self.world.recommended
-            if owner == user
+            if owner == user and (user, item) not in {edge[:2] for edge in (*self.world.ratings, *self.world.events)}
         ]
 
     def summary(self):

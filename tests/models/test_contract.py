@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from tests.models.planted import planted, rescaled, without
 from trustgraph import InputError, Matrices, ModelError, UnknownIdError, load_model, with_inferred
 from trustgraph.core.sparse import row_of_cells
 from trustgraph.models.catalog import MODELS
+from trustgraph.models.gains import least_liked
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -74,7 +76,6 @@ def test_unknown_ids_are_named(model):
     for ask in (
         lambda: model.recommend([USER, "ghost"]),
         lambda: model.recommend(USER, candidates=["ghost"]),
-        lambda: model.recommend(USER, exclude="ghost"),
         lambda: model.predict("ghost", ITEM),
         lambda: model.predict(USER, "ghost"),
     ):
@@ -184,3 +185,19 @@ def test_a_model_without_a_user_holds_nothing_on_them(model, tmp_path):
     before, after = (some.predict(PAIRS[0][len(DATA.items) :], PAIRS[1][len(DATA.items) :]) for some in (model, rest))
     assert np.median(np.abs(after - before)) < 0.02
     assert len(rest.recommend(n=3)) == 3 * len(rest.users)
+
+
+def test_anyone_can_be_served_on_request(model):
+    table = model.recommend(["ghost", USER, None], 3, exclude=["no such item"], on_unknown="popular")
+    ratings = DATA.ratings
+    likes = np.bincount(ratings.indices[ratings.data >= least_liked(ratings.data)], minlength=len(DATA.items))
+    popular = DATA.items.ids[np.argsort(-likes, kind="stable")[:3]].tolist()
+    assert table["item"].tolist() == [*popular, *model.recommend(USER, 3)["item"], *popular]
+    assert table["user"].fillna("").tolist()[::3] == ["ghost", USER, ""] and set(table["basis"][:3]) == {"popularity"}
+
+
+def test_scikit_learn_can_clone_and_set(model):
+    twin = clone(model)
+    assert twin.get_params() == model.get_params() and twin.set_params(seed=5).seed == 5 != model.seed
+    with pytest.raises(InputError, match="no setting"):
+        twin.set_params(colour=1)

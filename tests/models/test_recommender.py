@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cosine
 
 from tests.models.planted import planted, rescaled, shuffled, without
-from trustgraph import InputError, Matrices, Recommender, load_model, with_inferred
+from trustgraph import InputError, Matrices, ModelError, Recommender, load_model, with_inferred
 from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.evaluation.ladder.results import outcome
 from trustgraph.evaluation.metrics import rmse
@@ -221,10 +222,47 @@ def test_fold_in_from_frames_keeps_each_kind_of_row_that_it_lacks(example):
     assert held() == [4, 4, 2, 2, 1]
     example.fold_in(frames(events=[("ann", "Miracle Diet")]))
     assert held() == [4, 5, 2, 2, 1]
-    example.fold_in(frames([("ann", "bo", 1), ("ann", "di", 1)], [("ann", "Dune", 0)]))
+    example.fold_in(frames([("ann", "bo", 1), ("ann", "di", 1)], [("ann", "Dune", 0)]), force=True)
     assert held() == [1, 2, 2, 1, 1]
-    example.fold_in(frames([("ann", "bo", -1)]))
+    example.fold_in(frames([("ann", "bo", -1)]), force=True)
     assert held() == [1, 2, 1, 1, 1]
+
+
+def test_one_new_rating_is_added_and_never_replaces_a_history_unasked(example):
+    before, news = example.recommend("ann", 99), frames(ratings=[("ann", "Dune", 2), ("max", "Dune", 5)])
+    with pytest.raises(InputError, match="drop 4 of the 4 ratings that the model holds for 'ann'"):
+        example.fold_in(news)
+    later = example.add(news, inplace=False).add(frames(ratings=[("ann", "Dune", 5)]))
+    assert set(later.recommend("ann", 99)["item"]) == set(before["item"]) - {"Dune"}
+    assert later.state["history"][later.users.position("ann"), later.items.position("Dune")] == 5
+    pd.testing.assert_frame_equal(example.recommend("ann", 99), before)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_explanation_adds_up_and_a_list_is_the_same_whoever_else_is_asked(model, seed):
+    rng = np.random.default_rng(seed)
+    blend = dict(zip([*list_signals.SIGNALS, *list_signals.POWERS], rng.uniform(0.1, 1, 12), strict=True))
+    every_signal = Recommender(**model.report.settings | {"list_blend": blend}).fit(SPLIT.train)
+    lists = every_signal.recommend(rng.choice(model.users.ids, 6), 3)
+    for user, own in lists.groupby("user"):
+        pd.testing.assert_frame_equal(every_signal.recommend(user, 3), own.reset_index(drop=True))
+    for user, item, score, _ in lists.to_numpy():
+        parts = every_signal.explain(user, item)
+        assert parts["contribution"].sum() == pytest.approx(score, rel=1e-4)
+        assert parts.query("kind == 'rest'")["contribution"].abs().sum() < 0.05 * parts["contribution"].abs().sum()
+        rated = SPLIT.train.items.ids[SPLIT.train.ratings[[model.users.position(user)]].indices]
+        assert set(parts.query("kind == 'rating'")["id"]) <= set(rated)
+
+
+def test_similar_items_and_users_go_by_the_cosine_of_their_factors(example):
+    for similar, factors, id in (
+        (example.similar_items, example.item_factors, "Dune"),
+        (example.similar_users, example.user_factors, "ann"),
+    ):
+        cosines = {other: 1 - cosine(row, factors.loc[id]) for other, row in factors.drop(id).iterrows()}
+        assert similar(id, 3)["similarity"].tolist() == pytest.approx(sorted(cosines.values())[:-4:-1], abs=1e-5)
+    with pytest.raises(ModelError, match="too few ratings"):
+        example.similar_users("nia")
 
 
 def test_a_model_of_events_tells_a_folded_in_bad_rating_from_a_good_one():

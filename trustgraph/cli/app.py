@@ -66,7 +66,7 @@ _PANELS: dict[str, list[Command]] = {
         community.ban,
         community.unban,
     ],
-    "Recommendations": [recommending.train, recommending.recommend, recommending.predict],
+    "Recommendations": [recommending.train, recommending.recommend, recommending.predict, recommending.similar],
     "Does trust help?": [evaluate.evaluate, inference_quality.evaluate_trust, experiment.experiment],
 }
 for panel, commands in _PANELS.items():

@@ -16,6 +16,7 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import MODELS, load_model, make_model
+from trustgraph.models.recommender.model import Recommender
 
 ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help=f"One of {', '.join(MODELS)}.")]
 ModelFile = Annotated[Path | None, typer.Option(metavar="FILE", help="The model's file, if not the usual one.")]
@@ -23,6 +24,7 @@ ModelSettings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model. Give it for each.")
 ]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same model.")]
+Offline = Annotated[bool, typer.Option("--offline", help="Use the model as it was saved, with no database.")]
 ListLength = Annotated[int, typer.Option("-n", min=1, help="Items in each list.")]
 
 
@@ -65,21 +67,20 @@ def recommend(
     candidates: Annotated[list[str] | None, typer.Option("--candidate", metavar="ITEM", help="Only these.")] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Never these.")] = None,
     write: Annotated[bool, typer.Option("--write", help="Store the lists as RECOMMENDED edges.")] = False,
-    offline: Annotated[
-        bool, typer.Option("--offline", help="Use the model as it was saved, with no database.")
-    ] = False,
+    on_unknown: Annotated[str, typer.Option(metavar="error|popular", help="For users who aren't there.")] = "error",
+    offline: Offline = False,
     model_file: ModelFile = None,
     as_json: Json = False,
 ) -> None:
-    """List the best items for some users, or for all. Users who are newer than the model are folded in."""
+    """List the best items for some users, or for all. The model first catches up with the graph."""
     if write and offline:
         raise InputError("--write needs the database, so it can't go with --offline.")
     model, asked = load_model(model_path(model_file)), (users or None, n, candidates or None, exclude or None)
     if write or (has_graph() and not offline):
         with open_graph() as graph:
-            show(graph.recommend(*asked, model=model, write=write), as_json)
+            show(graph.recommend(*asked, on_unknown=on_unknown, model=model, write=write), as_json)
     else:
-        show(model.recommend(*asked), as_json)
+        show(model.recommend(*asked, on_unknown), as_json)
 
 
 @with_pair_options
@@ -88,12 +89,29 @@ def predict(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[USER ITEM...]")] = None,
     pairs: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of user and item.")] = None,
     on_unknown: Annotated[str, typer.Option(metavar="error|average", help="For ids that the model lacks.")] = "error",
+    offline: Offline = False,
     model_file: ModelFile = None,
     as_json: Json = False,
 ) -> None:
-    """Predict ratings."""
-    asked = pairs_from(ids, pairs, ("user", "item"), inputs)
-    show(
-        asked.assign(rating=load_model(model_path(model_file)).predict(asked["user"], asked["item"], on_unknown)),
-        as_json,
-    )
+    """Predict ratings. The model first catches up with the graph."""
+    asked, model = pairs_from(ids, pairs, ("user", "item"), inputs), load_model(model_path(model_file))
+    if has_graph() and not offline:
+        with open_graph() as graph:
+            ratings = graph.predict(asked["user"], asked["item"], on_unknown, model=model)
+    else:
+        ratings = model.predict(asked["user"], asked["item"], on_unknown)
+    show(asked.assign(rating=ratings), as_json)
+
+
+def similar(
+    id: Annotated[str, typer.Argument(metavar="ITEM")],
+    users: Annotated[bool, typer.Option("--user", help="The id is a user's: list similar users.")] = False,
+    n: ListLength = 10,
+    model_file: ModelFile = None,
+    as_json: Json = False,
+) -> None:
+    """List the items that are most like ITEM, by the model as it was saved."""
+    model = load_model(model_path(model_file))
+    if not isinstance(model, Recommender):
+        raise InputError(f"Only the Recommender finds what is similar, and this model is {model.name}.")
+    show(model.similar_users(id, n) if users else model.similar_items(id, n), as_json)

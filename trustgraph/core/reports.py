@@ -24,6 +24,10 @@ def some_names(names: list[str], count: int | None = None) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def _age(time: datetime) -> str:
+    return counted(max((datetime.now(UTC) - time).days, 0), "day")
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
@@ -216,6 +220,7 @@ class Status:
     calibrated_at: datetime | None
     anchors: int
     banned: int
+    model_saved_at: datetime | None
 
     def lines(self) -> list[str]:
         lines = [
@@ -224,6 +229,7 @@ class Status:
             f"{self.inferred:,} inferred.",
             self._freshness(),
             self._verdicts(),
+            *([f"The model was saved {_age(self.model_saved_at)} ago."] if self.model_saved_at else []),
             f"Database: {self.database}",
         ]
         if self.settings:
@@ -244,9 +250,8 @@ class Status:
         bans = f"{counted(self.banned, 'user')} banned"
         if not self.calibrated_at:
             return f"Verdicts are not calibrated: run `calibrate`. {bans}."
-        age = counted(max((datetime.now(UTC) - self.calibrated_at).days, 0), "day")
         anchors = counted(self.anchors, "anchor") if self.anchors else "no anchor: name some with `calibrate --anchor`"
-        return f"Verdicts were calibrated {age} ago, with {anchors}. {bans}."
+        return f"Verdicts were calibrated {_age(self.calibrated_at)} ago, with {anchors}. {bans}."
 
     def _freshness(self) -> str:
         since = f"{self.refreshed_at:%Y-%m-%d %H:%M:%S} UTC" if self.refreshed_at else "none yet"

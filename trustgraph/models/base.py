@@ -12,11 +12,12 @@ from scipy.sparse import csr_array, issparse
 
 from trustgraph.core.checks import Seed, checked, checked_fields, whole
 from trustgraph.core.errors import InputError, ModelError
-from trustgraph.core.ids import Id, IdIndex, as_ids
+from trustgraph.core.ids import Id, IdIndex, as_id, as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import csr_from, row_of_cells
 from trustgraph.core.threads import one_blas_thread, spans, threaded
+from trustgraph.models.gains import least_liked
 from trustgraph.models.storage import Stored, damaged, read_model, write_model
 
 Ids = Id | Iterable[Any]
@@ -114,6 +115,19 @@ class Model(_HasSettings, ABC):
         """An unfitted model with the same seed and settings."""
         return type(self)(seed=self.seed, **self.settings)
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The seed and the settings, as scikit-learn asks for them."""
+        return {"seed": self.seed, **self.settings}
+
+    def set_params(self, **changes: Any) -> Self:
+        """Change the seed or settings. Any fit is forgotten, as it no longer matches them."""
+        if changes:
+            self.__dict__ = vars(type(self)(**self.get_params() | changes))
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return self.fresh()
+
     def fit(self, data: Matrices) -> Self:
         """Learn from `data`, forgetting any earlier fit. Raises `ModelError` rather than keep a NaN."""
         require_matrices(data)
@@ -161,30 +175,50 @@ class Model(_HasSettings, ABC):
         return np.clip(ratings, *self.state["scale"])
 
     def recommend(
-        self, users: Ids | None = None, n: int = 10, candidates: Ids | None = None, exclude: Ids | None = None
+        self,
+        users: Ids | None = None,
+        n: int = 10,
+        candidates: Ids | None = None,
+        exclude: Ids | None = None,
+        on_unknown: str = "error",
     ) -> pd.DataFrame:
         """The best `n` items for one user, many or all, as rows of user, item, score and basis, best first.
 
         Items that a user has rated or interacted with are left out, as are those in `exclude` and, where
-        `candidates` is given, those not in it. Ties go to the lower id.
+        `candidates` is given, those not in it. Ties go to the lower id. With `on_unknown="popular"`, an unknown
+        user gets the most liked items, as does None in a list of users.
         """
         n = checked("n", n, whole(ge=1, lt=2**31))
-        rows = np.arange(len(self.users)) if users is None else pd.unique(self.users.positions(users))
+        asked = list(self.users) if users is None else asked_users(users, on_unknown)
+        rows = self.users.positions(asked) if on_unknown == "error" else self.users.match([id or "" for id in asked])
         barred = np.full(len(self.items), candidates is not None)
         if candidates is not None:
             barred[self.items.positions(candidates)] = False
-        if exclude is not None:
-            barred[self.items.positions(exclude)] = True
-        best, scores = self.top_positions(rows, max(1, min(n, int((~barred).sum()))), np.flatnonzero(barred))
+        excluded = self.items.match(as_ids(() if exclude is None else exclude))
+        barred[excluded[excluded >= 0]] = True
+        first = (rows < 0) | ~pd.Index(rows).duplicated()
+        ids, rows = np.array(asked, object)[first], rows[first]
+        known, n = rows >= 0, max(1, min(n, int((~barred).sum())))
+        ids[known] = self.users.ids[rows[known]]
+        best, scores = np.empty((len(rows), n), np.int32), np.empty((len(rows), n))
+        best[known], scores[known] = self.top_positions(rows[known], n, np.flatnonzero(barred))
+        if not known.all():
+            best[~known], scores[~known] = self._most_liked(n, barred)
         listed = best >= 0
-        rows, columns = np.repeat(rows, listed.sum(axis=1)), best[listed]
-        table = {
-            "user": self.users.ids[rows],
-            "item": self.items.ids[columns],
-            "score": scores[listed],
-            "basis": self._basis(rows, columns) if len(rows) else [],
-        }
-        return pd.DataFrame(table).astype({"user": str, "item": str, "basis": str})
+        places, columns = np.nonzero(listed)[0], best[listed]
+        basis = np.full(len(places), POPULARITY, object)
+        if (own := known[places]).any():
+            basis[own] = self._basis(rows[places[own]], columns[own])
+        table = {"user": ids[places], "item": self.items.ids[columns], "score": scores[listed], "basis": basis}
+        return pd.DataFrame(table).astype({"item": str, "basis": str} | ({} if None in asked else {"user": str}))
+
+    def _most_liked(self, n: int, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """By events and ratings from the median up, as a share of the most that any item has."""
+        history, size = self.state["history"], len(self.items)
+        disliked = history.indices[history.data < least_liked(history.data)]
+        likes = np.bincount(self.state["seen"].indices, minlength=size) - np.bincount(disliked, minlength=size)
+        best = np.lexsort((-likes, barred))[:n]
+        return np.where(barred[best], -1, best), likes[best] / max(likes.max(), 1)
 
     def top_positions(
         self, users: np.ndarray, n: int, barred: np.ndarray | None = None
@@ -273,6 +307,14 @@ def load(path: str | Path, models: Mapping[str, type[Model]]) -> Model:
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise damaged(path) from error
     return model
+
+
+def asked_users(users: Ids, on_unknown: str) -> list[Any]:
+    """Distinct ids in their order. Where the unknown are served, a missing one is None, for an anonymous user."""
+    if checked("on_unknown", on_unknown, Literal["error", "popular"]) == "error":
+        return list(dict.fromkeys(as_ids(users)))
+    given = users if isinstance(users, Iterable) and not isinstance(users, str | bytes) else [users]
+    return list(dict.fromkeys(None if pd.isna(user) is True else as_id(user) for user in given))
 
 
 def require_matrices(data: object) -> None:

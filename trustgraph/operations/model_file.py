@@ -3,6 +3,7 @@
 import hashlib
 import os
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock
@@ -27,6 +28,13 @@ def model_path(store: Store) -> Path:
         if folder.read().address.uri == f"bolt://{settings.get('server.bolt.listen_address')}":
             return folder.path / IN_SERVER_FOLDER
     return _in_user_data(store.read(lambda tx: tx.one("database_id"))["id"], ".npz")
+
+
+def model_saved_at(store: Store) -> datetime | None:
+    try:
+        return datetime.fromtimestamp(model_path(store).stat().st_mtime, UTC)
+    except (OSError, ServerError):
+        return None
 
 
 def last_model_link() -> Path:
@@ -57,7 +65,9 @@ def forget_in_model(store: Store, user: str) -> Path | None:
     with _locked(path):
         if not path.exists() or user not in (model := load_model(path)).users:
             return None
+        saved = path.stat()
         model.without(user).save(path)
+        os.utime(path, ns=(saved.st_atime_ns, saved.st_mtime_ns))  # `status` reads the model's age from this.
     return path
 
 

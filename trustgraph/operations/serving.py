@@ -1,15 +1,22 @@
-"""A saved model's lists, for the graph as it is now."""
+"""A saved model's answers, for the graph as it is now."""
 
 import logging
+import threading
+from contextlib import suppress
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from trustgraph.core.checks import checked, whole
 from trustgraph.core.errors import ModelError
+from trustgraph.core.ids import as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import counted
-from trustgraph.models.base import Ids, Model
+from trustgraph.core.sparse import cells_at
+from trustgraph.models.base import Ids, Model, asked_users, seen
 from trustgraph.models.catalog import load_model
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.newer import newer_users
@@ -21,30 +28,82 @@ from trustgraph.store.state import Store
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, eq=False)
+class Current:
+    """A model that has caught up with `data`, except for the users in `missed`."""
+
+    model: Model
+    data: Matrices
+    missed: list[str]
+
+
+class Serving:
+    """Catches a model up with the whole graph, as votes and popularity read everyone. Then who asks can't matter."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: tuple[Any, Any, Current] | None = None
+
+    def current(self, store: Store, model: Model | None) -> Current:
+        """It is kept until anybody writes, or the model or its file changes."""
+        with self._lock:
+            path, stamp, state = None if model else model_path(store), None, model and model.state
+            if path:
+                with suppress(OSError):  # `load_model` says what is wrong.
+                    stamp = (file := path.stat()).st_ino, file.st_ctime_ns
+            version = store.gateway.last_write(), stamp
+            if not self._kept or self._kept[0] != version or self._kept[1] is not state:
+                self._kept = version, state, _caught_up(model or load_model(str(path)), matrices(store))
+            return self._kept[2]
+
+
+def _caught_up(model: Model, data: Matrices) -> Current:
+    newer = newer_users(model, data)
+    if newer and isinstance(model, Recommender):
+        log.info("Folded in %s with news since the fit.", counted(len(newer), "user"))
+        return Current(model.fold_in(replace(data, focus=tuple(newer)), inplace=False), data, [])
+    if newer:
+        log.info("This %s model misses news of %s: run `trustgraph train`.", model.name, counted(len(newer), "user"))
+    # A copy, as the caller may go on to change their own.
+    return Current(copy(model), data, newer)
+
+
 def recommend(
     store: Store,
-    model: Model | None,
+    now: Current,
     users: Ids | None,
     n: int,
     candidates: Ids | None,
     exclude: Ids | None,
+    on_unknown: str,
     write: bool,
 ) -> pd.DataFrame:
-    model, served = _caught_up(model or load_model(model_path(store)), matrices(store, users))
-    table = model.recommend(served, n, candidates, exclude)
+    model, everyone, n = now.model, now.data.users, checked("n", n, whole(ge=1, lt=2**30))
+    asked = asked_users(everyone.ids[model.users.match(everyone.ids) >= 0] if users is None else users, on_unknown)
+    if on_unknown == "error":
+        _require_known(now, asked)
+    # A model that can't fold in must still leave out what has been rated since.
+    history = seen(now.data) if now.missed else None
+    spare = int(np.diff(history.indptr)[everyone.positions(now.missed)].max()) if history is not None else 0
+    table = model.recommend(asked, n + spare, candidates, exclude, on_unknown)
+    if history is not None:
+        pairs = everyone.match(table["user"].fillna("").tolist()), now.data.items.match(table["item"].tolist())
+        table = table[cells_at(history, *pairs) == 0].groupby("user", dropna=False).head(n).reset_index(drop=True)
     if write:
-        log.info("Wrote %s.", counted(write_recommendations(store, table, served), "RECOMMENDED edge"))
+        served = [user for user in asked if user and user in everyone]
+        written = write_recommendations(store, table[table["user"].isin(everyone.ids)], served)
+        log.info("Wrote %s.", counted(written, "RECOMMENDED edge"))
     return table
 
 
-def _caught_up(model: Model, data: Matrices) -> tuple[Model, list[str]]:
-    """A model that holds those who have changed since the fit, and the users to serve."""
-    asked, newer = list(data.users if data.focus is None else data.focus), newer_users(model, data)
-    if newer and isinstance(model, Recommender):
-        log.info("Folded in %s with news since the fit.", counted(len(newer), "user"))
-        return copy(model).fold_in(replace(data, focus=tuple(newer))), asked
-    if data.focus and (unseen := [user for user in newer if user not in model.users]):
-        raise ModelError(f"The user {unseen[0]!r} is newer than this {model.name} model: run `trustgraph train`.")
-    if newer:
-        log.info("This %s model misses news of %s: run `trustgraph train`.", model.name, counted(len(newer), "user"))
-    return model, [user for user in asked if user in model.users] if newer else asked
+def predict(now: Current, users: Ids, items: Ids, on_unknown: str) -> np.ndarray:
+    users = as_ids(users)
+    if on_unknown == "error":
+        _require_known(now, users)
+    return now.model.predict(users, items, on_unknown)
+
+
+def _require_known(now: Current, users: list[str]) -> None:
+    now.data.users.positions(users)
+    for at in np.flatnonzero(now.model.users.match(users) < 0)[:1]:
+        raise ModelError(f"The user {users[at]!r} is newer than this {now.model.name} model: run `trustgraph train`.")

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import keep_cells, pair_keys, row_of_cells
@@ -12,8 +13,26 @@ from trustgraph.models.recommender.regularized_factorization import fold_rating_
 from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights
 
 
-def folded(users: IdIndex, items: IdIndex, state: State, near: Matrices) -> tuple[IdIndex, IdIndex, State]:
-    """New indexes and a new state, which hold `near`. The old ones are left as they were."""
+def refuse_losses(users: IdIndex, items: IdIndex, state: State, near: Matrices) -> None:
+    """A frame with only a user's newest rows looks just like one that is meant to replace them all."""
+    rows = users.match(near.users.ids)
+    held = {"ratings": state["history"], "events": state["seen"] - pattern(state["history"])}
+    for kind, old in (held | {sign: state[sign] for sign in ("trust", "distrust")}).items():
+        new, columns = getattr(near, kind), items.match(near.items.ids) if kind in held else rows
+        keys, owners = pair_keys(row_of_cells(old), old.indices), rows[row_of_cells(new)]
+        kept = np.bincount(owners[np.isin(pair_keys(owners, columns[new.indices]), keys)], minlength=len(users))
+        for user in np.intersect1d(owners, np.flatnonzero(2 * kept < counts(old)))[:1]:
+            raise InputError(
+                f"This would drop {counts(old)[user] - kept[user]:,} of the {counts(old)[user]:,} {kind} that the "
+                f"model holds for {users.ids[user]!r}: give them all, use `add` for new ratings and events, "
+                "or give force=True."
+            )
+
+
+def folded(
+    users: IdIndex, items: IdIndex, state: State, near: Matrices, adding: bool
+) -> tuple[IdIndex, IdIndex, State]:
+    """New indexes and a new state, which hold `near`, in place of its users' rows or beside them. The old ones stay."""
     all_users, all_items = _merged(users, near.users), _merged(items, near.items)
     state = _widened(state, all_users.find(users.ids), all_items.find(items.ids), (len(all_users), len(all_items)))
     rows, columns = all_users.match(near.users.ids), all_items.match(near.items.ids)
@@ -37,8 +56,8 @@ def folded(users: IdIndex, items: IdIndex, state: State, near: Matrices) -> tupl
         changed[rows[taken]] = True
 
     old_events = before["seen"] - pattern(before["history"])
-    ratings = _replaced(before["history"], near.ratings, told(near.ratings), rows, columns)
-    events = _replaced(old_events, near.events, told(near.events), rows, columns)
+    ratings = _replaced(before["history"], near.ratings, told(near.ratings), rows, columns, adding)
+    events = _replaced(old_events, near.events, told(near.events), rows, columns, adding)
     merged = Matrices(all_users, all_items, ratings, events, *(state[kind] for kind in EDGE_KINDS))
     if state["scale"] is None and ratings.nnz:  # Fitted on events, the model has no idea yet of a good rating.
         state["lowest"], state["liked"] = list_signals.scale_of_liking(ratings.data, state["chosen"]["liked"])
@@ -87,10 +106,14 @@ def _widened(state: State, users: np.ndarray, items: np.ndarray, shape: tuple[in
     return wider
 
 
-def _replaced(old: csr_array, new: csr_array, taken: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> csr_array:
-    """`old` with the `taken` rows of `new` in place of its own. `rows` and `columns` map `new`'s positions to its."""
+def _replaced(
+    old: csr_array, new: csr_array, taken: np.ndarray, rows: np.ndarray, columns: np.ndarray, adding: bool = False
+) -> csr_array:
+    """`old` with the `taken` rows of `new`, or just their cells. `rows` and `columns` map `new`'s positions to its."""
     old_rows, new_rows = row_of_cells(old), row_of_cells(new)
     stay, come = ~np.isin(old_rows, rows[taken]), taken[new_rows]
+    if adding:
+        stay = ~np.isin(pair_keys(old_rows, old.indices), pair_keys(rows[new_rows], columns[new.indices]))
     return _matrix(
         np.concatenate([old.data[stay], new.data[come].astype(old.dtype)]),
         np.concatenate([old_rows[stay], rows[new_rows[come]]]),

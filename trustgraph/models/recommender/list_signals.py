@@ -58,7 +58,7 @@ def fit_ranking_factors(liking: csr_array, size: int, sweeps: int, ridge: float,
     in_head = seen_by >= _HEAD_LEAST
     in_head[np.argsort(-seen_by, kind="stable")[:_HEAD_ALWAYS]] = True
     in_head &= seen_by > 0
-    targets = _targets(liking, in_head)
+    targets = targets_of(liking, in_head)
     active = np.flatnonzero(counts(targets))
     # The emptier the matrix, the more a seen cell must weigh against the unseen ones.
     confidence = float(np.sqrt(len(active) * targets.shape[1] / targets.nnz))
@@ -78,12 +78,12 @@ def fit_ranking_factors(liking: csr_array, size: int, sweeps: int, ridge: float,
 
 def fold_ranking_factors(liking: csr_array, state: State) -> np.ndarray:
     """The rows of `user_factors` for users with this liking."""
-    targets = _targets(liking, state["item_in_head"])
+    targets = targets_of(liking, state["item_in_head"])
     users = als.fold_list_factors(targets, state["head_factors"], state["confidence"], state["factor_ridge"])
     return _directions(users, state)
 
 
-def _targets(liking: csr_array, in_head: np.ndarray) -> csr_array:
+def targets_of(liking: csr_array, in_head: np.ndarray) -> csr_array:
     # Even a poor rating shows an interest in that kind of item.
     return with_singles(liking, 0.3 + 0.7 * liking.data)[:, np.flatnonzero(in_head)]
 
@@ -144,11 +144,11 @@ class UserBatch:
         signals = self.signals
         scores = weights_of(blend, self.groups, "popular")[:, None] * signals.popular
         vectors = []
-        for name, weights in self._used(blend):
+        for name, weights in self.used(blend):
             if name.endswith("factors"):
-                vectors.append(self._source(name) * weights[:, None])
+                vectors.append(self.source(name) * weights[:, None])
             elif name != "popular":
-                voters = self._source(name)
+                voters = self.source(name)
                 voters = with_singles(voters, voters.data * np.repeat(weights, counts(voters)))
                 add_product(parts(voters), parts(signals.feedback), scores)
         if vectors:
@@ -169,25 +169,25 @@ class UserBatch:
         if name == "popular":
             return signals.popular[columns]
         if not name.endswith("factors"):
-            return product_at(self._source(name), signals.feedback, rows, columns)
+            return product_at(self.source(name), signals.feedback, rows, columns)
         slots = signals.slots[columns]
-        return pair_products(self._source(name), rows, signals.state["head_factors"], np.maximum(slots, 0)) * (
+        return pair_products(self.source(name), rows, signals.state["head_factors"], np.maximum(slots, 0)) * (
             slots >= 0
         )
 
     def basis(self, blend: Blend, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Which of popularity, the user's own ratings and their circle adds most to each pair's score."""
         totals = {basis: np.zeros(len(rows)) for basis in (POPULARITY, OWN, CIRCLE)}
-        for name, weights in self._used(blend):
+        for name, weights in self.used(blend):
             basis = CIRCLE if SIGNALS[name] else POPULARITY if name == "popular" else OWN
             totals[basis] += weights[rows] * self.values(name, rows, columns)
         return np.array(list(totals))[np.argmax(list(totals.values()), axis=0)]
 
-    def _used(self, blend: Blend) -> list[tuple[str, np.ndarray]]:
+    def used(self, blend: Blend) -> list[tuple[str, np.ndarray]]:
         weighted = ((name, weights_of(blend, self.groups, name)) for name in SIGNALS)
         return [(name, weights) for name, weights in weighted if weights.any()]
 
-    def _source(self, name: str) -> csr_array:
+    def source(self, name: str) -> csr_array:
         """A signal's voters or, for factors, its vectors."""
         if name not in self._sources:
             source = self._vectors(name) if name.endswith("factors") else self._voters(name)
@@ -198,8 +198,11 @@ class UserBatch:
         signals, kind = self.signals, SIGNALS[name]
         if kind is None:
             return signals.state["user_factors"][self.users] * signals.factor_unit
-        circle = shares(by_column(signals.state[kind][self.users], signals.counts > 0), 2, power=0.5)
-        return circle @ signals.state["user_factors"] * signals.factor_unit
+        return self.lenders(kind) @ signals.state["user_factors"] * signals.factor_unit
+
+    def lenders(self, kind: str) -> csr_array:
+        """Whose factors each user borrows along one kind of edge, and how much of them."""
+        return shares(by_column(self.signals.state[kind][self.users], self.signals.counts > 0), 2, power=0.5)
 
     def _voters(self, name: str) -> csr_array:
         signals, kind = self.signals, SIGNALS[name]

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
 from trustgraph.core.checks import Count, NonNegative, Number, Switch
-from trustgraph.core.ids import IdIndex
+from trustgraph.core.errors import InputError
+from trustgraph.core.ids import Id, IdIndex
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import empty_csr
@@ -16,7 +18,8 @@ from trustgraph.core.threads import one_blas_thread, spans, threaded
 from trustgraph.models.base import FitReport, Model, State, require_matrices
 from trustgraph.models.recommender import list_signals, rating_signals
 from trustgraph.models.recommender.blends import GROUPS, blend_of, group_of, weights_of
-from trustgraph.models.recommender.folding import folded
+from trustgraph.models.recommender.explaining import nearest, score_parts
+from trustgraph.models.recommender.folding import folded, refuse_losses
 from trustgraph.models.recommender.regularized_factorization import fit_rating_factors
 from trustgraph.models.recommender.search import choose_settings, fit_lists
 from trustgraph.models.recommender.validation import Finding
@@ -92,16 +95,55 @@ class Recommender(Model):
         chosen, findings = deepcopy(self.state["chosen"]), deepcopy(self.state["findings"])
         return RecommenderReport(**vars(super().report) | {"settings": chosen}, findings=findings)
 
-    def fold_in(self, near: Matrices) -> Self:
+    def fold_in(self, near: Matrices, *, force: bool = False, inplace: bool = True) -> Self:
         """Serve the users in `near.focus` from their ratings and edges in `near`, with no refit, and return the model.
 
-        `near` comes from `graph.matrices(users=…)`, and may hold unseen users and items. With no focus, every user in
-        it is updated in each kind of row that it holds for them, such as ratings or distrust. Items keep their factors.
+        `near` comes from `graph.matrices(users=…)`, and may hold unseen users and items. With no focus, each kind of
+        row that it holds for a user replaces what the model has, and dropping most of that needs `force`. Items keep
+        their factors. With `inplace=False` it returns a new model, so that readers of this one are safe.
         """
         require_matrices(near)
+        near = self._admitted(near)
+        if near.focus is None and not force:
+            refuse_losses(self.users, self.items, self.state, near)
+        return self._folded(near, adding=False, inplace=inplace)
+
+    def add(self, news: Matrices, *, inplace: bool = True) -> Self:
+        """Add ratings and events to those that the model holds, with no refit. A new rating of a pair stands."""
+        require_matrices(news)
+        if news.trust.nnz or news.distrust.nnz:
+            raise InputError("`add` takes ratings and events. For statements, give all of a user's to `fold_in`.")
+        return self._folded(replace(news, focus=None), adding=True, inplace=inplace)
+
+    def similar_items(self, item: Id, n: int = 10) -> pd.DataFrame:
+        """Item and similarity, by the cosine of list factors. Only items that several users have seen have those."""
+        return nearest(self.item_factors, self.items.ids[self.items.position(item)], n)
+
+    def similar_users(self, user: Id, n: int = 10) -> pd.DataFrame:
+        """User and similarity, likewise. Users with no ratings or events have no factors."""
+        return nearest(self.user_factors, self.users.ids[self.users.position(user)], n)
+
+    @property
+    def item_factors(self) -> pd.DataFrame:
+        """The list factors of the items that have any, by id."""
+        index = pd.Index(self.items.ids[self.state["item_in_head"]], name="item")
+        return pd.DataFrame(self.state["head_factors"], index, copy=True)
+
+    @property
+    def user_factors(self) -> pd.DataFrame:
+        """The list factors of the users who have any, by id."""
+        having = self.state["user_factors"].any(axis=1)
+        return pd.DataFrame(self.state["user_factors"][having], pd.Index(self.users.ids[having], name="user"))
+
+    def explain(self, user: Id, item: Id) -> pd.DataFrame:
+        """The ratings and people behind a list's score: signal, kind, id and contribution, which add up to it."""
+        return score_parts(self._signals, self.users, self.items, self.users.position(user), self.items.position(item))
+
+    def _folded(self, near: Matrices, adding: bool, inplace: bool) -> Self:
+        model = self if inplace else self.fresh()
         with np.errstate(all="ignore"):
-            self._adopt(*folded(self.users, self.items, self.state, self._admitted(near)))
-        return self
+            model._adopt(*folded(self.users, self.items, self.state, near, adding))
+        return model
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
         data = self._admitted(data)

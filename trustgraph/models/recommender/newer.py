@@ -11,17 +11,15 @@ from trustgraph.models.recommender.votes import edge_weights
 
 
 def newer_users(model: Model, data: Matrices) -> list[str]:
-    """Those of `data.focus`, or of all its users, whom the model lacks or whose history or statements have changed."""
-    users, items = model.users.find(data.users.ids), model.items.find(data.items.ids)
+    """The users of a whole graph whom the model lacks, or whose history or edges have changed."""
+    users, items = model.users.match(data.users.ids), model.items.match(data.items.ids)
     newer = users < 0
     for now, then in ((data.ratings, model.state["history"]), (seen(data), model.state["seen"])):
         newer |= _rows_differ(now, then, users, items)
     if isinstance(model, Recommender) and model.settings["social"]:
-        statements = edge_weights(data)
-        for sign in ("trust", "distrust"):
-            newer |= _rows_differ(statements[sign], model.state[sign], users, users)
-    asked = np.arange(len(data.users)) if data.focus is None else data.users.positions(data.focus)
-    return data.users.ids[asked[newer[asked]]].tolist()
+        for kind, edges in edge_weights(data).items():
+            newer |= _rows_differ(edges, model.state[kind], users, users)
+    return data.users.ids[newer].tolist()
 
 
 def _rows_differ(now: csr_array, then: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -30,4 +28,6 @@ def _rows_differ(now: csr_array, then: csr_array, rows: np.ndarray, columns: np.
     keys, wanted = pair_keys(row_of_cells(then), then.indices), pair_keys(rows[row], columns[now.indices])
     at = np.searchsorted(keys, wanted)
     same = (np.append(keys, -1)[at] == wanted) & (np.append(then.data, np.nan)[at] == now.data)
-    return (np.diff(now.indptr) != np.diff(then.indptr)[rows]) | (np.bincount(row[~same], minlength=len(rows)) > 0)
+    return (np.diff(now.indptr) != np.append(np.diff(then.indptr), 0)[rows]) | (
+        np.bincount(row[~same], minlength=len(rows)) > 0
+    )

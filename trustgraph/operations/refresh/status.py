@@ -5,6 +5,7 @@ import numpy as np
 from trustgraph.core.progress import task
 from trustgraph.core.reports import Status
 from trustgraph.core.settings import InferenceSettings
+from trustgraph.operations.model_file import model_saved_at
 from trustgraph.operations.refresh.plan import plan_round
 from trustgraph.operations.refresh.survey import scan
 from trustgraph.store.columns import count_links, count_nodes
@@ -45,4 +46,5 @@ def status(store: Store, database: str) -> Status:
         calibrated_at=store.calibration.made_at if store.calibration else None,
         anchors=len(np.setdiff1d(store.read(lambda tx: read_anchors(tx, survey.users)), graph.banned)),
         banned=len(graph.banned),
+        model_saved_at=model_saved_at(store),
     )
