@@ -18,6 +18,11 @@ def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="More crashes and longer histories; some minutes more.")
 
 
+def pytest_make_parametrize_id(val):
+    """Packed bytes hold the time, and the test processes must agree on every test's name."""
+    return "bytes" if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_user_data(tmp_path_factory):
     with pytest.MonkeyPatch.context() as environment:
