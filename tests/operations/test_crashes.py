@@ -169,12 +169,12 @@ with hold_lease(tg.connect()._store()) as lease:
     assert site.graph.infer("sparse", wait=120).sources_redone
 
 
-def test_bitcoin_otc_replayed_and_restored_equals_one_inference(site, data_folder, tmp_path, thorough):
+@pytest.mark.skipif("not config.getoption('--thorough')", reason="takes minutes, so it needs --thorough")
+def test_bitcoin_otc_replayed_and_restored_equals_one_inference(site, data_folder, tmp_path):
     stream = pd.read_csv(
         data_folder / "bitcoin-otc/soc-sign-bitcoinotc.csv.gz", names=["source", "target", "weight", "time"]
     )
-    graph, database, batches = site.graph, site.database, 100 if thorough else 8
-    stream = stream if thorough else stream[:8000]
+    graph, database, batches = site.graph, site.database, 100
     database.empty()
     for number in range(batches):
         graph.load(stream[len(stream) * number // batches : len(stream) * (number + 1) // batches])

@@ -48,7 +48,12 @@ def test_random_graphs_match_the_oracle(graph, database, engine, method, no_kern
             plain.assert_same_edges(database.inferred(), plain.oracle(statements, settings))
 
 
-@pytest.mark.parametrize("settings", [{}, {"half_life": 90}, {"method": "walk"}], ids=str)
+SLOW = pytest.mark.skipif("not config.getoption('--thorough')", reason="it is slow, so it needs --thorough")
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, pytest.param({"half_life": 90}, marks=SLOW), pytest.param({"method": "walk"}, marks=SLOW)], ids=str
+)
 def test_the_engines_agree_on_bitcoin_otc(graph, database, data_folder, monkeypatch, settings, thorough):
     graph.load(**datasets.files("bitcoin-otc"))
     assert graph.infer(**settings).engine == "sparse"
