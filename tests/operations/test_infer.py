@@ -6,7 +6,6 @@ from tests import oracle as plain
 from tests.cluster import local_cluster
 from tests.database import frame
 from tests.inference.test_flow import graph_with_quotas
-from trustgraph.inference.flow import Flow
 from trustgraph.inference.walk import Walk
 from trustgraph.operations.refresh import engines
 
@@ -14,8 +13,7 @@ both_engines = pytest.mark.parametrize("engine", ["cypher", "sparse"])
 
 
 def without_kernels(monkeypatch):
-    for method in (Flow, Walk):
-        monkeypatch.delattr(method, "edges")
+    monkeypatch.delattr(Walk, "edges")  # Flow inherits it.
 
 
 @pytest.fixture

@@ -15,25 +15,14 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.inference.graph import Evidence, InferredEdges
+from trustgraph.inference.graph import Evidence
 from trustgraph.inference.walk import Walk
 
 
 class Flow(Walk):
     """The default `Method`."""
 
-    def edges(self, sources: np.ndarray) -> InferredEdges:
-        from trustgraph.inference.flow_kernel import top_edges
-
-        sources = sources.astype(np.int32)
-        counts, *columns = top_edges(*self._arrays, sources, self.settings.top_k, self.settings.min_weight)
-        return InferredEdges(np.repeat(sources, counts), *columns)
-
-    def pairs(self, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:
-        from trustgraph.inference.flow_kernel import pair_values
-
-        sources, targets = sources.astype(np.int32), targets.astype(np.int32)
-        return InferredEdges(sources, targets, *pair_values(*self._arrays, sources, targets))
+    kernel = "trustgraph.inference.flow_kernel"
 
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
         from trustgraph.inference.flow_kernel import full_sponsor
@@ -46,11 +35,6 @@ class Flow(Walk):
         from trustgraph.inference.flow_kernel import halted_users
 
         return halted_users(*self._arrays, sources.astype(np.int32))
-
-    def _expansions(self, source: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        from trustgraph.inference.flow_kernel import expansions
-
-        return expansions(*self._arrays, int(source))
 
     def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         trust, distrust = (side[:, [target]].toarray().ravel() for side in (self.graph.trust, self.graph.distrust))

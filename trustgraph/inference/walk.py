@@ -9,6 +9,7 @@ A source costs one visit to each edge of each user that it expands.
 
 import sys
 from functools import cached_property
+from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
@@ -25,6 +26,9 @@ from trustgraph.inference.slack import SLACK
 class Walk:
     """The `Method` that sums walks."""
 
+    # By name, as numba is imported only on first use.
+    kernel = "trustgraph.inference.walk_kernel"
+
     def __init__(self, graph: SignedGraph, settings: InferenceSettings) -> None:
         self.graph = graph
         self.settings = settings
@@ -37,17 +41,15 @@ class Walk:
         self._totals = graph.totals
 
     def edges(self, sources: np.ndarray) -> InferredEdges:
-        from trustgraph.inference.walk_kernel import top_edges
-
         sources = sources.astype(np.int32)
-        counts, *columns = top_edges(*self._arrays, sources, self.settings.top_k, self.settings.min_weight)
+        counts, *columns = import_module(self.kernel).top_edges(
+            *self._arrays, sources, self.settings.top_k, self.settings.min_weight
+        )
         return InferredEdges(np.repeat(sources, counts), *columns)
 
     def pairs(self, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:
-        from trustgraph.inference.walk_kernel import pair_values
-
         sources, targets = sources.astype(np.int32), targets.astype(np.int32)
-        return InferredEdges(sources, targets, *pair_values(*self._arrays, sources, targets))
+        return InferredEdges(sources, targets, *import_module(self.kernel).pair_values(*self._arrays, sources, targets))
 
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
         expanded, masses, ends = self._expansions(source)
@@ -80,9 +82,7 @@ class Walk:
         return {}
 
     def _expansions(self, source: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        from trustgraph.inference.walk_kernel import expansions
-
-        return expansions(*self._arrays, int(source))
+        return import_module(self.kernel).expansions(*self._arrays, int(source))
 
     def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         """What a visit to each user adds to the target's weight, and to their opposition."""

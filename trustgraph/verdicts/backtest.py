@@ -104,10 +104,14 @@ def sign_quality(name: str, scores: np.ndarray, rows: dict[str, np.ndarray], pre
     )
 
 
-def _auc(scores: np.ndarray, trusted: np.ndarray, weights: np.ndarray) -> float | None:
-    level = np.unique(scores, return_inverse=True)[1]
+def auc_fraction(level: np.ndarray, trusted: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The weight of the pairs in which a trust ranks above a distrust, and that of all. `level` ranks the scores."""
     friends, foes = (np.bincount(level, weights * side) for side in (trusted, ~trusted))
-    return _ratio(float(friends @ (np.cumsum(foes) - foes / 2)), friends.sum() * foes.sum())
+    return float(friends @ (np.cumsum(foes) - foes / 2)), friends.sum() * foes.sum()
+
+
+def _auc(scores: np.ndarray, trusted: np.ndarray, weights: np.ndarray) -> float | None:
+    return _ratio(*auc_fraction(np.unique(scores, return_inverse=True)[1], trusted, weights))
 
 
 def _ratio(top: float, bottom: float) -> float | None:

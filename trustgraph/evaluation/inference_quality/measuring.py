@@ -27,7 +27,7 @@ from trustgraph.evaluation.inference_quality.rankers import (
 from trustgraph.evaluation.inference_quality.report import InferenceQuality, RankerQuality
 from trustgraph.inference import SignedGraph
 from trustgraph.inference.holdout import Statements, before, hide
-from trustgraph.verdicts.backtest import backtest
+from trustgraph.verdicts.backtest import auc_fraction, backtest
 
 HIDDEN_SHARE = 0.1
 SAMPLE = 2000
@@ -134,8 +134,7 @@ def _judge(trials: list[_Trial], answers: tuple[Answers, ...], seed: int) -> Ran
         return float(times @ shares), float(times @ (wanted > 0))
 
     def auc(times: np.ndarray) -> tuple[float, float]:
-        friends, foes = (np.bincount(level, times[owner] * side) for side in (trusted, ~trusted))
-        return float(friends @ (np.cumsum(foes) - foes / 2)), friends.sum() * foes.sum()
+        return auc_fraction(level, trusted, times[owner])
 
     measures = (*_estimate(recall, len(wanted), seed), *_estimate(auc, len(wanted), seed))
     return RankerQuality(answers[0].name, *measures, float(np.mean(scores != 0)))
