@@ -66,13 +66,13 @@ def life(tmp_path_factory):
     """A server whose first start was cut by Ctrl-C just after the launch, and then finished by two commands at once."""
     with pytest.MonkeyPatch.context() as environment:
         environment.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # Halves the cost of a start.
-        life = SimpleNamespace(server=EmbeddedServer(tmp_path_factory.mktemp("life") / "Zoë's data"), seen={})
+        life = SimpleNamespace(server=EmbeddedServer(tmp_path_factory.mktemp("life") / "Zoë's data"), seen=set())
         try:
             with spawn(life.server.home, "start", "--memory", "1g") as first:
-                while not any(MAIN_CLASS in line for line in life.seen.values()):
+                while not any(MAIN_CLASS in line for _, line in life.seen):
                     assert first.poll() is None, first.stdout.read()
-                    with suppress(psutil.Error):
-                        life.seen |= {p.pid: " ".join(p.cmdline()) for p in psutil.Process(first.pid).children()}
+                    with suppress(psutil.Error):  # Every sighting is kept, as a process that is ending shows no line.
+                        life.seen |= {(p.pid, " ".join(p.cmdline())) for p in psutil.Process(first.pid).children()}
                     time.sleep(0.05)
                 os.killpg(first.pid, signal.SIGINT)
                 first.communicate()
@@ -95,9 +95,9 @@ def server(life):
 def test_a_cut_start_and_two_at_once_give_one_server(life):
     one, other = life.addresses
     assert one == other
-    assert MAIN_CLASS in life.seen[life.first_pid]
-    assert any("admin.args" in line for line in life.seen.values())
-    assert not any(one.password in line for line in life.seen.values())
+    assert {pid for pid, line in life.seen if MAIN_CLASS in line} == {life.first_pid}
+    assert any("admin.args" in line for _, line in life.seen)
+    assert not any(one.password in line for _, line in life.seen)
 
 
 def test_it_is_private_and_serves_the_browser(server):
