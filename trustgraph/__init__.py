@@ -22,6 +22,7 @@ from trustgraph.core.findings import BanReport, UserReport, WhatIf
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.mapping import Mapping
 from trustgraph.core.matrices import Matrices
+from trustgraph.core.merging import merge
 from trustgraph.core.progress import listening
 from trustgraph.core.reports import (
     Alert,
@@ -47,7 +48,8 @@ from trustgraph.models import baselines
 from trustgraph.models.base import FitReport, Model
 from trustgraph.models.baselines import MRWRF, TrustNeighbours
 from trustgraph.models.catalog import load_model, make_model
-from trustgraph.models.recommender.model import Recommender, RecommenderReport
+from trustgraph.models.recommender.model import Recommender
+from trustgraph.models.recommender.report import RecommenderReport
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.server import EmbeddedServer, ServerAddress, ServerStatus, class_path
 
@@ -114,6 +116,7 @@ __all__ = [
     "listening",
     "load_model",
     "make_model",
+    "merge",
     "plot_ladder",
     "read_rows",
     "with_inferred",

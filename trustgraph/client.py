@@ -12,7 +12,7 @@ from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import When
 from trustgraph.core.explanations import Explanation
 from trustgraph.core.findings import BanReport, UserReport, WhatIf
-from trustgraph.core.ids import Id
+from trustgraph.core.ids import Id, Ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import (
     AttachReport,
@@ -33,7 +33,7 @@ from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.connection import Connection, open_connection, refuse_bulk_write
 from trustgraph.operations.refresh import status, verify, watch
 from trustgraph.operations.refresh.pipeline import WAIT_SECONDS, Pipeline, Request
-from trustgraph.operations.serving import Ids, Model
+from trustgraph.operations.serving import Model
 
 Table: TypeAlias = str | Path | pd.DataFrame | None
 File: TypeAlias = str | Path | None

@@ -9,7 +9,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from tests.models.planted import planted, shuffled, without
+from tests.models.planted import dated, planted, shuffled, without
 from trustgraph import InputError, Recommender
 from trustgraph.cli.evaluate import evaluate as evaluate_command
 from trustgraph.evaluation import evaluate
@@ -32,8 +32,8 @@ def test_on_planted_data_each_step_gains():
     assert list(steps["rung"]) == RUNGS * 2
     errors, lists = list(steps["effect"][1:5]), list(steps["effect"][6:])
     assert lists == ["better"] * 4
-    # Foes rate other items than their opponents do, so they say little about a rating.
-    assert errors[:3] == ["better"] * 3 and errors[3] != "worse"
+    # Inferred trust and distrust reach ratings only through the factors, of which so few ratings make little.
+    assert errors[:2] == ["better"] * 2 and "worse" not in errors
     assert result.helped and result.verdict.startswith("Trust helped: RMSE went from")
     assert set(result.table["group"]) == {"all users", "1 to 4 ratings", "no ratings"}
     assert set(result.table["measure"]) == {"MAE", "RMSE", "NDCG@10", "recall@10", "coverage"}
@@ -63,8 +63,8 @@ def test_each_rung_sees_its_edges_and_no_test_rating(split):
             return super().fit(data)
 
     model = Watched()
-    evaluate(SMALL, model, split, folds=3)
-    parts = make_splits(SMALL, split, folds=3)
+    evaluate(dated(SMALL), model, split, folds=3)
+    parts = make_splits(dated(SMALL), split, folds=3)
     assert len(fits) == 4 * len(parts)
     for place, data in enumerate(fits):
         assert data.ratings.multiply(parts[place // 4].pairs).nnz == 0
@@ -83,6 +83,13 @@ def test_the_table_holds_the_models_own_error():
     table = evaluate(SMALL, Biases(user_ridge=1)).table.set_index(["group", "measure", "rung"])["value"]
     assert table["all users", "MAE", "no trust"] == pytest.approx(np.abs(misses).mean())
     assert table["all users", "RMSE", "no trust"] == pytest.approx(np.sqrt(np.mean(misses**2)))
+
+
+def test_dated_data_is_split_by_time_and_compared_with_what_is_rated_lately():
+    result = evaluate(dated(planted(users=300), lifetime=30), "biases", test_share=0.03)
+    steps = result.table.query("group == 'all users' and measure == 'NDCG@10'")
+    assert result.split == "time" and list(steps["rung"]) == [RUNGS[0], "most rated lately", *RUNGS[1:]]
+    assert steps["effect"].iloc[1] == "better"
 
 
 def test_events_get_list_measures_only_and_missing_edges_are_named():
@@ -114,6 +121,14 @@ def test_the_command_writes_a_table_and_a_plot(tmp_path):
     table = pd.read_csv(tmp_path / "out" / "ladder.csv")
     assert list(table["value"]) == pytest.approx([row["value"] for row in printed["table"]])
     assert (tmp_path / "out" / "ladder.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_command_takes_ones_own_test_set(tmp_path):
+    (tmp_path / "test.csv").write_text("user;item;rating\nnia;Dune;5\nstranger;Alien;2\n")
+    printed = json.loads(run("--out", tmp_path, "--test-ratings", tmp_path / "test.csv", "--json").stdout)
+    assert (printed["split"], printed["table"][0]["users"]) == ("given", 2)
+    with pytest.raises(InputError, match="not both"):
+        run("--out", tmp_path, "--test-ratings", tmp_path / "test.csv", "--split", "random")
 
 
 def test_without_matplotlib_the_command_says_so_and_keeps_the_table(tmp_path, monkeypatch):

@@ -1,15 +1,24 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from scipy.sparse import csr_array
 
-from tests.models.planted import planted, rescaled
-from trustgraph import InputError
+from tests.models.planted import dated, planted, rescaled
+from trustgraph import InputError, Matrices, with_inferred
 from trustgraph.evaluation import metrics
-from trustgraph.evaluation.splits import SPLITS, k_fold, make_splits, new_user_split, random_split
-from trustgraph.models.base import pattern, seen
+from trustgraph.evaluation.splits import (
+    SPLITS,
+    k_fold,
+    make_splits,
+    new_user_split,
+    own_split,
+    random_split,
+    time_split,
+)
+from trustgraph.models.base import pattern, seen, seen_at
 
 RATED = rescaled(planted(users=80, items=30), 1, -3)
 DATA = replace(RATED, events=planted(users=80, items=30, seed=1).ratings)
@@ -17,7 +26,7 @@ DATA = replace(RATED, events=planted(users=80, items=30, seed=1).ratings)
 
 @pytest.mark.parametrize("kind", SPLITS)
 def test_a_held_out_pair_leaves_both_ratings_and_events(kind):
-    for split in make_splits(DATA, kind):
+    for split in make_splits(dated(DATA), kind):
         assert (seen(split.train) + split.pairs != seen(DATA)).nnz == 0
         assert (split.train.ratings + split.test != DATA.ratings).nnz == 0
         assert split.train.ratings.nnz + split.test.nnz == DATA.ratings.nnz  # Ratings of 0 count.
@@ -28,6 +37,42 @@ def test_the_share_and_the_seed_are_kept():
     first, same, other = (random_split(DATA, 0.3, seed).pairs for seed in (1, 1, 2))
     assert first.nnz == round(0.3 * seen(DATA).nnz)
     assert (first != same).nnz == 0 < (first != other).nnz
+
+
+def test_a_split_by_time_tests_on_the_newest_and_is_the_default_for_dated_data():
+    data = dated(RATED)
+    [split], [other] = make_splits(data), make_splits(RATED)
+    assert split.test.nnz == round(0.2 * data.ratings.nnz)
+    assert seen_at(split.train).max() < replace(data, ratings=split.test).times_of("ratings").min()
+    assert (other.pairs != random_split(RATED).pairs).nnz == 0
+    assert np.isnan(seen_at(random_split(data).train)).all()
+    with pytest.raises(InputError, match="needs ratings or events with different times"):
+        time_split(RATED)
+
+
+def test_a_split_by_time_hides_later_statements_and_what_was_inferred_from_them():
+    ratings = pd.DataFrame({"user": "a", "item": list("vwxyz"), "rating": 3, "time": pd.date_range("2020", periods=5)})
+    edges = pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"], "time": pd.to_datetime(["2019", "2021"])})
+    data = with_inferred(Matrices.from_frames(edges, ratings))
+    train = time_split(data).train
+    assert (data.inferred.nnz, train.trust.nnz, train.inferred.nnz, train.ratings.nnz) == (1, 1, 0, 4)
+
+
+def test_ones_own_test_set_may_have_new_ids_but_no_training_pair():
+    def frame(*rows):
+        return pd.DataFrame(rows, columns=["user", "item", "rating"])
+
+    data = Matrices.from_frames(ratings=frame(("m", "x", 1), ("n", "y", 2)))
+    split = own_split(data, frame(("a", "x", 3), ("m", "b", 0)))
+    assert (list(split.train.users), list(split.train.items)) == (["a", "m", "n"], ["b", "x", "y"])
+    assert split.train.ratings.toarray().tolist() == [[0, 0, 0], [0, 1, 0], [0, 0, 2]]
+    assert (split.test.data.tolist(), split.pairs.toarray().tolist()) == ([3, 0], [[0, 1, 0], [1, 0, 0], [0, 0, 0]])
+    for rows, message in (
+        ([("m", "x", 5)], "1 pair of the test set, such as 'm' with 'x'"),
+        ([("x", "m", 1)], "no item"),
+    ):
+        with pytest.raises(InputError, match=message):
+            own_split(data, frame(*rows))
 
 
 def test_folds_hold_out_each_pair_once():
@@ -49,7 +94,7 @@ def test_relevant_pairs_are_the_liked_ratings_and_the_unrated_events():
 
 @pytest.mark.parametrize(
     "arguments",
-    [{"split": "time"}, {"test_share": 0}, {"test_share": 1}, {"split": "k-fold", "folds": 1}, {"seed": -1}],
+    [{"split": "magic"}, {"test_share": 0}, {"test_share": 1}, {"split": "k-fold", "folds": 1}, {"seed": -1}],
 )
 def test_bad_arguments_are_refused(arguments):
     with pytest.raises(InputError, match="must be"):

@@ -2,11 +2,14 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import trustgraph as tg
+from trustgraph.models.recommender.votes import EDGE_KINDS
+from trustgraph.models.storage import read_model, write_model
 from trustgraph.server.folder import Folder
 
 HERE = Path(__file__).parent
@@ -75,8 +78,36 @@ def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):
     assert (state.address.uri, state.password, state.chosen_memory_mb) == ("bolt://127.0.0.1:22412", "a sample", 2048)
 
 
-@pytest.mark.parametrize("name", ANSWERS)
+def assert_answers(model, answers):
+    assert model.predict("ann", ["Dune", "Tootsie"]).tolist() == pytest.approx(answers["ratings"], rel=1e-4)
+    assert model.recommend("nia", n=3)["score"].tolist() == pytest.approx(answers["scores"], rel=1e-4)
+
+
+@pytest.mark.parametrize("name", sorted(ANSWERS.keys() - {"recommender"}))
 def test_a_model_of_version_1_gives_the_same_answers(name):
-    model = tg.load_model(HERE / f"models-1/{name}.npz")
-    assert model.predict("ann", ["Dune", "Tootsie"]).tolist() == pytest.approx(ANSWERS[name]["ratings"], rel=1e-4)
-    assert model.recommend("nia", n=3)["score"].tolist() == pytest.approx(ANSWERS[name]["scores"], rel=1e-4)
+    assert_answers(tg.load_model(HERE / f"models-1/{name}.npz"), ANSWERS[name])
+
+
+def test_a_recommender_of_version_1_is_fitted_again_on_all_that_it_held_and_says_so(caplog):
+    stored = read_model(HERE / "models-1/recommender.npz")
+    model = tg.load_model(HERE / "models-1/recommender.npz")
+    assert "is fitted again on the ratings and edges that it holds" in caplog.text
+    assert (list(model.users), list(model.items), model.seed) == (stored.users, stored.items, stored.seed)
+    for old, new in {"history": "history", "seen": "seen", **{kind: f"edges.{kind}" for kind in EDGE_KINDS}}.items():
+        assert stored.state[old].nnz and (stored.state[old] != model.state[new]).nnz == 0
+    assert model.predict("ann", ["Dune", "Tootsie"]) == pytest.approx(ANSWERS["recommender"]["ratings"], abs=0.2)
+
+
+def test_a_version_1_blend_with_a_signal_that_is_gone_is_chosen_anew_and_other_settings_stay(tmp_path, caplog):
+    stored = read_model(HERE / "models-1/recommender.npz")
+    blends = {"list_blend": {"approval": 1.0, "popular": 1.0}, "rating_blend": {"user_bias": 1.0}}
+    given = {name: dict.fromkeys(("none", "few", "many"), blend) for name, blend in blends.items()} | {"ridge": 7.0}
+    write_model(tmp_path / "model", replace(stored, settings=stored.settings | given))
+    assert (given | {"list_blend": None}).items() <= tg.load_model(tmp_path / "model").settings.items()
+    assert "list_blend" in caplog.text
+
+
+def test_a_recommender_of_version_2_gives_the_same_answers():
+    assert_answers(
+        tg.load_model(HERE / "models-2/recommender.npz"), json.loads((HERE / "models-2/answers.json").read_text())
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import csr_from, empty_csr, keep_cells, row_of_cells
+from trustgraph.core.sparse import csr_from, empty_csr, keep_cells, row_of_cells, with_values
 
 
 def planted(users=600, items=200, ratings_per_user=8, friends=2, foes=2, camps=8, seed=0):
@@ -68,3 +68,12 @@ def _edges(sources, targets, weights, users):
     _, first = np.unique(sources.astype(np.int64) * users + targets, return_index=True)
     first = first[sources[first] != targets[first]]
     return csr_from(sources[first], targets[first], weights[first], (users, users))
+
+
+def dated(data, lifetime=None, seed=0):
+    """The same ratings over 1,000 days. With `lifetime`, each item's come within about so many days of its release."""
+    rng, ratings = np.random.default_rng(seed), data.ratings
+    days = rng.uniform(0, 1000, ratings.nnz)
+    if lifetime:
+        days = rng.uniform(0, 1000, ratings.shape[1])[ratings.indices] + rng.exponential(lifetime, ratings.nnz)
+    return replace(data, times={"ratings": with_values(ratings, 1e9 + np.round(days * 86_400))})

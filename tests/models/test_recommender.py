@@ -7,14 +7,15 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cosine
 
-from tests.models.planted import planted, rescaled, shuffled, without
+from tests.models.planted import dated, planted, rescaled, shuffled, without
 from trustgraph import InputError, Matrices, ModelError, Recommender, load_model, with_inferred
 from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.evaluation.ladder.results import outcome
 from trustgraph.evaluation.metrics import rmse
 from trustgraph.evaluation.splits import random_split
 from trustgraph.models.baselines import Biases, Popularity
-from trustgraph.models.recommender import als, list_signals, search
+from trustgraph.models.recommender import als, list_signals, search, validation
+from trustgraph.models.recommender.learned import Edges
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -28,10 +29,14 @@ def model():
     return Recommender(factors=8).fit(SPLIT.train)
 
 
+def example_data():
+    frames = {name: pd.read_csv(EXAMPLES / f"{name}.csv") for name in ("edges", "ratings")}
+    return with_inferred(Matrices.from_frames(**frames))
+
+
 @pytest.fixture
 def example():
-    frames = {name: pd.read_csv(EXAMPLES / f"{name}.csv") for name in ("edges", "ratings")}
-    return Recommender().fit(with_inferred(Matrices.from_frames(**frames)))
+    return Recommender().fit(example_data())
 
 
 def frames(edges=(), ratings=(), events=(), focus=None):
@@ -86,6 +91,25 @@ def test_meaningless_edges_are_left_out():
     # Foes have no vote whatever validation finds, and that is the only difference.
     assert figures(fooled) == pytest.approx(figures(plain), rel=0.02)
     assert figures(Recommender(factors=8).fit(without(data, "distrust"))) == figures(plain)
+
+
+def test_large_data_is_searched_on_some_items_and_fitted_on_all(model, monkeypatch):
+    monkeypatch.setattr(validation, "MOST_PAIRS", 2500)
+    sample = validation.sampled(SPLIT.train, 0)
+    assert 2500 <= sample.ratings.nnz < 2600 and sample.trust is SPLIT.train.trust
+    assert (sample.ratings != SPLIT.train.ratings[:, SPLIT.train.items.positions(sample.items.ids)]).nnz == 0
+    quick = Recommender(factors=8).fit(SPLIT.train)
+    assert quick.report.pairs == model.report.pairs
+    assert figures(quick) == pytest.approx(figures(model), rel=0.1)
+
+
+def test_a_saved_model_goes_by_its_own_constants(example, tmp_path):
+    example.state["lists.constants"]["friends"]["shrinkage"] = 50
+    example.state["ratings.constants"]["friend_bias"]["shrinkage"] = 50
+    example.save(tmp_path / "model")
+    usual, loaded = Recommender().fit(example_data()), load_model(tmp_path / "model")
+    assert loaded.recommend("nia")["score"][0] < usual.recommend("nia")["score"][0]
+    assert loaded.predict("nia", "Dune") != usual.predict("nia", "Dune")
 
 
 def test_neither_scale_nor_unit_matters(model):
@@ -150,9 +174,7 @@ def test_a_foe_who_copies_your_friends_gets_no_vote():
     assert list(lists["item"]) == ["gem", "spam"] and lists["score"][1] == 0
 
 
-@pytest.mark.parametrize("block", [1, 10**6])
-def test_a_foe_who_copies_your_ratings_gets_no_vote(monkeypatch, block):
-    monkeypatch.setattr(list_signals, "_OVERLAP_CELLS", block)
+def test_a_foe_who_copies_your_ratings_gets_no_vote():
     ratings = [(user, "tea", 5) for user in ("me", "foe", "twin")] + [("foe", "spam", 5), ("twin", "gem", 5)]
     lists = Recommender(list_blend={"alike": 1}).fit(frames([("me", "foe", -1)], ratings)).recommend()
     assert lists.query("score > 0")[["user", "item"]].to_numpy().tolist() == [
@@ -204,7 +226,9 @@ def test_fold_in_takes_unseen_users_and_items_and_survives_saving(example, tmp_p
 
 def test_fold_in_replaces_the_focus_and_keeps_what_it_is_not_told(example):
     def held(user):
-        return [example.state[key][[example.users.position(user)]].nnz for key in ("seen", "trust", "distrust")]
+        return [
+            example.state[key][[example.users.position(user)]].nnz for key in ("seen", "edges.trust", "edges.distrust")
+        ]
 
     ann, bo = held("ann"), held("bo")
     assert all(ann) and all(bo[:2])
@@ -217,7 +241,7 @@ def test_fold_in_replaces_the_focus_and_keeps_what_it_is_not_told(example):
 def test_fold_in_from_frames_keeps_each_kind_of_row_that_it_lacks(example):
     def held():
         ann = [example.users.position("ann")]
-        return [example.state[key][ann].nnz for key in ("history", "seen", "trust", "inferred", "distrust")]
+        return [example.state[key][ann].nnz for key in ("history", "seen", *Edges.of(example.state).state())]
 
     assert held() == [4, 4, 2, 2, 1]
     example.fold_in(frames(events=[("ann", "Miracle Diet")]))
@@ -241,8 +265,8 @@ def test_one_new_rating_is_added_and_never_replaces_a_history_unasked(example):
 @pytest.mark.parametrize("seed", range(3))
 def test_an_explanation_adds_up_and_a_list_is_the_same_whoever_else_is_asked(model, seed):
     rng = np.random.default_rng(seed)
-    blend = dict(zip([*list_signals.SIGNALS, *list_signals.POWERS], rng.uniform(0.1, 1, 12), strict=True))
-    every_signal = Recommender(**model.report.settings | {"list_blend": blend}).fit(SPLIT.train)
+    blend = {name: rng.uniform(0.1, 1) for name in list_signals.BLENDED}
+    every_signal = Recommender(**model.report.settings | {"list_blend": blend}).fit(dated(SPLIT.train))
     lists = every_signal.recommend(rng.choice(model.users.ids, 6), 3)
     for user, own in lists.groupby("user"):
         pd.testing.assert_frame_equal(every_signal.recommend(user, 3), own.reset_index(drop=True))
@@ -268,7 +292,7 @@ def test_similar_items_and_users_go_by_the_cosine_of_their_factors(example):
 def test_a_model_of_events_tells_a_folded_in_bad_rating_from_a_good_one():
     model = Recommender().fit(frames(events=[("a", "tea"), ("b", "oil")]))
     model.fold_in(frames(ratings=[("new", "oil", 1), ("new", "tea", 5)]))
-    assert model.state["liking"][[model.users.position("new")]].data.tolist() == [0, 1]
+    assert model.state["lists.liking"][[model.users.position("new")]].data.tolist() == [0, 1]
 
 
 def test_fold_in_works_on_events():

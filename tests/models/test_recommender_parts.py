@@ -1,5 +1,7 @@
 """The Recommender's numeric parts against slow, plain versions."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,15 +9,17 @@ from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 from scipy.sparse import csr_array
 
-from tests.models.planted import planted
+from tests.models.planted import dated, planted
 from trustgraph import Recommender, with_inferred
 from trustgraph.models.gains import least_liked
-from trustgraph.models.products import product_at
-from trustgraph.models.recommender import als, list_search, list_signals, votes
+from trustgraph.models.products import parts, product_at
+from trustgraph.models.recommender import als, list_search, list_signals, rating_signals, votes
 from trustgraph.models.recommender.blends import GROUPS
+from trustgraph.models.recommender.learned import Edges, Lists, Ratings
+from trustgraph.models.recommender.list_scores import Columns, UserBatch
 from trustgraph.models.recommender.regularized_factorization import SocialTerm
 from trustgraph.models.recommender.validation import climb
-from trustgraph.models.top_kernel import best_columns
+from trustgraph.models.top_kernel import best_cells, best_columns
 
 quick = settings(derandomize=True, deadline=None, max_examples=30)
 seeds = st.integers(0, 2**32 - 1)
@@ -27,7 +31,7 @@ def sparse(rng, shape, density=0.4):
 
 @pytest.fixture(scope="module")
 def state():
-    return Recommender(factors=4).fit(with_inferred(planted(users=40, items=30, ratings_per_user=5))).state
+    return Recommender(factors=4).fit(dated(with_inferred(planted(users=40, items=30, ratings_per_user=5)))).state
 
 
 @quick
@@ -41,13 +45,20 @@ def test_best_columns_is_a_stable_sort(seed, n):
 
 @quick
 @given(seeds, st.integers(1, 9))
-def test_strongest_keeps_the_largest_cells_of_other_users(seed, most):
+def test_the_nearest_users_are_the_largest_cells_of_others_who_are_no_foes(seed, most):
     rng = np.random.default_rng(seed)
-    matrix, users = sparse(rng, (5, 8)) @ sparse(rng, (8, 8)), rng.integers(8, size=5)
-    wanted = matrix.toarray()
-    wanted[np.arange(5), users] = 0
+    own, others, foes, users = (
+        sparse(rng, (5, 8)),
+        sparse(rng, (8, 8)),
+        sparse(rng, (8, 8), 0.2),
+        rng.integers(8, size=5),
+    )
+    product = (own @ others).toarray() * (foes.toarray()[users] == 0)
+    product[np.arange(5), users] = 0
+    wanted, cells = product.copy(), csr_array(product)
     np.put_along_axis(wanted, np.argsort(-wanted, axis=1, kind="stable")[:, most:], 0, axis=1)
-    np.testing.assert_array_equal(votes.strongest(matrix, users, most).toarray(), wanted)
+    np.testing.assert_array_equal(votes.nearest_users(own, others, users, foes, most).toarray(), wanted)
+    np.testing.assert_array_equal(best_cells(*parts(cells), most), wanted[product > 0] > 0)
 
 
 @quick
@@ -95,7 +106,9 @@ def test_list_factors_follow_dense_weighted_least_squares():
 
 
 def test_the_social_term_is_the_gradient_under_the_switch(state):
-    term = SocialTerm(state, {"ridge": 2, "pull": 0.4, "inferred_pull": 0.1, "push": 0.3}, slice(None))
+    term = SocialTerm(
+        Ratings.of(state), Edges.of(state), {"ridge": 2, "pull": 0.4, "inferred_pull": 0.1, "push": 0.3}, slice(None)
+    )
     factors = np.random.default_rng(0).normal(size=(40, 3))
     prior, switches = term.prior(factors), set()
     for user, (friends, foes) in enumerate(zip(term.friends.toarray(), term.foes.toarray(), strict=True)):
@@ -108,18 +121,30 @@ def test_the_social_term_is_the_gradient_under_the_switch(state):
 
 
 def test_scores_are_the_blend_of_the_signals(state):
-    signals = list_signals.ListSignals(state)
-    batch, weights = list_signals.UserBatch(signals, np.arange(40)), list_search.STOCK | {"approval": 0.7}
+    lists, edges, weights = Lists.of(state), Edges.of(state), list_search.STOCK
+    batch = UserBatch(Columns(list_signals.Crowd(lists, edges, 100)), np.arange(40))
     rows, columns = np.divmod(np.arange(40 * 30), 30)
     values = {name: batch.values(name, rows, columns).reshape(40, 30) for name in list_signals.SIGNALS}
-    scale = np.exp(weights["fame"] * signals.log_terms[0] + weights["approval"] * signals.log_terms[1])
+
+    liking, times, known = lists.liking.toarray(), lists.times.toarray(), np.diff(lists.liking.indptr)
+    present = np.quantile(times.max(axis=1)[known > 0], 0.5, method="higher")  # Too few for the quorum.
+    likes = liking.sum(axis=0)
+    faded = ((times > 0) * (0.3 + 0.7 * liking) * 0.5 ** ((present - times).clip(0) / 8_640_000)).sum(axis=0)
+    np.testing.assert_allclose(values["recent"][0], faded / faded.max(), atol=1e-6)
+    scale = ((likes + 3) / (likes.max() + 3)) ** weights["fame"] * ((faded + 0.3) / (faded.max() + 0.3)) ** weights[
+        "trend"
+    ]
     wanted = sum(weights[name] * value for name, value in values.items()) * scale
     np.testing.assert_allclose(batch.scores(dict.fromkeys(GROUPS, weights)), wanted, atol=1e-5)
 
-    liking, known = state["liking"].toarray(), np.diff(state["liking"].indptr)
     for name, kind, sign in (("friends", "trust", 1), ("inferred", "inferred", 1), ("foes", "distrust", -1)):
-        voters = state[kind].toarray() * (known > 0) * (known + 3) ** -0.3
+        voters = getattr(edges, kind).toarray() * (known > 0) * (known + 3) ** -0.3
         np.testing.assert_allclose(values[name], sign * voters @ liking / (voters.sum(axis=1) + 1)[:, None], atol=1e-6)
+
+
+def test_the_manual_names_every_signal():
+    manual = (Path(__file__).parents[2] / "docs/recommender.md").read_text()
+    assert [name for name in (*list_signals.BLENDED, *rating_signals.SIGNALS) if f"`{name}`" not in manual] == []
 
 
 def test_the_likelihood_has_the_gradient_that_it_claims():

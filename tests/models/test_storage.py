@@ -49,7 +49,7 @@ def test_a_cut_file_is_refused(path):
 
 def test_a_changed_byte_is_refused(model, path):
     content = bytearray(path.read_bytes())
-    content[content.index(model.state["head_factors"].tobytes())] ^= 1
+    content[content.index(model.state["lists.head_factors"].tobytes())] ^= 1
     path.write_bytes(content)
     with pytest.raises(ModelError, match="damaged"):
         load_model(path)
@@ -71,7 +71,7 @@ def test_foreign_files_are_refused(path):
 @pytest.mark.parametrize(
     ("header", "message"),
     [
-        ({"version": storage.VERSION + 1}, "upgrade"),
+        ({"version": Recommender.format_version + 1}, "upgrade"),
         ({"name": "future"}, "'future'"),
         ({"users": ["only"]}, "damaged"),
         ({"settings": {"factors": -1}}, "damaged"),
@@ -84,7 +84,10 @@ def test_a_header_that_does_not_fit_is_refused(path, header, message):
 
 
 def test_arrays_that_disagree_are_refused(model, path):
-    for arrays in ({"indices/trust": model.state["trust"].indices + 1000}, {"array/user_factors": np.ones((2, 2))}):
+    for arrays in (
+        {"indices/edges.trust": model.state["edges.trust"].indices + 1000},
+        {"array/lists.user_factors": np.ones((2, 2))},
+    ):
         model.save(path)
         rewrite(path, **arrays)
         with pytest.raises(ModelError, match="damaged"):

@@ -14,6 +14,7 @@ from trustgraph.cli.output import Json, note, show
 from trustgraph.cli.recommending import ListLength, ModelName, ModelSettings, unfitted
 from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import InputError
+from trustgraph.core.tables.kinds import INPUT_KINDS
 from trustgraph.files import write_table
 
 
@@ -22,7 +23,12 @@ def evaluate(
     inputs: dict[str, Any],
     model: ModelName = "recommender",
     settings: ModelSettings = None,
-    split: Annotated[str, typer.Option(metavar="random|k-fold|new-user", help="What to hold out.")] = "random",
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="time|random|k-fold|new-user", help="What to hold out; time for dated data, else random."),
+    ] = None,
+    test_ratings: Annotated[Path | None, typer.Option(metavar="FILE", help="Test on these, with no split.")] = None,
+    test_events: Annotated[Path | None, typer.Option(metavar="FILE", help="Likewise.")] = None,
     test_share: Annotated[float, typer.Option(help="The share of ratings, or of users, to hold out.")] = 0.2,
     folds: Annotated[int, typer.Option(help="How many folds a k-fold split has.")] = 5,
     n: ListLength = 10,
@@ -34,6 +40,9 @@ def evaluate(
 ) -> None:
     """Say whether trust helps a model, on the given files or else on the database."""
     tested, data = unfitted(model, seed, settings), read_data(inputs)
+    own = {"ratings": test_ratings, "events": test_events}
+    options = {name: value for name, value in inputs.items() if name not in INPUT_KINDS}
+    test = read_data(own | options) if test_ratings or test_events else None
     # The work is long, so a folder that can't take its result is refused first.
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -41,7 +50,16 @@ def evaluate(
     except OSError as error:
         raise InputError(f"The folder {out} can't be written to: {error.strerror}.") from error
     result = evaluation.evaluate(
-        data, tested, split, test_share=test_share, folds=folds, n=n, liked=liked, list_users=list_users, seed=seed
+        data,
+        tested,
+        split,
+        test=test,
+        test_share=test_share,
+        folds=folds,
+        n=n,
+        liked=liked,
+        list_users=list_users,
+        seed=seed,
     )
     show(result, as_json)
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ import pandas as pd
 from trustgraph.core.errors import InputError, LimitError, UnknownIdError, some_of
 
 Id = str | int
+Ids: TypeAlias = Id | Iterable[Any]
 
 # At four bytes a character, this stays under the 8 KB key that Neo4j can index.
 MAX_ID_LENGTH = 1000
@@ -83,6 +84,11 @@ class IdIndex:
         if (found < 0).any():
             raise unknown_ids(self.kind, (text for text, at in zip(texts, found, strict=True) if at < 0))
         return found
+
+    def merged(self, other: "IdIndex") -> "IdIndex":
+        """This index, or a sorted one that also has the ids which only the other has."""
+        unseen = other.ids[self.match(other.ids) < 0]
+        return IdIndex(sorted([*self.ids, *unseen]), self.kind) if len(unseen) else self
 
     def position(self, id: Id) -> int:
         return int(self.positions([id])[0])

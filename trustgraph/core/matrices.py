@@ -1,7 +1,7 @@
 """The sparse matrices that models learn from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from trustgraph.core.dates import to_seconds
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import csr_from, dated_cells, empty_csr, keep_cells, values_at
+from trustgraph.core.sparse import csr_from, dated_cells, empty_csr, keep_cells, moved, values_at
 from trustgraph.core.tables.frames import frame_origin, frame_table
 from trustgraph.core.tables.kinds import INPUT_KINDS, ReadOptions
 from trustgraph.core.tables.rows import Rows, checked_rows
@@ -92,6 +92,17 @@ class Matrices:
     def times_of(self, name: str) -> np.ndarray:
         """The Unix seconds of each stored cell of "trust", "distrust", "ratings" or "events", or NaN."""
         return values_at(self.times.get(name), getattr(self, name))
+
+    def on(self, users: IdIndex, items: IdIndex) -> "Matrices":
+        """The same data on indexes that hold at least its ids."""
+        rows, columns = users.match(self.users.ids), items.match(self.items.ids)
+
+        def move(name: str, matrix: csr_array) -> csr_array:
+            places, index = (columns, items) if name in _NAMES[:2] else (rows, users)
+            return moved(matrix, rows, places, (len(users), len(index)))
+
+        times = {name: move(name, matrix) for name, matrix in self.times.items()}
+        return replace(self, users=users, items=items, times=times, **{n: move(n, getattr(self, n)) for n in _NAMES})
 
     def require_shared_users(self) -> None:
         """Trust can't help if nobody who has a statement has a rating, and the likely cause is the ids' spelling."""

@@ -48,6 +48,8 @@ def values_at(values: csr_array | None, cells: csr_array) -> np.ndarray:
     """What `values` stores at each stored cell of `cells`, and NaN where it stores nothing. Its rows must be sorted."""
     if values is None or not values.nnz:
         return np.full(cells.nnz, np.nan)
+    if np.array_equal(values.indptr, cells.indptr) and np.array_equal(values.indices, cells.indices):
+        return values.data.astype(np.float64)
     keys, wanted = (pair_keys(row_of_cells(matrix), matrix.indices) for matrix in (values, cells))
     at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return np.where(keys[at] == wanted, values.data[at], np.nan)
@@ -65,3 +67,17 @@ def cells_at(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.nda
     if inside.any():
         values[inside] = matrix[rows[inside], columns[inside]]
     return values
+
+
+def moved(matrix: csr_array, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """The same cells, of the same type, in a larger shape, where `rows` and `columns` are the old ones' places."""
+    cells = rows[row_of_cells(matrix)].astype(np.int32), columns[matrix.indices].astype(np.int32)
+    return csr_array((matrix.data, cells), shape=shape)
+
+
+def rows_of(matrix: csr_array, rows: np.ndarray) -> csr_array:
+    """`matrix[rows]`. SciPy's checks cost more than a page view's single row does."""
+    if len(rows) != 1:
+        return matrix[rows]
+    columns, values = row_cells(matrix, rows[0])
+    return csr_array((values, columns, np.array([0, len(values)], columns.dtype)), shape=(1, matrix.shape[1]))

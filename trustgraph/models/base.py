@@ -1,7 +1,7 @@
 """What every model shares: ids, unknowns, clipping, top-N lists, checks and storage."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, dataclass_transform
@@ -12,16 +12,16 @@ from scipy.sparse import csr_array, issparse
 
 from trustgraph.core.checks import Seed, checked, checked_fields, whole
 from trustgraph.core.errors import InputError, ModelError
-from trustgraph.core.ids import Id, IdIndex, as_id, as_ids
+from trustgraph.core.ids import IdIndex, Ids, as_id, as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import csr_from, row_of_cells
+from trustgraph.core.sparse import csr_from, dated_cells, row_of_cells, rows_of, values_at, with_values
 from trustgraph.core.threads import one_blas_thread, spans, threaded
 from trustgraph.models.gains import least_liked
 from trustgraph.models.storage import Stored, damaged, read_model, write_model
 
-Ids = Id | Iterable[Any]
 State = dict[str, Any]
+Basis = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 OWN, CIRCLE, POPULARITY = "own", "circle", "popularity"
 _CELLS_PER_CHUNK = 4_000_000
@@ -56,10 +56,12 @@ class Model(_HasSettings, ABC):
 
     All that it learns goes in the dict that `_fit` returns, which becomes `self.state` and is what `save` writes:
     arrays, CSR arrays and JSON values. `user_axes` says which axes of which arrays run over users, where that isn't
-    just the first axis of a key that starts with `user_`.
+    just the first axis of a key that starts with `user_`. A change of the state raises `format_version`, and
+    `_migrated` then opens the files of earlier versions.
     """
 
     name: ClassVar[str]
+    format_version: ClassVar[int] = 1
     user_axes: ClassVar[Mapping[str, tuple[int, ...]]] = {}
     learns_from_events: ClassVar[bool] = False
     scores_per_chunk: ClassVar[int] = _CELLS_PER_CHUNK
@@ -68,6 +70,7 @@ class Model(_HasSettings, ABC):
 
     def __post_init__(self) -> None:
         self._fitted: tuple[IdIndex, IdIndex, State] | None = None
+        self._for_strangers: np.ndarray | None = None
 
     @abstractmethod
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
@@ -85,6 +88,10 @@ class Model(_HasSettings, ABC):
     def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """What each listed pair rests on: OWN, CIRCLE or POPULARITY."""
         return np.where(np.diff(self.state["seen"].indptr)[users] > 0, OWN, POPULARITY)
+
+    def _scored(self, users: np.ndarray) -> tuple[np.ndarray, Basis]:
+        """`_score`, and `_basis` for places among these users. Override it where the two share work."""
+        return self._score(users), lambda rows, items: self._basis(users[rows], items)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -188,57 +195,78 @@ class Model(_HasSettings, ABC):
         `candidates` is given, those not in it. Ties go to the lower id. With `on_unknown="popular"`, an unknown
         user gets the most liked items, as does None in a list of users.
         """
+        table = pd.DataFrame(self.listed(users, n, candidates, exclude, on_unknown))
+        return table.astype({"item": str, "basis": str} | ({} if table["user"].isna().any() else {"user": str}))
+
+    def listed(
+        self, users: Ids | None, n: int, candidates: Ids | None, exclude: Ids | None, on_unknown: str
+    ) -> dict[str, np.ndarray]:
+        """The columns of `recommend`, for a caller who can't wait for a DataFrame."""
         n = checked("n", n, whole(ge=1, lt=2**31))
         asked = list(self.users) if users is None else asked_users(users, on_unknown)
         rows = self.users.positions(asked) if on_unknown == "error" else self.users.match([id or "" for id in asked])
         barred = np.full(len(self.items), candidates is not None)
         if candidates is not None:
             barred[self.items.positions(candidates)] = False
-        excluded = self.items.match(as_ids(() if exclude is None else exclude))
-        barred[excluded[excluded >= 0]] = True
-        first = (rows < 0) | ~pd.Index(rows).duplicated()
+        if exclude := as_ids(() if exclude is None else exclude):
+            excluded = self.items.match(exclude)
+            barred[excluded[excluded >= 0]] = True
+        first = rows < 0
+        first[np.unique(rows, return_index=True)[1]] = True
         ids, rows = np.array(asked, object)[first], rows[first]
-        known, n = rows >= 0, max(1, min(n, int((~barred).sum())))
+        known, n = rows >= 0, max(1, min(n, len(barred) - int(np.count_nonzero(barred))))
         ids[known] = self.users.ids[rows[known]]
         best, scores = np.empty((len(rows), n), np.int32), np.empty((len(rows), n))
-        best[known], scores[known] = self.top_positions(rows[known], n, np.flatnonzero(barred))
+        basis = np.full(best.shape, POPULARITY, object)
+        best[known], scores[known], basis[known] = self._ranked(rows[known], n, np.flatnonzero(barred), True)
         if not known.all():
             best[~known], scores[~known] = self._most_liked(n, barred)
         listed = best >= 0
-        places, columns = np.nonzero(listed)[0], best[listed]
-        basis = np.full(len(places), POPULARITY, object)
-        if (own := known[places]).any():
-            basis[own] = self._basis(rows[places[own]], columns[own])
-        table = {"user": ids[places], "item": self.items.ids[columns], "score": scores[listed], "basis": basis}
-        return pd.DataFrame(table).astype({"item": str, "basis": str} | ({} if None in asked else {"user": str}))
+        users, items = ids[np.nonzero(listed)[0]], self.items.ids[best[listed]]
+        return {"user": users, "item": items, "score": scores[listed], "basis": basis[listed]}
 
     def _most_liked(self, n: int, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """By events and ratings from the median up, as a share of the most that any item has."""
+        from trustgraph.models.top_kernel import best_columns
+
+        if self._for_strangers is None:
+            self._for_strangers = self._score_of_strangers()
+        [best] = best_columns(np.where(barred, -np.inf, self._for_strangers)[None], n)
+        return best, self._for_strangers[best]
+
+    def _score_of_strangers(self) -> np.ndarray:
+        """Each item's events and ratings from the median up, as a share of the most that any item has."""
         history, size = self.state["history"], len(self.items)
         disliked = history.indices[history.data < least_liked(history.data)]
         likes = np.bincount(self.state["seen"].indices, minlength=size) - np.bincount(disliked, minlength=size)
-        best = np.lexsort((-likes, barred))[:n]
-        return np.where(barred[best], -1, best), likes[best] / max(likes.max(), 1)
+        return likes / max(likes.max(), 1)
 
     def top_positions(
         self, users: np.ndarray, n: int, barred: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Two len(users) × n arrays: the best unseen items, padded with -1, and their scores."""
+        return self._ranked(users, n, barred, False)[:2]
+
+    def _ranked(
+        self, users: np.ndarray, n: int, barred: np.ndarray | None, with_basis: bool
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         from trustgraph.models.top_kernel import best_columns
 
         best, best_scores = np.empty((len(users), n), dtype=np.int32), np.empty((len(users), n))
+        bases = np.empty((len(users), n * with_basis), object)
 
         def rank(span: tuple[int, int]) -> int:
             chunk = slice(*span)
             with np.errstate(all="ignore"):
-                scores = np.ascontiguousarray(self._score(users[chunk]))
-            self._require_finite(scores)
-            own = self.state["seen"][users[chunk]]
+                scores, basis = self._scored(users[chunk])
+            self._require_finite(scores := np.ascontiguousarray(scores))
+            own = rows_of(self.state["seen"], users[chunk])
             scores[row_of_cells(own), own.indices] = -np.inf
             if barred is not None:
                 scores[:, barred] = -np.inf
             best[chunk] = best_columns(scores, n)
             best_scores[chunk] = np.take_along_axis(scores, best[chunk], axis=1)
+            if with_basis and (listed := best[chunk] >= 0).any():
+                bases[chunk][listed] = basis(np.nonzero(listed)[0], best[chunk][listed])
             return len(scores)
 
         chunks = spans(len(users), max(1, self.scores_per_chunk // len(self.items)))
@@ -248,7 +276,7 @@ class Model(_HasSettings, ABC):
             with task("Ranking items", len(users)) as advance, one_blas_thread():
                 for done in threaded(rank, chunks):
                     advance(done)
-        return best, best_scores
+        return best, best_scores, bases
 
     def without(self, users: Ids) -> Self:
         """A model that holds no id, rating, edge or factor of these users. What items learned from them stays."""
@@ -268,7 +296,13 @@ class Model(_HasSettings, ABC):
 
     def save(self, path: str | Path) -> None:
         """Write the model as one file that only its owner can read, which `trustgraph.load_model` reads."""
-        write_model(path, Stored(self.name, self.seed, self.settings, list(self.users), list(self.items), self.state))
+        ids = list(self.users), list(self.items)
+        write_model(path, Stored(self.name, self.format_version, self.seed, self.settings, *ids, self.state))
+
+    @classmethod
+    def _migrated(cls, stored: Stored, path: str | Path) -> Self:
+        """The model for a file of an earlier `format_version`."""
+        raise damaged(path)
 
     def _parts(self) -> tuple[IdIndex, IdIndex, State]:
         if self._fitted is None:
@@ -279,7 +313,7 @@ class Model(_HasSettings, ABC):
         for value in state.values():
             if issparse(value) or isinstance(value, np.ndarray | np.floating | float):
                 self._require_finite(value.data if issparse(value) else value)
-        self._fitted = (users, items, state)
+        self._fitted, self._for_strangers = (users, items, state), None
 
     def _require_finite(self, values: Any) -> None:
         if not np.isfinite(values).all():
@@ -299,10 +333,18 @@ def load(path: str | Path, models: Mapping[str, type[Model]]) -> Model:
     try:
         if stored.name not in models:
             raise ModelError(f"{path} holds a model named {stored.name!r}, which this trustgraph doesn't have.")
-        model = models[stored.name](seed=stored.seed, **stored.settings)
+        kind = models[stored.name]
+        if stored.version > kind.format_version:
+            raise ModelError(
+                f"{path} has format {stored.version} of the model {kind.name}, and this trustgraph reads up to "
+                f"{kind.format_version}; upgrade it."
+            )
         users, items = IdIndex(stored.users), IdIndex(stored.items, "item")
         if any(stored.state[key].shape != (len(users), len(items)) for key in ("seen", "history")):
             raise damaged(path)
+        if stored.version < kind.format_version:
+            return kind._migrated(stored, path)
+        model = kind(seed=stored.seed, **stored.settings)
         model._adopt(users, items, stored.state)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise damaged(path) from error
@@ -324,6 +366,8 @@ def require_matrices(data: object) -> None:
 
 def pattern(*matrices: csr_array) -> csr_array:
     """1 in each cell that any of the matrices stores, a stored 0 included."""
+    if len(filled := [matrix for matrix in matrices if matrix.nnz]) == 1 and filled[0].has_canonical_format:
+        return with_values(filled[0], 1)
     rows = np.concatenate([row_of_cells(matrix) for matrix in matrices])
     cells = csr_from(
         rows, np.concatenate([matrix.indices for matrix in matrices]), np.ones(len(rows)), matrices[0].shape
@@ -335,6 +379,18 @@ def pattern(*matrices: csr_array) -> csr_array:
 def seen(data: Matrices) -> csr_array:
     """1 for each item that a user has rated or interacted with."""
     return pattern(data.ratings, data.events)
+
+
+def seen_at(data: Matrices) -> np.ndarray:
+    """For each stored cell of `seen(data)`, the Unix seconds of its rating or event, whichever is earlier, or NaN."""
+    if not data.events.nnz and data.ratings.has_canonical_format:
+        return data.times_of("ratings")
+    pairs = seen(data)
+    times = (
+        dated_cells(row_of_cells(matrix), matrix.indices, data.times_of(name), matrix.shape)
+        for name, matrix in (("ratings", data.ratings), ("events", data.events))
+    )
+    return np.fmin(*(values_at(some, pairs) for some in times))
 
 
 def _averages(ratings: csr_array, users: np.ndarray, items: np.ndarray, fallback: float) -> np.ndarray:

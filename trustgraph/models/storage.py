@@ -4,7 +4,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +15,15 @@ from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import ModelError
 
 FORMAT = "trustgraph-model"
-VERSION = 1
 _CSR_PARTS = ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
 class Stored:
-    """What a model file holds. A value of `state` is an array, a CSR array, or anything that JSON can hold."""
+    """What a model file holds. `version` is that model's own. A value of `state` is an array, a CSR array, or JSON."""
 
     name: str
+    version: int
     seed: int
     settings: dict[str, Any]
     users: list[str]
@@ -43,14 +43,14 @@ def write_model(path: str | Path, stored: Stored) -> None:
             arrays[f"array/{key}"] = value
         else:
             values[key] = value.item() if isinstance(value, np.generic) else value
-    header = {"format": FORMAT, "version": VERSION, **vars(stored), "state": values, "sparse": shapes}
+    header = {"format": FORMAT, **vars(stored), "state": values, "sparse": shapes}
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
     with replacing(path, ModelError, private=True) as file:
         np.savez(file, **arrays)
 
 
 def read_model(path: str | Path) -> Stored:
-    """Raises `ModelError` for a file that is missing, cut short, of another kind or of a newer format."""
+    """Raises `ModelError` for a file that is missing, cut short or of another kind."""
     try:
         with Path(path).expanduser().open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             return _unpack(path, archive)
@@ -70,13 +70,10 @@ def _unpack(path: str | Path, archive: Mapping[str, np.ndarray]) -> Stored:
     header = json.loads(bytes(archive["header"]))
     if header["format"] != FORMAT:
         raise damaged(path)
-    if header["version"] > VERSION:
-        raise ModelError(
-            f"{path} has model format {header['version']}, and this trustgraph reads up to {VERSION}; upgrade it."
-        )
     state = dict(header["state"])
     state |= {key.removeprefix("array/"): archive[key] for key in archive if key.startswith("array/")}
     for key, shape in dict(header["sparse"]).items():
         state[key] = csr_array(tuple(archive[f"{part}/{key}"] for part in _CSR_PARTS), shape=tuple(shape))
         state[key].check_format(full_check=True)  # Kernels don't check their indexes.
-    return Stored(header["name"], header["seed"], header["settings"], header["users"], header["items"], state)
+    header["state"] = state
+    return Stored(*(header[field.name] for field in fields(Stored)))

@@ -12,11 +12,11 @@ import pandas as pd
 
 from trustgraph.core.checks import checked, whole
 from trustgraph.core.errors import ModelError
-from trustgraph.core.ids import as_ids
+from trustgraph.core.ids import Ids, as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import counted
 from trustgraph.core.sparse import cells_at
-from trustgraph.models.base import Ids, Model, asked_users, seen
+from trustgraph.models.base import Model, asked_users, seen
 from trustgraph.models.catalog import load_model
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.newer import newer_users

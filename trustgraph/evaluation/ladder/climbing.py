@@ -4,17 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import pandas as pd
+
 from trustgraph.core.checks import Count, Number, checked, whole
+from trustgraph.core.dates import is_dated
+from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import Advance, task
 from trustgraph.core.sparse import empty_csr
-from trustgraph.evaluation.ladder.report import BASELINE, NO_TRUST, Evaluation, summarise
+from trustgraph.evaluation.ladder.report import BASELINE, LATELY, NO_TRUST, OWN_SPLIT, Evaluation, summarise
 from trustgraph.evaluation.ladder.results import SplitResults, outcome
-from trustgraph.evaluation.splits import Split, make_splits
+from trustgraph.evaluation.splits import Split, make_splits, own_split, usual_split
 from trustgraph.inference import with_inferred
-from trustgraph.models.base import Model, require_matrices
+from trustgraph.models.base import Model, require_matrices, seen_at
 from trustgraph.models.baselines.biases import Biases
-from trustgraph.models.baselines.popularity import Popularity
+from trustgraph.models.baselines.popularity import MostRatedLately, Popularity
 from trustgraph.models.catalog import make_model
 
 # Each rung above the baseline, and the kind of edge that it adds.
@@ -24,8 +28,9 @@ RUNGS = {NO_TRUST: None, "direct trust": "trust", "plus inferred": "inferred", "
 def evaluate(
     data: Matrices,
     model: str | Model = "recommender",
-    split: str = "random",
+    split: str | None = None,
     *,
+    test: Matrices | pd.DataFrame | None = None,
     test_share: float = 0.2,
     folds: int = 5,
     n: int = 10,
@@ -35,7 +40,8 @@ def evaluate(
 ) -> Evaluation:
     """Measure a model on each rung of the ladder, from popularity or biases up to all edges.
 
-    `model` is a name, or a model whose settings are copied. `split` is "random", "k-fold" or "new-user". A list of
+    `model` is a name, or a model whose settings are copied. `split` is "time", the default for dated data, or else
+    "random", "k-fold" or "new-user". In its place, `test` gives your own test ratings or events. A list of
     `n` should find the held-out events, and the held-out ratings of at least `liked`, by default the median.
     `list_users` measures lists on a sample of so many users. Trust is inferred first, unless `data` already has it;
     inference reads no ratings, so the test part reaches no model.
@@ -46,31 +52,40 @@ def evaluate(
     n = checked("n", n, whole(ge=1, le=1000))
     liked = checked("liked", liked, Number | None)
     list_users = checked("list_users", list_users, Count | None)
-    splits = make_splits(data, split, test_share=test_share, folds=folds, seed=seed)
-    if data.settings is None:
-        data = with_inferred(data)
+    if test is None:
+        split = usual_split(data) if split is None else split
+        splits = make_splits(data, split, test_share=test_share, folds=folds, seed=seed)
+    elif split is None:
+        split, splits = OWN_SPLIT, [own_split(data, test)]
+    else:
+        raise InputError("Give a split or a test set, not both.")
+    edges = splits[0].train  # All folds have the same.
+    if edges.settings is None:
+        edges = with_inferred(edges, data.settings)
 
-    test = partial(outcome, n=n, liked=liked, list_users=list_users, seed=seed)
+    measure = partial(outcome, n=n, liked=liked, list_users=list_users, seed=seed)
     with task("Evaluating", len(splits) * len(RUNGS)) as advance:
-        climbs = [_climb(model, data, part, test, advance) for part in splits]
-    outcomes = {rung: [climb[rung] for climb in climbs] for rung in (BASELINE, *RUNGS)}
-    missing = [rung for rung, kind in RUNGS.items() if kind and not getattr(data, kind).nnz]
-    return summarise(model.name, split, n, len(data.items), outcomes, missing)
+        climbs = [_climb(model, edges, part, measure, advance) for part in splits]
+    outcomes = {rung: [climb[rung] for climb in climbs] for rung in climbs[0]}
+    missing = [rung for rung, kind in RUNGS.items() if kind and not getattr(edges, kind).nnz]
+    return summarise(model.name, split, n, len(edges.items), outcomes, missing)
 
 
 def _climb(
-    model: Model, data: Matrices, split: Split, test: Callable[[Model, Split], SplitResults], advance: Advance
+    model: Model, edges: Matrices, split: Split, test: Callable[[Model, Split], SplitResults], advance: Advance
 ) -> dict[str, SplitResults]:
     """Each rung's outcome on one split. A rung that adds no edges repeats the one below."""
-    nothing = empty_csr(data.trust.shape)
-    train = replace(split.train, trust=nothing, inferred=nothing, distrust=nothing, settings=data.settings)
+    nothing = empty_csr(edges.trust.shape)
+    train = replace(split.train, trust=nothing, inferred=nothing, distrust=nothing, settings=edges.settings)
     outcomes = {BASELINE: test(Popularity().fit(train), split)}
+    if is_dated(seen_at(train)):
+        outcomes[LATELY] = test(MostRatedLately().fit(train), split)
     if train.ratings.nnz:
         biases = outcome(Biases().fit(train), split, list_users=0)
-        outcomes[BASELINE] = replace(outcomes[BASELINE], ratings=biases.ratings)
+        outcomes = {rung: replace(lists, ratings=biases.ratings) for rung, lists in outcomes.items()}
     for rung, kind in RUNGS.items():
-        added = {kind: getattr(data, kind)} if kind else {}
-        if all(edges.nnz for edges in added.values()):
+        added = {kind: getattr(edges, kind)} if kind else {}
+        if all(some.nnz for some in added.values()):
             train = replace(train, **added)
             reached = test(model.fresh().fit(train), split)
         outcomes[rung] = reached

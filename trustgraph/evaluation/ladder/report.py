@@ -9,7 +9,8 @@ import pandas as pd
 from trustgraph.evaluation.ladder.results import REPORTED_GROUPS, SplitResults, in_group
 from trustgraph.evaluation.metrics import Difference, coverage, paired_difference
 
-BASELINE, NO_TRUST = "popularity or biases", "no trust"
+BASELINE, LATELY, NO_TRUST = "popularity or biases", "most rated lately", "no trust"
+OWN_SPLIT = "given"
 LOWER_IS_BETTER = ("MAE", "RMSE")
 COLUMNS = ["group", "measure", "rung", "users", "value", "change", "low", "high", "effect"]
 _CONFIDENCE = 0.95
@@ -74,7 +75,7 @@ def summarise(
     # Several comparisons share one verdict, so they share its 5% chance of being a fluke.
     confidence = 1 - (1 - _CONFIDENCE) / max(len(headlines), 1)
     overall = pd.DataFrame([_row(*headline, confidence) for headline in headlines], columns=COLUMNS)
-    verdict = _verdict(overall, len(rungs_without_edges) == len(outcomes) - 2)
+    verdict = _verdict(overall, len(rungs_without_edges) == len(outcomes.keys() - {BASELINE, LATELY, NO_TRUST}))
     helped = bool((overall["effect"] == "better").any())
     return Evaluation(model, split, verdict, helped, pd.DataFrame(rows, columns=COLUMNS), overall, rungs_without_edges)
 

@@ -1,9 +1,10 @@
-"""The list that needs no model."""
+"""The lists that need no model."""
 
 import numpy as np
 
+from trustgraph.core.dates import DAY
 from trustgraph.core.matrices import Matrices
-from trustgraph.models.base import POPULARITY, Model, State, seen
+from trustgraph.models.base import POPULARITY, Model, State, seen, seen_at
 
 
 class Popularity(Model):
@@ -23,3 +24,12 @@ class Popularity(Model):
 
     def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         return np.full(len(users), POPULARITY)
+
+
+class MostRatedLately(Popularity):
+    """Lists the items with most ratings and events in the data's last 90 days, with ties by all time."""
+
+    def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
+        times, items, ever = seen_at(data), seen(data).indices, super()._fit(data, rng)["counts"].astype(float)
+        lately = items[times > np.nanmax(times, initial=-np.inf) - 90 * DAY]
+        return {"counts": np.bincount(lately, minlength=len(ever)) + ever / (ever.max() + 1)}

@@ -68,7 +68,7 @@ def _top_of_product(
             cells = cells - cells * barred[start:stop]
         users = row_of_cells(cells) + start
         cells.data = np.where(users == cells.indices, 0, finish(users, cells.indices, cells.data))
-        return keep_cells(cells, best_cells(*parts(cells), top_k))
+        return keep_cells(cells, best_cells(*parts(cells), min(top_k, cells.shape[1])))
 
     blocks = []
     with task(name, left.shape[0]) as advance:

@@ -9,8 +9,9 @@ from trustgraph.core.checks import Count, checked
 from trustgraph.core.errors import ModelError
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.sparse import row_cells
-from trustgraph.models.recommender.blends import weights_of
-from trustgraph.models.recommender.list_signals import POWERS, SIGNALS, ListSignals, UserBatch, targets_of
+from trustgraph.models.recommender.blends import GROUPS, Blend
+from trustgraph.models.recommender.list_scores import Columns, UserBatch
+from trustgraph.models.recommender.list_signals import Factors, OfItems, Vote
 
 
 def nearest(factors: pd.DataFrame, id: str, n: int) -> pd.DataFrame:
@@ -22,11 +23,9 @@ def nearest(factors: pd.DataFrame, id: str, n: int) -> pd.DataFrame:
     return cosines.sort_values(ascending=False, kind="stable").head(n).reset_index(name="similarity")
 
 
-def score_parts(signals: ListSignals, users: IdIndex, items: IdIndex, user: int, item: int) -> pd.DataFrame:
-    batch, blend, rows = UserBatch(signals, np.array([user])), signals.state["chosen"]["list_blend"], []
-    scale = np.exp(
-        np.concatenate([weights_of(blend, batch.groups, name) for name in POWERS]) @ signals.log_terms[:, item]
-    )
+def score_parts(columns: Columns, blend: Blend, users: IdIndex, items: IdIndex, user: int, item: int) -> pd.DataFrame:
+    batch, rows = UserBatch(columns, np.array([user])), []
+    scale = columns.blended(blend[list(GROUPS)[batch.groups[0]]])[1][item]
     for name, [weight] in batch.used(blend):
         for kind, positions, values in _parts(batch, name, item):
             ids = (users if kind == "person" else items).ids[positions]
@@ -39,30 +38,24 @@ def score_parts(signals: ListSignals, users: IdIndex, items: IdIndex, user: int,
 
 def _parts(batch: UserBatch, name: str, item: int) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """One signal's value, by kind of cause: positions, and what each adds."""
-    signals, edges, itself = batch.signals, SIGNALS[name], np.array([item])
-    whole, state = batch.values(name, np.zeros(1, int), itself), signals.state
-    if name == "popular":
+    columns, lists, signal, itself = batch.columns, batch.crowd.lists, batch.crowd.signals[name], np.array([item])
+    whole = batch.values(name, np.zeros(1, int), itself)
+    if isinstance(signal, OfItems):
         yield "item", itself, whole
-    elif not name.endswith("factors"):
-        voters, weights = row_cells(batch.source(name), 0)
-        yield "person", voters, weights * signals.feedback[voters][:, itself].toarray().ravel()
-    elif signals.slots[item] >= 0:
-        vector = state["head_factors"][signals.slots[item]] * signals.factor_unit
-        if edges:
-            lenders, weights = row_cells(batch.lenders(edges), 0)
-            yield (
-                "person",
-                lenders,
-                weights * (state["user_factors"][lenders] @ vector) * (-1 if edges == "distrust" else 1),
-            )
+        return
+    people, weights = row_cells(batch.people(name), 0)
+    if isinstance(signal, Vote):
+        yield "person", people, weights * lists.liking[people][:, itself].toarray().ravel()
+    elif columns.slots[item] >= 0:
+        vector = lists.head_factors[columns.slots[item]] * columns.factor_unit
+        if not isinstance(signal, Factors):
+            yield "person", people, weights * (lists.user_factors[people] @ vector)
             return
         # A user's factors are linear in their ratings, as in `als.fold_list_factors`. The fit stops just short of that.
-        slots, targets = row_cells(targets_of(state["liking"][batch.users], state["item_in_head"]), 0)
-        own, confidence = state["head_factors"][slots].astype(float), state["confidence"]
-        system = (
-            np.diag(np.square(state["head_factors"]).sum(axis=0) + state["factor_ridge"]) + confidence * own.T @ own
-        )
-        pulls = np.linalg.solve(system, own.T * (1 + confidence) * targets)
-        by_rating = vector @ pulls / (np.linalg.norm(pulls.sum(axis=1)) + state["factor_doubt"])
-        yield "rating", signals.head[slots], by_rating
+        slots, targets = row_cells(signal.targets(lists.liking[batch.users], lists.in_head), 0)
+        own = lists.head_factors[slots].astype(float)
+        system = np.diag(np.square(lists.head_factors).sum(axis=0) + lists.ridge) + lists.confidence * own.T @ own
+        pulls = np.linalg.solve(system, own.T * (1 + lists.confidence) * targets)
+        by_rating = vector @ pulls / (np.linalg.norm(pulls.sum(axis=1)) + lists.doubt)
+        yield "rating", columns.head[slots], by_rating
         yield "rest", itself, whole - by_rating.sum()

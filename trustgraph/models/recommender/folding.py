@@ -1,23 +1,26 @@
 """Merging a neighbourhood into a fitted Recommender's state."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import keep_cells, pair_keys, row_of_cells
+from trustgraph.core.sparse import dated_cells, keep_cells, moved, pair_keys, row_of_cells, values_at
 from trustgraph.models.base import State, pattern, seen
-from trustgraph.models.recommender import list_signals, rating_signals
+from trustgraph.models.recommender import list_factors, rating_signals
+from trustgraph.models.recommender.learned import Edges, Learned
 from trustgraph.models.recommender.regularized_factorization import fold_rating_factors
-from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights
+from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights, with_singles
 
 
 def refuse_losses(users: IdIndex, items: IdIndex, state: State, near: Matrices) -> None:
     """A frame with only a user's newest rows looks just like one that is meant to replace them all."""
-    rows = users.match(near.users.ids)
+    rows, edges = users.match(near.users.ids), Edges.of(state)
     held = {"ratings": state["history"], "events": state["seen"] - pattern(state["history"])}
-    for kind, old in (held | {sign: state[sign] for sign in ("trust", "distrust")}).items():
+    for kind, old in (held | {"trust": edges.trust, "distrust": edges.distrust}).items():
         new, columns = getattr(near, kind), items.match(near.items.ids) if kind in held else rows
         keys, owners = pair_keys(row_of_cells(old), old.indices), rows[row_of_cells(new)]
         kept = np.bincount(owners[np.isin(pair_keys(owners, columns[new.indices]), keys)], minlength=len(users))
@@ -33,8 +36,9 @@ def folded(
     users: IdIndex, items: IdIndex, state: State, near: Matrices, adding: bool
 ) -> tuple[IdIndex, IdIndex, State]:
     """New indexes and a new state, which hold `near`, in place of its users' rows or beside them. The old ones stay."""
-    all_users, all_items = _merged(users, near.users), _merged(items, near.items)
-    state = _widened(state, all_users.find(users.ids), all_items.find(items.ids), (len(all_users), len(all_items)))
+    all_users, all_items = users.merged(near.users), items.merged(near.items)
+    state = _widened(state, _places(users, all_users), _places(items, all_items), (len(all_users), len(all_items)))
+    old, history, pairs = Learned.of(state), state["history"], state["seen"]
     rows, columns = all_users.match(near.users.ids), all_items.match(near.items.ids)
 
     in_focus = np.zeros(len(near.users), dtype=bool)
@@ -44,72 +48,86 @@ def folded(
         """Outside the focus, an empty row means that `near` doesn't say, and not that there is nothing."""
         return in_focus | (counts(matrix) > 0)
 
-    before, changed = {key: state[key] for key in ("history", "seen")}, np.zeros(len(all_users), dtype=bool)
-    edges, statements = edge_weights(near), pattern(near.trust, near.distrust)
+    changed, edges = np.zeros(len(all_users), dtype=bool), {}
+    news, statements = edge_weights(near), pattern(near.trust, near.distrust)
     stated = pair_keys(rows[row_of_cells(statements)], rows[statements.indices])
     for kind in EDGE_KINDS:
-        taken = told(edges[kind]) if near.focus is None else in_focus
-        old = state[kind]
-        if near.focus is None:  # A pair holds one statement, so a new one ends an old edge of another kind.
-            old = keep_cells(old, ~np.isin(pair_keys(row_of_cells(old), old.indices), stated)).astype(old.dtype)
-        state[kind] = _replaced(old, edges[kind], taken, rows, rows)
+        held, new = getattr(old.edges, kind), getattr(news, kind)
+        taken = told(new) if near.focus is None else in_focus
+        if near.focus is None and len(stated):  # A pair holds one statement, so a new one ends an edge of another kind.
+            held = keep_cells(held, ~np.isin(pair_keys(row_of_cells(held), held.indices), stated)).astype(held.dtype)
+        edges[kind] = _replaced(held, new, taken, rows, rows)
         changed[rows[taken]] = True
 
-    old_events = before["seen"] - pattern(before["history"])
-    ratings = _replaced(before["history"], near.ratings, told(near.ratings), rows, columns, adding)
-    events = _replaced(old_events, near.events, told(near.events), rows, columns, adding)
-    merged = Matrices(all_users, all_items, ratings, events, *(state[kind] for kind in EDGE_KINDS))
+    ratings = _replaced(history, near.ratings, told(near.ratings), rows, columns, adding)
+    events = _replaced(pairs - pattern(history), near.events, told(near.events), rows, columns, adding)
+    merged, lists = Matrices(all_users, all_items, ratings, events, **edges), old.lists
     if state["scale"] is None and ratings.nnz:  # Fitted on events, the model has no idea yet of a good rating.
-        state["lowest"], state["liked"] = list_signals.scale_of_liking(ratings.data, state["chosen"]["liked"])
-    state["history"], state["seen"] = ratings, seen(merged)
-    state["liking"] = list_signals.liking_of(merged, state["lowest"], state["liked"])
+        lowest, liked = list_factors.scale_of_liking(ratings.data, state["chosen"]["liked"])
+        lists = replace(lists, lowest=lowest, liked=liked)
+    liking = list_factors.liking_of(merged, lists.lowest, lists.liked)
+    new_times = moved(list_factors.times_of(near, seen(near)), rows, columns, liking.shape)
+    lists = replace(lists, liking=liking, times=_times(liking, new_times, lists.times))
+    state |= {"history": ratings, "seen": seen(merged)}
 
-    changed |= np.sum([counts(state[key] != old) for key, old in before.items()], axis=0) > 0
+    changed |= (counts(ratings != history) > 0) | (counts(state["seen"] != pairs) > 0)
     changed[rows[users.match(near.users.ids) < 0]] = True
-    _solve_users(state, np.flatnonzero(changed))
-    return all_users, all_items, state
+    learned = _solved(Learned(Edges(**edges), lists, old.ratings), state, np.flatnonzero(changed))
+    return all_users, all_items, state | learned.state()
 
 
-def _solve_users(state: State, rows: np.ndarray) -> None:
+def _times(pairs: csr_array, new: csr_array, old: csr_array) -> csr_array:
+    """A row with no time says nothing against the time that the pair has."""
+    if not (new.nnz or old.nnz):
+        return old
+    times = values_at(new, pairs)
+    times = np.where(np.isnan(times), values_at(old, pairs), times)
+    return dated_cells(row_of_cells(pairs), pairs.indices, times, pairs.shape)
+
+
+def _solved(learned: Learned, state: State, rows: np.ndarray) -> Learned:
+    """With these users' factors and terms solved again. It writes into the dense arrays."""
+    lists, fit = learned.lists, learned.ratings
     if not len(rows):
-        return
-    state["user_factors"][rows] = list_signals.fold_ranking_factors(state["liking"][rows], state)
-    if state["scale"] is not None:
-        terms = rating_signals.user_terms(state["history"][rows], state)
-        everything = np.arange(state["history"].shape[1])
-        state["residuals"] = _replaced(
-            state["residuals"], terms.pop("residuals"), np.full(len(rows), True), rows, everything
-        )
-        for key, values in terms.items():
-            state[key][rows] = values
-        fold_rating_factors(state, state["chosen"], rows)
+        return learned
+    lists.user_factors[rows] = list_factors.folded_factors(lists, rows)
+    if fit is None:
+        return learned
+    own = state["history"][rows]
+    terms = rating_signals.user_terms(
+        with_singles(own, (own.data - fit.mean) / fit.unit), fit.item_bias, lists, fit.constants
+    )
+    residuals = _replaced(
+        fit.residuals, terms.pop("residuals"), np.full(len(rows), True), rows, np.arange(own.shape[1])
+    )
+    fit = replace(fit, residuals=residuals)
+    for name, values in terms.items():
+        getattr(fit, name)[rows] = values
+    fold_rating_factors(fit, learned.edges, state["chosen"], rows)
+    return replace(learned, ratings=fit)
 
 
-def _merged(old: IdIndex, new: IdIndex) -> IdIndex:
-    unseen = new.ids[old.match(new.ids) < 0]
-    return IdIndex(sorted([*old.ids, *unseen]), old.kind) if len(unseen) else old
+def _places(old: IdIndex, new: IdIndex) -> np.ndarray:
+    return np.arange(len(old)) if old is new else new.find(old.ids)
 
 
 def _widened(state: State, users: np.ndarray, items: np.ndarray, shape: tuple[int, int]) -> State:
     """A copy of the state on larger indexes, where the old users and items have these positions."""
-    wider = dict(state)
-    for key, value in state.items():
-        if isinstance(value, csr_array):
-            columns, width = (users, shape[0]) if key in EDGE_KINDS else (items, shape[1])
-            wider[key] = _matrix(value.data, users[row_of_cells(value)], columns[value.indices], (shape[0], width))
-        elif key.startswith(("user_", "item_")):
-            places, size = (users, shape[0]) if key.startswith("user_") else (items, shape[1])
-            wider[key] = np.zeros((size, *value.shape[1:]), dtype=value.dtype)
-            wider[key][places] = value
-        elif key.startswith("head_"):
-            wider[key] = value[np.argsort(items[state["item_in_head"]])]
-    return wider
+    learned = Learned.of(state)
+    head = np.argsort(np.argsort(items[learned.lists.in_head]))
+    places, sizes = {"users": users, "items": items, "head": head}, {"users": shape[0], "items": shape[1]}
+    wider = {key: moved(state[key], users, items, shape) for key in ("history", "seen") if state[key].shape != shape}
+    for part in learned.parts():
+        wider |= part.widened(places, sizes | {"head": len(head)}).state()
+    return state | wider
 
 
 def _replaced(
     old: csr_array, new: csr_array, taken: np.ndarray, rows: np.ndarray, columns: np.ndarray, adding: bool = False
 ) -> csr_array:
     """`old` with the `taken` rows of `new`, or just their cells. `rows` and `columns` map `new`'s positions to its."""
+    if not taken.any():
+        return old
     old_rows, new_rows = row_of_cells(old), row_of_cells(new)
     stay, come = ~np.isin(old_rows, rows[taken]), taken[new_rows]
     if adding:

@@ -1,4 +1,4 @@
-"""Choosing the Recommender's list ridge and list blend on validation splits."""
+"""Choosing the Recommender's list ridge, half-life and list blend on validation splits."""
 
 from dataclasses import dataclass
 
@@ -7,28 +7,18 @@ from scipy.sparse import csr_array
 
 from trustgraph.core.sparse import row_of_cells
 from trustgraph.core.threads import spans, threaded
-from trustgraph.models.base import State
 from trustgraph.models.gains import hits, ndcg_of_hits
 from trustgraph.models.recommender.blends import GROUPS, Blend, Weights, group_of, rounded
-from trustgraph.models.recommender.list_signals import POWERS, SIGNALS, ListSignals, UserBatch
+from trustgraph.models.recommender.list_scores import Columns, UserBatch
+from trustgraph.models.recommender.list_signals import BLENDED, DATED, POWERS, SIGNALS, Crowd, OfItems
 from trustgraph.models.recommender.validation import CLEAR, LEAST_USERS, Finding, finding, standard_score
 from trustgraph.models.recommender.votes import EDGE_KINDS, counts
 
 STOCK_RIDGE = 3.0
 RIDGES = (0.375, 0.75, 1.5, STOCK_RIDGE, 6.0, 12.0, 24.0, 48.0)
-STOCK: Weights = {
-    "popular": 0.2,
-    "factors": 0.5,
-    "alike": 1.0,
-    "friends": 0.6,
-    "friend_factors": 0.15,
-    "co_trust": 0.5,
-    "inferred": 0.2,
-    "inferred_factors": 0.05,
-    "foes": 0.2,
-    "foe_factors": 0.05,
-    "fame": -0.2,
-}
+STOCK: Weights = {name: signal.stock for name, signal in BLENDED.items()}
+STOCK_HALF_LIFE = 60.0
+HALF_LIVES = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, STOCK_HALF_LIFE, 120.0, 240.0, 480.0, 960.0)
 
 _USERS_PER_GROUP, _USERS_PER_BATCH, _CANDIDATES, _LISTED = 5000, 128, 100, 10
 _SOFTNESS = np.float32(0.2)
@@ -53,21 +43,21 @@ class Candidates:
 class ValidationUsers:
     """A sample of users from each group in one of `splits` splits, with the held-out items that they liked."""
 
-    def __init__(self, state: State, relevant: csr_array, splits: int, seed: int) -> None:
-        signals = ListSignals(state, head_only=True)
-        self.wanted, self.relevant = counts(relevant), relevant[:, np.flatnonzero(state["item_in_head"])]
+    def __init__(self, crowd: Crowd, relevant: csr_array, splits: int, seed: int) -> None:
+        self.crowd, columns = crowd, Columns(crowd, head_only=True)
+        self.wanted, self.relevant = counts(relevant), relevant[:, np.flatnonzero(crowd.lists.in_head)]
         users = np.random.default_rng(seed).permutation(np.flatnonzero(counts(self.relevant)))
         self.batches = {}
         for place, group in enumerate(GROUPS):
-            members = users[group_of(signals.counts[users]) == place][: _USERS_PER_GROUP // splits]
+            members = users[group_of(crowd.counts[users]) == place][: _USERS_PER_GROUP // splits]
             self.batches[group] = [
-                UserBatch(signals, members[slice(*at)]) for at in spans(len(members), _USERS_PER_BATCH)
+                UserBatch(columns, members[slice(*at)]) for at in spans(len(members), _USERS_PER_BATCH)
             ]
 
     def lists(self, batch: UserBatch, weights: Weights, n: int) -> np.ndarray:
         from trustgraph.models.top_kernel import best_columns
 
-        scores, own = batch.scores(dict.fromkeys(GROUPS, weights)), batch.signals.feedback[batch.users]
+        scores, own = batch.scores(dict.fromkeys(GROUPS, weights)), batch.columns.liking[batch.users]
         scores[row_of_cells(own), own.indices] = -np.inf
         return best_columns(scores, n)
 
@@ -81,21 +71,31 @@ class ValidationUsers:
         return sum(threaded(measure, self.batches["few"][::2] + self.batches["many"][::2]))
 
     def candidates(self, batch: UserBatch, names: list[str]) -> tuple[np.ndarray, ...]:
-        lists = self.lists(batch, {name: STOCK[name] for name in [*names, "fame"]}, _CANDIDATES)
+        lists = self.lists(batch, {name: STOCK[name] for name in [*names, *POWERS]}, _CANDIDATES)
         rows, columns = np.repeat(np.arange(len(lists)), _CANDIDATES), np.maximum(lists, 0)
         values = np.stack([batch.values(name, rows, columns.ravel()).reshape(lists.shape) for name in names], axis=-1)
         found = hits(lists, self.relevant[batch.users])
-        return batch.users, values, batch.signals.log_terms.T[columns], lists >= 0, found, self.wanted[batch.users]
+        return batch.users, values, batch.columns.logarithms.T[columns], lists >= 0, found, self.wanted[batch.users]
 
 
-def choose_list_blend(samples: list[ValidationUsers], present: list[str]) -> tuple[Blend, list[Finding]]:
+def recency_quality(crowd: Crowd, relevant: csr_array) -> float:
+    """The log-likelihood of the held-out likes, were a third each chosen by faded liking, by all liking, and at random.
+
+    Without the last two, a long half-life would win by covering the tail, which no list reaches.
+    """
+    ways = crowd.signals["recent"].faded_likes(crowd), crowd.likes, np.ones(len(crowd.likes))
+    chances = np.mean([way / max(way.sum(), 1e-12) for way in ways], axis=0)
+    return float((np.log(chances[relevant.indices]) / np.sqrt(counts(relevant)[row_of_cells(relevant)])).sum())
+
+
+def choose_list_blend(samples: list[ValidationUsers], present: list[str], dated: bool) -> tuple[Blend, list[Finding]]:
     """Each group's weights. `present` names the kinds of edge that the data has."""
     findings: list[Finding] = []
-    blend = {group: _choose(group, samples, findings) for group in GROUPS}
+    blend = {group: _choose(group, samples, dated, findings) for group in GROUPS}
     return blend, [found for found in findings if found["edges"] in present]
 
 
-def _choose(group: str, samples: list[ValidationUsers], findings: list[Finding]) -> Weights:
+def _choose(group: str, samples: list[ValidationUsers], dated: bool, findings: list[Finding]) -> Weights:
     batches = [(sample, batch) for sample in samples for batch in sample.batches[group]]
 
     def gather(names: list[str]) -> Candidates:
@@ -105,20 +105,26 @@ def _choose(group: str, samples: list[ValidationUsers], findings: list[Finding])
     def members(kind: str) -> int:
         """How many of the group's validation users have such rows."""
         return len(
-            {user for _, batch in batches for user in batch.users[counts(batch.signals.state[kind])[batch.users] > 0]}
+            {
+                user
+                for _, batch in batches
+                for user in batch.users[counts(getattr(batch.crowd.edges, kind))[batch.users] > 0]
+            }
         )
 
-    names = ["popular"] if group == "none" else [name for name, kind in SIGNALS.items() if kind is None]
+    stock = {name: weight for name, weight in STOCK.items() if dated or name not in DATED}
+    own = [name for name, signal in SIGNALS.items() if name in stock and not signal.edges]
+    names = [name for name in own if group != "none" or issubclass(SIGNALS[name], OfItems)]
     table = gather(names) if batches else None
     # Someone with no ratings has only their circle, so it is used until there is evidence against it.
     if table is None or not _enough(table) or (group == "none" and members("trust") < LEAST_USERS):
         findings += [finding("lists", group, kind, True) for kind in EDGE_KINDS]
-        return dict(STOCK)
-    weights = {"popular": 1.0} if group == "none" else _fit(table, names, len(names))[0]
+        return stock
+    weights = {"popular": 1.0} if names == ["popular"] else _fit(table, names, len(names))[0]
     gains = table.ndcg(_scores(table, names, weights))
 
     for kind in EDGE_KINDS:
-        wider = names + [name for name in SIGNALS if SIGNALS[name] == kind]
+        wider = names + [name for name in SIGNALS if SIGNALS[name].edges == kind]
         if members(kind) < LEAST_USERS or not _enough(table := gather(wider)):
             findings.append(finding("lists", group, kind, False))
             continue
@@ -158,13 +164,13 @@ def _fit(table: Candidates, names: list[str], used: int) -> tuple[Weights, np.nd
     )
     credit = (credit / credit.sum(axis=1).mean()).astype(np.float32)
     problem = (values / sizes, terms - terms.mean(axis=(0, 1)), real, credit)
-    start = np.array([*np.full(used, 1 / used), 0, 0, 2])
+    start = np.array([*np.full(used, 1 / used), *np.zeros(len(POWERS)), 2])
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         fit, slope = likelihood(point.astype(np.float32), *problem)
         return (np.square(point - start).sum() / 2 - fit.sum()) / len(fit), (point - start - slope) / len(fit)
 
-    bounds = [(0, None)] * used + [(-0.5, 0.5), (0, 2), (0.1, 20)]
+    bounds = [(0, None)] * used + [power.bounds for power in POWERS.values()] + [(0.1, 20)]
     point = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 60, "ftol": 1e-6}).x
     fits = np.zeros(len(table.users))
     fits[rows] = likelihood(point.astype(np.float32), *problem)[0]

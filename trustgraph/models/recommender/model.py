@@ -1,7 +1,10 @@
 """The default model."""
 
+import logging
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -14,54 +17,25 @@ from trustgraph.core.ids import Id, IdIndex
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import empty_csr
-from trustgraph.core.threads import one_blas_thread, spans, threaded
-from trustgraph.models.base import FitReport, Model, State, require_matrices
+from trustgraph.core.threads import one_blas_thread
+from trustgraph.models.base import Basis, Model, State, pattern, require_matrices
 from trustgraph.models.recommender import list_signals, rating_signals
-from trustgraph.models.recommender.blends import GROUPS, blend_of, group_of, weights_of
+from trustgraph.models.recommender.blends import blend_of, group_of, weights_of
 from trustgraph.models.recommender.explaining import nearest, score_parts
 from trustgraph.models.recommender.folding import folded, refuse_losses
-from trustgraph.models.recommender.regularized_factorization import fit_rating_factors
-from trustgraph.models.recommender.search import choose_settings, fit_lists
-from trustgraph.models.recommender.validation import Finding
+from trustgraph.models.recommender.learned import Edges, Learned, Lists, Ratings
+from trustgraph.models.recommender.list_factors import fit_lists
+from trustgraph.models.recommender.list_scores import Columns, UserBatch
+from trustgraph.models.recommender.regularized_factorization import with_factors
+from trustgraph.models.recommender.report import RecommenderReport
+from trustgraph.models.recommender.search import choose_settings
 from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights
+from trustgraph.models.storage import Stored
 
-_EDGES = {"trust": "direct trust", "inferred": "inferred trust", "distrust": "distrust"}
-_PAIRS_PER_CHUNK = 4096
+log = logging.getLogger(__name__)
+
 _Ridge = Annotated[Number, Field(ge=1e-3, le=1e6)]
 _Pull = Annotated[NonNegative, Field(le=1e3)]
-
-
-@dataclass(frozen=True)
-class RecommenderReport(FitReport):
-    """What `fit` chose. `Recommender(**report.settings)` fits the same model with no search.
-
-    Each of `findings` has a part (lists or ratings), a group of users, a kind of edges, whether they were kept, and
-    the validation NDCG@10 or RMSE before and after. The figures are None where there was too little to validate.
-    """
-
-    findings: list[Finding]
-
-    def lines(self) -> list[str]:
-        numbers = {name: value for name, value in self.settings.items() if not isinstance(value, dict | bool)}
-        lines = FitReport(self.model, self.users, self.items, self.pairs, numbers).lines()
-        if self.findings and all(found["kept"] and found["before"] is None for found in self.findings):
-            return [*lines, "The data is too small to validate on, so trust has its stock weights."]
-        for part, measure in (("lists", "NDCG@10"), ("ratings", "RMSE")):
-            for group, described in GROUPS.items():
-                found = [found for found in self.findings if (found["part"], found["group"]) == (part, group)]
-                if found:
-                    lines.append(f"{part.capitalize()} for users with {described} {_verdict(found, measure)}.")
-        return lines
-
-
-def _verdict(findings: list[Finding], measure: str) -> str:
-    kept = [found for found in findings if found["kept"]]
-    if all(found["before"] is None for found in findings):
-        return f"use {'the stock weights' if kept else 'no votes of the circle'}: there were too few to validate on"
-    if not kept:
-        return "use no votes of the circle: validation showed no clear gain"
-    edges = " and ".join(_EDGES[found["edges"]] for found in kept)
-    return f"use {edges}: validation {measure} went from {kept[0]['before']:.4g} to {kept[-1]['after']:.4g}"
 
 
 class Recommender(Model):
@@ -72,7 +46,8 @@ class Recommender(Model):
     """
 
     name = "recommender"
-    user_axes = dict.fromkeys(EDGE_KINDS, (0, 1)) | dict.fromkeys(("liking", "residuals"), (0,))
+    format_version = 2
+    user_axes = Edges.user_axes() | Lists.user_axes() | Ratings.user_axes()
     learns_from_events = True
     scores_per_chunk = 16_000_000
 
@@ -81,13 +56,14 @@ class Recommender(Model):
     sweeps: Annotated[Count, Field(le=1000)] = 8
     social: Switch = True
     liked: Number | None = None
+    half_life: Annotated[NonNegative, Field(le=1e6)] | None = None
     list_ridge: _Ridge | None = None
     ridge: _Ridge | None = None
     pull: _Pull | None = None
     inferred_pull: _Pull | None = None
     # Past half of the ridge, a push could grow with every sweep.
     push: Annotated[NonNegative, Field(le=0.5)] | None = None
-    list_blend: Annotated[dict[str, Any], blend_of([*list_signals.SIGNALS, *list_signals.POWERS])] | None = None
+    list_blend: Annotated[dict[str, Any], blend_of(list(list_signals.BLENDED))] | None = None
     rating_blend: Annotated[dict[str, Any], blend_of(list(rating_signals.SIGNALS))] | None = None
 
     @property
@@ -126,18 +102,19 @@ class Recommender(Model):
     @property
     def item_factors(self) -> pd.DataFrame:
         """The list factors of the items that have any, by id."""
-        index = pd.Index(self.items.ids[self.state["item_in_head"]], name="item")
-        return pd.DataFrame(self.state["head_factors"], index, copy=True)
+        index = pd.Index(self.items.ids[Lists.of(self.state).in_head], name="item")
+        return pd.DataFrame(Lists.of(self.state).head_factors, index, copy=True)
 
     @property
     def user_factors(self) -> pd.DataFrame:
         """The list factors of the users who have any, by id."""
-        having = self.state["user_factors"].any(axis=1)
-        return pd.DataFrame(self.state["user_factors"][having], pd.Index(self.users.ids[having], name="user"))
+        having = Lists.of(self.state).user_factors.any(axis=1)
+        return pd.DataFrame(Lists.of(self.state).user_factors[having], pd.Index(self.users.ids[having], name="user"))
 
     def explain(self, user: Id, item: Id) -> pd.DataFrame:
         """The ratings and people behind a list's score: signal, kind, id and contribution, which add up to it."""
-        return score_parts(self._signals, self.users, self.items, self.users.position(user), self.items.position(item))
+        pair = self.users.position(user), self.items.position(item)
+        return score_parts(self._columns, self._list_blend, self.users, self.items, *pair)
 
     def _folded(self, near: Matrices, adding: bool, inplace: bool) -> Self:
         model = self if inplace else self.fresh()
@@ -154,49 +131,54 @@ class Recommender(Model):
             with task("Choosing strengths"):
                 chosen, findings = choose_settings(data, self.settings, self.seed)
             with task("Fitting"):
-                state = edge_weights(data) | fit_lists(data, chosen, self.seed)
+                edges, lists, ratings = edge_weights(data), fit_lists(data, chosen, self.seed), None
                 if data.ratings.nnz:
-                    state |= rating_signals.fit_terms(data.ratings, state)
-                    state |= fit_rating_factors(state, chosen, self.seed)
-        return state | {"chosen": chosen, "findings": findings}
+                    ratings = with_factors(rating_signals.fit_terms(data.ratings, lists), edges, chosen, self.seed)
+        return Learned(edges, lists, ratings).state() | {"chosen": chosen, "findings": findings}
+
+    @classmethod
+    def _migrated(cls, stored: Stored, path: str | Path) -> Self:
+        """Version 1 had other signals, so only its data and the user's own settings carry over."""
+        state, settings = stored.state, dict(stored.settings)
+        for name, signals in (("list_blend", list_signals.BLENDED), ("rating_blend", rating_signals.SIGNALS)):
+            if any(signal not in signals for weights in (settings[name] or {}).values() for signal in weights):
+                log.warning("The %s in %s names a signal that is gone, so it is chosen anew.", name, path)
+                settings[name] = None
+        log.warning(
+            "%s is from an earlier trustgraph, so it is fitted again on the ratings and edges that it holds. "
+            "Save it, or run `trustgraph train`, to skip that next time.",
+            path,
+        )
+        indexes = IdIndex(stored.users), IdIndex(stored.items, "item")
+        events, edges = state["seen"] - pattern(state["history"]), (state[kind].astype(float) for kind in EDGE_KINDS)
+        return cls(seed=stored.seed, **settings).fit(Matrices(*indexes, state["history"], events, *edges))
 
     def _admitted(self, data: Matrices) -> Matrices:
         nothing = empty_csr(data.trust.shape)
         return data if self.social else replace(data, **dict.fromkeys(EDGE_KINDS, nothing))
 
     def _adopt(self, users: IdIndex, items: IdIndex, state: State) -> None:
-        _check_shapes(state, len(users), len(items))
+        learned = Learned.of(state)
+        for part in learned.parts():
+            part.check({"users": len(users), "items": len(items), "head": learned.lists.in_head.sum()})
         super()._adopt(users, items, state)
-        self._signals = list_signals.ListSignals(state)
+        self._columns = Columns(list_signals.Crowd(learned.lists, learned.edges, state["chosen"]["half_life"]))
+        self._list_blend = state["chosen"]["list_blend"]
 
     def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        state, order = self.state, np.argsort(users, kind="stable")
-        users, items = users[order], items[order]
-        groups, ratings = group_of(counts(state["history"])[users]), np.zeros(len(users))
+        fit, order = Ratings.of(self.state), np.argsort(users, kind="stable")
+        asked = rating_signals.Asked(fit, Lists.of(self.state), Edges.of(self.state), users[order], items[order])
+        groups, ratings = group_of(counts(fit.residuals)[asked.users]), np.zeros(len(users))
         for name in rating_signals.SIGNALS:
-            weights = weights_of(state["chosen"]["rating_blend"], groups, name)
+            weights = weights_of(self.state["chosen"]["rating_blend"], groups, name)
             if weights.any():
-                ratings[order] += weights * rating_signals.signal(state, name, users, items)
-        return state["mean"] + state["unit"] * ratings
+                ratings[order] += weights * asked.values(name)
+        return fit.mean + fit.unit * ratings
 
-    def _score(self, users: np.ndarray) -> np.ndarray:
-        return list_signals.UserBatch(self._signals, users).scores(self.state["chosen"]["list_blend"])
+    def _scored(self, users: np.ndarray) -> tuple[np.ndarray, Basis]:
+        batch = UserBatch(self._columns, users)
+        return batch.scores(self._list_blend), partial(batch.basis, self._list_blend)
 
-    def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        def basis(span: tuple[int, int]) -> np.ndarray:
-            asked, rows = np.unique(users[slice(*span)], return_inverse=True)
-            batch = list_signals.UserBatch(self._signals, asked)
-            return batch.basis(self.state["chosen"]["list_blend"], rows, items[slice(*span)])
-
-        return np.concatenate(list(threaded(basis, spans(len(users), _PAIRS_PER_CHUNK))))
-
-
-def _check_shapes(state: State, users: int, items: int) -> None:
-    """Kernels don't check their indexes, so a file whose arrays disagree must never reach them."""
-    rows = {"user": users, "item": items, "head": state["item_in_head"].sum()}
-    shapes = dict.fromkeys(EDGE_KINDS, (users, users)) | dict.fromkeys(("liking", "residuals"), (users, items))
-    for key, value in state.items():
-        fits = key not in shapes or value.shape == shapes[key]
-        fits &= key.partition("_")[0] not in rows or len(value) == rows[key.partition("_")[0]]
-        if not fits:
-            raise ValueError(f"{key} has the wrong shape")
+    def _score_of_strangers(self) -> np.ndarray:
+        added, scale = self._columns.blended(self._list_blend["none"])
+        return added * scale if self.state["chosen"]["half_life"] and added.any() else super()._score_of_strangers()

@@ -6,8 +6,10 @@ from scipy.sparse import csr_array
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import pair_keys, row_of_cells
 from trustgraph.models.base import Model, seen
+from trustgraph.models.recommender.learned import Edges, Lists
+from trustgraph.models.recommender.list_factors import times_of
 from trustgraph.models.recommender.model import Recommender
-from trustgraph.models.recommender.votes import edge_weights
+from trustgraph.models.recommender.votes import EDGE_KINDS, edge_weights
 
 
 def newer_users(model: Model, data: Matrices) -> list[str]:
@@ -16,9 +18,12 @@ def newer_users(model: Model, data: Matrices) -> list[str]:
     newer = users < 0
     for now, then in ((data.ratings, model.state["history"]), (seen(data), model.state["seen"])):
         newer |= _rows_differ(now, then, users, items)
+    if isinstance(model, Recommender) and model.state["chosen"]["half_life"]:
+        newer |= _rows_differ(times_of(data, seen(data)), Lists.of(model.state).times, users, items)
     if isinstance(model, Recommender) and model.settings["social"]:
-        for kind, edges in edge_weights(data).items():
-            newer |= _rows_differ(edges, model.state[kind], users, users)
+        edges = edge_weights(data)
+        for kind in EDGE_KINDS:
+            newer |= _rows_differ(getattr(edges, kind), getattr(Edges.of(model.state), kind), users, users)
     return data.users.ids[newer].tolist()
 
 

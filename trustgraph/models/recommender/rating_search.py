@@ -7,24 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.sparse import row_of_cells
-from trustgraph.models.base import State
 from trustgraph.models.recommender.blends import GROUPS, Blend, Weights, group_of, rounded
-from trustgraph.models.recommender.rating_signals import SIGNALS, signal
-from trustgraph.models.recommender.regularized_factorization import STRENGTHS, fit_rating_factors
+from trustgraph.models.recommender.learned import Edges, Lists, Ratings
+from trustgraph.models.recommender.rating_signals import SIGNALS, Asked
+from trustgraph.models.recommender.regularized_factorization import STRENGTHS, with_factors
 from trustgraph.models.recommender.validation import CLEAR, LEAST_USERS, Finding, climb, finding, standard_score
-from trustgraph.models.recommender.votes import EDGE_KINDS, counts
+from trustgraph.models.recommender.votes import counts
 
-STOCK_BLEND: Weights = {
-    "user_bias": 1.0,
-    "item_bias": 1.0,
-    "factors": 0.7,
-    "taste": 0.5,
-    "audience": 0.5,
-    "friends": 0.4,
-    "friend_bias": 0.3,
-    "inferred": 0.1,
-    "foes": 0.1,
-}
+STOCK_BLEND: Weights = {name: signal.stock for name, signal in SIGNALS.items() if signal.stock}
 STOCK: dict[str, Any] = {
     "ridge": 12.0,
     **dict.fromkeys(STRENGTHS.values(), 0.0),
@@ -32,31 +22,35 @@ STOCK: dict[str, Any] = {
 }
 _RIDGES = (0.75, 1.5, 3.0, 6.0, 12.0, 24.0)
 _STRENGTHS = {"trust": (0.0, 0.5, 2.0, 8.0), "inferred": (0.0, 0.5, 2.0), "distrust": (0.0, 0.15, 0.4)}
-_OWN = [name for name, kind in SIGNALS.items() if kind is None]
+_OWN = [name for name, signal in SIGNALS.items() if not signal.edges]
+_SOCIAL = [name for name in SIGNALS if name not in _OWN]
 # A strong ridge shrinks factors toward 0, by an amount that changes with the data. A weight that made up for that on
 # the validation split would be far off on the whole.
 _BOUNDS = tuple(zip(*((0, 1.5) if name == "factors" else (-np.inf, np.inf) for name in _OWN), strict=True))
 # A blend moves away from its prior as if the prior rested on this many ratings.
 _PRIOR_RATINGS = 100
+# What was fitted on a split, and the ratings that it held out.
+Trial = tuple[Ratings, Lists, csr_array]
 
 
 class HeldRatings:
     """The held-out ratings of all splits, in each split's standard units, with the models that never saw them."""
 
-    def __init__(self, trials: list[tuple[State, csr_array]], seed: int) -> None:
-        self.trials, self.seed = trials, seed
-        self.users = np.concatenate([row_of_cells(test) for _, test in trials])
-        self.truth = np.concatenate([(test.data - state["mean"]) / state["unit"] for state, test in trials])
-        self.groups = np.concatenate([group_of(counts(s["residuals"]))[row_of_cells(test)] for s, test in trials])
+    def __init__(self, trials: list[Trial], edges: Edges, seed: int) -> None:
+        self.trials, self.edges, self.seed = trials, edges, seed
+        self.users = np.concatenate([row_of_cells(test) for _, _, test in trials])
+        self.truth = np.concatenate([(test.data - fit.mean) / fit.unit for fit, _, test in trials])
+        self.groups = np.concatenate([group_of(counts(fit.residuals))[row_of_cells(test)] for fit, _, test in trials])
         self._own = self.values([name for name in _OWN if name != "factors"])
         self._fits: dict[tuple, tuple[np.ndarray, np.ndarray]] = {}
 
     def values(self, names: list[str], settings: Mapping | None = None) -> np.ndarray:
         """ratings × signals. With `settings`, factors are fitted first."""
         blocks = []
-        for state, test in self.trials:
-            fitted = state | fit_rating_factors(state, settings, self.seed) if settings else state
-            blocks.append(np.stack([signal(fitted, name, row_of_cells(test), test.indices) for name in names], axis=1))
+        for fit, lists, test in self.trials:
+            fitted = with_factors(fit, self.edges, settings, self.seed) if settings else fit
+            asked = Asked(fitted, lists, self.edges, row_of_cells(test), test.indices)
+            blocks.append(np.stack([asked.values(name) for name in names], axis=1))
         return np.concatenate(blocks).astype(np.float64)
 
     def fit_own(self, settings: Mapping) -> tuple[np.ndarray, np.ndarray]:
@@ -73,20 +67,20 @@ class HeldRatings:
         return self._fits[key]
 
     def rmse(self, misses: np.ndarray) -> float:
-        return float(np.sqrt(np.square(misses).mean()) * self.trials[0][0]["unit"])
+        return float(np.sqrt(np.square(misses).mean()) * self.trials[0][0].unit)
 
 
 def choose_rating_settings(
-    trials: list[tuple[State, csr_array]], given: Mapping[str, Any], present: list[str], seed: int
+    trials: list[Trial], edges: Edges, given: Mapping[str, Any], present: list[str], seed: int
 ) -> tuple[dict[str, Any], list[Finding]]:
     """The settings of `STOCK`, each as given or else as chosen. `present` names the kinds of edge that the data has."""
     settings = {**given, **{name: value for name, value in STOCK.items() if given[name] is None}}
     findings = []
-    if len({user for _, test in trials for user in np.flatnonzero(counts(test))}) < LEAST_USERS:
+    if len({user for _, _, test in trials for user in np.flatnonzero(counts(test))}) < LEAST_USERS:
         if given["rating_blend"] is None:
-            findings = [finding("ratings", group, kind, True) for group in GROUPS for kind in present]
+            findings = [finding("ratings", group, "trust", True) for group in GROUPS if "trust" in present]
         return {name: settings[name] for name in STOCK}, findings
-    held = HeldRatings(trials, seed)
+    held = HeldRatings(trials, edges, seed)
 
     def quality(tried: Mapping) -> float:
         return -held.rmse(held.fit_own(tried)[1])
@@ -121,23 +115,21 @@ def choose_rating_settings(
 def _choose_blend(held: HeldRatings, settings: Mapping, present: list[str]) -> tuple[Blend, list[Finding]]:
     own, misses = held.fit_own(settings)
     blend = {group: rounded(_OWN, weights) for group, weights in zip(GROUPS, own, strict=True)}
-    findings, misses = [], misses.copy()
-    for kind in (kind for kind in EDGE_KINDS if kind in present):
-        names = [name for name in SIGNALS if SIGNALS[name] == kind]
-        values = held.values(names)
-        for place, group in enumerate(GROUPS):
-            rows = held.groups == place
-            if len(np.unique(held.users[rows & values.any(axis=1)])) < LEAST_USERS:
-                findings.append(finding("ratings", group, kind, False))
-                continue
-            # A friend is never taken for a foe, nor a foe for a friend.
-            weights = _regress(values[rows], misses[rows], np.zeros(len(names)), values, (0, np.inf))
-            before, after = misses[rows], misses[rows] - values[rows] @ weights
-            kept = standard_score(before**2 - after**2, held.users[rows]) > CLEAR
-            findings.append(finding("ratings", group, kind, kept, held.rmse(before), held.rmse(after)))
-            if kept:
-                blend[group] |= rounded(names, weights)
-                misses[rows] = after
+    if "trust" not in present:
+        return blend, []
+    findings, values = [], held.values(_SOCIAL)
+    for place, group in enumerate(GROUPS):
+        rows = held.groups == place
+        if len(np.unique(held.users[rows & values.any(axis=1)])) < LEAST_USERS:
+            findings.append(finding("ratings", group, "trust", False))
+            continue
+        # A friend is never taken for a foe.
+        weights = _regress(values[rows], misses[rows], np.zeros(len(_SOCIAL)), values, (0, np.inf))
+        before, after = misses[rows], misses[rows] - values[rows] @ weights
+        kept = standard_score(before**2 - after**2, held.users[rows]) > CLEAR
+        findings.append(finding("ratings", group, "trust", kept, held.rmse(before), held.rmse(after)))
+        if kept:
+            blend[group] |= rounded(_SOCIAL, weights)
     return blend, findings
 
 

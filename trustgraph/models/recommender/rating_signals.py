@@ -1,122 +1,274 @@
-"""How the Recommender predicts ratings: biases, the factors of `regularized_factorization`, and small corrections.
+"""The signals by which the Recommender predicts ratings: biases, the regularized factors, and small corrections.
 
 Everything here is in standard deviations from the mean rating, so no setting depends on the scale.
-docs/recommender.md has the formulas.
+docs/recommender.md describes them.
 """
+
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.sparse import row_of_cells
-from trustgraph.models.base import State
 from trustgraph.models.offsets import fit_biases
 from trustgraph.models.products import pair_products, product_at
 from trustgraph.models.recommender import als
+from trustgraph.models.recommender.learned import Constants, Edges, Lists, Ratings
+from trustgraph.models.recommender.signals import Signal, usual_constants
 from trustgraph.models.recommender.votes import by_column, counts, shares, with_singles
 
-_USER_TERMS = ("user_bias", "user_bias_doubt", "user_known", "user_count")
-_ITEM_TERMS = ("item_bias", "item_bias_doubt", "item_known", "item_count", "steady_raters", "rater_bias", "rater_diet")
 
-# Each signal, and the kind of edge that it reads.
-SIGNALS = {
-    **dict.fromkeys(("offset", *_USER_TERMS, *_ITEM_TERMS, "spread", "slope", "factors", "taste", "audience")),
-    "friends": "trust",
-    "friend_bias": "trust",
-    "inferred": "inferred",
-    "inferred_bias": "inferred",
-    "foes": "distrust",
-    "foe_bias": "distrust",
+class Asked:
+    """Pairs of positions, put to a model. Signals are quickest where a user's pairs lie together."""
+
+    def __init__(self, ratings: Ratings, lists: Lists, edges: Edges, users: np.ndarray, items: np.ndarray) -> None:
+        self.ratings, self.lists, self.edges, self.users, self.items = ratings, lists, edges, users, items
+        self.signals = _signals(ratings.constants)
+
+    def values(self, name: str) -> np.ndarray:
+        return self.signals[name].at(self)
+
+    def in_head(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The distinct users, each pair's place among them, and the same for the items' slots in the head."""
+        slots = np.maximum(np.cumsum(self.lists.in_head)[self.items] - 1, 0)
+        return *np.unique(self.users, return_inverse=True), *np.unique(slots, return_inverse=True)
+
+
+class Offset(Signal):
+    name = "offset"
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return np.ones(len(asked.users), dtype=np.float32)
+
+
+class UserBias(Signal):
+    """The user's mean miss of the items' biases, as if `ridge` more ratings had missed by nothing."""
+
+    name, stock = "user_bias", 1.0
+    ridge: float = 4
+
+    def shrinkage(self, residuals: csr_array) -> np.ndarray:
+        return self.ridge / (counts(residuals) + self.ridge)
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return asked.ratings.user_bias[asked.users]
+
+
+class UserBiasDoubt(Signal):
+    """That bias times how much it was shrunk, which lets the blend retune the shrinkage."""
+
+    name = "user_bias_doubt"
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return (
+            asked.values(UserBias.name) * asked.signals[UserBias.name].shrinkage(asked.ratings.residuals)[asked.users]
+        )
+
+
+class ItemBias(Signal):
+    name, stock = "item_bias", 1.0
+    ridge: float = 4
+    sweeps: int = 10
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return asked.ratings.item_bias[asked.items]
+
+
+class ItemBiasDoubt(Signal):
+    name = "item_bias_doubt"
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return asked.values(ItemBias.name) * asked.ratings.item_shrinkage[asked.items]
+
+
+class SteadyRaters(Signal):
+    """The item's residuals, each weighted by 1 over the square of its rater's spread."""
+
+    name = "steady_raters"
+    shrinkage: float = 5
+
+    def fit(self, by_item: csr_array, spread: np.ndarray) -> np.ndarray:
+        return by_item @ spread**-2 / (with_singles(by_item, 1) @ spread**-2 + self.shrinkage)
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return asked.ratings.steady_raters[asked.items]
+
+
+class RaterBias(Signal):
+    """The mean bias of the item's raters, as far as its own bias is in doubt."""
+
+    name = "rater_bias"
+    shrinkage: float = 1
+
+    def fit(self, by_item: csr_array, user_bias: np.ndarray) -> np.ndarray:
+        return shares(with_singles(by_item, 1), self.shrinkage) @ user_bias
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return asked.ratings.rater_bias[asked.items] * asked.ratings.item_shrinkage[asked.items]
+
+
+class RaterDiet(Signal):
+    """Likewise, the mean bias of what else its raters rate."""
+
+    name = "rater_diet"
+    shrinkage: float = 1
+    diet_shrinkage: float = 5
+
+    def fit(self, by_item: csr_array, by_user: csr_array, item_bias: np.ndarray) -> np.ndarray:
+        diets = shares(with_singles(by_user, 1), self.diet_shrinkage) @ item_bias
+        return shares(with_singles(by_item, 1), self.shrinkage) @ diets
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return asked.ratings.rater_diet[asked.items] * asked.ratings.item_shrinkage[asked.items]
+
+
+class Spread(Signal):
+    """The item's bias, times how much wider than `usual` the user's residuals spread."""
+
+    name = "spread"
+    usual: float = 0.8
+    prior_variance: float = 0.7
+    prior_ratings: float = 5
+
+    def fit(self, residuals: csr_array) -> np.ndarray:
+        squares = with_singles(residuals, residuals.data**2).sum(axis=1) + self.prior_variance * self.prior_ratings
+        return np.sqrt(squares / (counts(residuals) + self.prior_ratings))
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return (asked.ratings.user_spread[asked.users] - self.usual) * asked.values(ItemBias.name)
+
+
+class Slope(Signal):
+    """The item's bias, times the slope of the user's residuals on biases: some follow the crowd further."""
+
+    name = "slope"
+    ridge: float = 3
+
+    def fit(self, residuals: csr_array, item_bias: np.ndarray) -> np.ndarray:
+        return residuals @ item_bias / (with_singles(residuals, 1) @ item_bias**2 + self.ridge)
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return asked.ratings.user_slope[asked.users] * asked.values(ItemBias.name)
+
+
+class Factors(Signal):
+    """x·y, from `regularized_factorization`."""
+
+    name, stock = "factors", 0.7
+
+    def at(self, asked: Asked) -> np.ndarray:
+        return pair_products(asked.ratings.user_factors, asked.users, asked.ratings.item_factors, asked.items)
+
+
+class _OnListFactors(Signal):
+    axes: int = 32
+    ridge: float = 15
+    steps: int = 5
+
+    def fit(self, residuals: csr_array, factors: np.ndarray) -> np.ndarray:
+        features = self.main_axes(factors)
+        fitted = np.zeros((residuals.shape[0], features.shape[1]), dtype=np.float32)
+        als.solve(residuals, features, fitted, np.full(features.shape[1], self.ridge), steps=self.steps)
+        return fitted
+
+    def main_axes(self, factors: np.ndarray) -> np.ndarray:
+        """They come last. Rows get unit length."""
+        main = factors[:, -self.axes :]
+        return main / (np.linalg.norm(main, axis=1, keepdims=True) + np.float32(1e-12))
+
+
+class Taste(_OnListFactors):
+    """The user's residuals, regressed on the items' list factors."""
+
+    name, stock = "taste", 0.5
+
+    def at(self, asked: Asked) -> np.ndarray:
+        users, rows, slots, columns = asked.in_head()
+        left, right = asked.ratings.user_taste[users], self.main_axes(asked.lists.head_factors[slots])
+        return pair_products(left, rows, right, columns) * asked.lists.in_head[asked.items]
+
+
+class Audience(_OnListFactors):
+    """The item's residuals, regressed on its raters' list factors."""
+
+    name, stock = "audience", 0.5
+
+    def at(self, asked: Asked) -> np.ndarray:
+        users, rows, slots, columns = asked.in_head()
+        left, right = self.main_axes(asked.lists.user_factors[users]), asked.ratings.head_audience[slots]
+        return pair_products(left, rows, right, columns) * asked.lists.in_head[asked.items]
+
+
+class Friends(Signal):
+    """The weighted mean of friends' residuals on this item."""
+
+    name, edges, stock = "friends", "trust", 0.4
+    shrinkage: float = 2
+
+    def at(self, asked: Asked) -> np.ndarray:
+        sums, weights = (
+            product_at(asked.edges.trust, cells, asked.users, asked.items)
+            for cells in (asked.ratings.residuals, with_singles(asked.ratings.residuals, 1))
+        )
+        return sums / (weights + self.shrinkage)
+
+
+class FriendBias(Signal):
+    """The weighted mean of friends' biases, as far as theirs are known and the user's own is not."""
+
+    name, edges, stock = "friend_bias", "trust", 0.3
+    shrinkage: float = 1
+
+    def at(self, asked: Asked) -> np.ndarray:
+        users, rows = np.unique(asked.users, return_inverse=True)
+        doubt = asked.signals[UserBias.name].shrinkage(asked.ratings.residuals)
+        friends = shares(by_column(asked.edges.trust[users], 1 - doubt), self.shrinkage)
+        return (friends @ asked.ratings.user_bias)[rows] * doubt[asked.users]
+
+
+SIGNALS: dict[str, type[Any]] = {
+    kind.name: kind
+    for kind in (
+        *(Offset, UserBias, UserBiasDoubt, ItemBias, ItemBiasDoubt, SteadyRaters, RaterBias, RaterDiet),
+        *(Spread, Slope, Factors, Taste, Audience, Friends, FriendBias),
+    )
 }
 
-_BIAS_RIDGE, _TASTE_AXES, _TASTE_RIDGE, _TASTE_STEPS = 4.0, 32, 15.0, 5
 
-
-def fit_terms(ratings: csr_array, lists: State) -> State:
-    """All but the factors. `lists` holds the list factors, whose main axes describe users and items."""
+def fit_terms(ratings: csr_array, lists: Lists) -> Ratings:
+    """All but the factors, which are left empty."""
     mean, unit = float(ratings.data.mean()), float(ratings.data.std()) or 1.0
+    constants, ridge = usual_constants(SIGNALS.values()), ItemBias().ridge
     standard = with_singles(ratings, (ratings.data - mean) / unit)
-    _, item_bias = fit_biases(standard, _BIAS_RIDGE, _BIAS_RIDGE, sweeps=10)
-    state: State = {"mean": mean, "unit": unit, "item_terms": als.single(item_bias[:, None])}
-    state |= user_terms(ratings, lists | state)
-
-    by_item = state["residuals"].T.tocsr()
-    raters, known = with_singles(by_item, 1), counts(by_item)
-    shrinkage, usual_rater = _BIAS_RIDGE / (known + _BIAS_RIDGE), shares(raters, 1)
-    steadiness = 1 / state["user_spread"] ** 2
-    terms = (
-        item_bias,
-        item_bias * shrinkage,
-        1 - shrinkage,
-        np.log1p(known),
-        by_item @ steadiness / (raters @ steadiness + 5),
-        usual_rater @ state["user_terms"][:, 0] * shrinkage,
-        usual_rater @ (shares(with_singles(ratings, 1), 5) @ item_bias) * shrinkage,
-    )
-    state["item_terms"] = als.single(np.stack(terms, axis=1))
-    state["head_audience"] = _ridge_fit(by_item[np.flatnonzero(lists["item_in_head"])], _axes(lists["user_factors"]))
-    return state
+    item_bias = als.single(fit_biases(standard, UserBias().ridge, ridge, ItemBias().sweeps)[1])
+    users = user_terms(standard, item_bias, lists, constants)
+    by_item = users["residuals"].T.tocsr()
+    items = {
+        "item_bias": item_bias,
+        "item_shrinkage": ridge / (counts(by_item) + ridge),
+        "steady_raters": SteadyRaters().fit(by_item, users["user_spread"]),
+        "rater_bias": RaterBias().fit(by_item, users["user_bias"]),
+        "rater_diet": RaterDiet().fit(by_item, ratings, item_bias),
+        "head_audience": Audience().fit(by_item[np.flatnonzero(lists.in_head)], lists.user_factors),
+        "user_factors": np.empty((ratings.shape[0], 0)),
+        "item_factors": np.empty((ratings.shape[1], 0)),
+    }
+    return Ratings(mean, unit, constants=constants, **users, **{k: als.single(value) for k, value in items.items()})
 
 
-def user_terms(ratings: csr_array, state: State) -> State:
-    """What follows, for users with these rows of ratings, from the items' side of `state`."""
-    item_bias, rated, known = state["item_terms"][:, 0], with_singles(ratings, 1), counts(ratings)
-    misses = with_singles(ratings, (ratings.data - state["mean"]) / state["unit"] - item_bias[ratings.indices])
-    bias, shrinkage = misses.sum(axis=1) / (known + _BIAS_RIDGE), _BIAS_RIDGE / (known + _BIAS_RIDGE)
-    residuals = with_singles(ratings, misses.data - bias[row_of_cells(ratings)])
+def user_terms(standard: csr_array, item_bias: np.ndarray, lists: Lists, constants: Constants) -> dict[str, Any]:
+    """The fields of `Ratings` that follow, for users with these rows of ratings, from the items' side."""
+    signals, misses = _signals(constants), with_singles(standard, standard.data - item_bias[standard.indices])
+    bias = misses.sum(axis=1) / (counts(standard) + signals[UserBias.name].ridge)
+    residuals = with_singles(standard, misses.data - bias[row_of_cells(standard)])
     return {
         "residuals": residuals,
-        "user_terms": als.single(np.stack([bias, bias * shrinkage, 1 - shrinkage, np.log1p(known)], axis=1)),
-        "user_spread": als.single(np.sqrt((with_singles(ratings, residuals.data**2).sum(axis=1) + 3.5) / (known + 5))),
-        "user_slope": als.single(residuals @ item_bias / (rated @ item_bias**2 + 3)),
-        "user_taste": _ridge_fit(residuals[:, np.flatnonzero(state["item_in_head"])], _axes(state["head_factors"])),
+        "user_bias": als.single(bias),
+        "user_spread": als.single(signals[Spread.name].fit(residuals)),
+        "user_slope": als.single(signals[Slope.name].fit(residuals, item_bias)),
+        "user_taste": signals[Taste.name].fit(residuals[:, np.flatnonzero(lists.in_head)], lists.head_factors),
     }
 
 
-def signal(state: State, name: str, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-    """One signal at pairs of positions. It is quickest where a user's pairs lie together."""
-    kind = SIGNALS[name]
-    if kind:
-        return _social(state, kind, name, users, items) * (-1 if kind == "distrust" else 1)
-    if name in _USER_TERMS:
-        return state["user_terms"][users, _USER_TERMS.index(name)]
-    if name in _ITEM_TERMS:
-        return state["item_terms"][items, _ITEM_TERMS.index(name)]
-    if name in ("spread", "slope"):
-        # People differ in how far they follow an item's reputation.
-        reach = state["user_spread"][users] - 0.8 if name == "spread" else state["user_slope"][users]
-        return reach * state["item_terms"][items, 0]
-    if name == "factors":
-        return pair_products(state["user_rating_factors"], users, state["item_rating_factors"], items)
-    if name == "offset":
-        return np.ones(len(users), dtype=np.float32)
-
-    slots = np.maximum(np.cumsum(state["item_in_head"])[items] - 1, 0)
-    (asked, rows), (slots, columns) = np.unique(users, return_inverse=True), np.unique(slots, return_inverse=True)
-    if name == "taste":
-        left, right = state["user_taste"][asked], _axes(state["head_factors"][slots])
-    else:
-        left, right = _axes(state["user_factors"][asked]), state["head_audience"][slots]
-    return pair_products(left, rows, right, columns) * state["item_in_head"][items]
-
-
-def _social(state: State, kind: str, name: str, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-    edges, residuals = state[kind], state["residuals"]
-    if not name.endswith("bias"):
-        return product_at(edges, residuals, users, items) / (
-            product_at(edges, with_singles(residuals, 1), users, items) + 2
-        )
-    asked, rows = np.unique(users, return_inverse=True)
-    bias, _, known, _ = state["user_terms"].T
-    return (shares(by_column(edges[asked], known), 1) @ bias)[rows] * (1 - known[users])
-
-
-def _axes(factors: np.ndarray) -> np.ndarray:
-    """List factors on their main axes, which come last, at unit length."""
-    main = factors[:, -_TASTE_AXES:]
-    return main / (np.linalg.norm(main, axis=1, keepdims=True) + np.float32(1e-12))
-
-
-def _ridge_fit(residuals: csr_array, features: np.ndarray) -> np.ndarray:
-    fitted = np.zeros((residuals.shape[0], features.shape[1]), dtype=np.float32)
-    als.solve(residuals, features, fitted, np.full(features.shape[1], _TASTE_RIDGE), steps=_TASTE_STEPS)
-    return fitted
+def _signals(constants: Constants) -> dict[str, Any]:
+    return {name: kind(**constants.get(name, {})) for name, kind in SIGNALS.items()}

@@ -1,37 +1,38 @@
 """The socially regularized matrix factorization: users' factors are pulled toward friends' and pushed from foes'."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.models.base import State
 from trustgraph.models.recommender import als
+from trustgraph.models.recommender.learned import Edges, Ratings
 from trustgraph.models.recommender.votes import by_column, counts, shares
 
 # The setting that gives each kind of edge its strength in the social term.
 STRENGTHS = {"trust": "pull", "inferred": "inferred_pull", "distrust": "push"}
 
 
-def fit_rating_factors(state: State, settings: Mapping, seed: int) -> State:
+def with_factors(ratings: Ratings, edges: Edges, settings: Mapping, seed: int) -> Ratings:
     """Factors of the residuals, under the pull of friends and the push of foes."""
-    residuals, size, ridge = state["residuals"], settings["rating_factors"], settings["ridge"]
+    residuals, size, ridge = ratings.residuals, settings["rating_factors"], settings["ridge"]
     by_item, everyone = residuals.T.tocsr(), slice(None)
     users = 3 * als.random_factors(residuals.shape[0], size, np.random.default_rng(seed))
     users[counts(residuals) == 0] = 0
     items = np.zeros((residuals.shape[1], size), dtype=np.float32)
-    social = SocialTerm(state, settings, everyone)
+    social = SocialTerm(ratings, edges, settings, everyone)
     for _ in range(settings["sweeps"]):
         als.solve(by_item, users, items, np.full(size, ridge))
         als.solve(residuals, items, users, np.full(size, ridge), anchor=social.anchor, prior=social.prior(users))
-    return {"user_rating_factors": users, "item_rating_factors": items}
+    return replace(ratings, user_factors=users, item_factors=items)
 
 
-def fold_rating_factors(state: State, settings: Mapping, rows: np.ndarray) -> None:
+def fold_rating_factors(ratings: Ratings, edges: Edges, settings: Mapping, rows: np.ndarray) -> None:
     """Solve these users' factors again, in place, with the items' and everyone else's fixed."""
-    users, items = state["user_rating_factors"], state["item_rating_factors"]
-    social, ridge = SocialTerm(state, settings, rows), np.full(users.shape[1], settings["ridge"])
-    residuals, own = state["residuals"][rows], np.zeros((len(rows), users.shape[1]), dtype=np.float32)
+    users, items = ratings.user_factors, ratings.item_factors
+    social, ridge = SocialTerm(ratings, edges, settings, rows), np.full(users.shape[1], settings["ridge"])
+    residuals, own = ratings.residuals[rows], np.zeros((len(rows), users.shape[1]), dtype=np.float32)
     for _ in range(settings["sweeps"]):
         users[rows] = own
         als.solve(residuals, items, own, ridge, anchor=social.anchor, prior=social.prior(users))
@@ -45,12 +46,12 @@ class SocialTerm:
     the right-hand side, so every solve stays positive definite.
     """
 
-    def __init__(self, state: State, settings: Mapping, rows: np.ndarray | slice) -> None:
-        rated = counts(state["residuals"]) > 0
+    def __init__(self, ratings: Ratings, edges: Edges, settings: Mapping, rows: np.ndarray | slice) -> None:
+        rated = counts(ratings.residuals) > 0
 
         def weights(kind: str) -> csr_array:
-            edges, strength = state[kind][rows], settings[STRENGTHS[kind]] * settings["ridge"]
-            return shares(by_column(edges, rated), 1) * strength if strength else csr_array(edges.shape, dtype="f4")
+            own, strength = getattr(edges, kind)[rows], settings[STRENGTHS[kind]] * settings["ridge"]
+            return shares(by_column(own, rated), 1) * strength if strength else csr_array(own.shape, dtype="f4")
 
         self.rows, self.friends, self.foes = rows, weights("trust") + weights("inferred"), weights("distrust")
         self.anchor = self.friends.sum(axis=1)

@@ -1,70 +1,91 @@
-"""Fitting the Recommender's parts, and choosing the settings that the user left open."""
+"""Choosing the settings of the Recommender that the user left open."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from trustgraph.core.dates import is_dated
 from trustgraph.core.matrices import Matrices
-from trustgraph.models.base import State
-from trustgraph.models.recommender import list_search, list_signals, rating_search, rating_signals
-from trustgraph.models.recommender.validation import Finding, climb, validation_splits
+from trustgraph.models.base import seen_at
+from trustgraph.models.recommender import list_search, rating_search
+from trustgraph.models.recommender.learned import Lists
+from trustgraph.models.recommender.list_factors import fit_lists
+from trustgraph.models.recommender.list_signals import Crowd
+from trustgraph.models.recommender.rating_signals import fit_terms
+from trustgraph.models.recommender.validation import Finding, climb, sampled, validation_splits
 from trustgraph.models.recommender.votes import EDGE_KINDS, edge_weights
 
-
-def fit_lists(data: Matrices, settings: Mapping[str, Any], seed: int) -> State:
-    """All that lists are made from, but for the edges."""
-    lowest, liked = list_signals.scale_of_liking(data.ratings.data, settings["liked"])
-    liking = list_signals.liking_of(data, lowest, liked)
-    factors = list_signals.fit_ranking_factors(
-        liking, settings["factors"], settings["sweeps"], settings["list_ridge"], seed
-    )
-    return {"liking": liking, "lowest": lowest, "liked": liked, **factors}
+_STOCK_BLENDS = {"list_blend": list_search.STOCK, "rating_blend": rating_search.STOCK["rating_blend"]}
 
 
 def choose_settings(data: Matrices, given: Mapping[str, Any], seed: int) -> tuple[dict[str, Any], list[Finding]]:
-    """`given` with every open strength filled in, and what validation said of each kind of edge."""
+    """`given` with every open strength filled in, and what validation said of each kind of edge.
+
+    Ridges and pulls take many fits, so large data has them chosen on a sample. Blends take one, and get all the data:
+    a sample is thinner, and favours other signals.
+    """
+    if (sample := sampled(data, seed)) is not data:
+        blends = {name: given[name] for name in _STOCK_BLENDS}
+        given = _chosen(sample, {**given, **_STOCK_BLENDS}, seed)[0] | blends
+    return _chosen(data, given, seed)
+
+
+def _chosen(data: Matrices, given: Mapping[str, Any], seed: int) -> tuple[dict[str, Any], list[Finding]]:
     settings = dict(given)
     findings: list[Finding] = []
+    dated = given["half_life"] != 0 and is_dated(seen_at(data))
     rating_open = data.ratings.nnz and any(given[name] is None for name in rating_search.STOCK)
-    if not rating_open and given["list_ridge"] is not None and given["list_blend"] is not None:
+    if not (rating_open or None in (given["list_ridge"], given["list_blend"]) or (dated and not given["half_life"])):
         return settings, []
-    splits = validation_splits(data, seed)
+    splits = validation_splits(data, seed, by_time=dated)
     edges, present = edge_weights(data), [kind for kind in EDGE_KINDS if getattr(data, kind).nnz]
 
-    def states_at(ridge: float) -> list[State]:
-        return [edges | fit_lists(split.train, settings | {"list_ridge": ridge}, seed) for split in splits]
+    def fits_at(ridge: float) -> list[Lists]:
+        return [fit_lists(split.train, settings | {"list_ridge": ridge}, seed) for split in splits]
 
-    def samples(states: list[State]) -> list[list_search.ValidationUsers]:
-        pairs = zip(states, splits, strict=True)
+    def samples(fits: list[Lists]) -> list[list_search.ValidationUsers]:
         return [
-            list_search.ValidationUsers(state, split.relevant(state["liked"]), len(splits), seed)
-            for state, split in pairs
+            list_search.ValidationUsers(
+                Crowd(lists, edges, settings["half_life"] if dated else None),
+                split.relevant(lists.liked),
+                len(splits),
+                seed,
+            )
+            for lists, split in zip(fits, splits, strict=True)
         ]
 
     # Factors are the largest thing in a search, so only those of the best ridge so far are kept.
     qualities: dict[float, float] = {}
-    best: dict[float, list[State]] = {}
+    best: dict[float, list[Lists]] = {}
 
     def quality(ridge: float) -> float:
         if ridge not in qualities:
-            tried = states_at(ridge)
+            tried = fits_at(ridge)
             qualities[ridge] = sum(sample.factor_quality() for sample in samples(tried))
             if all(qualities[ridge] > qualities[other] for other in best):
                 best.clear()
                 best[ridge] = tried
         return qualities[ridge]
 
+    def recency(half_life: float) -> float:
+        return sum(
+            list_search.recency_quality(Crowd(lists, edges, half_life), split.relevant(lists.liked))
+            for lists, split in zip(fits, splits, strict=True)
+        )
+
     if given["list_ridge"] is None:
         start = list_search.STOCK_RIDGE if splits else list_search.RIDGES[0]
         settings["list_ridge"] = climb(list_search.RIDGES, start, quality)
-    states = best.get(settings["list_ridge"]) or states_at(settings["list_ridge"])
+    fits = best.get(settings["list_ridge"]) or fits_at(settings["list_ridge"])
+    if dated and given["half_life"] is None:
+        settings["half_life"] = climb(list_search.HALF_LIVES, list_search.STOCK_HALF_LIFE, recency)
     if given["list_blend"] is None:
-        settings["list_blend"], findings = list_search.choose_list_blend(samples(states), present)
+        settings["list_blend"], findings = list_search.choose_list_blend(samples(fits), present, dated)
     if rating_open:
         trials = [
-            (state | rating_signals.fit_terms(split.train.ratings, state), split.test)
-            for state, split in zip(states, splits, strict=True)
+            (fit_terms(split.train.ratings, lists), lists, split.test)
+            for lists, split in zip(fits, splits, strict=True)
             if split.train.ratings.nnz
         ]
-        chosen, rating_findings = rating_search.choose_rating_settings(trials, given, present, seed)
+        chosen, rating_findings = rating_search.choose_rating_settings(trials, edges, given, present, seed)
         settings, findings = settings | chosen, findings + rating_findings
     return settings, findings

@@ -1,14 +1,17 @@
 """The data on which the Recommender chooses its strengths, and the test that trust must pass there."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import row_of_cells
-from trustgraph.models.base import seen
-from trustgraph.models.holdout import Split, hold_out
+from trustgraph.models.base import seen, seen_at
+from trustgraph.models.holdout import Split, hold_out, hold_out_between, time_at
 from trustgraph.models.recommender.blends import FEW
 from trustgraph.models.recommender.votes import counts
 
@@ -18,23 +21,42 @@ Finding = dict[str, Any]
 LEAST_USERS = 20
 # A gain is clear when it is this many standard errors above 0.
 CLEAR = 2.0
+MOST_PAIRS = 1_000_000
 _LEAST_PAIRS, _PAIRS_WANTED, _MOST_ROUNDS = 300, 200_000, 3
 
 
-def validation_splits(data: Matrices, seed: int) -> list[Split]:
+def sampled(data: Matrices, seed: int) -> Matrices:
+    """At most about `MOST_PAIRS` pairs to search on: all those of some items. Every user keeps their whole circle."""
+    pairs = seen(data)
+    if pairs.nnz <= MOST_PAIRS:
+        return data
+    order = np.random.default_rng([seed, 2]).permutation(len(data.items))
+    sizes = np.bincount(pairs.indices, minlength=len(order))[order]
+    kept = np.sort(order[: np.searchsorted(np.cumsum(sizes), MOST_PAIRS) + 1])
+    times = {name: data.times[name][:, kept] for name in ("ratings", "events") if name in data.times}
+    items = IdIndex(data.items.ids[kept], "item")
+    return replace(data, items=items, ratings=data.ratings[:, kept], events=data.events[:, kept], times=times)
+
+
+def validation_splits(data: Matrices, seed: int, by_time: bool = False) -> list[Split]:
     """Splits with users of every group: one for large data, up to three for small, and none for tiny.
 
-    Each hides all pairs of a tenth of the users, and a share of everyone else's. The edges play no part.
+    Each hides all pairs of a tenth of the users, and a share of everyone else's. With `by_time`, each hides one of
+    the newest tenths, and all that came after. The edges play no part.
     """
     pairs = seen(data)
     if pairs.nnz < _LEAST_PAIRS:
         return []
+    rounds = min(max(_PAIRS_WANTED // pairs.nnz, 1), _MOST_ROUNDS)
+    if by_time:
+        times = seen_at(data)
+        cuts = np.unique([np.inf, *(time_at(times, 1 - tenths / 10) for tenths in range(1, rounds + 1))])
+        return [hold_out_between(data, start, end) for start, end in pairwise(cuts)]
     # A stream of its own, so that this cut is unrelated to an outer split with the same seed.
     rng, owners = np.random.default_rng([seed, 1]), row_of_cells(pairs)
     share = np.where(counts(pairs)[owners] < FEW + 2, 0.3, 0.12)
     turn_of_user = rng.permutation(len(data.users)) % 10
     turn_of_pair = np.floor(rng.random(pairs.nnz) / share)
-    rounds = min(max(_PAIRS_WANTED // pairs.nnz, 1), _MOST_ROUNDS)
     splits = [hold_out(data, (turn_of_user[owners] == turn) | (turn_of_pair == turn)) for turn in range(rounds)]
     return [split for split in splits if split.pairs.nnz < pairs.nnz]
 

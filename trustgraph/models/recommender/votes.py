@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import row_of_cells, with_values
 from trustgraph.models.products import parts
+from trustgraph.models.recommender.learned import Edges
 
 # The kinds of edge, in the order in which they must each earn their place.
 EDGE_KINDS = ("trust", "inferred", "distrust")
@@ -15,8 +16,7 @@ EDGE_KINDS = ("trust", "inferred", "distrust")
 with_singles = partial(with_values, dtype=np.float32)
 
 
-def edge_weights(data: Matrices) -> dict[str, csr_array]:
-    """Each kind of edge with every row divided by its largest weight, so that the unit doesn't matter."""
+def edge_weights(data: Matrices) -> Edges:
     weights = {}
     for kind in EDGE_KINDS:
         edges = getattr(data, kind)
@@ -25,7 +25,7 @@ def edge_weights(data: Matrices) -> dict[str, csr_array]:
         rows, largest = row_of_cells(edges), np.zeros(edges.shape[0])
         np.maximum.at(largest, rows, edges.data)
         weights[kind] = with_singles(edges, edges.data / largest[rows])
-    return weights
+    return Edges(**weights)
 
 
 def counts(matrix: csr_array) -> np.ndarray:
@@ -43,11 +43,14 @@ def shares(matrix: csr_array, shrinkage: float, power: float = 1.0) -> csr_array
     return with_singles(matrix, matrix.data / ((np.bincount(rows, matrix.data) + shrinkage) ** power)[rows])
 
 
-def strongest(matrix: csr_array, users: np.ndarray, most: int) -> csr_array:
-    """The `most` largest positive cells of each row, leaving out that row's own user."""
-    from trustgraph.models.top_kernel import best_cells
+def nearest_users(own: csr_array, others: csr_array, users: np.ndarray, foes: csr_array, most: int) -> csr_array:
+    """The `most` largest positive cells in each row of `own @ others`, where a tie goes to the lower column.
 
-    starts, columns, values = parts(matrix)
-    keep = best_cells(starts, columns, values * (columns != np.repeat(users, counts(matrix))), most)
-    kept_before = np.concatenate([[0], np.cumsum(keep)])
-    return csr_array((values[keep], columns[keep], kept_before[starts].astype(np.int32)), shape=matrix.shape)
+    A row's own user is left out, and their foes: copying someone's ratings or friends must not give a foe a vote.
+    """
+    from trustgraph.models.top_kernel import best_of_product
+
+    starts, columns, values = best_of_product(
+        parts(own), parts(others), others.shape[1], users.astype(np.int32), parts(foes), most
+    )
+    return csr_array((values, columns, starts), shape=(len(users), others.shape[1]))

@@ -13,7 +13,6 @@ from trustgraph.core.ids import Id, as_id
 from trustgraph.core.tables.rows import Rows
 from trustgraph.files import read_pairs, read_rows
 
-Ids: TypeAlias = Id | Iterable[Any]
 Pairs: TypeAlias = str | Path | pd.DataFrame | Iterable[tuple[Id | None, Id]]
 Edits: TypeAlias = str | Path | pd.DataFrame | Iterable[tuple[Id, Id, float]] | None
 

@@ -9,7 +9,7 @@ from trustgraph.core.dates import to_seconds
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.reports import Changes
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import csr_from, dated_cells, pair_keys, row_of_cells, values_at
+from trustgraph.core.sparse import csr_from, dated_cells, moved, pair_keys, row_of_cells, values_at
 from trustgraph.core.tables.rows import Rows
 from trustgraph.inference import SignedGraph, method_for
 from trustgraph.inference.differences import differences
@@ -22,13 +22,13 @@ def widened(graph: SignedGraph, old: IdIndex, new: IdIndex) -> SignedGraph:
     """The same graph among more users."""
     if old is new:
         return graph
-    moved, shape = new.find(old.ids), (len(new), len(new))
+    places = new.find(old.ids)
 
     def move(side: csr_array) -> csr_array:
-        return csr_from(moved[row_of_cells(side)], moved[side.indices], side.data, shape)
+        return moved(side, places, places, (len(new), len(new)))
 
     times = {sign: move(graph.times[sign]) for sign in SIGNS if sign in graph.times}
-    return SignedGraph(move(graph.trust), move(graph.distrust), times, moved[graph.banned])
+    return SignedGraph(move(graph.trust), move(graph.distrust), times, places[graph.banned])
 
 
 def with_statements(graph: SignedGraph, users: IdIndex, rows: Rows, stamp: float) -> SignedGraph:

@@ -8,10 +8,9 @@ import pandas as pd
 from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import now
 from trustgraph.core.findings import BanReport
-from trustgraph.core.ids import as_ids
+from trustgraph.core.ids import Ids, as_ids
 from trustgraph.core.threads import pieces
 from trustgraph.inference.methods import BATCH_EDGES
-from trustgraph.operations.community.asked import Ids
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.ledger import set_marks

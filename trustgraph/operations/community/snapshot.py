@@ -15,7 +15,7 @@ from trustgraph.core.edges import InferredEdges
 from trustgraph.core.errors import InputError
 from trustgraph.core.explanations import Explanation
 from trustgraph.core.findings import UserReport, WhatIf
-from trustgraph.core.ids import Id, IdIndex, as_id
+from trustgraph.core.ids import Id, IdIndex, Ids, as_id
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.settings import InferenceSettings
@@ -26,7 +26,7 @@ from trustgraph.inference.graph import SIGNS, Method
 from trustgraph.inference.holdout import before
 from trustgraph.inference.statuses import Reaches, is_opposed, pair_statuses, reaches_in
 from trustgraph.operations.community import editing, rings
-from trustgraph.operations.community.asked import Edits, Ids, Pairs, edits_of, pairs_of
+from trustgraph.operations.community.asked import Edits, Pairs, edits_of, pairs_of
 from trustgraph.operations.community.reporting import user_report
 from trustgraph.operations.explain.pairs import explain
 from trustgraph.operations.explain.pictures import circle_picture, pair_picture

@@ -1,0 +1,1 @@
+"""This tree beside the first release, each measure in one run."""

@@ -1,0 +1,12 @@
+"""Measure this tree beside the first release, which it takes from the clone's history."""
+
+import argparse
+
+from benchmarks.release import recommender
+
+PARTS = {"by-time": recommender.by_time, "at-random": recommender.at_random, "fit": recommender.fit_time}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="+", choices=PARTS, metavar="PART", help=f"any of {', '.join(PARTS)}")
+for part in parser.parse_args().parts:
+    PARTS[part]()

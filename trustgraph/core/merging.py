@@ -1,0 +1,23 @@
+"""Joining our results, whose ids are text, to users' own tables, whose ids may be whole numbers."""
+
+from typing import Any
+
+import pandas as pd
+from pandas.api.types import infer_dtype, is_list_like
+
+
+def merge(left: pd.DataFrame, right: pd.DataFrame, on: Any = None, **options: Any) -> pd.DataFrame:
+    """`pandas.merge`, where the id 7 on one side matches "7" on the other. Such keys come back as text.
+
+    An index with a name counts as a column.
+    """
+    left, right = (side.reset_index() if any(side.index.names) else side.copy(deep=False) for side in (left, right))
+    shared = left.columns.intersection(right.columns) if on is None else on
+    named = (options.get(side, shared) for side in ("left_on", "right_on"))
+    for keys in zip(*(names if is_list_like(names) else [names] for names in named), strict=False):
+        sides = list(zip((left, right), keys, strict=True))
+        whole = [infer_dtype(side[key].astype(object)) == "integer" for side, key in sides]
+        if any(whole) and not all(whole):
+            side, key = sides[whole.index(True)]
+            side[key] = side[key].astype("string")
+    return left.merge(right, on=on, **options)

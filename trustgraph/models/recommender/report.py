@@ -1,0 +1,42 @@
+"""What a fit of the Recommender says of itself."""
+
+from dataclasses import dataclass
+
+from trustgraph.models.base import FitReport
+from trustgraph.models.recommender.blends import GROUPS
+from trustgraph.models.recommender.validation import Finding
+
+_EDGES = {"trust": "direct trust", "inferred": "inferred trust", "distrust": "distrust"}
+
+
+@dataclass(frozen=True)
+class RecommenderReport(FitReport):
+    """What `fit` chose. `Recommender(**report.settings)` fits the same model with no search.
+
+    Each of `findings` has a part (lists or ratings), a group of users, a kind of edges, whether they were kept, and
+    the validation NDCG@10 or RMSE before and after. The figures are None where there was too little to validate.
+    """
+
+    findings: list[Finding]
+
+    def lines(self) -> list[str]:
+        numbers = {name: value for name, value in self.settings.items() if not isinstance(value, dict | bool)}
+        lines = FitReport(self.model, self.users, self.items, self.pairs, numbers).lines()
+        if self.findings and all(found["kept"] and found["before"] is None for found in self.findings):
+            return [*lines, "The data is too small to validate on, so trust has its stock weights."]
+        for part, measure in (("lists", "NDCG@10"), ("ratings", "RMSE")):
+            for group, described in GROUPS.items():
+                found = [found for found in self.findings if (found["part"], found["group"]) == (part, group)]
+                if found:
+                    lines.append(f"{part.capitalize()} for users with {described} {_verdict(found, measure)}.")
+        return lines
+
+
+def _verdict(findings: list[Finding], measure: str) -> str:
+    kept = [found for found in findings if found["kept"]]
+    if all(found["before"] is None for found in findings):
+        return f"use {'the stock weights' if kept else 'no votes of the circle'}: there were too few to validate on"
+    if not kept:
+        return "use no votes of the circle: validation showed no clear gain"
+    edges = " and ".join(_EDGES[found["edges"]] for found in kept)
+    return f"use {edges}: validation {measure} went from {kept[0]['before']:.4g} to {kept[-1]['after']:.4g}"
