@@ -3,17 +3,16 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.core.sparse import with_values
 
 
 def fit_biases(centred: csr_array, user_ridge: float, item_ridge: float, sweeps: int) -> tuple[np.ndarray, np.ndarray]:
     """The users' and the items' offsets, solved in turn."""
-    rows, columns = row_of_cells(centred), centred.indices
-    users, items = centred.shape
-    user_weight = np.bincount(rows, minlength=users) + user_ridge
-    item_weight = np.bincount(columns, minlength=items) + item_ridge
-    user_bias = np.zeros(users)
+    rated, (of_users, of_items) = with_values(centred, 1), map(np.ones, centred.shape)
+    user_sums, item_sums = centred @ of_items, of_users @ centred
+    user_weight, item_weight = rated @ of_items + user_ridge, of_users @ rated + item_ridge
+    user_bias = np.zeros(centred.shape[0])
     for _ in range(sweeps):
-        item_bias = np.bincount(columns, centred.data - user_bias[rows], items) / item_weight
-        user_bias = np.bincount(rows, centred.data - item_bias[columns], users) / user_weight
+        item_bias = (item_sums - user_bias @ rated) / item_weight
+        user_bias = (user_sums - rated @ item_bias) / user_weight
     return user_bias, item_bias

@@ -1,11 +1,14 @@
 """Alternating least squares, and the factors that rank items."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.threads import spans, threaded
 
-_ROWS_PER_CHUNK = 8192
+_ROWS_PER_CHUNK = _ROWS_PER_PRODUCT = 8192
 STEPS = 3
 
 
@@ -38,8 +41,18 @@ def solve(
         factors,
         steps,
     )
-    chunks = spans(len(factors), _ROWS_PER_CHUNK)
-    list((threaded if len(chunks) > 1 else map)(lambda span: solve_rows(*arguments, *span), chunks))
+    _by_chunk(lambda rows: solve_rows(*arguments, rows.start, rows.stop), len(factors), _ROWS_PER_CHUNK)
+
+
+def _by_chunk(work: Callable[[slice], Any], rows: int, size: int = _ROWS_PER_PRODUCT) -> list[Any]:
+    chunks = [slice(*span) for span in spans(rows, size)]
+    return list((threaded if len(chunks) > 1 else map)(work, chunks))
+
+
+def _turned(factors: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    turned = np.empty_like(factors)
+    _by_chunk(lambda rows: np.matmul(factors[rows], axes, out=turned[rows]), len(factors))
+    return turned
 
 
 def single(values: np.ndarray) -> np.ndarray:
@@ -80,7 +93,9 @@ def fold_list_factors(liking: csr_array, items: np.ndarray, confidence: float, r
 def _half_sweep(
     cells: csr_array, fixed: np.ndarray, free: np.ndarray, confidence: float, ridge: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    spread, axes = np.linalg.eigh((fixed.T @ fixed).astype(np.float64))
-    fixed, free = fixed @ single(axes), free @ single(axes)
+    spread, axes = np.linalg.eigh(
+        sum(_by_chunk(lambda rows: (fixed[rows].T @ fixed[rows]).astype(np.float64), len(fixed)))
+    )
+    fixed, free = _turned(fixed, single(axes)), _turned(free, single(axes))
     solve(cells, fixed, free, np.maximum(spread, 0) + ridge, weight=confidence)
     return fixed, free

@@ -14,16 +14,22 @@ from trustgraph.models.recommender.votes import counts
 
 
 class Columns:
-    """The items' side of the scores. With `head_only`, the columns are the head's items alone."""
+    """The items' side of the scores. With `most`, the columns are only so many of the head's items, the most seen."""
 
-    def __init__(self, crowd: Crowd, head_only: bool = False) -> None:
+    def __init__(self, crowd: Crowd, most: int | None = None) -> None:
         self.crowd, lists = crowd, crowd.lists
-        head = np.flatnonzero(lists.in_head)
-        self.items: np.ndarray | slice = head if head_only else slice(None)
-        self.liking = lists.liking[:, head] if head_only else lists.liking
-        self.head = np.arange(len(head)) if head_only else head
+        self.items: np.ndarray | slice = slice(None)
+        self.liking, self.head, self.head_factors = lists.liking, np.flatnonzero(lists.in_head), lists.head_factors
+        if most:
+            slots = np.sort(np.argsort(-crowd.by_item(None)[self.head], kind="stable")[:most])
+            self.items, self.head, self.head_factors = (
+                self.head[slots],
+                np.arange(len(slots)),
+                lists.head_factors[slots],
+            )
+            self.liking = lists.liking[:, self.items]
         self.slots = np.full(self.liking.shape[1], -1)
-        self.slots[self.head] = np.arange(len(head))
+        self.slots[self.head] = np.arange(len(self.head))
         self.factor_unit = 1 / max(float(np.linalg.norm(lists.head_factors, axis=1).max()), 1e-12)
         self._blended: dict[tuple, tuple[np.ndarray, np.ndarray]] = {}
 
@@ -72,7 +78,7 @@ class UserBatch:
                 )
         if vectors:
             head = columns.head if len(columns.head) < scores.shape[1] else slice(None)
-            for row, fitted in zip(scores, sum(vectors) @ self.crowd.lists.head_factors.T, strict=True):
+            for row, fitted in zip(scores, sum(vectors) @ self.columns.head_factors.T, strict=True):
                 row[head] += fitted
         for row, group in zip(scores, self.groups, strict=True):
             row *= blended[group][1]
@@ -85,7 +91,7 @@ class UserBatch:
         if issubclass(SIGNALS[name], Vote):
             return product_at(self.people(name), self.columns.liking, rows, columns)
         slots = self.columns.slots[columns]
-        return pair_products(self.vectors(name), rows, self.crowd.lists.head_factors, slots.clip(0)) * (slots >= 0)
+        return pair_products(self.vectors(name), rows, self.columns.head_factors, slots.clip(0)) * (slots >= 0)
 
     def basis(self, blend: Blend, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Which of popularity, the user's own ratings and their circle adds most to each pair's score."""

@@ -21,6 +21,8 @@ STOCK_HALF_LIFE = 60.0
 HALF_LIVES = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, STOCK_HALF_LIFE, 120.0, 240.0, 480.0, 960.0)
 
 _USERS_PER_GROUP, _USERS_PER_BATCH, _CANDIDATES, _LISTED = 5000, 128, 100, 10
+# Ranking a large catalogue for every validation user would take longer than all the fits.
+_MOST_ITEMS = 50_000
 _SOFTNESS = np.float32(0.2)
 
 
@@ -44,8 +46,8 @@ class ValidationUsers:
     """A sample of users from each group in one of `splits` splits, with the held-out items that they liked."""
 
     def __init__(self, crowd: Crowd, relevant: csr_array, splits: int, seed: int) -> None:
-        self.crowd, columns = crowd, Columns(crowd, head_only=True)
-        self.wanted, self.relevant = counts(relevant), relevant[:, np.flatnonzero(crowd.lists.in_head)]
+        self.crowd, columns = crowd, Columns(crowd, _MOST_ITEMS)
+        self.wanted, self.relevant = counts(relevant), relevant[:, columns.items]
         users = np.random.default_rng(seed).permutation(np.flatnonzero(counts(self.relevant)))
         self.batches = {}
         for place, group in enumerate(GROUPS):
