@@ -75,6 +75,13 @@ def test_ones_own_test_set_may_have_new_ids_but_no_training_pair():
             own_split(data, frame(*rows))
 
 
+@pytest.mark.parametrize(("day", "aims_at_the_present"), [("2020-02-01", False), ("2021-01-01", True)])
+def test_times_are_hidden_for_a_test_set_from_the_past(day, aims_at_the_present):
+    ratings = pd.DataFrame({"user": range(99), "item": "x", "rating": 3, "time": pd.date_range("2020", periods=99)})
+    split = own_split(Matrices.from_frames(ratings=ratings), ratings[:1].assign(user="new", time=day))
+    assert np.isfinite(seen_at(split.train)).all() == aims_at_the_present
+
+
 def test_folds_hold_out_each_pair_once():
     assert (sum(split.pairs for split in k_fold(DATA, 4)) != seen(DATA)).nnz == 0
 

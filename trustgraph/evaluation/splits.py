@@ -75,6 +75,9 @@ def own_split(data: Matrices, test: Matrices | pd.DataFrame) -> Split:
             f"The training data holds {counted(both.nnz, 'pair')} of the test set, such as {users.ids[both.row[0]]!r} "
             f"with {items.ids[both.col[0]]!r}: take them out of one of the two."
         )
+    earlier, later = (times[~np.isnan(times)] for times in map(seen_at, (train, test)))
+    if len(earlier) and len(later) and np.median(later) < np.quantile(earlier, 0.9):
+        train = _timeless(train)
     return Split(train, test.ratings, seen(test))
 
 

@@ -81,6 +81,9 @@ def _chosen(data: Matrices, given: Mapping[str, Any], seed: int) -> tuple[dict[s
     if given["list_blend"] is None:
         settings["list_blend"], findings = list_search.choose_list_blend(samples(fits), present, dated)
     if rating_open:
+        if dated:  # Ratings don't use times, and the newest pairs alone are too few and too alike to go by.
+            splits = validation_splits(data, seed)
+            fits = fits_at(settings["list_ridge"])
         trials = [
             (fit_terms(split.train.ratings, lists), lists, split.test)
             for lists, split in zip(fits, splits, strict=True)
