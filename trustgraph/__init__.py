@@ -1,123 +1,21 @@
 """Infer trust from a signed graph in Neo4j, keep it fresh, explain it, and recommend with it."""
 
-from importlib.metadata import version
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
-from trustgraph.client import Graph, connect
-from trustgraph.core.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality
-from trustgraph.core.errors import (
-    DivergedError,
-    InputError,
-    LeaseError,
-    LimitError,
-    ModelError,
-    QueryError,
-    ServerError,
-    ServerUnavailableError,
-    TrustGraphError,
-    UnknownIdError,
-    UnreadableGraphError,
-)
-from trustgraph.core.explanations import Explanation
-from trustgraph.core.findings import BanReport, UserReport, WhatIf
-from trustgraph.core.ids import IdIndex
-from trustgraph.core.mapping import Mapping
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.merging import merge
-from trustgraph.core.progress import listening
-from trustgraph.core.reports import (
-    Alert,
-    AttachReport,
-    ExportReport,
-    ForgetReport,
-    InferenceReport,
-    LoadReport,
-    PairChanges,
-    Status,
-    VerifyReport,
-)
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.tables.rows import RowCounts, Rows
-from trustgraph.evaluation import Evaluation, evaluate, plot_ladder
-from trustgraph.evaluation.experiments import experiment
-from trustgraph.evaluation.experiments.report import ExperimentReport
-from trustgraph.evaluation.inference_quality.measuring import evaluate_inference
-from trustgraph.evaluation.inference_quality.report import AttackResult, EvictionResult, InferenceQuality, RankerQuality
-from trustgraph.files import read_rows
-from trustgraph.inference import with_inferred
-from trustgraph.models import baselines
-from trustgraph.models.base import FitReport, Model
-from trustgraph.models.baselines import MRWRF, TrustNeighbours
-from trustgraph.models.catalog import load_model, make_model
-from trustgraph.models.recommender.model import Recommender
-from trustgraph.models.recommender.report import RecommenderReport
-from trustgraph.operations.community.snapshot import Snapshot
-from trustgraph.server import EmbeddedServer, ServerAddress, ServerStatus, class_path
+# pandas and the driver take a second to import, and `trustgraph --help` needs neither.
+if TYPE_CHECKING:
+    from trustgraph.public import *  # noqa: F403
+else:
 
-__version__ = version("trustgraph-neo4j")
-__all__ = [
-    "MRWRF",
-    "Alert",
-    "AttachReport",
-    "AttackResult",
-    "BanReport",
-    "Calibration",
-    "CalibrationReport",
-    "DivergedError",
-    "EmbeddedServer",
-    "Evaluation",
-    "EvictionResult",
-    "ExperimentReport",
-    "Explanation",
-    "ExportReport",
-    "FitReport",
-    "ForgetReport",
-    "Graph",
-    "IdIndex",
-    "InferenceQuality",
-    "InferenceReport",
-    "InferenceSettings",
-    "InputError",
-    "LeaseError",
-    "LimitError",
-    "LoadReport",
-    "Mapping",
-    "Matrices",
-    "Model",
-    "ModelError",
-    "PairChanges",
-    "QueryError",
-    "RankerQuality",
-    "Recommender",
-    "RecommenderReport",
-    "RowCounts",
-    "Rows",
-    "ServerAddress",
-    "ServerError",
-    "ServerStatus",
-    "ServerUnavailableError",
-    "SignQuality",
-    "Snapshot",
-    "Status",
-    "TrustGraphError",
-    "TrustNeighbours",
-    "UnknownIdError",
-    "UnreadableGraphError",
-    "UserReport",
-    "VerdictQuality",
-    "VerifyReport",
-    "WhatIf",
-    "__version__",
-    "baselines",
-    "class_path",
-    "connect",
-    "evaluate",
-    "evaluate_inference",
-    "experiment",
-    "listening",
-    "load_model",
-    "make_model",
-    "merge",
-    "plot_ladder",
-    "read_rows",
-    "with_inferred",
-]
+    def __getattr__(name: str) -> Any:
+        if name.isidentifier() and not name.startswith("_") and find_spec(f"{__name__}.{name}"):
+            return import_module(f"{__name__}.{name}")
+        public = import_module(f"{__name__}.public")
+        if name != "__all__" and name not in public.__all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals().setdefault(name, getattr(public, name))
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -94,7 +94,7 @@ class Graph:
     ) -> LoadReport:
         """`load`, for what `trustgraph.files.read_rows` has checked already. `synced` names the inputs to sync."""
         refuse_bulk_write(self._connection.above)
-        return load.load_rows(self._store(), rows, synced, force, dry_run)
+        return load.load_rows(self._store(), self._connection.server, rows, synced, force, dry_run)
 
     def rows_lacking(self, rows: Rows) -> str:
         """How many stored statements, ratings and events `rows` lacks, in words; empty if it has them all."""

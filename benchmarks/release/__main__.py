@@ -2,9 +2,20 @@
 
 import argparse
 
-from benchmarks.release import recommender
+from benchmarks.release import recommender, service, soak, waits
 
-PARTS = {"by-time": recommender.by_time, "at-random": recommender.at_random, "fit": recommender.fit_time}
+PARTS = {
+    "by-time": recommender.by_time,
+    "at-random": recommender.at_random,
+    "fit": recommender.fit_time,
+    "verdicts": service.verdicts,
+    "lists": service.lists,
+    "soak": soak.soak,
+    "help": waits.help_text,
+    "demo": waits.demo,
+    "load": waits.first_load,
+    "watcher": waits.watcher,
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="+", choices=PARTS, metavar="PART", help=f"any of {', '.join(PARTS)}")

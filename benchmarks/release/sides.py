@@ -5,10 +5,14 @@ import pickle
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from trustgraph import EmbeddedServer
 
 ROOT = Path(__file__).parents[2]
 RELEASE = "c8f0968"
@@ -48,6 +52,21 @@ class Side:
             check=True,
         )
         return pickle.loads(done.stdout)
+
+
+@contextmanager
+def new_server() -> Iterator[EmbeddedServer]:
+    with tempfile.TemporaryDirectory() as home:
+        server = EmbeddedServer(home)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
+
+
+def options(files: dict[str, Path]) -> list[Any]:
+    return [word for kind, path in files.items() for word in (f"--{kind}", path)]
 
 
 NOW = Side("this tree", ROOT)

@@ -2,4 +2,5 @@
 MATCH (state:TrustgraphState)
 RETURN properties(state) AS state,
        state.refreshed_at.epochSeconds AS refreshed_at,
+       (timestamp() - state.scanned_at) / 1000.0 AS scan_age,
        CASE WHEN state.lease_expires > timestamp() THEN state.lease_holder END AS holder

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.conftest import EXAMPLES
-from trustgraph.cli.app import app
+from trustgraph.cli.app import COMMANDS as NAMES
 
 FILES = ("--edges", EXAMPLES / "edges.csv", "--ratings", EXAMPLES / "ratings.csv")
 THEIRS = """CREATE (ann:User {id: 'ann', email: 'ann@example.org'}), (:User {id: 'loner'}), (:User {id: 7}),
@@ -185,9 +185,10 @@ def test_events_give_lists_and_no_predictions(cli, tmp_path):
 def test_help_needs_neither_numba_nor_a_server(tmp_path):
     script = """import sys
 from trustgraph.cli.app import invoke
+assert invoke(["--help"]) == 0 and not {"numpy", "pandas", "neo4j", "pydantic"} & sys.modules.keys()
 assert all(invoke([*name.split(), "--help"]) == 0 for name in sys.argv[1:])
-assert not {"numba", "bokeh", "matplotlib", "distributed"} & sys.modules.keys()"""
-    names = ["", "server", *(command.name for command in app.registered_commands)]
+assert not {"numba", "bokeh", "matplotlib", "distributed", "fastapi"} & sys.modules.keys()"""
+    names = ["", "server", *NAMES]
     done = subprocess.run([sys.executable, "-c", script, *names], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Load files" in done.stdout and not any(tmp_path.iterdir())

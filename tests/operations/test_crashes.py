@@ -17,6 +17,7 @@ import pytest
 import trustgraph as tg
 from tests import oracle as plain
 from tests.database import Database, frame
+from tests.running_service import running_service, until
 from trustgraph.server import EmbeddedServer
 
 USERS = [f"u{n}" for n in range(60)]
@@ -84,13 +85,6 @@ class Site:
         assert {tuple(line.split()) for line in acknowledged if line.endswith("\n")} <= stored
 
 
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
-
-
 def wait_for_line(stream, words):
     found = queue.Queue()
     threading.Thread(target=lambda: found.put(any(words in line for line in stream)), daemon=True).start()
@@ -143,6 +137,23 @@ def test_two_watchers_beside_an_editor_outlive_the_server_and_each_other(site, t
             site.assert_right([*acknowledged, *editor.stdout])
         survivor.send_signal(signal.SIGINT)
         assert survivor.wait(60) == 0
+
+
+def test_the_service_answers_while_the_server_is_down_and_goes_on_when_it_is_back(site, tmp_path):
+    edit = {"source": "u1", "target": "served", "weight": -1}
+    with running_service(site.address, tmp_path / "log") as service:
+        service.ok("PUT", "/v1/statements", **edit)
+        os.kill(site.server.status().pid, signal.SIGKILL)
+        until(lambda: not site.server.status().running)
+        assert service.ask("PUT", "/v1/statements", **edit | {"weight": 1}).status_code == 503
+        until(lambda: service.metric("neo4j_up") == 0)
+        assert service.assess("u1", "served")[0]["verdict"] == "avoid" and service.http.get("/readyz").is_success
+        site.server.start()
+        until(lambda: service.ask("PUT", "/v1/statements", **edit | {"source": "u2"}).is_success)
+        site.end_lease()
+        until(lambda: site.graph.status().fresh)
+    site.assert_right(["u1 served\n", "u2 served\n"])
+    assert service.process.returncode == 0 and "Traceback" not in service.log.read_text()
 
 
 def test_a_watcher_says_that_a_weight_is_unreadable_and_goes_on(site):

@@ -17,12 +17,15 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import neo4j
+import pandas as pd
 import psutil
 import pytest
 from typer.testing import CliRunner
 
+import trustgraph as tg
 from trustgraph.cli.server import app
 from trustgraph.core.errors import InputError, ServerError
+from trustgraph.operations import bulk
 from trustgraph.server import EmbeddedServer, probe
 from trustgraph.server.folder import Folder
 from trustgraph.server.process import wait_for_end
@@ -216,4 +219,45 @@ def test_backup_and_restore_beside_a_foreground_command(server, tmp_path):
 
     command(server, "restore", str(dump), "--overwrite")
     assert notes(address) == ["first"]
+    assert not list(server.home.glob("*restor*"))
+
+
+def test_a_big_first_load_gives_the_same_graph_and_never_swaps_a_write_away(server, monkeypatch):
+    ids = ["007", "7", ' a "b",\\', "two\nlines\r", "Zoë 😀", '\\"', "null"]
+    times = pd.to_datetime(["2020-01-02 03:04:05.000006", None, "1960-05-05 00:00:00.5", *["2021"] * 4], format="mixed")
+    pairs = pd.DataFrame({"user": ids, "item": ids[::-1], "time": times})
+    inputs = {
+        "edges": pd.DataFrame({"source": ids, "target": [*ids[1:], "x"], "weight": [0.1, -1e-7, 0, 3, 1e9, -2, 1 / 3]}),
+        "ratings": pairs.assign(rating=[0, -1.5, 2, 3, 4, 5, 1e-300]),
+        "events": pd.concat([pairs, pairs[:2]]),
+    }
+    inputs["edges"]["time"], address = times, server.start()
+    monkeypatch.setenv("TRUSTGRAPH_HOME", str(server.home))
+
+    def loaded():
+        for kind in ("CONSTRAINT", "INDEX"):
+            for name in cypher(address, f"SHOW {kind} YIELD name, type WHERE type <> 'LOOKUP' RETURN name"):
+                cypher(address, f"DROP {kind} `{name}`")
+        cypher(address, "MATCH (n) DETACH DELETE n")
+        pid = server.status().pid
+        with tg.connect() as graph:
+            report = graph.load(**inputs)
+        stored = (
+            "MATCH (n) WHERE NOT n:Note RETURN [labels(n), properties(n)]",
+            "MATCH (a)-[r]->(b) RETURN [a.id, type(r), labels(b), b.id, size(keys(r)), "
+            "r.weight, r.rating, r.count, r.time]",
+            "SHOW INDEXES YIELD type, labelsOrTypes, state RETURN [type, labelsOrTypes, state]",
+        )
+        return server.status().pid != pid, report, [sorted(map(repr, cypher(address, query))) for query in stored]
+
+    _, *usual = loaded()
+    monkeypatch.setattr(bulk, "LEAST_ROWS", 1)
+    with monkeypatch.context() as racing:
+        write_files = bulk._write_files
+        racing.setattr(
+            bulk, "_write_files", lambda *a: cypher(address, "CREATE (:Note {text: 'late'})") or write_files(*a)
+        )
+        assert loaded() == (False, *usual) and notes(address) == ["late"]
+    (server.home / "restoring-of-a-killed-load").mkdir()
+    assert loaded() == (True, *usual)
     assert not list(server.home.glob("*restor*"))

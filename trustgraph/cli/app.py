@@ -1,92 +1,78 @@
 """The `trustgraph` command."""
 
+import ast
 import logging
 import re
 import sys
+from functools import cache
+from importlib import import_module
+from importlib.resources import files
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from trustgraph import __version__
-from trustgraph.cli import (
-    asking,
-    community,
-    editing,
-    evaluate,
-    experiment,
-    inference_quality,
-    inferring,
-    recommending,
-    running,
-    server,
-)
-from trustgraph.cli.options import Command
-from trustgraph.cli.output import note, progress_bar, say
+from trustgraph.cli.terminal import note, say
 from trustgraph.core.errors import TrustGraphError
 from trustgraph.core.progress import listening
 
-app = typer.Typer(
-    help="Infer trust from a signed graph in Neo4j, keep it fresh, explain it, and recommend with it.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-
-_PANELS: dict[str, list[Command]] = {
-    "The main job": [running.run],
-    "Data": [
-        editing.load,
-        editing.trust,
-        editing.distrust,
-        editing.retract,
-        editing.rate,
-        editing.forget,
-        editing.attach,
-        editing.detach,
-        asking.export,
-    ],
-    "Inferred trust": [inferring.infer, inferring.refresh, inferring.watch, inferring.verify, inferring.status],
-    "Questions": [
-        asking.assess,
-        asking.trusted,
-        asking.explain,
-        asking.score,
-        asking.query,
-        asking.cypher,
-        asking.inference_query,
-    ],
-    "The community": [
-        community.calibrate,
-        community.standing,
-        community.report,
-        community.rings,
-        community.changes,
-        community.what_if,
-        community.ban,
-        community.unban,
-    ],
-    "Recommendations": [recommending.train, recommending.recommend, recommending.predict, recommending.similar],
-    "Does trust help?": [evaluate.evaluate, inference_quality.evaluate_trust, experiment.experiment],
+# Each panel of the help, with the module and the function of each command.
+_PANELS = {
+    "The main job": {"running": "run", "serving": "serve"},
+    "Data": {"editing": "load trust distrust retract rate forget attach detach", "asking": "export"},
+    "Inferred trust": {"inferring": "infer refresh watch verify status"},
+    "Questions": {"asking": "assess trusted explain score query cypher inference_query"},
+    "The community": {"community": "calibrate standing report rings changes what_if ban unban"},
+    "Recommendations": {"recommending": "train recommend predict similar"},
+    "Does trust help?": {"evaluate": "evaluate", "inference_quality": "evaluate_trust", "experiment": "experiment"},
 }
-for panel, commands in _PANELS.items():
-    for command in commands:
-        name = command.__name__.strip("_").replace("_", "-")
-        app.command(name, rich_help_panel=panel)(command)
-app.add_typer(server.app, name="server", rich_help_panel="Data")
+COMMANDS = {
+    function.replace("_", "-"): (panel, module, function)
+    for panel, modules in _PANELS.items()
+    for module, functions in modules.items()
+    for function in functions.split()
+}
+
+
+def app_for(asked: str) -> typer.Typer:
+    """Only the command that is asked for is imported, as pandas and the driver take a second. The rest are listed."""
+    app = typer.Typer(
+        help="Infer trust from a signed graph in Neo4j, keep it fresh, explain it, and recommend with it.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(_options)
+    for name, (panel, module, function) in COMMANDS.items():
+        if name == asked:
+            app.command(name)(getattr(import_module(f"trustgraph.cli.{module}"), function))
+        else:
+            app.command(name, help=_docstrings(module)[function], rich_help_panel=panel)(lambda: None)
+    server = import_module("trustgraph.cli.server").app if asked == "server" else typer.Typer()
+    app.add_typer(server, name="server", help="Start, stop and back up the embedded Neo4j.", rich_help_panel="Data")
+    return app
+
+
+@cache
+def _docstrings(module: str) -> dict[str, str | None]:
+    parts = ast.parse(files("trustgraph.cli").joinpath(f"{module}.py").read_bytes()).body
+    return {part.name: ast.get_docstring(part) for part in parts if isinstance(part, ast.FunctionDef)}
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        say(__version__)
+        say(import_module("importlib.metadata").version("trustgraph-neo4j"))
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     pass
+
+
+def _progress_bar(name: str, total: int | None) -> Any:
+    return import_module("trustgraph.cli.output").progress_bar(name, total)
 
 
 class _Notes(logging.Handler):
@@ -109,7 +95,8 @@ def invoke(arguments: list[str]) -> int:
     logger.setLevel(logging.INFO)
     logger.addHandler(notes)
     try:
-        with listening(progress_bar):
+        with listening(_progress_bar):
+            app = app_for(next((word for word in arguments if not word.startswith("-")), ""))
             return app(_with_negative_numbers(arguments), prog_name="trustgraph", standalone_mode=False) or 0
     except TrustGraphError as error:
         note(str(error))

@@ -8,8 +8,9 @@ import typer
 from trustgraph.cli.connection import open_graph, pairs_from
 from trustgraph.cli.inputs import with_pair_options
 from trustgraph.cli.options import AsOf, Html, Limit, assignments
-from trustgraph.cli.output import Json, plain, save_page, say, show, show_lines
+from trustgraph.cli.output import Json, plain, save_page, show, show_lines
 from trustgraph.cli.settings import with_settings
+from trustgraph.cli.terminal import say
 from trustgraph.client import Graph
 from trustgraph.core.errors import InputError
 

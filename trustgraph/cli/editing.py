@@ -7,7 +7,8 @@ import typer
 from trustgraph.cli.connection import check_bulk_write, has_graph, open_graph
 from trustgraph.cli.inputs import with_inputs
 from trustgraph.cli.options import Force, Sync, Wait, with_options
-from trustgraph.cli.output import Json, say, show
+from trustgraph.cli.output import Json, show
+from trustgraph.cli.terminal import say
 from trustgraph.client import WAIT_SECONDS, connect
 from trustgraph.core.mapping import Mapping
 from trustgraph.operations.load import preview_of_first_load, read_inputs
@@ -66,7 +67,7 @@ def forget(user: str, wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
         show(graph.forget(user, wait=wait), as_json)
 
 
-def _attach(names: dict[str, str], wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
+def attach(names: dict[str, str], wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
     """Run on an existing graph, under its own names, without copying it."""
     with open_graph() as graph:
         show(graph.attach(wait=wait, **names), as_json)
@@ -91,7 +92,7 @@ _NAME_HELP = {
     "event_time": "Likewise for events.",
 }
 attach = with_options(
-    _attach,
+    attach,
     "names",
     {
         field: Annotated[str | None, typer.Option(metavar="NAME", help=_NAME_HELP[field], show_default=default)]

@@ -10,8 +10,9 @@ import typer
 from trustgraph import evaluation
 from trustgraph.cli.connection import read_data
 from trustgraph.cli.inputs import with_inputs
-from trustgraph.cli.output import Json, note, show
+from trustgraph.cli.output import Json, show
 from trustgraph.cli.recommending import ListLength, ModelName, ModelSettings, unfitted
+from trustgraph.cli.terminal import note
 from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import InputError
 from trustgraph.core.tables.kinds import INPUT_KINDS

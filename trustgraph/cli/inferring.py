@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -9,9 +10,12 @@ import typer
 
 from trustgraph.cli.connection import open_graph
 from trustgraph.cli.options import Engine, Wait
-from trustgraph.cli.output import Json, say, show
+from trustgraph.cli.output import Json, show
 from trustgraph.cli.settings import with_settings
+from trustgraph.cli.terminal import say
 from trustgraph.client import WAIT_SECONDS
+from trustgraph.core.checks import NonNegative, checked
+from trustgraph.core.errors import InputError
 from trustgraph.core.progress import listening, silent
 from trustgraph.operations.refresh.watch import INTERVAL_SECONDS
 
@@ -77,10 +81,22 @@ def status(
     check: Annotated[
         bool, typer.Option("--check", help="Exit 1 unless TRUST_INF is fresh and all edges can be read.")
     ] = False,
+    max_lag: Annotated[
+        float | None, typer.Option(min=0, metavar="SECONDS", help="Let --check pass while TRUST_INF is so far behind.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Say what the graph holds, and whether its inferred trust is fresh."""
+    if max_lag is not None and not check:
+        raise InputError("--max-lag goes with --check.")
+    max_lag = checked("--max-lag", max_lag or 0, NonNegative)
     with open_graph() as graph:
-        report = graph.status()
+        report, deadline = graph.status(), time.monotonic() + max_lag
+        # After a quiet spell the last scan is old, and a change may still be new. Only the next round can tell.
+        while report.settings and not report.unreadable_examples and not report.keeps_up(max_lag):
+            if (left := deadline - time.monotonic()) <= 0:
+                break
+            time.sleep(min(left, INTERVAL_SECONDS))
+            report = graph.status()
     show(report, as_json)
-    raise typer.Exit(1 if check and not report.fresh else 0)
+    raise typer.Exit(1 if check and not report.keeps_up(max_lag) else 0)

@@ -10,7 +10,8 @@ import typer
 from trustgraph.cli.connection import has_graph, model_path, open_graph, pairs_from
 from trustgraph.cli.inputs import with_pair_options
 from trustgraph.cli.options import assignments
-from trustgraph.cli.output import Json, note, show
+from trustgraph.cli.output import Json, show
+from trustgraph.cli.terminal import note
 from trustgraph.client import Graph
 from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices

@@ -11,9 +11,10 @@ import typer
 from trustgraph.cli.connection import check_bulk_write
 from trustgraph.cli.inputs import with_inputs
 from trustgraph.cli.options import Engine, Force, Sync
-from trustgraph.cli.output import Json, note, say, show
+from trustgraph.cli.output import Json, show
 from trustgraph.cli.recommending import ListLength, ModelFile, ModelName, ModelSettings, Seed, fit_and_save, unfitted
 from trustgraph.cli.settings import with_settings
+from trustgraph.cli.terminal import note, say
 from trustgraph.client import connect
 from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices

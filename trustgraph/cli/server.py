@@ -8,11 +8,12 @@ from typing import Annotated
 
 import typer
 
-from trustgraph.cli.output import Json, note, say, show
+from trustgraph.cli.output import Json, show
+from trustgraph.cli.terminal import note, say
 from trustgraph.operations.connection import folder_above, refuse_bulk_write
 from trustgraph.server import EmbeddedServer
 
-app = typer.Typer(help="Start, stop and back up the embedded Neo4j server.", no_args_is_help=True)
+app = typer.Typer(no_args_is_help=True)
 
 Memory = Annotated[
     str | None,

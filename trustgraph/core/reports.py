@@ -193,10 +193,12 @@ class VerifyReport:
 class Status:
     """What the graph holds, and whether TRUST_INF is fresh. `refreshed_at` is the end of the last round that wrote.
 
-    `fresh` is false while any edge can't be read, though rounds go on.
+    `fresh` is false while any edge can't be read, though rounds go on. `lag` is at least the age in seconds of the
+    oldest change that TRUST_INF lacks: 0 if it lacks none, and None if no round gives a bound.
     """
 
     fresh: bool
+    lag: float | None
     database: str
     refreshed_at: datetime | None
     users_changed: int
@@ -245,6 +247,9 @@ class Status:
         if self.lease_holder:
             lines.append(f"The lease is held by {self.lease_holder}.")
         return lines + (["Attached:", *(f"  {line}" for line in self.mapping.lines())] if self.mapping else [])
+
+    def keeps_up(self, max_lag: float) -> bool:
+        return self.lag is not None and self.lag <= max_lag and not self.unreadable_examples
 
     def _verdicts(self) -> str:
         bans = f"{counted(self.banned, 'user')} banned"

@@ -24,7 +24,11 @@ def row_of_cells(matrix: csr_array) -> np.ndarray:
 
 def keep_cells(matrix: csr_array, keep: np.ndarray) -> csr_array:
     """The matrix with only the stored cells for which the mask is true."""
-    return csr_from(row_of_cells(matrix)[keep], matrix.indices[keep], matrix.data[keep], matrix.shape)
+    starts = np.concatenate([[0], np.cumsum(keep)])[matrix.indptr].astype(np.int32)
+    cells = matrix.data[keep].astype(np.float64, copy=False), matrix.indices[keep].astype(np.int32, copy=False), starts
+    kept = csr_array(cells, shape=matrix.shape)
+    kept.sum_duplicates()
+    return kept
 
 
 def with_values(matrix: csr_array, values: ArrayLike, dtype: DTypeLike = np.float64) -> csr_array:
@@ -50,9 +54,13 @@ def values_at(values: csr_array | None, cells: csr_array) -> np.ndarray:
         return np.full(cells.nnz, np.nan)
     if np.array_equal(values.indptr, cells.indptr) and np.array_equal(values.indices, cells.indices):
         return values.data.astype(np.float64)
-    keys, wanted = (pair_keys(row_of_cells(matrix), matrix.indices) for matrix in (values, cells))
+    found = np.full(cells.nnz, np.nan)
+    # A few stamped edits in an undated graph shouldn't cost a search for every cell.
+    places, owner = cells_of_rows(cells.indptr, rows := np.flatnonzero(np.diff(values.indptr)))
+    keys, wanted = pair_keys(row_of_cells(values), values.indices), pair_keys(rows[owner], cells.indices[places])
     at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[at] == wanted, values.data[at], np.nan)
+    found[places] = np.where(keys[at] == wanted, values.data[at], np.nan)
+    return found
 
 
 def dated_cells(rows: np.ndarray, columns: np.ndarray, times: np.ndarray, shape: tuple[int, int]) -> csr_array:
@@ -81,3 +89,30 @@ def rows_of(matrix: csr_array, rows: np.ndarray) -> csr_array:
         return matrix[rows]
     columns, values = row_cells(matrix, rows[0])
     return csr_array((values, columns, np.array([0, len(values)], columns.dtype)), shape=(1, matrix.shape[1]))
+
+
+def cells_of_rows(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the cells of these rows are stored, and for each its row's place among them. Row -1 has none."""
+    counts = (starts[rows + 1] - starts[rows]) * (rows >= 0)
+    owner = np.repeat(np.arange(len(rows)), counts)
+    return np.arange(len(owner)) + (starts[rows] - np.cumsum(counts) + counts)[owner], owner
+
+
+def with_cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray, values: np.ndarray) -> csr_array:
+    """The matrix with these distinct cells set, or removed where the value is NaN. It copies, and sorts nothing big."""
+    order = np.argsort(pair_keys(rows, columns))
+    rows, columns, values, touched = rows[order], columns[order], values[order], np.unique(rows)
+    cells, owner = cells_of_rows(matrix.indptr, touched)
+    keys, wanted = pair_keys(touched[owner], matrix.indices[cells]), pair_keys(rows, columns)
+    among = np.searchsorted(keys, wanted)
+    places = matrix.indptr[rows] + among - np.searchsorted(keys, pair_keys(rows, 0))
+    had, has = np.append(keys, -1)[among] == wanted, ~np.isnan(values)
+    if not (had | has).any():
+        return matrix
+    at = (places - np.searchsorted(places[had], places))[has]
+    data, indices = (
+        np.insert(np.delete(old, places[had]), at, new[has])
+        for old, new in ((matrix.data, values), (matrix.indices, columns))
+    )
+    growth = np.bincount(rows + 1, has * 1.0 - had, matrix.shape[0] + 1).astype(matrix.indptr.dtype)
+    return csr_array((data, indices, matrix.indptr + np.cumsum(growth, dtype=growth.dtype)), shape=matrix.shape)

@@ -195,8 +195,7 @@ class Model(_HasSettings, ABC):
         `candidates` is given, those not in it. Ties go to the lower id. With `on_unknown="popular"`, an unknown
         user gets the most liked items, as does None in a list of users.
         """
-        table = pd.DataFrame(self.listed(users, n, candidates, exclude, on_unknown))
-        return table.astype({"item": str, "basis": str} | ({} if table["user"].isna().any() else {"user": str}))
+        return lists_table(self.listed(users, n, candidates, exclude, on_unknown))
 
     def listed(
         self, users: Ids | None, n: int, candidates: Ids | None, exclude: Ids | None, on_unknown: str
@@ -349,6 +348,11 @@ def load(path: str | Path, models: Mapping[str, type[Model]]) -> Model:
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise damaged(path) from error
     return model
+
+
+def lists_table(columns: dict[str, np.ndarray]) -> pd.DataFrame:
+    table = pd.DataFrame(columns)
+    return table.astype({"item": str, "basis": str} | ({} if table["user"].isna().any() else {"user": str}))
 
 
 def asked_users(users: Ids, on_unknown: str) -> list[Any]:

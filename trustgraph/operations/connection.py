@@ -14,18 +14,22 @@ from trustgraph.store.state import Store
 
 @dataclass(frozen=True)
 class Connection:
-    """`name` tells a person which database this is. `above` is its folder, if that lies above the working folder."""
+    """`name` tells a person which database this is. `above` is its folder, if that lies above the working folder.
+
+    `server` is the embedded one, if the database was reached through it.
+    """
 
     gateway: Gateway
     name: str
     above: Path | None = None
+    server: EmbeddedServer | None = None
 
 
 def open_connection(uri: str | None, auth: Any, database: str | None, driver: Any, create: bool) -> Connection:
     """The caller's driver, else `uri`, else NEO4J_URI, else the embedded server, whose folder `create` may make."""
     if driver is not None and (uri or auth):
         raise InputError("Give either a driver, or an address and its login, not both.")
-    from_environment, name, above = os.environ.get("NEO4J_URI"), "", None
+    from_environment, name, above, server = os.environ.get("NEO4J_URI"), "", None, None
     if driver is not None:
         database = database or os.environ.get("NEO4J_DATABASE") or None
         gateway = Gateway(driver, database)
@@ -44,7 +48,7 @@ def open_connection(uri: str | None, auth: Any, database: str | None, driver: An
     except BaseException:
         gateway.close()
         raise
-    return Connection(gateway, f"{database} at {name or address}" if database else name or address, above)
+    return Connection(gateway, f"{database} at {name or address}" if database else name or address, above, server)
 
 
 def folder_above() -> Path | None:

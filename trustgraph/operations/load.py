@@ -20,7 +20,9 @@ from trustgraph.core.tables.rows import MAX_WEIGHT, RowCounts, Rows
 from trustgraph.core.tables.times import one_time
 from trustgraph.core.threads import pieces, threaded
 from trustgraph.files import read_rows
+from trustgraph.operations.bulk import imported
 from trustgraph.operations.comparing import Shares, StoredPairs, in_words, too_many_removed
+from trustgraph.server import EmbeddedServer
 from trustgraph.store.columns import count_links
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.links import LINK_KINDS, Pairs, make_nodes, write_pairs
@@ -54,22 +56,32 @@ def read_inputs(inputs: dict[str, Any], sync: bool) -> tuple[Rows, list[str]]:
     return read_rows(**inputs), [name for name in _SYNCED if sync and inputs.get(name) is not None]
 
 
-def load_rows(store: Store, rows: Rows, synced: str | Iterable[str], force: bool, dry_run: bool) -> LoadReport:
+def load_rows(
+    store: Store, server: EmbeddedServer | None, rows: Rows, synced: str | Iterable[str], force: bool, dry_run: bool
+) -> LoadReport:
     store.refuse_if_attached()
     load = _planned(store, rows, synced, force)
     if dry_run:
         return _preview(rows, *store.read(partial(_would_change, load=load)), load.refusal)
     if load.refusal:
         raise InputError(load.refusal)
+    if imported(store, server, rows):
+        return _report(*_all_new(rows, load.work), rows.counts)
     return _write(store, load.work, rows.counts, load.ids)
 
 
 def preview_of_first_load(rows: Rows) -> LoadReport:
     """A dry run where there is no database yet."""
     ids = {"user": rows.users, "item": rows.items}
-    added = {pairs.kind: (int((~np.isnan(pairs.values)).sum()), len(pairs)) for pairs in _given(rows, ids)}
-    changes = {kind: PairChanges(added=count, unchanged=given - count) for kind, (count, given) in added.items()}
-    return _preview(rows, changes, Counter(user=len(rows.users), item=len(rows.items)))
+    return _preview(rows, *_all_new(rows, _given(rows, ids)))
+
+
+def _all_new(rows: Rows, work: list[Pairs]) -> tuple[dict[str, PairChanges], Counter[str]]:
+    changes = {pairs.kind: PairChanges() for pairs in work}
+    for pairs in work:
+        added = int((~np.isnan(pairs.values)).sum())
+        changes[pairs.kind] += PairChanges(added=added, unchanged=len(pairs) - added)
+    return changes, Counter(user=len(rows.users), item=len(rows.items))
 
 
 def rows_lacking(store: Store, rows: Rows) -> str:

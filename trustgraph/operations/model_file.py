@@ -20,14 +20,25 @@ IN_SERVER_FOLDER = "model.npz"
 
 
 def model_path(store: Store) -> Path:
+    return own_file(store, IN_SERVER_FOLDER, ".npz")
+
+
+def own_file(store: Store, in_server_folder: str, ending: str) -> Path:
     """In the embedded server's folder, however that server was reached. Else with the user's data, by database."""
     with suppress(ServerError, OSError):  # Someone's own server may not show its settings.
         settings = {row["name"]: row["value"] for row in store.read(lambda tx: tx.rows("server_settings"))}
         folder = Folder(Path(settings.get("server.directories.neo4j_home") or "/"))
         # The port is random, so another machine's server with the same path doesn't pass.
         if folder.read().address.uri == f"bolt://{settings.get('server.bolt.listen_address')}":
-            return folder.path / IN_SERVER_FOLDER
-    return _in_user_data(store.read(lambda tx: tx.one("database_id"))["id"], ".npz")
+            return folder.path / in_server_folder
+    return _in_user_data(store.read(lambda tx: tx.one("database_id"))["id"], ending)
+
+
+def model_stamp(path: Path) -> tuple[int, int] | None:
+    """It differs after each save, and is None where there is no file."""
+    with suppress(OSError):
+        return (file := path.stat()).st_ino, file.st_ctime_ns
+    return None
 
 
 def model_saved_at(store: Store) -> datetime | None:

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,12 +15,12 @@ from trustgraph.core.ids import Ids, as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import counted
 from trustgraph.core.sparse import cells_at
-from trustgraph.models.base import Model, asked_users, seen
+from trustgraph.models.base import Model, asked_users, lists_table, seen
 from trustgraph.models.catalog import load_model
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.newer import newer_users
 from trustgraph.operations.matrices import matrices
-from trustgraph.operations.model_file import model_path
+from trustgraph.operations.model_file import model_path, model_stamp
 from trustgraph.operations.recommendations import write_recommendations
 from trustgraph.store.state import Store
 
@@ -47,23 +46,22 @@ class Serving:
     def current(self, store: Store, model: Model | None) -> Current:
         """It is kept until anybody writes, or the model or its file changes."""
         with self._lock:
-            path, stamp, state = None if model else model_path(store), None, model and model.state
-            if path:
-                with suppress(OSError):  # `load_model` says what is wrong.
-                    stamp = (file := path.stat()).st_ino, file.st_ctime_ns
-            version = store.gateway.last_write(), stamp
+            path, state = None if model else model_path(store), model and model.state
+            version = store.gateway.last_write(), path and model_stamp(path)
             if not self._kept or self._kept[0] != version or self._kept[1] is not state:
-                self._kept = version, state, _caught_up(model or load_model(str(path)), matrices(store))
+                self._kept = version, state, caught_up(model or load_model(str(path)), matrices(store))
             return self._kept[2]
 
 
-def _caught_up(model: Model, data: Matrices) -> Current:
+def caught_up(model: Model, data: Matrices, level: int = logging.INFO) -> Current:
     newer = newer_users(model, data)
     if newer and isinstance(model, Recommender):
-        log.info("Folded in %s with news since the fit.", counted(len(newer), "user"))
+        log.log(level, "Folded in %s with news since the fit.", counted(len(newer), "user"))
         return Current(model.fold_in(replace(data, focus=tuple(newer)), inplace=False), data, [])
     if newer:
-        log.info("This %s model misses news of %s: run `trustgraph train`.", model.name, counted(len(newer), "user"))
+        log.log(
+            level, "This %s model misses news of %s: run `trustgraph train`.", model.name, counted(len(newer), "user")
+        )
     # A copy, as the caller may go on to change their own.
     return Current(copy(model), data, newer)
 
@@ -78,22 +76,32 @@ def recommend(
     on_unknown: str,
     write: bool,
 ) -> pd.DataFrame:
-    model, everyone, n = now.model, now.data.users, checked("n", n, whole(ge=1, lt=2**30))
-    asked = asked_users(everyone.ids[model.users.match(everyone.ids) >= 0] if users is None else users, on_unknown)
-    if on_unknown == "error":
-        _require_known(now, asked)
-    # A model that can't fold in must still leave out what has been rated since.
-    history = seen(now.data) if now.missed else None
-    spare = int(np.diff(history.indptr)[everyone.positions(now.missed)].max()) if history is not None else 0
-    table = model.recommend(asked, n + spare, candidates, exclude, on_unknown)
-    if history is not None:
-        pairs = everyone.match(table["user"].fillna("").tolist()), now.data.items.match(table["item"].tolist())
-        table = table[cells_at(history, *pairs) == 0].groupby("user", dropna=False).head(n).reset_index(drop=True)
+    everyone = now.data.users
+    asked = asked_users(everyone.ids[now.model.users.match(everyone.ids) >= 0] if users is None else users, on_unknown)
+    table = lists_table(listed(now, asked, n, candidates, exclude, on_unknown))
     if write:
         served = [user for user in asked if user and user in everyone]
         written = write_recommendations(store, table[table["user"].isin(everyone.ids)], served)
         log.info("Wrote %s.", counted(written, "RECOMMENDED edge"))
     return table
+
+
+def listed(
+    now: Current, asked: list[Any], n: int, candidates: Ids | None, exclude: Ids | None, on_unknown: str
+) -> dict[str, np.ndarray]:
+    """As `Model.listed`."""
+    n, everyone = checked("n", n, whole(ge=1, lt=2**30)), now.data.users
+    if on_unknown == "error":
+        _require_known(now, asked)
+    if not now.missed:
+        return now.model.listed(asked, n, candidates, exclude, on_unknown)
+    # A model that can't fold in must still leave out what has been rated since.
+    history = seen(now.data)
+    spare = int(np.diff(history.indptr)[everyone.positions(now.missed)].max())
+    table = pd.DataFrame(now.model.listed(asked, n + spare, candidates, exclude, on_unknown))
+    pairs = everyone.match(table["user"].fillna("").tolist()), now.data.items.match(table["item"].tolist())
+    table = table[cells_at(history, *pairs) == 0].groupby("user", dropna=False).head(n)
+    return {name: table[name].to_numpy() for name in table}
 
 
 def predict(now: Current, users: Ids, items: Ids, on_unknown: str) -> np.ndarray:

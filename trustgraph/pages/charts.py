@@ -13,7 +13,15 @@ _figure: Any = figure
 
 def history_chart(history: pd.DataFrame, column: str, label: str) -> Any:
     """One column over time, from 0 up."""
-    chart = _figure(width=720, height=190, x_axis_type="datetime", y_axis_label=label, toolbar_location=None, tools="")
+    chart = _figure(
+        max_width=720,
+        sizing_mode="stretch_width",
+        height=190,
+        x_axis_type="datetime",
+        y_axis_label=label,
+        toolbar_location=None,
+        tools="",
+    )
     times = history["time"].dt.tz_localize(None).to_numpy("datetime64[ms]")
     chart.line(times, history[column].to_numpy(), color=BLUE, line_width=2)
     chart.scatter(times, history[column].to_numpy(), color=BLUE, size=6)

@@ -1,5 +1,6 @@
 """Pages of text, tables and plots."""
 
+import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +26,9 @@ p { margin: 6px 0 }
 table { border-collapse: collapse; font-size: 13px }
 th, td { padding: 2px 16px 2px 0; border-bottom: 1px solid #eeeeee; text-align: left }
 th, td + td { white-space: nowrap }
+td:first-child { min-width: 6em }
+.wide { overflow-x: auto }
+a { color: #0072b2 }
 """
 # What the title, the caption and the legend add to the plot's height.
 _SURROUND_HEIGHT = 300
@@ -73,12 +77,13 @@ def document(title: str, parts: Sequence[Any]) -> str:
     plots = [part for part in parts if not isinstance(part, Heading | Paragraph | Folded | pd.DataFrame)]
     script, holders = components(plots) if plots else ("", ())
     library = Resources(mode="inline", components=["bokeh"], log_level="warn").render_js() if plots else ""
-    placed = dict(zip(map(id, plots), holders, strict=True))
+    placed = {id(plot): f"<div class=wide>{holder}</div>" for plot, holder in zip(plots, holders, strict=True)}
     body = "\n".join(placed.get(id(part)) or _html(part) for part in parts)
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <title>{_text(title)}</title>
 <style>{_STYLE}</style>
@@ -121,5 +126,16 @@ def _html(part: Any) -> str:
     if isinstance(part, Folded):
         return f"<details><summary>{_text(part.summary)}</summary>{_html(part.table)}</details>"
     rows = ["".join(f"<th>{_text(name)}</th>" for name in part)]
-    rows += ["".join(f"<td>{_text(words.cell(value))}</td>" for value in row) for row in part.itertuples(index=False)]
-    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+    rows += [
+        "".join(f"<td>{_cell(name, value)}</td>" for name, value in zip(part, row, strict=True))
+        for row in part.itertuples(index=False)
+    ]
+    return f"<div class=wide><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table></div>"
+
+
+def _cell(column: str, value: Any) -> str:
+    """Users carry their exact ids, of which the console makes links."""
+    if column not in ("user", "entries"):
+        return _text(words.cell(value))
+    users = value if isinstance(value, list) else [value]
+    return ", ".join(f'<span data-user="{escape(json.dumps(user))}">{_text(user)}</span>' for user in users)

@@ -4,11 +4,13 @@ import logging
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from trustgraph.core.errors import InputError, ServerError, TrustGraphError
 from trustgraph.core.progress import task
-from trustgraph.server.folder import DATABASE, Folder
+from trustgraph.server.folder import DATABASE
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MemoryPlan
 from trustgraph.server.probe import count_nodes
@@ -16,7 +18,7 @@ from trustgraph.server.scrubbing import discard_copy, has_forgotten, make_scrubb
 
 log = logging.getLogger(__name__)
 
-# While this folder exists a restore is unfinished, and the data in it is the real data.
+# While this folder exists a restore or an import is unfinished, and the data in it is the real data.
 SET_ASIDE = "data-before-restore"
 SCRATCH = "restoring"
 
@@ -67,56 +69,65 @@ def _home_to_dump(server: Lifecycle, memory: MemoryPlan | None) -> Path:
 
 
 def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
-    """Unpack beside the data, swap, and drop the old data only when the new has answered a query."""
-    folder, scratch = server.folder, server.folder.path / SCRATCH
     if not overwrite:
         _refuse_to_replace_data(server)
     memory = _running_memory(server)
-    try:
-        _unpack(server, path, scratch)
+    with drafting(server) as draft:
+        _unpack(server, path, draft)
         if not overwrite:
             _refuse_to_replace_data(server)  # Other clients could write while it unpacked.
         server.stop()
-        _swap_in(folder, scratch)
-        try:
-            server.start(memory)
-        except TrustGraphError as error:
-            raise ServerError(f"Nothing was changed, because {path} couldn't be opened: {error}") from error
-        (folder.path / SET_ASIDE).rename(scratch / SET_ASIDE)
+        swap(server, draft, str(path), memory)
+
+
+@contextmanager
+def drafting(server: Lifecycle) -> Iterator[Path]:
+    """A home for new data beside the old. However it ends, the data is whole, and a running server runs again."""
+    # Under a new name, as Neo4j's tool outlives a killed command, and may still be writing its draft.
+    draft, running = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=server.folder.path)), _running_memory(server)
+    try:
+        (draft / "data").mkdir()
+        yield draft
     finally:
         undo_unfinished_restore(server)
-        shutil.rmtree(scratch, ignore_errors=True)
-        if memory:
-            server.start(memory)
+        if running:
+            server.start(running)
+
+
+def swap(server: Lifecycle, draft: Path, what: str, memory: MemoryPlan | None) -> None:
+    """Put a draft in place of a stopped server's data, and drop that only when the new has answered a query."""
+    folder = server.folder
+    folder.data.mkdir(exist_ok=True)
+    folder.data.rename(folder.path / SET_ASIDE)
+    (draft / "data").rename(folder.data)
+    try:
+        server.start(memory)
+    except TrustGraphError as error:
+        raise ServerError(f"Nothing was changed, because {what} couldn't be opened: {error}") from error
+    (folder.path / SET_ASIDE).rename(draft / SET_ASIDE)
 
 
 def undo_unfinished_restore(server: Lifecycle) -> None:
     folder, set_aside = server.folder, server.folder.path / SET_ASIDE
     discard_copy(folder)  # A killed backup leaves one.
     if set_aside.exists():
-        log.warning("A restore didn't finish, so the data from before it is put back.")
+        log.warning("A restore or an import didn't finish, so the data from before it is put back.")
         state = folder.read()
         server.stop()
         folder.write(state)  # The data that comes back may not have been stopped cleanly.
         shutil.rmtree(folder.data, ignore_errors=True)
         set_aside.rename(folder.data)
+    for draft in folder.path.glob(f"{SCRATCH}*"):
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _unpack(server: Lifecycle, path: Path, scratch: Path) -> None:
     runtime = server.runtime()
-    shutil.rmtree(scratch, ignore_errors=True)
-    (scratch / "data").mkdir(parents=True)
     with path.open("rb") as file, task("Unpacking the backup"):
         problem = runtime.admin(scratch, "database", "load", DATABASE, "--from-stdin", stdin=file)
     if problem or not (scratch / "data" / "databases" / DATABASE / "neostore").exists():
         reason = problem or "it holds no database"
         raise InputError(f"{path} can't be read as a whole Neo4j backup ({reason}), so nothing was changed.")
-
-
-def _swap_in(folder: Folder, scratch: Path) -> None:
-    folder.data.mkdir(exist_ok=True)
-    folder.data.rename(folder.path / SET_ASIDE)
-    (scratch / "data").rename(folder.data)
 
 
 def _refuse_to_replace_data(server: Lifecycle) -> None:

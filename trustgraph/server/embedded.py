@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from trustgraph.core.errors import InputError, ServerError, ServerUnavailableError
-from trustgraph.server import backups
+from trustgraph.server import backups, importing
 from trustgraph.server.folder import Folder, find_home
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MB, MemoryPlan, parse_memory, plan_memory
@@ -126,6 +126,10 @@ class EmbeddedServer:
         with self._locked():
             backups.restore(self._server, source, overwrite)
             return self._folder.read().address
+
+    def _fill_if_empty(self, files: importing.Files) -> bool:
+        with self._locked():
+            return importing.fill_if_empty(self._server, files)
 
     def _start(self, memory: str | None) -> tuple[ServerAddress, bool]:
         asked_mb = None if memory is None else parse_memory(memory)

@@ -20,6 +20,8 @@ OPTIONS = (
     "-Dio.netty.tryReflectionSetAccessible=true",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
 )
+# For a program that ends before Java's optimizing compiler would pay.
+_BRIEF = ("-Xmx512m", "-XX:TieredStopAtLevel=1")
 
 
 def find_java(oldest: int = OLDEST_JAVA) -> Path:
@@ -72,7 +74,12 @@ class Runtime:
         return inherited | ours
 
     def admin(
-        self, home: Path, *words: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None
+        self,
+        home: Path,
+        *words: str,
+        stdin: IO[bytes] | None = None,
+        stdout: IO[bytes] | None = None,
+        java_options: Sequence[str] = _BRIEF,
     ) -> str | None:
         """Run neo4j-admin on `home`. Returns its complaint, or None if it succeeded."""
         # Arguments go in a file, because the process list would show a password.
@@ -81,7 +88,7 @@ class Runtime:
         arguments.write_text(" ".join(("org.neo4j.cli.AdminTool", *words)))
         try:
             done = subprocess.run(
-                [self.java, *OPTIONS, "-Xmx512m", "-XX:TieredStopAtLevel=1", f"@{arguments.name}"],
+                [self.java, *OPTIONS, *java_options, f"@{arguments.name}"],
                 cwd=home,
                 env=self.environment(home),
                 stdin=stdin or subprocess.DEVNULL,

@@ -6,6 +6,7 @@ import ssl
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -63,12 +64,13 @@ class Transaction:
 
 
 class Gateway:
-    """A driver and a database. It closes the driver only if it made it, and can so make it `again`."""
+    """A driver and a database. It closes the driver only if it made it, and can so make it `again`, in any process."""
 
     def __init__(
         self, driver: neo4j.Driver, database: str | None, where: str = "", again: Callable[[], "Gateway"] | None = None
     ) -> None:
-        self._driver, self._database, self._again, self._closed = driver, database, again, False
+        self._driver, self._database, self.again, self._closed = driver, database, again, False
+        self.retry_seconds: float | None = None
         self._where = f"Neo4j at {where}" if where else "Neo4j"
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
@@ -82,7 +84,7 @@ class Gateway:
             driver = neo4j.GraphDatabase.driver(uri, auth=auth, telemetry_disabled=True, connection_timeout=10)
         except (exceptions.ConfigurationError, ValueError) as error:
             raise InputError(f"The address of Neo4j must look like {_ADDRESSES}.") from error
-        return cls(driver, database, uri, again=lambda: cls.to(uri, auth, database))
+        return cls(driver, database, uri, again=partial(cls.to, uri, auth, database))
 
     def check(self) -> str:
         """Log in, refuse a server that is too old for our queries, and return its address."""
@@ -94,7 +96,7 @@ class Gateway:
 
     def close(self) -> None:
         self._closed = True
-        if self._again:
+        if self.again:
             self._driver.close()
 
     def transact(
@@ -119,17 +121,20 @@ class Gateway:
                     with self._session(leader) as session, session.begin_transaction(timeout=timeout) as transaction:
                         return work(Transaction(transaction, mapping, shrinks[0]))
                 except (exceptions.Neo4jError, exceptions.DriverError) as error:
-                    deadline = deadline or time.monotonic() + RETRY_SECONDS
+                    deadline = deadline or time.monotonic() + (self.retry_seconds or RETRY_SECONDS)
                     code = getattr(error, "code", None) or ""
                     if "Memory" in code and len(shrinks) > 1:
                         del shrinks[0]
                     elif "Bookmark" in code and self._bookmarks.get_bookmarks():
-                        # A restored backup has never seen our last transaction.
-                        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+                        self.forget_writes()
                     elif "Memory" in code or not _may_pass(error, patient) or time.monotonic() >= deadline:
                         raise
                 time.sleep(pause * (1 + random.random()))
                 pause = min(2 * pause, 1)
+
+    def forget_writes(self) -> None:
+        """A database that was put in place of ours has never seen our last transaction, and would wait for it."""
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
     def last_write(self) -> frozenset[str]:
         """The server's bookmark, which moves when anybody writes. Later transactions wait until they see that write."""
@@ -154,8 +159,8 @@ class Gateway:
     @contextmanager
     def even_if_closed(self) -> Iterator["Gateway"]:
         """This gateway or, once it has closed its own driver, a like one for a moment."""
-        if self._closed and self._again:
-            with closing(self._again()) as gateway:
+        if self._closed and self.again:
+            with closing(self.again()) as gateway:
                 yield gateway
         else:
             yield self

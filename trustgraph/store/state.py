@@ -25,7 +25,7 @@ class Store:
 
     `settings` is None before the first inference, and `formula` is the version of the method that TRUST_INF was made
     by. `holder` describes who holds the lease, if anyone does, and `token` names the lease's latest term: while it
-    stays the same, nobody has touched the fingerprints.
+    stays the same, nobody has touched the fingerprints. TRUST_INF has all that is older than `scan_age` seconds.
     """
 
     gateway: Gateway
@@ -38,6 +38,7 @@ class Store:
     formula: int
     max_edges: int | None
     refreshed_at: datetime | None
+    scan_age: float | None
     holder: str | None
     token: str | None
     calibration: Calibration | None
@@ -63,6 +64,7 @@ class Store:
             formula=state.get("formula_version", 1),
             max_edges=state.get("max_edges"),
             refreshed_at=datetime.fromtimestamp(row["refreshed_at"], UTC) if row.get("refreshed_at") else None,
+            scan_age=row.get("scan_age"),
             holder=row.get("holder"),
             token=state.get("lease_token"),
             calibration=Calibration(**json.loads(state["calibration"])) if "calibration" in state else None,

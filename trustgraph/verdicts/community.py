@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from trustgraph.core.dates import DAY, now
-from trustgraph.core.sparse import row_of_cells, with_values
+from trustgraph.core.sparse import cells_of_rows, row_of_cells, with_values
 from trustgraph.inference.graph import SIGNS, SignedGraph
 
 ANCHORS = 20
@@ -47,9 +48,7 @@ class Testimony:
 
     def about(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The statements about these users, and for each its target's place among them. -1 is nobody."""
-        counts = (self.starts[targets + 1] - self.starts[targets]) * (targets >= 0)
-        owner = np.repeat(np.arange(len(targets)), counts)
-        return np.arange(len(owner)) + (self.starts[targets] - np.cumsum(counts) + counts)[owner], owner
+        return cells_of_rows(self.starts, targets)
 
 
 class Community:
@@ -64,12 +63,14 @@ class Community:
         self.graph = graph.in_force
         self.anchors = anchors[~np.isin(anchors, graph.banned)]
         trust = self.graph.trust
-        self._shares = with_values(trust, trust.data / self.graph.totals[row_of_cells(trust)])
+        self._shares = with_values(trust, trust.data / np.repeat(self.graph.totals, np.diff(trust.indptr)))
+        # By coordinates, a product is one long loop. With so few cells a row, that is much the faster.
+        self._degrees, self._into = np.diff(trust.indptr), self._shares.T.tocoo(copy=False)
         visits, arriving = np.zeros((2, graph.size))
         arriving[self.anchors] = STOP / max(len(self.anchors), 1)
         for _ in range(STEPS):
             visits += arriving
-            arriving = (1 - STOP) * self.step(arriving)
+            arriving = (1 - STOP) * (self._into @ arriving)
         self.scale = scale or 1 / _quantile(visits, visits, 1 - _FULL_SAY)
         self.standing = self.scale * visits
         self.say = np.minimum(self.standing, 1)
@@ -78,9 +79,9 @@ class Community:
     def step(self, mass: np.ndarray) -> np.ndarray:
         """Where each column of mass arrives. While few users hold any, only their statements are read."""
         holders = np.flatnonzero(mass.reshape(len(mass), mass[:1].size).any(axis=1))
-        if (self._shares.indptr[holders + 1] - self._shares.indptr[holders]).sum() < self._shares.nnz / 3:
+        if self._degrees[holders].sum() < self._shares.nnz / 3:
             return self._shares[holders].T @ mass[holders]
-        return self._shares.T @ mass
+        return (self._into @ mass[:, 0])[:, None] if mass.shape[1:] == (1,) else self._shares.T @ mass
 
     def _usual_cap(self) -> float:
         sides = [getattr(self.graph, sign) for sign in SIGNS]
@@ -89,7 +90,7 @@ class Community:
 
     def _present(self, witness: np.ndarray, time: np.ndarray) -> float:
         """The latest time since which a quorum has spoken, so that one edit or a few fakes can't move it."""
-        past, latest = time <= now(), np.full(self.graph.size, -np.inf)
+        past, latest = np.flatnonzero(time <= now()), np.full(self.graph.size, -np.inf)
         np.maximum.at(latest, witness[past], time[past])
         says = self.say * np.isfinite(latest)
         if not says.any():
@@ -98,22 +99,19 @@ class Community:
 
     @cached_property
     def testimony(self) -> Testimony:
-        sides = [getattr(self.graph, sign) for sign in SIGNS]
-        witness, target, weight, time = (
-            np.concatenate(parts)
-            for parts in (
-                [row_of_cells(side) for side in sides],
-                [side.indices for side in sides],
-                [side.data for side in sides],
-                [self.graph.times_of(sign) for sign in SIGNS],
-            )
-        )
-        recency = np.nan_to_num(0.5 ** (np.maximum(self._present(witness, time) - time, 0) / RECENT_HALF_LIFE))
-        strength = np.minimum(weight / self.cap, 1)
-        order = np.argsort(target, kind="stable")
-        starts = np.concatenate([[0], np.cumsum(np.bincount(target, minlength=self.graph.size))])
-        columns = (witness, target, np.arange(len(order)) < sides[0].nnz, weight, time, strength, recency)
-        return Testimony(starts, *(column[order] for column in columns))
+        trust, distrust, size = self.graph.trust, self.graph.distrust, self.graph.size
+        weight, target = (np.concatenate([getattr(trust, a), getattr(distrust, a)]) for a in ("data", "indices"))
+        # A transposition sorts by counting, which is several times as fast as argsort.
+        starts = np.concatenate([trust.indptr, distrust.indptr[1:] + trust.nnz])
+        by_target = csr_array((np.arange(len(target)), target, starts), shape=(2 * size, size)).tocsc()
+        order, trusts = by_target.data, by_target.indices < size
+        witness, weight = np.where(trusts, by_target.indices, by_target.indices - size), weight.take(order)
+        time, recency = np.concatenate([self.graph.times_of(sign) for sign in SIGNS]).take(order), np.zeros(len(order))
+        dated = np.flatnonzero(~np.isnan(time))
+        age = np.maximum(self._present(witness[dated], time[dated]) - time[dated], 0)
+        recency[dated] = np.exp2(age / -RECENT_HALF_LIFE)
+        columns = witness, row_of_cells(by_target.T), trusts, weight, time, np.minimum(weight / self.cap, 1), recency
+        return Testimony(by_target.indptr.astype(np.int64), *columns)
 
 
 def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:

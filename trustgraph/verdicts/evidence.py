@@ -1,12 +1,10 @@
 """What speaks for and against a target. Witnesses count by the trust that reaches them, never by their number."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import cells_at, row_of_cells, with_values
+from trustgraph.core.sparse import cells_at, row_of_cells, rows_of
 from trustgraph.core.threads import threaded
 from trustgraph.verdicts.community import STOP, Community
 
@@ -57,6 +55,7 @@ class Witnesses:
 
     def __init__(self, community: Community) -> None:
         self.community, self.testimony = community, community.testimony
+        self._said = np.diff(community.graph.trust.indptr + community.graph.distrust.indptr)
         self._standing = np.append(community.standing, 0)  # For a target of -1, who is unknown.
 
     def of_community(self, targets: np.ndarray) -> Hearing:
@@ -72,9 +71,9 @@ class Witnesses:
         cells, owner, testimony = shared.cells, shared.owner, self.testimony
         at, strength = (testimony.witness[cells], column[owner]), testimony.strength[cells]
         near, wide = self._visits(viewers, at)
-        friends = np.diff(self.community.graph.trust.indptr)[viewers]
-        rows, columns = self._opinions
-        agreement = (rows[viewers] @ columns).toarray().T[at] * (at[0] != sources[owner])
+        agreement, habits = self._opinions(viewers)
+        friends = habits["trusts"]
+        agreement = agreement[at] * (at[0] != sources[owner])
         # A viewer's foes have no say for that viewer.
         heeded = cells_at(self.community.graph.distrust, sources[owner], at[0]) == 0
         says = {circle: values * heeded for circle, values in shared.says.items()}
@@ -84,9 +83,7 @@ class Witnesses:
             "alike": np.maximum(agreement, 0) * says["community"],
         }
         says["wide lately"] = says["wide"] * testimony.recency[cells]
-        amounts = self._sums(cells, owner, says, len(targets)) | {
-            name: habit[sources] for name, habit in self._habits.items()
-        }
+        amounts = self._sums(cells, owner, says, len(targets)) | {name: habit[column] for name, habit in habits.items()}
         # B controls this, so it counts by B's say.
         amounts["distrusts the viewer"] = (cells_at(self.community.graph.distrust, targets, sources) > 0) * np.minimum(
             self._standing[targets], 1
@@ -110,7 +107,7 @@ class Witnesses:
 
     def _visits(self, viewers: np.ndarray, at: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Cells of users × viewers, for a short walk and a long one. Neither passes a foe or the viewer."""
-        foes, own = self.community.graph.distrust[viewers], np.arange(len(viewers))
+        foes, own = rows_of(self.community.graph.distrust, viewers), np.arange(len(viewers))
         shunned = np.concatenate([viewers, foes.indices]), np.concatenate([own, row_of_cells(foes)])
         arriving, (near, wide) = np.zeros((self.community.graph.size, len(viewers))), np.zeros((2, len(at[0])))
         arriving[viewers, own] = 1
@@ -129,18 +126,20 @@ class Witnesses:
             )
         return amounts
 
-    @cached_property
-    def _opinions(self) -> tuple[csr_array, csr_array]:
-        """Each user's signs as a unit vector, by row and by column."""
-        signs = with_values(self.community.graph.trust, 1) - with_values(self.community.graph.distrust, 1)
-        rows = with_values(signs, signs.data / np.sqrt(np.diff(signs.indptr))[row_of_cells(signs)])
-        return rows, rows.T.tocsr()
-
-    @cached_property
-    def _habits(self) -> Amounts:
-        testimony, size = self.testimony, self.community.graph.size
-        return {
-            verb + when: np.bincount(testimony.witness, side * counts, size)
-            for verb, side in (("trusts", testimony.trusts), ("distrusts", ~testimony.trusts))
-            for when, counts in (("", 1), (" lately", testimony.recency))
+    def _opinions(self, viewers: np.ndarray) -> tuple[np.ndarray, Amounts]:
+        """Users × viewers: the cosine of their signs. And how much each viewer trusts and distrusts."""
+        graph, testimony, size = self.community.graph, self.testimony, len(self._said)
+        sides = [rows_of(side, viewers) for side in (graph.trust, graph.distrust)]
+        speaker, spoken_of = np.concatenate(list(map(row_of_cells, sides))), np.concatenate([s.indices for s in sides])
+        cells, own = testimony.about(spoken_of)
+        witness, column, trusts = testimony.witness[cells], speaker[own], own < sides[0].nnz
+        signs = np.where(testimony.trusts[cells] == trusts, 1.0, -1.0)
+        agreement = np.bincount(witness.astype(np.int64) * len(viewers) + column, signs, size * len(viewers))
+        lengths = np.sqrt(np.maximum(self._said[:, None] * self._said[viewers].astype(float), 1))
+        said = (witness == viewers[column]) & (signs > 0)
+        habits = {
+            verb + when: np.bincount(column[said], (trusts[said] == sign) * counts, len(viewers)).astype(float)
+            for verb, sign in (("trusts", True), ("distrusts", False))
+            for when, counts in (("", 1.0), (" lately", testimony.recency[cells[said]]))
         }
+        return agreement.reshape(size, -1) / lengths, habits

@@ -8,7 +8,7 @@ import pandas as pd
 
 from trustgraph.core.calibration import Calibration
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.reports import some_names
+from trustgraph.core.reports import counted, some_names
 from trustgraph.core.sparse import cells_at, pair_keys
 from trustgraph.core.threads import threaded
 from trustgraph.inference.graph import Method, SignedGraph
@@ -37,8 +37,10 @@ class Judge:
         else:
             self.community = Community(graph, anchors if len(anchors) else most_trusted(graph))
         self._witnesses = Witnesses(self.community)
-        # Position -1 stands for nobody, in this mask and the next.
+        # Position -1 stands for nobody, in `_banned` and `_speaks`.
         self._banned = np.isin(np.arange(graph.size + 1), graph.banned)
+        self._doubted = self._banned[:-1].copy()
+        self._doubted[self.community.graph.distrust.indices] = True
         self._speaks = np.append(np.diff(graph.trust.indptr + graph.distrust.indptr) > 0, False) & ~self._banned
 
     @cached_property
@@ -49,21 +51,29 @@ class Judge:
     def standing_of(self, users: np.ndarray) -> pd.DataFrame:
         hearing = self._witnesses.of_community(users)
         verdict, chance = self._decided(hearing, users)
-        verdict[(verdict == "trust") & ~self._well_backed(hearing, np.full(len(users), -1), None)] = "caution"
+        verdict[self._ill_backed(hearing, verdict, np.full(len(users), -1), None)] = "caution"
         columns = {"standing": self.community.standing[users], "verdict": verdict, "chance": chance}
         return pd.DataFrame({"user": self.users.ids[users]} | columns)
 
     def assess(
-        self, sources: np.ndarray, targets: np.ndarray, names: np.ndarray, method: Method | None = None
+        self,
+        sources: np.ndarray,
+        targets: np.ndarray,
+        names: np.ndarray,
+        method: Method | None = None,
+        discreet: bool = False,
     ) -> list[Answer]:
-        """Position -1 is an unknown user, and `names` are the targets' ids. Whom `method` opposes is never trusted."""
+        """Position -1 is an unknown user, and `names` are the targets' ids. Whom `method` opposes is never trusted.
+
+        `discreet` reasons count objectors, and name none.
+        """
         viewers = np.where(self._speaks[sources], sources, -1)
         personal = np.flatnonzero(viewers >= 0)
         blocks = [personal[block] for block in self._witnesses.blocks(viewers[personal])]
         blocks += [np.flatnonzero(viewers < 0)] * (len(personal) < len(viewers))
 
         def answer(block: np.ndarray) -> list[Answer]:
-            return self._answers(viewers[block], targets[block], names[block], method)
+            return self._answers(viewers[block], targets[block], names[block], method, discreet)
 
         found: dict[int, Answer] = {}
         for block, answers in zip(blocks, (threaded if len(blocks) > 1 else map)(answer, blocks), strict=True):
@@ -73,13 +83,13 @@ class Judge:
         return [found[at] for at in range(len(sources))]
 
     def _answers(
-        self, viewers: np.ndarray, targets: np.ndarray, names: np.ndarray, method: Method | None
+        self, viewers: np.ndarray, targets: np.ndarray, names: np.ndarray, method: Method | None, discreet: bool
     ) -> list[Answer]:
         """For viewers who all have statements, or else are all -1."""
         personal, known = viewers[0] >= 0, targets >= 0
         hearing = self._witnesses.of_pairs(viewers, targets) if personal else self._witnesses.of_community(targets)
         verdict, chance = self._decided(hearing, targets)
-        tainted = (verdict == "trust") & ~self._well_backed(hearing, viewers, method)
+        tainted = self._ill_backed(hearing, verdict, viewers, method)
         verdict[tainted] = "caution"
         if personal and method and len(backed := np.flatnonzero(verdict == "trust")):
             verdict[backed[is_opposed(method.pairs(viewers[backed], targets[backed]))]] = "caution"
@@ -92,7 +102,8 @@ class Judge:
             )
         )
         answers = []
-        for at, (b, (objectors, vouchers)) in enumerate(zip(names, self._named(hearing, len(targets)), strict=True)):
+        named = self._named(hearing, len(targets), discreet)
+        for at, (b, (objectors, vouchers)) in enumerate(zip(names, named, strict=True)):
             a = self.users.ids[viewers[at]] if personal else "the community"
             if self._banned[targets[at]]:
                 answers.append(self._outright("avoid", f"{b} is banned."))
@@ -102,7 +113,7 @@ class Judge:
             elif not known[at]:
                 answers.append(("unknown", np.nan, f"There is no user {b}."))
             else:
-                heard = critic[at] and self.community.say[targets[at]] > 0
+                heard = critic[at] and not discreet and self.community.say[targets[at]] > 0
                 answers.append(
                     (
                         verdict[at],
@@ -118,25 +129,33 @@ class Judge:
         verdict[banned], chance[banned] = self._outright("avoid", "")[:2]
         return verdict, chance
 
-    @cached_property
-    def _avoided(self) -> np.ndarray:
-        everyone = np.arange(self.graph.size)
-        return self._decided(self._witnesses.of_community(everyone), everyone)[0] == "avoid"
+    def avoided(self, users: np.ndarray) -> np.ndarray:
+        """Whether each one's community verdict is `avoid`. That takes an objector or a ban, which few have."""
+        avoided, doubted = np.zeros((2, self.graph.size), bool)
+        doubted[users] = self._doubted[users]
+        if len(heard := np.flatnonzero(doubted)):
+            avoided[heard] = self._decided(self._witnesses.of_community(heard), heard)[0] == "avoid"
+        return avoided[users]
 
-    def _well_backed(self, hearing: Hearing, viewers: np.ndarray, method: Method | None) -> np.ndarray:
-        """Whether someone vouches who isn't distrusted in turn. Else a cheat's fresh account would be trusted."""
-        testimony, asker = self.community.testimony, viewers[hearing.owner]
-        witness = testimony.witness[hearing.cells]
-        sound = ~self._avoided[witness] | (cells_at(self.graph.trust, asker, witness) > 0)
-        if method and viewers[0] >= 0:
-            sound &= ~np.isin(pair_keys(asker, witness), pair_keys(*method.halted(np.unique(viewers))))
-        backing = hearing.say * (sound & testimony.trusts[hearing.cells])
-        return np.bincount(hearing.owner, backing, len(viewers)) >= LEAST_EVIDENCE
+    def _ill_backed(
+        self, hearing: Hearing, verdict: np.ndarray, viewers: np.ndarray, method: Method | None
+    ) -> np.ndarray:
+        """Who has `trust` only from those who are distrusted in turn. Else a cheat's fresh account would be trusted."""
+        testimony, trusted = self.community.testimony, verdict == "trust"
+        vouching = np.flatnonzero(testimony.trusts[hearing.cells] & trusted[hearing.owner])
+        owner, witness, say = hearing.owner[vouching], testimony.witness[hearing.cells[vouching]], hearing.say[vouching]
+        if method and viewers[0] >= 0 and len(owner):
+            say = say * ~np.isin(pair_keys(viewers[owner], witness), pair_keys(*method.halted(np.unique(viewers))))
+        # Most have a voucher whom nobody doubts, and then the others needn't be judged.
+        unsettled = trusted & (np.bincount(owner, say * ~self._doubted[witness], len(viewers)) < LEAST_EVIDENCE)
+        owner, witness, say = (column[unsettled[owner]] for column in (owner, witness, say))
+        sound = ~self.avoided(witness) | (cells_at(self.graph.trust, viewers[owner], witness) > 0)
+        return unsettled & (np.bincount(owner, say * sound, len(viewers)) < LEAST_EVIDENCE)
 
     def _outright(self, verdict: str, reason: str) -> Answer:
         return verdict, float(verdict == "trust") if self.calibration and self.calibration.fitted else np.nan, reason
 
-    def _named(self, hearing: Hearing, count: int) -> list[tuple[str, str]]:
+    def _named(self, hearing: Hearing, count: int, discreet: bool) -> list[tuple[str, str]]:
         """Each target's objectors and vouchers who have a say, in words, the weightiest first."""
         testimony = self.community.testimony
         say = hearing.say
@@ -150,6 +169,8 @@ class Judge:
             some_names(self.users.ids[witnesses[end - size : end][:_NAMED]].tolist(), size)
             for end, size in zip(np.cumsum(counts).tolist(), counts.tolist(), strict=True)
         ]
+        if discreet:
+            words[::2] = [counted(size, "user") * bool(size) for size in counts[::2].tolist()]
         return list(zip(words[::2], words[1::2], strict=True))
 
 

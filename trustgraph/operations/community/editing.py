@@ -3,64 +3,62 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from trustgraph.core.dates import to_seconds
-from trustgraph.core.ids import IdIndex
+from trustgraph.core.ids import IdIndex, composed
+from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import Changes
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import csr_from, dated_cells, moved, pair_keys, row_of_cells, values_at
+from trustgraph.core.sparse import cells_at, empty_csr, with_cells
 from trustgraph.core.tables.rows import Rows
 from trustgraph.inference import SignedGraph, method_for
 from trustgraph.inference.differences import differences
 from trustgraph.inference.fingerprints import fingerprints
 from trustgraph.inference.graph import SIGNS
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges
+from trustgraph.store.links import Pairs
 
 
-def widened(graph: SignedGraph, old: IdIndex, new: IdIndex) -> SignedGraph:
-    """The same graph among more users."""
-    if old is new:
-        return graph
-    places = new.find(old.ids)
+def with_pairs(data: Matrices, pairs: Pairs) -> Matrices:
+    """As the database would be once these were written: of several for one pair, the last stands."""
+    has, about_users = ~np.isnan(pairs.values), pairs.kind == "statements"
+    if about_users:
+        users, items = _with_ids(data.users, [*pairs.sources[has], *pairs.targets[has]]), data.items
+    else:
+        users, items = _with_ids(data.users, pairs.sources[has]), _with_ids(data.items, pairs.targets[has])
+    if users is not data.users or items is not data.items:
+        data = data.on(users, items)
+    ends = np.array([users.match(pairs.sources), (users if about_users else items).match(pairs.targets)])
+    last = len(pairs) - 1 - np.unique(ends[:, ::-1], axis=1, return_index=True)[1]
+    last = last[(ends[:, last] >= 0).all(axis=0) & ((ends[0, last] != ends[1, last]) | (not about_users))]
+    (rows, columns), pairs, changes, times = ends[:, last], pairs[last], {}, dict(data.times)
+    for kind in pairs.link_kinds:
+        values, old = pairs.values_as(kind), getattr(data, kind)
+        changes[kind] = with_cells(old, rows, columns, values)
+        dated = times[kind] if kind in times else empty_csr(old.shape)
+        times[kind] = with_cells(dated, rows, columns, np.where(np.isnan(values), np.nan, pairs.times))
+    if about_users:
+        changes["inferred"] = with_cells(data.inferred, rows, columns, np.full(len(rows), np.nan))
+    return replace(data, times=times, **changes)
 
-    def move(side: csr_array) -> csr_array:
-        return moved(side, places, places, (len(new), len(new)))
 
-    times = {sign: move(graph.times[sign]) for sign in SIGNS if sign in graph.times}
-    return SignedGraph(move(graph.trust), move(graph.distrust), times, places[graph.banned])
+def _with_ids(index: IdIndex, ids: list[str] | np.ndarray) -> IdIndex:
+    unseen = np.asarray(ids, object)[index.match(ids) < 0]
+    return index.merged(IdIndex.sorted(map(composed, unseen))) if len(unseen) else index
 
 
-def with_statements(graph: SignedGraph, users: IdIndex, rows: Rows, stamp: float) -> SignedGraph:
-    """As edits would leave it: each gets the stamp, unless it has a time, and then a newer statement stays."""
+def standing_statements(data: Matrices, rows: Rows, stamp: float) -> Pairs:
+    """As edits: each gets the stamp, unless it has a time, and then a newer statement stays."""
     table = rows.statements
     assert table is not None
-    sources, targets = (users.positions(rows.users)[table.iloc[:, end].cat.codes] for end in (0, 1))
-    weights, given = (
-        table.iloc[:, 2].to_numpy(),
-        to_seconds(table["time"]) if "time" in table else np.full(len(table), np.nan),
-    )
-    order = np.argsort(pair_keys(sources, targets))
-    sources, targets, weights, given = (column[order] for column in (sources, targets, weights, given))
-    cells = csr_from(sources, targets, np.ones(len(sources)), graph.trust.shape)
-    stands = ~(np.fmax(*(values_at(_times(graph, sign), cells) for sign in SIGNS)) > given)
-    keys, sides, times = pair_keys(sources, targets)[stands], {}, {}
-    for sign, factor in zip(SIGNS, (1, -1), strict=True):
-        side = getattr(graph, sign)
-        kept, added = ~np.isin(pair_keys(row_of_cells(side), side.indices), keys), stands & (weights * factor > 0)
-        old = row_of_cells(side), side.indices, side.data, graph.times_of(sign)
-        new = sources, targets, np.abs(weights), np.nan_to_num(given, nan=stamp)
-        starts, ends, values, seconds = (np.concatenate([a[kept], b[added]]) for a, b in zip(old, new, strict=True))
-        sides[sign], times[sign] = (
-            csr_from(starts, ends, values, side.shape),
-            dated_cells(starts, ends, seconds, side.shape),
-        )
-    return replace(graph, trust=sides["trust"], distrust=sides["distrust"], times=times)
-
-
-def _times(graph: SignedGraph, sign: str) -> csr_array:
-    side = getattr(graph, sign)
-    return dated_cells(row_of_cells(side), side.indices, graph.times_of(sign), side.shape)
+    sources, targets = (np.asarray(rows.users, object)[table.iloc[:, end].cat.codes] for end in (0, 1))
+    weights, stands = table.iloc[:, 2].to_numpy(), np.full(len(table), True)
+    given = to_seconds(table["time"]) if "time" in table else np.full(len(table), np.nan)
+    for sign in data.times.keys() & SIGNS:
+        stored = cells_at(data.times[sign], data.users.match(sources), data.users.match(targets))
+        stands &= ~((stored != 0) & (stored > given))
+    values, times = np.where(weights == 0, np.nan, weights), np.nan_to_num(given, nan=stamp)
+    return Pairs("statements", sources, targets, values, times)[stands]
 
 
 def inferred_changes(

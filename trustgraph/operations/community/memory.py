@@ -13,6 +13,7 @@ from trustgraph.core.ids import Id, as_id
 from trustgraph.core.methods import METHODS
 from trustgraph.core.progress import task
 from trustgraph.core.settings import InferenceSettings
+from trustgraph.inference import SignedGraph
 from trustgraph.operations.community.snapshot import Snapshot, completed, statements_only
 from trustgraph.operations.explain.pairs import explain
 from trustgraph.operations.explain.pictures import circle_picture
@@ -93,15 +94,19 @@ def _last_write(gateway: Gateway) -> frozenset[str]:
 
 def _read(store: Store, tx: Transaction) -> tuple[Snapshot, Nodes]:
     users, graph = read_graph(tx, dated=True)
+    return snapshot_of(store, tx, users, graph), users
+
+
+def snapshot_of(store: Store, tx: Transaction, users: Nodes, graph: SignedGraph) -> Snapshot:
+    """These statements, with what the operator has stored."""
     ids = users.index.ids
-    snapshot = Snapshot(
+    return Snapshot(
         statements_only(users.index, graph),
         settings=store.settings,
         anchors=ids[read_anchors(tx, users)],
         calibration=store.calibration,
         _banned_at={ids[user]: time for user, time in read_bans(tx, users).items()},
     )
-    return snapshot, users
 
 
 def _explain_locally(settings: InferenceSettings, source: str, target: str, tx: Transaction) -> Explanation:

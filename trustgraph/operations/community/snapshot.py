@@ -33,12 +33,15 @@ from trustgraph.operations.explain.pictures import circle_picture, pair_picture
 from trustgraph.operations.explain.viewpoint import Viewpoint
 from trustgraph.pages import render
 from trustgraph.pages.findings import calibration_page
+from trustgraph.store import links
 from trustgraph.verdicts.backtest import backtest
 from trustgraph.verdicts.community import most_trusted
 from trustgraph.verdicts.fitting import calibrate, with_standing
 from trustgraph.verdicts.judge import Answer, Judge
 from trustgraph.verdicts.moves import moves
 from trustgraph.verdicts.rings import Ring, find_rings
+
+_NO_ITEMS = IdIndex([], "item")
 
 
 class Snapshot:
@@ -151,22 +154,21 @@ class Snapshot:
     def what_if(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None) -> WhatIf:
         """What bans, their ends, and statements of (source, target, weight) would change."""
         later = self.edited(ban=ban, unban=unban, statements=statements)
-        earlier = self._with(editing.widened(self._graph, self._users, later._users), later._users)
+        earlier = self
+        if later._users is not self._users:
+            earlier = self._with(SignedGraph.of(self._data().on(later._users, _NO_ITEMS)), later._users)
         sources, changes = editing.inferred_changes(earlier._graph, later._graph, later._users, self._settings)
         return WhatIf(sources, **vars(changes), moves=moves(earlier._judge, later._judge))
 
     def edited(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None) -> "Snapshot":
         """A new snapshot with these edits. A negative weight is distrust, and 0 retracts."""
-        users, graph = self._users, self._graph
+        edited, stamp = self, self._as_of or now()
         if rows := edits_of(statements):
-            if len(new := np.asarray(rows.users, object)[users.match(rows.users) < 0]):
-                users = IdIndex.sorted([*users, *new])
-            graph = editing.with_statements(
-                editing.widened(graph, self._users, users), users, rows, self._as_of or now()
-            )
+            edited = self._with_statements(editing.standing_statements(self._data(), rows, stamp))
+        users, graph = edited._users, edited._graph
         banned = np.setdiff1d(np.union1d(graph.banned, users.positions(ban)), users.positions(unban))
-        stamps = dict.fromkeys(users.ids[np.setdiff1d(banned, graph.banned)], self._as_of or now())
-        return self._with(replace(graph, banned=banned), users, _banned_at={**self._banned_at, **stamps})
+        stamps = dict.fromkeys(users.ids[np.setdiff1d(banned, graph.banned)], stamp)
+        return edited._with(replace(graph, banned=banned), _banned_at={**self._banned_at, **stamps})
 
     def as_of(self, time: When) -> "Snapshot":
         """The statements and bans made by then, under today's anchors and calibration. None is today.
@@ -214,14 +216,22 @@ class Snapshot:
         }
         return Snapshot(statements_only(users or self._users, graph), settings=self._settings, **kept | changes)  # type: ignore[arg-type]
 
+    def _data(self) -> Matrices:
+        return statements_only(self._users, self._graph)
+
+    def _with_statements(self, statements: links.Pairs) -> "Snapshot":
+        data = editing.with_pairs(self._data(), statements)
+        return self._with(SignedGraph.of(data), data.users)
+
     def _at(self, time: float) -> "Snapshot":
         by_then = [not self._banned_at.get(user, np.nan) > time for user in self.banned]
         graph = before(self._graph, np.nextafter(time, np.inf))
         return self._with(replace(graph, banned=graph.banned[np.array(by_then, bool)]), _as_of=time)
 
-    def _answers(self, sources: Any, targets: Any) -> list[Answer]:
+    def _answers(self, sources: Any, targets: Any, discreet: bool = False) -> list[Answer]:
         viewers = self._users.match([source or "" for source in sources])
-        return self._judge.assess(viewers, self._users.match(targets), np.asarray(targets, object), self._method)
+        names = np.asarray(targets, object)
+        return self._judge.assess(viewers, self._users.match(targets), names, self._method, discreet)
 
     def _viewpoint(self, source: str) -> Viewpoint:
         return Viewpoint(self._users, self._graph, self._settings, self._method, source)
@@ -250,9 +260,7 @@ class Snapshot:
 def statements_only(users: IdIndex, graph: SignedGraph) -> Matrices:
     none, inferred = empty_csr((len(users), 0)), empty_csr(graph.trust.shape)
     sides = graph.trust, inferred, graph.distrust
-    return Matrices(
-        users, IdIndex([], "item"), none, none, *sides, times=graph.times, banned=tuple(users.ids[graph.banned])
-    )
+    return Matrices(users, _NO_ITEMS, none, none, *sides, times=graph.times, banned=tuple(users.ids[graph.banned]))
 
 
 def completed(why: Explanation, snapshot: Callable[[], Snapshot]) -> Explanation:

@@ -20,7 +20,7 @@ class Lookout:
             return []
         users = survey.users
         judge = Judge(users.index, survey.graph, store.read(lambda tx: read_anchors(tx, users)), store.calibration)
-        earlier, self._avoided = self._avoided, set(users.index.ids[judge.standing["verdict"] == "avoid"])
+        earlier, self._avoided = self._avoided, set(users.index.ids[judge.avoided(np.arange(len(users)))])
         turned = np.array(sorted(self._avoided - earlier) if earlier is not None else [], object)
         answers = judge.assess(np.full(len(turned), -1), users.index.find(turned), turned)
         return [

@@ -93,6 +93,8 @@ class Pipeline:
                 if plan is None or lease.previous_token != token:
                     plan = self._plan(lease.store, request, None)
                 engine, changes, handed_over = _carry_out(lease, plan, request)
+                milliseconds = round(1000 * (time.perf_counter() - started)) if request.scan else None
+                lease.write(lambda tx: tx.rows("state_refreshed", milliseconds=milliseconds))
                 token = lease.token
 
         self._known = token, plan.survey.settled(plan.fingerprints)
@@ -158,7 +160,6 @@ def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, 
                 handed_over += batch.sources * batch.handed_over
                 advance(batch.sources)
                 _check_stop(request)
-    lease.write(lambda tx: tx.rows("state_refreshed"))
     return "sparse" if 0 < handed_over == len(plan.sources) else engine, changes, handed_over
 
 

@@ -23,6 +23,7 @@ def status(store: Store, database: str) -> Status:
     ratings, events = store.read(lambda tx: [count_links(tx, kind) for kind in ("ratings", "events")])
     return Status(
         fresh=store.settings is not None and plan.is_empty and not (faults.lines() or of_items.lines()),
+        lag=0.0 if store.settings and plan.is_empty else store.scan_age,
         database=database,
         refreshed_at=store.refreshed_at,
         users_changed=len(plan.changed),

@@ -45,9 +45,13 @@ def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: st
     interval = checked("interval", interval, number(gt=0, le=86_400))
     request = Request(engine=engine, wait=0, stop=stop, for_verdicts=True)
     scans, lookout, trouble, unreadable = _Scans(), Lookout(), None, None
+    busy = False
     while not stop.is_set():
+        # What was written during a round has waited long enough.
+        gather, busy = not busy, False
         try:
-            for report in _rounds(pipeline, request, scans, stop):
+            for report in _rounds(pipeline, request, scans, stop, gather):
+                busy |= report.sources_redone > 0
                 if trouble:
                     log.info("Going on.")
                 if report.unreadable != unreadable or report.users_changed or report.sources_redone or report.removed:
@@ -64,15 +68,17 @@ def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: st
             if isinstance(error, ServerError):
                 scans = _Scans()
                 stop.wait(0 if isinstance(error, ServerUnavailableError) else _REFUSED_REST_SECONDS)
-        stop.wait(interval)
+        stop.wait(0 if busy else interval)
 
 
-def _rounds(pipeline: Pipeline, request: Request, scans: _Scans, stop: threading.Event) -> Iterator[InferenceReport]:
+def _rounds(
+    pipeline: Pipeline, request: Request, scans: _Scans, stop: threading.Event, gather: bool
+) -> Iterator[InferenceReport]:
     gateway = pipeline.gateway
     last_write = gateway.last_write()
     if scans.covered is not None and last_write != scans.covered:
         deadline = time.monotonic() + _GATHER_SECONDS
-        while not stop.wait(_QUIET_SECONDS) and time.monotonic() < deadline:
+        while gather and not stop.wait(_QUIET_SECONDS) and time.monotonic() < deadline:
             before, last_write = last_write, gateway.last_write()
             if before == last_write:
                 break

@@ -1,0 +1,75 @@
+"""Ten minutes of mixed load on Epinions 665K, with Neo4j killed midway."""
+
+import os
+import signal
+import time
+
+import numpy as np
+import psutil
+
+import trustgraph as tg
+from benchmarks import datasets
+from benchmarks.common import show_table
+from benchmarks.release.service import prepare_lists
+from benchmarks.release.sides import new_server
+from benchmarks.release.traffic import random_edits, running_service
+from trustgraph.core.sparse import cells_at
+
+MINUTES, DOWN_SECONDS = 10, 20
+
+
+def soak():
+    with new_server() as server:
+        prepare_lists(server)
+        endure(server)
+
+
+def endure(server):
+    data, rng, memory = datasets.matrices("epinions-665k"), np.random.default_rng(0), []
+    # Each pair is written once, so an acknowledged value must be the last.
+    writes = list({(a, b): ("statements", a, b, w) for a, b, w in random_edits(data, 600 * MINUTES) if a != b}.values())
+    for at in range(0, len(writes), 10):
+        writes[at] = ("ratings", f"newcomer {at}", rng.choice(data.items.ids), 1 + at // 10 % 5)
+
+    def write(kind, source, target, value):
+        names = ("source", "target", "weight") if kind == "statements" else ("user", "item", "rating")
+        return service.http.put(f"/v1/{kind}", json=dict(zip(names, (source, target, value), strict=True))).status_code
+
+    def view(user, *targets):
+        answers = (
+            service.http.post("/v1/assess", json={"source": user, "targets": targets}),
+            service.http.post("/v1/recommend", json={"user": user}),
+        )
+        return all(answer.is_success for answer in answers)
+
+    with running_service(server) as service:
+        process, views = psutil.Process(service.process.pid), rng.choice(data.users.ids, (600 * MINUTES, 51)).tolist()
+        with service.at_ten_a_second(write, writes) as written, service.at_ten_a_second(view, views) as viewed:
+            for tick in range(60 * MINUTES):
+                if tick == 30 * MINUTES:
+                    os.kill(server.status().pid, signal.SIGKILL)
+                if tick == 30 * MINUTES + DOWN_SECONDS:
+                    server.start()
+                memory.append(sum(some.memory_info().rss for some in (process, *process.children())))
+                time.sleep(1)
+                if len(viewed) == len(views):
+                    break
+        address = server.start()
+        with tg.connect(address.uri, (address.username, address.password)) as graph:
+            while not graph.status().fresh:
+                time.sleep(10)
+            verified, stored = graph.verify().ok, graph.matrices()
+
+    statuses, signed = [answer.result() for answer in written], stored.trust - stored.distrust
+    lost = 0
+    for (kind, source, target, value), status in zip(writes, statuses, strict=False):
+        matrix, targets = (signed, stored.users) if kind == "statements" else (stored.ratings, stored.items)
+        lost += status == 200 and cells_at(matrix, stored.users.match([source]), targets.match([target]))[0] != value
+    rows = [
+        ["edits by status", {status: statuses.count(status) for status in sorted(set(statuses))}],
+        ["acknowledged edits lost", lost],
+        ["page views, and those that failed", f"{len(viewed):,}, {sum(not answer.result() for answer in viewed)}"],
+        ["median MB by minute, helpers included", [round(np.median(m) / 1e6) for m in np.array_split(memory, MINUTES)]],
+        ["`verify` passes", verified],
+    ]
+    show_table(f"{MINUTES} minutes of mixed load", ["measure", "found"], rows)

@@ -1,0 +1,44 @@
+import time
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from trustgraph.core.sparse import csr_from, values_at, with_cells
+from trustgraph.operations.live.mirror import Mirror
+
+cells = st.tuples(st.integers(0, 3), st.integers(0, 4))
+
+
+def matrix_of(values):
+    return csr_from(*np.reshape(list(values), (-1, 2)).T, list(values.values()), (4, 5))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.dictionaries(cells, st.integers(0, 3)), st.dictionaries(cells, st.sampled_from([0, 7, np.nan])))
+def test_setting_and_finding_cells_is_as_in_a_dict(old, new):
+    found = with_cells(
+        matrix_of(old), *np.reshape(list(new), (-1, 2)).astype(int).T, np.array(list(new.values()), float)
+    )
+    wanted = matrix_of({cell: value for cell, value in (old | new).items() if not np.isnan(value)})
+    for part in ("data", "indices", "indptr"):
+        np.testing.assert_array_equal(getattr(found, part), getattr(wanted, part))
+    np.testing.assert_array_equal(values_at(matrix_of(new), matrix_of(old)), [new.get(c, np.nan) for c in sorted(old)])
+
+
+def test_a_reading_keeps_the_edits_that_it_may_have_missed_and_no_others():
+    mirror = Mirror(lambda value, edits: value + "".join(edits))
+    mirror.rebased("", time.monotonic()).result()
+    mirror.add("a")
+    time.sleep(0.01)
+    started = time.monotonic()
+    mirror.add("b")
+    mirror.caught_up().result()
+    assert mirror.value == "ab"
+    mirror.add("c")
+    mirror.rebased("READ", started).result()
+    mirror.add("d")
+    assert (mirror.value, mirror.lacking()) == ("READbc", ["d"])
+    mirror.caught_up().result()
+    assert mirror.value == "READbcd"
+    mirror.close()

@@ -1,0 +1,191 @@
+"""The service's answers are the library's, straight after any edit."""
+
+import json
+import random
+import re
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import trustgraph as tg
+from tests.conftest import EXAMPLES
+from tests.database import frame
+from tests.running_service import READ_TOKEN, TOKEN
+from trustgraph.core.plain import plain
+
+
+@pytest.fixture
+def example(graph, service):
+    graph.load(edges=EXAMPLES / "edges.csv", ratings=EXAMPLES / "ratings.csv")
+    graph.infer("sparse")
+    graph.save_model(tg.Recommender().fit(graph.matrices()))
+    service.follow()
+    return graph
+
+
+def close_to(table):
+    return [
+        {name: pytest.approx(value, rel=1e-5) if isinstance(value, float) else value for name, value in row.items()}
+        for row in plain(table)
+    ]
+
+
+def assert_verdicts(service, graph, source, targets):
+    assert service.assess(source, *targets) == close_to(
+        graph.assess([(source, t) for t in targets]).drop(columns="source")
+    )
+
+
+def assert_list(service, graph, user):
+    listed = graph.recommend([user], 30, on_unknown="popular").drop(columns="user")
+    assert service.ok("POST", "/v1/recommend", user=user, n=30)["results"] == close_to(listed)
+
+
+def test_questions_get_the_librarys_answers(service, example):
+    for user in ("ann", "nia", "stranger", None):
+        assert_verdicts(service, example, user, ["di", "sock", "mal", "nobody", "di"])
+        assert_list(service, example, user)
+    assert service.assess("ann") == [] and service.assess("ann", 7)[0]["target"] == "7"
+    assert service.ok("GET", "/v1/trusted", user="ann")["results"] == close_to(example.snapshot().trusted("ann"))
+    why, ours = service.ok("GET", "/v1/explain", source="ann", target="di"), example.explain("ann", "di")
+    assert (why["sentence"], why["verdict"], why["paths"][0]["path"]) == (
+        ours.sentence,
+        ours.verdict,
+        ours.paths["path"][0],
+    )
+    only = service.ok("POST", "/v1/recommend", user="nia", candidates=["Dune", "Alien", "?"], exclude=["Alien"])
+    assert [row["item"] for row in only["results"]] == ["Dune"]
+    assert service.ok("GET", "/v1/report", user="mal")["objectors"] == plain(example.report("mal").objectors)
+    assert service.ok("GET", "/v1/users", containing="AN")["results"] == ["ann"]
+
+
+def test_the_next_answer_reflects_each_edit(service, graph):
+    rng, users = random.Random(0), [*map(str, range(12)), "Zoë"]
+    rows = [(a, b, -1 if int(b) > 29 else 1) for a, b in (map(str, rng.sample(range(40), 2)) for _ in range(600))]
+    graph.load(
+        frame(rows),
+        frame([(a, f"film {b}", 3 + sign) for a, b, sign in rows[:200]]).set_axis(["user", "item", "rating"], axis=1),
+    )
+    assert graph.calibrate().calibration.fitted
+    graph.save_model(tg.Recommender(factors=4).fit(graph.matrices()))
+    service.follow()
+    for step in range(24):
+        a, b = rng.sample([*users, f"new {step}"], 2) if step else ("Zoe\u0308", "0")
+        if step % 6 == 5:
+            service.ok("PUT" if step % 12 == 5 else "DELETE", "/v1/bans", user="3")
+        elif step % 3 == 1:
+            service.ok("PUT", "/v1/ratings", user=a, item=f"film {b}", rating=rng.randrange(6))
+        else:
+            service.ok("PUT", "/v1/statements", source=a, target=b, weight=rng.choice([2, -1, 0]) if step else 1)
+        assert_list(service, graph, a)
+        assert_verdicts(service, graph, rng.choice([a, None, "1"]), [a, b, "3", "35"])
+
+
+def test_edits_at_once_end_in_memory_as_in_the_database(service, example):
+    def edit(weight):
+        return service.ok("PUT", "/v1/statements", source="ann", target="eve", weight=weight)
+
+    with ThreadPoolExecutor(8) as pool:
+        assert len(list(pool.map(edit, range(1, 17)))) == 16
+    assert service.ok("GET", "/v1/trusted", user="ann")["results"] == close_to(example.snapshot().trusted("ann"))
+    late = service.ok("PUT", "/v1/statements", source="ann", target="eve", weight=-1, time="2020-01-01")
+    assert (late["result"], service.assess("ann", "eve")[0]["verdict"]) == ("older", "trust")
+    assert service.ok("DELETE", "/v1/statements", source="ann", target="eve") == {"result": "removed"}
+    assert_verdicts(service, example, "ann", ["eve"])
+
+
+def test_hand_written_cypher_and_a_new_model_follow(service, example, database, model_file):
+    database.run("MATCH (a:User {id: 'ann'}) CREATE (a)-[:DISTRUST]->(:User {id: 'by hand'})")
+    example.save_model(tg.make_model("popularity").fit(example.matrices()))
+    service.follow()
+    assert service.assess("ann", "by hand")[0]["verdict"] == "avoid"
+    best = service.ok("POST", "/v1/recommend", user="nia")["results"][0]
+    service.ok("PUT", "/v1/ratings", user="nia", item=best["item"], rating=1)
+    assert best["basis"] == "popularity" and best not in service.ok("POST", "/v1/recommend", user="nia")["results"]
+    model_file.write_text("damaged")
+    service.follow()
+    assert service.ask("POST", "/v1/recommend").status_code == 409 and service.assess("ann", "bo")
+
+
+def test_forget_reaches_memory_and_the_model(service, example, model_file):
+    service.ok("PUT", "/v1/statements", source="mal", target="ann", weight=1)
+    assert service.ok("POST", "/v1/forget", user="mal")["node_deleted"]
+    assert service.assess("ann", "mal")[0]["reason"] == "There is no user mal."
+    assert "mal" not in tg.load_model(model_file).users
+    assert service.ask("POST", "/v1/forget", user="mal").status_code == 404
+
+
+def test_every_route_with_data_needs_a_token_and_the_second_one_only_asks(service, example, database):
+    before, paths = database.everything(), service.http.get("/openapi.json").json()["paths"]
+    routes = [(method.upper(), path, about) for path, methods in paths.items() for method, about in methods.items()]
+    routes += [("GET", f"/console/{page}", {"tags": []}) for page in ("report", "pair", "rings")]
+    for method, path, about in routes:
+        if path not in ("/healthz", "/readyz"):
+            assert {service.http.request(method, path).status_code, service.ask(method, path, "x").status_code} == {401}
+            refused = service.ask(method, path, READ_TOKEN).status_code == 403
+            assert refused == (about["tags"] not in (["questions"], ["monitoring"])), path
+    assert database.everything() == before
+    assert TOKEN not in service.log.read_text()
+
+
+def test_the_read_only_token_learns_no_objectors_name(service, graph):
+    rows = [("me", "pal", 1), ("pal", "me", 1), ("pal", "critic", 1), ("critic", "pal", 1), ("critic", "cheat", -1)]
+    graph.load(frame([*rows, ("pal", "cheat", 0.1), ("cheat", "me", -1)]))
+    service.follow()
+    for token in (TOKEN, READ_TOKEN):
+        answers = [service.assess(viewer, "cheat", token=token) for viewer in ("me", None)]
+        answers.append(service.ok("GET", "/v1/explain", token, source="me", target="cheat"))
+        assert ["critic" in json.dumps(answer) for answer in answers] == [token == TOKEN] * 3
+        assert ("cheat distrusts me" in answers[0][0]["reason"]) == (token == TOKEN)
+    assert "distrusted by 1 user" in answers[0][0]["reason"]
+
+
+def test_bad_requests_get_one_shape_of_error(service, example):
+    def post(content):
+        headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
+        return service.http.post("/v1/assess", content=content, headers=headers)
+
+    assert len(service.assess("ann", *map(str, range(1000)))) == 1000
+    for status, answer in [
+        (422, service.ask("POST", "/v1/assess", targets=["x"] * 1001)),
+        (422, service.ask("POST", "/v1/assess", viewer="ann", targets=["x"])),
+        (422, service.ask("PUT", "/v1/statements", source="a", target="b", weight="1")),
+        (422, service.ask("PUT", "/v1/statements", source="a", target="b", weight=1, time="2999-01-01")),
+        (422, service.ask("GET", "/v1/changes", since="2020-01-01")),
+        *(
+            (422, post(body))
+            for body in ("{", '{"targets": ["\\ud800"]}', '{"targets": ["\\u0000"]}', '{"targets": [NaN]}')
+        ),
+        (413, post(b" " * (2**20 + 1))),
+        (413, post(iter([b" " * 2**19] * 3))),
+        (404, service.ask("GET", "/v1/trusted", user="nobody")),
+        (404, service.ask("GET", "/v2")),
+        (405, service.ask("GET", "/v1/assess")),
+    ]:
+        assert (answer.status_code, list(answer.json()["error"])) == (status, ["code", "message"]), answer.text
+
+
+def test_a_client_in_node_makes_a_page_view_from_the_description(service, example):
+    if not shutil.which("node"):
+        pytest.skip("there is no node on PATH")
+    command = [shutil.which("node"), EXAMPLES / "page_view.mjs", service.url, "ann", "di", "mal"]
+    view = json.loads(
+        subprocess.run(command, env={"TRUSTGRAPH_TOKEN": READ_TOKEN}, capture_output=True, check=True).stdout
+    )
+    assert view["verdicts"] == service.assess("ann", "di", "mal", token=READ_TOKEN)
+    assert [row["item"] for row in view["items"]] == example.recommend("ann")["item"].tolist()
+
+
+def test_schemathesis_finds_no_failure_and_no_answer_that_is_not_described(service, example, tmp_path, thorough):
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    options = f"--seed 1 --max-examples {200 if thorough else 10} --phases coverage,fuzzing --checks {checks}".split()
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/openapi.json", *options]
+    done = subprocess.run(
+        [*command, "-H", f"Authorization: Bearer {TOKEN}"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and re.search(r"Selected: (\d+)/\1\s+Tested: \1", done.stdout), (
+        done.stdout[-6000:] + done.stderr
+    )

@@ -1,0 +1,186 @@
+"""`LiveGraph`: edits go to Neo4j and then to memory, and a follower brings in everyone else's."""
+
+import logging
+import threading
+import time
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trustgraph.core.dates import When
+from trustgraph.core.errors import InputError, ModelError, ServerError, TrustGraphError
+from trustgraph.core.findings import BanReport
+from trustgraph.core.ids import Id, as_id, composed
+from trustgraph.core.reports import ForgetReport, PairChanges
+from trustgraph.core.tables.times import one_time
+from trustgraph.models.base import Model
+from trustgraph.models.catalog import load_model
+from trustgraph.operations import forget, load
+from trustgraph.operations.community.governing import set_bans
+from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.operations.live.mirror import Edit, Mirror
+from trustgraph.operations.live.processes import RETRY_SECONDS, Child, read_on_request, watch_until_told
+from trustgraph.operations.live.views import Lists, edited_lists, edited_snapshot
+from trustgraph.operations.model_file import model_path, model_stamp
+from trustgraph.store.gateway import Gateway
+from trustgraph.store.state import Store
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.25
+# After a reading, the follower rests for so many times its length, to leave Neo4j to others.
+_REST = 2
+# Neo4j doesn't document that its bookmark moves with every write.
+_LONGEST_TRUST_SECONDS = 300
+_WATCHER_PATIENCE_SECONDS = 20
+FORGET_WAIT_SECONDS = 120
+# An edit's report, and what is done once the next answer reflects it.
+Stored = tuple[Any, Future[None]]
+
+
+class LiveGraph:
+    """Make edits from one thread, so that they reach memory in the order in which Neo4j took them."""
+
+    def __init__(self, gateway: Gateway, model_file: Path | None = None, watching: bool = True) -> None:
+        if gateway.again is None:
+            raise InputError("The service needs the address of Neo4j, and can't use a driver of yours.")
+        self._gateway, gateway.retry_seconds = gateway, RETRY_SECONDS
+        self._model_file = model_file or model_path(Store.open(gateway))
+        self._model: tuple[Any, Model | None] = None, None
+        self.snapshots: Mirror[Snapshot] = Mirror(edited_snapshot)
+        self.lists: Mirror[Lists] = Mirror(edited_lists)
+        self._reader = Child(read_on_request, gateway.again)
+        self._watcher = Child(watch_until_told, gateway.again) if watching else None
+        self._stop, self._reading = threading.Event(), threading.Lock()
+        self._follower = threading.Thread(target=self._follow, name="trustgraph-follower", daemon=True)
+        self._version: Any = None
+        self.ready, self.reachable, self._fresh = False, True, False
+        # The monotonic times up to which memory, and TRUST_INF, are known to have every write.
+        self._read_at = self._rested_at = self._followed_to = self._inferred_to = time.monotonic()
+
+    def start(self) -> None:
+        self._follower.start()
+
+    def close(self) -> None:
+        self._stop.set()
+        self._reader.stop(0)
+        if self._watcher:
+            self._watcher.stop(_WATCHER_PATIENCE_SECONDS)
+        self._follower.join(_WATCHER_PATIENCE_SECONDS)
+        self.snapshots.close()
+        self.lists.close()
+
+    @property
+    def inference_lag(self) -> float:
+        """At least the age in seconds of the oldest change that TRUST_INF lacks."""
+        return 0.0 if self._fresh and self.reachable else time.monotonic() - self._inferred_to
+
+    @property
+    def memory_lag(self) -> float:
+        """Likewise, of other writers' changes that answers lack."""
+        return time.monotonic() - self._followed_to
+
+    def state(self, source: Id, target: Id, weight: float, when: When) -> Stored:
+        """A negative weight is distrust, and 0 retracts."""
+        report = load.state(self._store(), source, target, abs(weight), -1 if weight < 0 else 1, when)
+        changes = report.statements or PairChanges()
+        if not changes.older:
+            edit = Edit("statements", as_id(source), as_id(target), weight or np.nan, one_time(when))
+            self.snapshots.add(edit)
+            self.lists.add(edit)
+        return changes, self.snapshots.caught_up()
+
+    def rate(self, user: Id, item: Id, rating: float, when: When) -> Stored:
+        changes = load.rate(self._store(), user, item, rating, when).ratings or PairChanges()
+        if not changes.older:
+            self.lists.add(Edit("ratings", as_id(user), as_id(item), rating, one_time(when)))
+        if self.snapshots.value and user not in self.snapshots.value.users:
+            # A statement about oneself makes the user, and nothing else.
+            self.snapshots.add(Edit("statements", as_id(user), as_id(user), 1, np.nan))
+            self.snapshots.caught_up().result()
+        return changes, self.lists.caught_up()
+
+    def set_ban(self, user: Id, banned: bool) -> tuple[BanReport, Future[None]]:
+        report = set_bans(self._store(), [user], banned)
+        if self.snapshots.value and user not in self.snapshots.value.users:
+            self.read()
+        self.snapshots.add(Edit("bans", as_id(user), "", banned, np.nan))
+        return report, self.snapshots.caught_up()
+
+    def forget(self, user: Id) -> ForgetReport:
+        """Any thread may call this. It returns once memory holds nothing of the user."""
+        try:
+            return forget.forget(self._store(), user, FORGET_WAIT_SECONDS)
+        finally:
+            self.read()
+
+    def lists_for(self, user: str | None) -> Future[None] | None:
+        """What a user's list must wait for. Folding in is slow, so a statement waits until its source asks."""
+        lacking = self.lists.lacking()
+        waits = user is not None and any(composed(user) in map(composed, (e.source, e.target)) for e in lacking)
+        return self.lists.caught_up() if waits else None
+
+    def read(self) -> None:
+        """Bring memory up to date."""
+        with self._reading:
+            started, version = time.monotonic(), self._current_version()
+            model = self._load_model(version[1])
+            reading = self._reader.ask(model is not None)
+            self.snapshots.rebased(reading.snapshot, started).result()
+            try:
+                self.lists.rebased(Lists(model, reading.data) if model else None, started).result()
+            except ModelError as error:
+                log.warning("%s No lists are served meanwhile.", error)
+                self.lists.rebased(None, started).result()
+            self._version, self._read_at, self._followed_to, self._fresh = version, started, started, reading.fresh
+            self._inferred_to = max(self._inferred_to, started * reading.fresh)
+            self._rested_at, self.ready = time.monotonic() + _REST * (time.monotonic() - started) * self.ready, True
+
+    def _store(self) -> Store:
+        return Store.open(self._gateway)
+
+    def _current_version(self) -> tuple[frozenset[str], Any]:
+        return self._gateway.last_write(), model_stamp(self._model_file)
+
+    def _load_model(self, stamp: Any) -> Model | None:
+        if stamp != self._model[0]:
+            self._model = stamp, None
+            try:
+                self._model = stamp, stamp and load_model(self._model_file)
+            except ModelError as error:
+                log.warning("%s No lists are served meanwhile.", error)
+        return self._model[1]
+
+    def _follow(self) -> None:
+        trouble = None
+        while not self._stop.is_set():
+            try:
+                self._look()
+                if trouble:
+                    log.info("Following the database again.")
+                trouble, self.reachable = None, True
+            except TrustGraphError as error:
+                if str(error) != trouble and not self._stop.is_set():
+                    log.warning("%s Answers come from memory meanwhile.", error)
+                # What comes back may be a restored backup.
+                trouble, self.reachable, self._version = str(error), not isinstance(error, ServerError), None
+                self._gateway.forget_writes()
+            except Exception:
+                log.exception("The follower failed, and tries again.")
+                self._stop.wait(10)
+            self._stop.wait(_POLL_SECONDS)
+
+    def _look(self) -> None:
+        if self._watcher and self.ready:
+            self._watcher.keep_running()
+        now = time.monotonic()
+        if self._current_version() == self._version and now < self._read_at + _LONGEST_TRUST_SECONDS:
+            self._followed_to, self._inferred_to = now, now if self._fresh else self._inferred_to
+            return
+        self._fresh = False
+        if (age := self._store().scan_age) is not None:
+            self._inferred_to = max(self._inferred_to, now - age)
+        if now >= self._rested_at:
+            self.read()

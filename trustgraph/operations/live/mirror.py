@@ -1,0 +1,79 @@
+"""A value that was read from the database, with our own later edits on top."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from trustgraph.store.links import Pairs
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One that Neo4j has. `kind` is "statements" or "ratings", where NaN retracts, or "bans", where 0 ends one."""
+
+    kind: str
+    source: str
+    target: str
+    value: float
+    time: float
+
+
+def pairs_among(edits: list[Edit], kind: str) -> Pairs | None:
+    if not (rows := [(edit.source, edit.target, edit.value, edit.time) for edit in edits if edit.kind == kind]):
+        return None
+    sources, targets, values, times = np.array(rows, object).T
+    return Pairs(kind, sources, targets, values.astype(float), times.astype(float))
+
+
+class Mirror(Generic[Value]):
+    """Readers take `value`, and never wait. `edited` gives a new one that is ready to be asked.
+
+    One thread makes new values, and takes all the edits that have gathered meanwhile at once.
+    """
+
+    def __init__(self, edited: Callable[[Value, list[Edit]], Value]) -> None:
+        self.value: Value | None = None
+        self._edited, self._lock, self._builder = edited, threading.Lock(), ThreadPoolExecutor(1)
+        # Each edit that the last reading may have missed, with when it was added. `value` has the first `_applied`.
+        self._log: list[tuple[float, Edit]] = []
+        self._applied = 0
+
+    def add(self, edit: Edit) -> None:
+        with self._lock:
+            self._log.append((time.monotonic(), edit))
+
+    def lacking(self) -> list[Edit]:
+        with self._lock:
+            return [edit for _, edit in self._log[self._applied :]]
+
+    def caught_up(self) -> Future[None]:
+        """Done once `value` has every edit that was added before this call."""
+        return self._builder.submit(self._catch_up)
+
+    def rebased(self, read: Value | None, started: float) -> Future[None]:
+        """Go on from a reading, which began at this monotonic time, and so has all that was added before."""
+        return self._builder.submit(self._rebase, read, started)
+
+    def close(self) -> None:
+        self._builder.shutdown()
+
+    def _catch_up(self) -> None:
+        if (edits := self.lacking()) and self.value is not None:
+            self.value = self._edited(self.value, edits)
+        with self._lock:
+            self._applied += len(edits)
+
+    def _rebase(self, read: Value | None, started: float) -> None:
+        with self._lock:
+            known = len(self._log)
+            later = [entry for entry in self._log if entry[0] >= started]
+        self.value = None if read is None else self._edited(read, [edit for _, edit in later])
+        with self._lock:
+            self._log, self._applied = later + self._log[known:], len(later)

@@ -1,0 +1,50 @@
+"""The two values that answers come from, and what edits make of them."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+
+from trustgraph.core.matrices import Matrices
+from trustgraph.models.base import Model, seen
+from trustgraph.operations.community.editing import with_pairs
+from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.operations.live.mirror import Edit, pairs_among
+from trustgraph.operations.serving import Current, caught_up
+
+
+def edited_snapshot(snapshot: Snapshot, edits: list[Edit]) -> Snapshot:
+    if statements := pairs_among(edits, "statements"):
+        snapshot = snapshot._with_statements(statements)
+    # A user whom somebody has forgotten meanwhile needs no ban.
+    if bans := {edit.source: edit.value for edit in edits if edit.kind == "bans" and edit.source in snapshot.users}:
+        snapshot = snapshot.edited(ban=[u for u in bans if bans[u]], unban=[u for u in bans if not bans[u]])
+    # All that is worked out on first use, so that no answer waits for it.
+    if len(snapshot.users):
+        snapshot._method.pairs(*np.empty((2, 0), np.int32))
+        snapshot._method.halted(np.empty(0, np.int32))
+    _ = snapshot._judge
+    return snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Lists:
+    """`now` is always caught up from the `saved` model, so it is the same in every copy of the service."""
+
+    saved: Model
+    data: Matrices
+    now: Current | None = None
+
+
+def edited_lists(lists: Lists, edits: list[Edit]) -> Lists:
+    data = lists.data
+    for kind in ("statements", "ratings"):
+        if pairs := pairs_among(edits, kind):
+            data = with_pairs(data, pairs)
+    now = caught_up(lists.saved, data, logging.DEBUG)
+    # pandas builds an index's table on first use, which threads can't share.
+    for index in (data.users, data.items, now.model.users, now.model.items):
+        index.find(index.ids[:1])
+    busiest = data.users.ids[np.argsort(np.diff(seen(data).indptr))[-1:]]
+    now.model.listed([*busiest, None], 1, None, None, "popular")
+    return Lists(lists.saved, data, now)

@@ -1,0 +1,123 @@
+"""The public names. `import trustgraph` loads them on first use."""
+
+from importlib.metadata import version
+
+from trustgraph.client import Graph, connect
+from trustgraph.core.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality
+from trustgraph.core.errors import (
+    DivergedError,
+    InputError,
+    LeaseError,
+    LimitError,
+    ModelError,
+    QueryError,
+    ServerError,
+    ServerUnavailableError,
+    TrustGraphError,
+    UnknownIdError,
+    UnreadableGraphError,
+)
+from trustgraph.core.explanations import Explanation
+from trustgraph.core.findings import BanReport, UserReport, WhatIf
+from trustgraph.core.ids import IdIndex
+from trustgraph.core.mapping import Mapping
+from trustgraph.core.matrices import Matrices
+from trustgraph.core.merging import merge
+from trustgraph.core.progress import listening
+from trustgraph.core.reports import (
+    Alert,
+    AttachReport,
+    ExportReport,
+    ForgetReport,
+    InferenceReport,
+    LoadReport,
+    PairChanges,
+    Status,
+    VerifyReport,
+)
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.tables.rows import RowCounts, Rows
+from trustgraph.evaluation import Evaluation, evaluate, plot_ladder
+from trustgraph.evaluation.experiments import experiment
+from trustgraph.evaluation.experiments.report import ExperimentReport
+from trustgraph.evaluation.inference_quality.measuring import evaluate_inference
+from trustgraph.evaluation.inference_quality.report import AttackResult, EvictionResult, InferenceQuality, RankerQuality
+from trustgraph.files import read_rows
+from trustgraph.inference import with_inferred
+from trustgraph.models import baselines
+from trustgraph.models.base import FitReport, Model
+from trustgraph.models.baselines import MRWRF, TrustNeighbours
+from trustgraph.models.catalog import load_model, make_model
+from trustgraph.models.recommender.model import Recommender
+from trustgraph.models.recommender.report import RecommenderReport
+from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.server import EmbeddedServer, ServerAddress, ServerStatus, class_path
+
+__version__ = version("trustgraph-neo4j")
+__all__ = [
+    "MRWRF",
+    "Alert",
+    "AttachReport",
+    "AttackResult",
+    "BanReport",
+    "Calibration",
+    "CalibrationReport",
+    "DivergedError",
+    "EmbeddedServer",
+    "Evaluation",
+    "EvictionResult",
+    "ExperimentReport",
+    "Explanation",
+    "ExportReport",
+    "FitReport",
+    "ForgetReport",
+    "Graph",
+    "IdIndex",
+    "InferenceQuality",
+    "InferenceReport",
+    "InferenceSettings",
+    "InputError",
+    "LeaseError",
+    "LimitError",
+    "LoadReport",
+    "Mapping",
+    "Matrices",
+    "Model",
+    "ModelError",
+    "PairChanges",
+    "QueryError",
+    "RankerQuality",
+    "Recommender",
+    "RecommenderReport",
+    "RowCounts",
+    "Rows",
+    "ServerAddress",
+    "ServerError",
+    "ServerStatus",
+    "ServerUnavailableError",
+    "SignQuality",
+    "Snapshot",
+    "Status",
+    "TrustGraphError",
+    "TrustNeighbours",
+    "UnknownIdError",
+    "UnreadableGraphError",
+    "UserReport",
+    "VerdictQuality",
+    "VerifyReport",
+    "WhatIf",
+    "__version__",
+    "baselines",
+    "class_path",
+    "connect",
+    "evaluate",
+    "evaluate_inference",
+    "experiment",
+    "listening",
+    "load_model",
+    "make_model",
+    "merge",
+    "plot_ladder",
+    "read_rows",
+    "with_inferred",
+]

@@ -1,0 +1,64 @@
+"""Filling an empty database with Neo4j's bulk importer. Callers hold the folder's lock."""
+
+import logging
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from trustgraph.core.errors import ServerError
+from trustgraph.core.progress import task
+from trustgraph.server.backups import drafting, swap
+from trustgraph.server.folder import DATABASE, Folder
+from trustgraph.server.lifecycle import Lifecycle
+from trustgraph.server.memory import MemoryPlan
+from trustgraph.server.probe import ask, count_nodes
+
+log = logging.getLogger(__name__)
+
+# Writes the importer's files into a folder, and returns the options that name them.
+Files = Callable[[Path], list[str]]
+_OPTIONS = ("--id-type=integer", "--legacy-style-quoting=false", "--report-file=import.report", "--bad-tolerance=0")
+
+
+def fill_if_empty(server: Lifecycle, files: Files) -> bool:
+    """Import into a draft, and swap that in whole. Returns false, with nothing changed, if the database isn't empty."""
+    folder, written = server.folder, _log_size(server.folder)
+    if not server.process() or not _is_empty(folder):
+        return False
+    memory = MemoryPlan(folder.read().memory_mb)
+    heap = f"-Xmx{min(memory.heap_mb, 1024)}m"
+    with drafting(server) as draft:
+        with task("Writing files for the importer"):
+            named = files(draft)
+        with task("Importing"):
+            words = "database", "import", "full", *_OPTIONS, *named, "--", DATABASE
+            if problem := server.runtime().admin(draft, *words, java_options=[heap]):
+                raise ServerError(f"Nothing was changed, because Neo4j's importer failed ({problem}).")
+        if _log_size(folder) != written:
+            return False
+        log.info("Restarting the server on the imported data.")
+        server.stop()
+        # Only now can nobody write any more, and an acknowledged write must not be swapped away.
+        if _log_size(folder) != written:
+            return False
+        # Logins are in the system database.
+        for part in ("databases", "transactions"):
+            shutil.copytree(folder.data / part / "system", draft / "data" / part / "system")
+        shutil.copytree(folder.data / "dbms", draft / "data" / "dbms")
+        swap(server, draft, "the imported data", memory)
+    return True
+
+
+def _is_empty(folder: Folder) -> bool:
+    """Another application's index or constraint would be lost too. Every database has the two of type LOOKUP."""
+    try:
+        indexes = ask(folder, folder.read(), "SHOW INDEXES YIELD type", {}, DATABASE, 60)
+    except OSError:
+        return False
+    return set(indexes) == {"LOOKUP"} and count_nodes(folder, folder.read()) == 0
+
+
+def _log_size(folder: Folder) -> dict[str, int]:
+    """Every commit makes the transaction log longer."""
+    logs = (folder.data / "transactions" / DATABASE).glob("neostore.transaction.db.*")
+    return {file.name: file.stat().st_size for file in logs}

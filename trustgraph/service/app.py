@@ -1,0 +1,102 @@
+"""The application, and running it until a signal drains it."""
+
+import logging
+import signal
+import socket
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+
+import uvicorn
+from fastapi import APIRouter, FastAPI, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from trustgraph.core.errors import InputError
+from trustgraph.core.threads import one_blas_thread
+from trustgraph.operations.connection import open_connection
+from trustgraph.operations.live.graph import FORGET_WAIT_SECONDS, LiveGraph
+from trustgraph.service import console, edits, moderation, questions
+from trustgraph.service.desk import Desk, ReadyDesk
+from trustgraph.service.errors import handle_errors
+from trustgraph.service.gate import OPEN_PATHS, Gate
+from trustgraph.service.metrics import Metrics
+from trustgraph.service.shapes import Health, failures
+from trustgraph.service.tokens import Tokens
+from trustgraph.store.state import Store
+
+log = logging.getLogger(__name__)
+probes = APIRouter(tags=["monitoring"])
+
+
+@probes.get("/healthz")
+async def healthz() -> Health:
+    """The process is alive."""
+    return Health()
+
+
+@probes.get("/readyz", responses=failures(503))
+async def readyz(desk: ReadyDesk) -> Health:
+    """It can answer questions, which it still can while Neo4j is down."""
+    return Health()
+
+
+@probes.get("/metrics", response_class=Response, responses=failures(401) | {200: {"content": {"text/plain": {}}}})
+async def metrics(request: Request) -> Response:
+    """In Prometheus's text format."""
+    return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+def make_app(desk: Desk, tokens: Tokens) -> FastAPI:
+    # The pages of interactive docs would load their scripts from elsewhere.
+    app = FastAPI(
+        title="trustgraph",
+        version=version("trustgraph-neo4j"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.desk, app.state.metrics = desk, Metrics(desk.live)
+    for router in (questions.router, edits.router, moderation.router):
+        app.include_router(router, responses=failures(401, 422, 503))
+    app.include_router(probes)
+    app.include_router(console.router)
+    app.add_middleware(Gate, tokens=tokens, metrics=app.state.metrics)
+    handle_errors(app)
+
+    # FastAPI keeps this description, and can't know what the gate does.
+    description = app.openapi()
+    description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    for path, operations in description["paths"].items():
+        for operation in operations.values():
+            operation["security"] = [] if path in OPEN_PATHS else [{"token": []}]
+    return app
+
+
+def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None:
+    with _listener(host, port) as listener, closing(open_connection(None, None, None, None, False).gateway) as gateway:
+        tokens, live = Tokens.of(Store.open(gateway)), LiveGraph(gateway, model_file, watching)
+        # Requests run side by side, so BLAS's own threads would only spin.
+        with closing(live), closing(Desk(live)) as desk, one_blas_thread():
+            # No access log, as queries hold ids.
+            options = uvicorn.Config(
+                make_app(desk, tokens),
+                log_level="warning",
+                access_log=False,
+                ws="none",
+                timeout_graceful_shutdown=FORGET_WAIT_SECONDS,
+            )
+            server = uvicorn.Server(options)
+            # uvicorn raises the signal again once it has drained, which would end us before our helpers.
+            for interrupt in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(interrupt, server.handle_exit)
+            live.start()
+            log.info("Serving at http://%s:%d.", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
+            server.run([listener])
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(f"Can't listen on {host}, port {port}: {error.strerror}.") from None

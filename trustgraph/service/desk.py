@@ -1,0 +1,75 @@
+"""What routes work with: the live graph, and threads for each kind of work, so that no kind can starve another."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, HTTPException, Request
+
+from trustgraph.core.threads import thread_count
+from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.operations.live.graph import LiveGraph
+from trustgraph.service.tokens import FULL
+
+Result = TypeVar("Result")
+EDIT_SECONDS = 15
+
+
+class Desk:
+    def __init__(self, live: LiveGraph) -> None:
+        self.live = live
+        self._quick = ThreadPoolExecutor(thread_count())
+        self._slow, self._edits, self._forgets = (ThreadPoolExecutor(1) for _ in range(3))
+
+    @property
+    def snapshot(self) -> Snapshot:
+        assert self.live.snapshots.value is not None
+        return self.live.snapshots.value
+
+    async def quick(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        return await asyncio.wrap_future(self._quick.submit(work, *arguments))
+
+    async def slow(self, work: Callable[[Snapshot], Result]) -> Result:
+        """For work that reads the whole graph. It takes the snapshot when its turn comes, so a queue holds none."""
+        return await asyncio.wrap_future(self._slow.submit(lambda: work(self.snapshot)))
+
+    async def edit(self, work: Callable[..., tuple[Result, Future[None]]], *arguments: Any) -> Result:
+        """Returns once Neo4j has the edit, and memory too."""
+        if not self.live.reachable:
+            raise HTTPException(503, "Neo4j doesn't answer, so nothing was stored; try again.")
+        try:
+            stored = asyncio.wrap_future(self._edits.submit(work, *arguments))
+            report, reflected = await asyncio.wait_for(stored, EDIT_SECONDS)
+        except TimeoutError:
+            raise HTTPException(503, "Neo4j didn't confirm the edit in time; it is safe to send again.") from None
+        await asyncio.wrap_future(reflected)
+        return report
+
+    async def forget(self, user: Any) -> Any:
+        """It waits for the lease, and other edits shouldn't."""
+        return await asyncio.wrap_future(self._forgets.submit(self.live.forget, user))
+
+    def close(self) -> None:
+        for pool in (self._quick, self._slow, self._edits, self._forgets):
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+async def _ready_desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    if not desk.live.ready:
+        raise HTTPException(503, "The service is still reading the graph; try again.")
+    return desk
+
+
+def is_discreet(request: Request) -> bool:
+    """Whether this caller mustn't learn who objects."""
+    return bool(request.scope["role"] != FULL)
+
+
+async def require_full_token(request: Request) -> None:
+    if is_discreet(request):
+        raise HTTPException(403, "The read-only token can't edit, or see who objects.")
+
+
+ReadyDesk = Annotated[Desk, Depends(_ready_desk)]

@@ -1,0 +1,50 @@
+"""The one shape of every error."""
+
+import json
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from trustgraph.core.errors import InputError, LeaseError, ModelError, ServerError, TrustGraphError, UnknownIdError
+
+CODES = {
+    400: "bad_request",
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "conflict",
+    413: "too_large",
+    422: "invalid",
+    500: "internal",
+    503: "unavailable",
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+_STATUSES = ((UnknownIdError, 404), (InputError, 422), (ModelError, 409), (ServerError | LeaseError, 503))
+
+
+def failure(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    body = {"error": {"code": CODES.get(status) or HTTPStatus(status).name.lower(), "message": message}}
+    return Response(json.dumps(body), status, {**_HEADERS.get(status, {}), **(headers or {})}, "application/json")
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(TrustGraphError)
+    async def ours(request: Request, error: TrustGraphError) -> Response:
+        return failure(next((status for kind, status in _STATUSES if isinstance(error, kind)), 409), str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        return failure(422, f"{'.'.join(str(part)[:80] for part in first['loc'][:3])}: {first['msg']}.")
+
+    @app.exception_handler(HTTPException)
+    async def refused(request: Request, error: HTTPException) -> Response:
+        return failure(error.status_code, error.detail, error.headers)
+
+    @app.exception_handler(Exception)
+    async def unforeseen(request: Request, error: Exception) -> Response:
+        return failure(500, "The service failed; its log says why.")

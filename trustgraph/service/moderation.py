@@ -1,0 +1,45 @@
+"""Routes for those who run the community. They name objectors, so they need the full token."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query
+
+from trustgraph.core.plain import plain
+from trustgraph.service import shapes
+from trustgraph.service.desk import ReadyDesk, require_full_token
+from trustgraph.service.shapes import MAX_TARGETS, Text, failures
+
+router = APIRouter(tags=["moderation"], dependencies=[Depends(require_full_token)], responses=failures(403))
+Limit = Annotated[int, Query(ge=1, le=MAX_TARGETS)]
+RingCount = Annotated[int, Query(ge=1, le=50)]
+
+
+@router.get("/v1/users", response_model=shapes.Users)
+async def find_users(containing: Text, desk: ReadyDesk, limit: Limit = 20) -> Any:
+    """Ids that contain a text, in any letter case. An exact match comes first, and then the shortest."""
+
+    def found() -> list[str]:
+        wanted = containing.casefold()
+        ids = [id for id in desk.snapshot.users if wanted in id.casefold()]
+        return sorted(ids, key=lambda id: (id != containing, len(id)))[:limit]
+
+    return {"results": await desk.quick(found)}
+
+
+@router.get("/v1/report", response_model=shapes.Report, responses=failures(404))
+async def report(user: Text, desk: ReadyDesk) -> Any:
+    """The community's view of one user, and who vouches and objects."""
+    return await desk.slow(lambda snapshot: plain(snapshot.report(user)))
+
+
+@router.get("/v1/rings", response_model=shapes.Rings)
+async def rings(desk: ReadyDesk, limit: RingCount = 10) -> Any:
+    """The members of groups that praise each other. The most suspect ring comes first."""
+    return {"results": await desk.slow(lambda snapshot: plain(snapshot.rings(limit)))}
+
+
+@router.get("/v1/changes", response_model=shapes.Moves)
+async def changes(since: Annotated[str, Query(max_length=60)], desk: ReadyDesk, limit: Limit = 100) -> Any:
+    """Whose standing or verdict has moved since a date. Those who turned to `avoid` come first."""
+    moves = await desk.slow(lambda snapshot: snapshot.changes(since))
+    return {"total": len(moves), "results": plain(moves[:limit])}

@@ -1,0 +1,73 @@
+"""Routes for a page view. Either token may use them."""
+
+import asyncio
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, HTTPException, Query, Request
+
+from trustgraph.core.ids import as_id, as_ids
+from trustgraph.core.plain import plain
+from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.operations.serving import Current, listed
+from trustgraph.service import shapes
+from trustgraph.service.desk import ReadyDesk, is_discreet
+from trustgraph.service.shapes import Text, failures
+
+router = APIRouter(tags=["questions"])
+
+
+@router.post("/v1/assess", response_model=shapes.Assessments, responses=failures(400, 413))
+async def assess(asked: shapes.AssessRequest, desk: ReadyDesk, request: Request) -> Any:
+    """A verdict on each target, in their order. An unknown target is `unknown`, and no error."""
+    source, targets = None if asked.source is None else as_id(asked.source), as_ids(asked.targets)
+    discreet = is_discreet(request)
+    return {"results": await desk.quick(lambda: _assessments(desk.snapshot, source, targets, discreet))}
+
+
+def _assessments(snapshot: Snapshot, source: str | None, targets: list[str], discreet: bool) -> list[dict[str, Any]]:
+    answers = snapshot._answers([source] * len(targets), targets, discreet)
+    return [
+        {"target": target, "verdict": verdict, "chance": None if np.isnan(chance) else chance, "reason": reason}
+        for target, (verdict, chance, reason) in zip(targets, answers, strict=True)
+    ]
+
+
+@router.get("/v1/explain", response_model=shapes.Why, responses=failures(404))
+async def explain(source: Text, target: Text, desk: ReadyDesk, request: Request) -> Any:
+    """Should the source trust the target, and why?"""
+    discreet = is_discreet(request)
+
+    def explained() -> dict[str, Any]:
+        snapshot = desk.snapshot
+        why = plain(snapshot.explain(source, target)) | _assessments(snapshot, source, [target], discreet)[0]
+        return why | {"sentence": None, "objectors": None} if discreet else why
+
+    return await desk.quick(explained)
+
+
+@router.get("/v1/trusted", response_model=shapes.TrustedUsers, responses=failures(404))
+async def trusted(user: Text, desk: ReadyDesk, limit: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 100) -> Any:
+    """Whom a user trusts, directly and then by inference, the largest weight first."""
+    return {"results": await desk.quick(lambda: plain(desk.snapshot.trusted(user, limit)))}
+
+
+@router.post("/v1/recommend", response_model=shapes.Recommendations, responses=failures(400, 409, 413))
+async def recommend(asked: shapes.RecommendRequest, desk: ReadyDesk) -> Any:
+    """The best items that the user hasn't rated, best first."""
+    user = None if asked.user is None else as_id(asked.user)
+    if catching_up := desk.live.lists_for(user):
+        await asyncio.wrap_future(catching_up)
+    if (lists := desk.live.lists.value) is None or lists.now is None:
+        raise HTTPException(409, "There is no model to recommend with: run `trustgraph train`.")
+    return {"results": await desk.quick(_recommendations, lists.now, user, asked)}
+
+
+def _recommendations(now: Current, user: str | None, asked: shapes.RecommendRequest) -> list[dict[str, Any]]:
+    candidates = None
+    if asked.candidates is not None:
+        known = now.model.items.match(as_ids(asked.candidates))
+        candidates = now.model.items.ids[known[known >= 0]]
+    columns = listed(now, [user], asked.n, candidates, asked.exclude, "popular")
+    rows = zip(columns["item"], columns["score"].tolist(), columns["basis"], strict=True)
+    return [{"item": item, "score": score, "basis": basis} for item, score, basis in rows]

@@ -1,0 +1,198 @@
+"""The bodies of requests and answers. Their docstrings and descriptions are the OpenAPI description's."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
+
+from trustgraph.core.ids import MAX_ID_LENGTH
+from trustgraph.core.tables.rows import MAX_WEIGHT
+
+MAX_TARGETS = 1000
+
+Text = Annotated[StrictStr, Field(min_length=1, max_length=MAX_ID_LENGTH)]
+Id = Annotated[Text | StrictInt, Field(description='7 means "7". Answers give ids as text.')]
+Ids = Annotated[list[Id], Field(max_length=MAX_TARGETS)]
+Verdict = Literal["trust", "caution", "avoid", "unknown"]
+Chance = Annotated[float | None, Field(description="Of the next statement being trust; null until `calibrate`.")]
+Time = Annotated[
+    Annotated[StrictStr, Field(max_length=60)] | Annotated[float, Field(strict=True)] | None,
+    Field(description="ISO 8601 or Unix seconds; by default now. With one, the edit yields to a newer stored one."),
+]
+
+
+class Asked(BaseModel):
+    # A misspelt "source" would else get the community's view without a word.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Problem(BaseModel):
+    code: str
+    message: str
+
+
+class Failure(BaseModel):
+    error: Problem
+
+
+def failures(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": Failure} for status in statuses}
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class AssessRequest(Asked):
+    source: Annotated[Id | None, Field(description="The viewer. Null, or a newcomer, gets the community's view.")] = (
+        None
+    )
+    targets: Ids
+
+
+class Assessment(BaseModel):
+    target: str
+    verdict: Verdict
+    chance: Chance
+    reason: str
+
+
+class Assessments(BaseModel):
+    results: list[Assessment]
+
+
+class Contribution(BaseModel):
+    user: str
+    contribution: float
+
+
+class Chain(BaseModel):
+    path: list[str]
+    contribution: float
+
+
+class Why(Assessment):
+    """For the read-only token, `sentence` and `objectors` are null."""
+
+    source: str
+    status: str
+    sentence: str | None
+    weight: float | None
+    opposition: float | None
+    hops: int | None
+    vouchers: list[Contribution]
+    objectors: list[Contribution] | None
+    paths: list[Chain]
+
+
+class TrustedUser(BaseModel):
+    user: str
+    weight: float | None
+    kind: str
+    hops: int
+    opposition: float | None
+
+
+class TrustedUsers(BaseModel):
+    results: list[TrustedUser]
+
+
+class RecommendRequest(Asked):
+    user: Annotated[Id | None, Field(description="Null, or an unknown user, gets the most liked items.")] = None
+    n: Annotated[StrictInt, Field(ge=1, le=MAX_TARGETS)] = 10
+    candidates: Annotated[Ids | None, Field(description="List only these. Unknown ones are ignored.")] = None
+    exclude: Ids = []
+
+
+class Recommendation(BaseModel):
+    item: str
+    score: float
+    basis: Literal["own", "circle", "popularity"]
+
+
+class Recommendations(BaseModel):
+    results: list[Recommendation]
+
+
+class Statement(Asked):
+    source: Id
+    target: Id
+    weight: Annotated[
+        float, Field(strict=True, ge=-MAX_WEIGHT, le=MAX_WEIGHT, description="Negative is distrust, and 0 retracts.")
+    ]
+    time: Time = None
+
+
+class Rating(Asked):
+    user: Id
+    item: Id
+    rating: Annotated[float, Field(strict=True, ge=-1e12, le=1e12)]
+    time: Time = None
+
+
+class Account(Asked):
+    user: Id
+
+
+class Stored(BaseModel):
+    """`older` means that the edit's own time is before that of what is stored, which stays."""
+
+    result: Literal["added", "replaced", "removed", "unchanged", "older"]
+
+
+class Forgotten(BaseModel):
+    """The edges removed, by type, and each place that may still hold the user."""
+
+    user: str
+    node_deleted: bool
+    removed: dict[str, int]
+    remains: list[str]
+
+
+class Users(BaseModel):
+    results: list[str]
+
+
+class Witness(BaseModel):
+    user: str
+    say: float
+    weight: float
+    time: str | None
+
+
+class Report(BaseModel):
+    user: str
+    verdict: Verdict
+    chance: Chance
+    reason: str
+    standing: float
+    rank: int
+    anchor: bool
+    banned: bool
+    vouchers: list[Witness]
+    objectors: list[Witness]
+
+
+class RingMember(BaseModel):
+    ring: int
+    user: str
+    standing: float
+    verdict: Verdict
+    entries: Annotated[list[str], Field(description="The outsiders who trust this member.")]
+
+
+class Rings(BaseModel):
+    results: list[RingMember]
+
+
+class Move(BaseModel):
+    user: str
+    verdict_before: Verdict
+    verdict: Verdict
+    standing_before: float
+    standing: float
+    through: list[str]
+
+
+class Moves(BaseModel):
+    total: int
+    results: list[Move]
