@@ -8,6 +8,7 @@ import pytest
 import trustgraph as tg
 from tests.database import Database
 from trustgraph.cli.app import invoke
+from trustgraph.core import kernels
 
 pytest_plugins = ["tests.databases"]
 
@@ -27,6 +28,14 @@ def pytest_make_parametrize_id(val):
 def own_user_data(tmp_path_factory):
     with pytest.MonkeyPatch.context() as environment:
         environment.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("user-data")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_kernels():
+    """Or small cases would test only the interpreted ones. Commands in processes of their own still use those."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(kernels, "MOST_INTERPRETED_CELLS", 0)
         yield
 
 

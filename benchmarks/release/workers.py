@@ -6,6 +6,9 @@ import time
 from contextlib import contextmanager
 from dataclasses import fields
 
+import neo4j
+import numpy as np
+
 import trustgraph as tg
 from trustgraph.core.ids import IdIndex
 from trustgraph.server import EmbeddedServer
@@ -60,7 +63,7 @@ def time_score(views):
 
 
 def watcher_lags(edits, probes):
-    """Make the edits, ten a second. Each probe is one more, by a user whose first TRUST_INF shows that it was handled."""
+    """Make ten edits a second. A probe is one by a new user, whose first TRUST_INF shows that it was handled."""
     lags, waiting, every = [], {}, len(edits) // len(probes)
     with tg.connect() as graph, _session() as session:
         started, number = time.monotonic(), 0

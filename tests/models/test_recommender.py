@@ -9,6 +9,7 @@ from scipy.spatial.distance import cosine
 
 from tests.models.planted import dated, planted, rescaled, shuffled, without
 from trustgraph import InputError, Matrices, ModelError, Recommender, load_model, with_inferred
+from trustgraph.core import kernels
 from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.evaluation.ladder.results import outcome
 from trustgraph.evaluation.metrics import rmse
@@ -21,6 +22,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 EDGES = ("trust", "inferred", "distrust")
+USUAL_INTERPRETED_CELLS = kernels.MOST_INTERPRETED_CELLS
 SPLIT = random_split(with_inferred(planted(users=800)))
 
 
@@ -101,6 +103,17 @@ def test_large_data_is_searched_on_some_items_and_fitted_on_all(model, monkeypat
     quick = Recommender(factors=8).fit(SPLIT.train)
     assert quick.report.pairs == model.report.pairs
     assert figures(quick) == pytest.approx(figures(model), rel=0.1)
+
+
+def test_a_tiny_model_compiles_nothing_and_answers_alike(example, monkeypatch):
+    lists, ratings = example.recommend(["ann", "nia"]), example.predict("ann", example.items)
+    monkeypatch.setattr(kernels, "MOST_INTERPRETED_CELLS", USUAL_INTERPRETED_CELLS)
+    called, run = [], kernels.run
+    monkeypatch.setattr(kernels, "run", lambda *call: called.append(kernels._cells(call[1:])) or run(*call))
+    plain = Recommender().fit(example_data())
+    pd.testing.assert_frame_equal(plain.recommend(["ann", "nia"]), lists, rtol=1e-3)
+    np.testing.assert_allclose(plain.predict("ann", plain.items), ratings, rtol=1e-3)
+    assert 0 < max(called) <= USUAL_INTERPRETED_CELLS
 
 
 def test_a_saved_model_goes_by_its_own_constants(example, tmp_path):

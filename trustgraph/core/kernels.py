@@ -1,10 +1,16 @@
-"""How every kernel is compiled."""
+"""How every kernel is compiled, and when it isn't."""
 
+import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from types import FunctionType
 from typing import Any
 
+import numpy as np
 from numba import njit
+from numba.extending import is_jitted
+
+MOST_INTERPRETED_CELLS = 1500
 
 
 def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -15,3 +21,28 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
         return njit(nogil=True, cache=True, **options)(function)
     except RuntimeError:  # numba found no writable folder, as in a read-only container.
         return njit(nogil=True, **options)(function)
+
+
+def run(kernel: Any, *arguments: Any) -> Any:
+    """Call a kernel. With little to do it runs as plain Python, which is done long before numba would have compiled it.
+
+    The choice goes by the arguments alone, so the same input always rounds alike.
+    """
+    if _cells(arguments) > MOST_INTERPRETED_CELLS:
+        return kernel(*arguments)
+    with np.errstate(all="ignore"):
+        return _interpreted(kernel.__module__)[kernel.__name__](*arguments)
+
+
+def _cells(value: Any) -> int:
+    return sum(map(_cells, value)) if isinstance(value, tuple) else np.size(value)
+
+
+@cache
+def _interpreted(module: str) -> dict[str, Any]:
+    """A module's names, with each kernel's own function in its place."""
+    names = dict(vars(sys.modules[module]))
+    for name, value in names.items():
+        if is_jitted(value):
+            names[name] = FunctionType(value.py_func.__code__, names)
+    return names

@@ -225,11 +225,12 @@ class Model(_HasSettings, ABC):
         return {"user": users, "item": items, "score": scores[listed], "basis": basis[listed]}
 
     def _most_liked(self, n: int, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        from trustgraph.core.kernels import run
         from trustgraph.models.top_kernel import best_columns
 
         if self._for_strangers is None:
             self._for_strangers = self._score_of_strangers()
-        [best] = best_columns(np.where(barred, -np.inf, self._for_strangers)[None], n)
+        [best] = run(best_columns, np.where(barred, -np.inf, self._for_strangers)[None], n)
         return best, self._for_strangers[best]
 
     def _score_of_strangers(self) -> np.ndarray:
@@ -248,6 +249,7 @@ class Model(_HasSettings, ABC):
     def _ranked(
         self, users: np.ndarray, n: int, barred: np.ndarray | None, with_basis: bool
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        from trustgraph.core.kernels import run
         from trustgraph.models.top_kernel import best_columns
 
         best, best_scores = np.empty((len(users), n), dtype=np.int32), np.empty((len(users), n))
@@ -262,7 +264,7 @@ class Model(_HasSettings, ABC):
             scores[row_of_cells(own), own.indices] = -np.inf
             if barred is not None:
                 scores[:, barred] = -np.inf
-            best[chunk] = best_columns(scores, n)
+            best[chunk] = run(best_columns, scores, n)
             best_scores[chunk] = np.take_along_axis(scores, best[chunk], axis=1)
             if with_basis and (listed := best[chunk] >= 0).any():
                 bases[chunk][listed] = basis(np.nonzero(listed)[0], best[chunk][listed])

@@ -24,6 +24,7 @@ def solve(
     steps: int = STEPS,
 ) -> None:
     """Update `factors` in place, with the values of `cells` as targets. `als_kernel.solve_rows` has the system."""
+    from trustgraph.core.kernels import run
     from trustgraph.models.recommender.als_kernel import solve_rows
 
     assert cells.shape == (len(factors), len(other)) and factors.shape[1] == other.shape[1] == len(diagonal)
@@ -41,7 +42,7 @@ def solve(
         factors,
         steps,
     )
-    _by_chunk(lambda rows: solve_rows(*arguments, rows.start, rows.stop), len(factors), _ROWS_PER_CHUNK)
+    _by_chunk(lambda rows: run(solve_rows, *arguments, rows.start, rows.stop), len(factors), _ROWS_PER_CHUNK)
 
 
 def _by_chunk(work: Callable[[slice], Any], rows: int, size: int = _ROWS_PER_PRODUCT) -> list[Any]:

@@ -62,6 +62,7 @@ class UserBatch:
 
     def scores(self, blend: Blend) -> np.ndarray:
         """users × columns."""
+        from trustgraph.core.kernels import run
         from trustgraph.models.products_kernel import add_product
 
         columns, vectors = self.columns, []
@@ -73,8 +74,11 @@ class UserBatch:
             elif issubclass(SIGNALS[name], Vote):
                 voters = self.people(name)
                 starts, places, values = parts(voters)
-                add_product(
-                    (starts, places, values * np.repeat(weights, counts(voters))), parts(columns.liking), scores
+                run(
+                    add_product,
+                    (starts, places, values * np.repeat(weights, counts(voters))),
+                    parts(columns.liking),
+                    scores,
                 )
         if vectors:
             head = columns.head if len(columns.head) < scores.shape[1] else slice(None)

@@ -48,9 +48,10 @@ def nearest_users(own: csr_array, others: csr_array, users: np.ndarray, foes: cs
 
     A row's own user is left out, and their foes: copying someone's ratings or friends must not give a foe a vote.
     """
+    from trustgraph.core.kernels import run
     from trustgraph.models.top_kernel import best_of_product
 
-    starts, columns, values = best_of_product(
-        parts(own), parts(others), others.shape[1], users.astype(np.int32), parts(foes), most
+    starts, columns, values = run(
+        best_of_product, parts(own), parts(others), others.shape[1], users.astype(np.int32), parts(foes), most
     )
     return csr_array((values, columns, starts), shape=(len(users), others.shape[1]))
