@@ -1,4 +1,4 @@
-# Neo4j in Docker, in place of the embedded server. docs/server.md has the steps.
+# Neo4j in Docker, in place of the embedded server, and the service beside it. See docs/server.md and docs/service.md.
 services:
   neo4j:
     image: neo4j:5.26
@@ -32,5 +32,26 @@ services:
       retries: 5
       start_period: 2m
 
+  trustgraph:
+    # It starts only when it is named: `docker compose up trustgraph`.
+    profiles: [serve]
+    build: .
+    init: true
+    restart: unless-stopped
+    stop_grace_period: 3m
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    ports:
+      - "127.0.0.1:8000:8000"
+    volumes:
+      - home:/home/trustgraph
+    environment:
+      NEO4J_URI: bolt://neo4j:7687
+      NEO4J_PASSWORD: "${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of 8 characters or more}"
+      TRUSTGRAPH_TOKEN: "${TRUSTGRAPH_TOKEN:-}"
+      TRUSTGRAPH_READ_TOKEN: "${TRUSTGRAPH_READ_TOKEN:-}"
+
 volumes:
   data:
+  home:

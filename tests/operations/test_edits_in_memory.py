@@ -1,9 +1,11 @@
+import queue
 import time
 
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.running_service import until
 from trustgraph.core.sparse import csr_from, values_at, with_cells
 from trustgraph.operations.live.mirror import Mirror
 
@@ -41,4 +43,21 @@ def test_a_reading_keeps_the_edits_that_it_may_have_missed_and_no_others():
     assert (mirror.value, mirror.lacking()) == ("READbc", ["d"])
     mirror.caught_up().result()
     assert mirror.value == "READbcd"
+    mirror.close()
+
+
+def test_edits_that_gather_during_a_build_share_the_next_and_wait_for_no_later_one():
+    builds, turns = [], queue.Queue()
+    mirror = Mirror(lambda value, edits: builds.append(edits) or turns.get(timeout=60))
+    mirror.value, waits = "", []
+    for edit in "abc":
+        mirror.add(edit)
+        waits.append(mirror.caught_up())
+        until(lambda: builds)
+    turns.put("")
+    until(lambda: len(builds) == 2)
+    mirror.add("d")
+    turns.put("")
+    waits[-1].result(timeout=60)
+    assert builds == [["a"], ["b", "c"]]
     mirror.close()

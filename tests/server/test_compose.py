@@ -15,7 +15,18 @@ pytestmark = pytest.mark.skipif(not shutil.which("docker-compose"), reason="dock
 
 
 def config(**variables):
-    command = ["docker-compose", "--env-file", os.devnull, "--file", COMPOSE_FILE, "config", "--format", "json"]
+    command = [
+        "docker-compose",
+        "--env-file",
+        os.devnull,
+        "--file",
+        COMPOSE_FILE,
+        "--profile",
+        "serve",
+        "config",
+        "--format",
+        "json",
+    ]
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
 
 
@@ -31,6 +42,13 @@ def test_the_service_is_private_durable_and_checked():
     assert "long enough" not in str(service["healthcheck"]["test"])
     for setting in ("dbms.usage_report.enabled", "client.allow_telemetry", "db.checkpoint"):
         assert service["environment"]["NEO4J_" + setting.replace("_", "__").replace(".", "_")] == SETTINGS[setting]
+
+
+def test_trustgraph_is_published_on_loopback_beside_it():
+    service = json.loads(config(NEO4J_PASSWORD="long enough").stdout)["services"]["trustgraph"]
+    assert [(port["host_ip"], port["target"]) for port in service["ports"]] == [("127.0.0.1", 8000)]
+    assert service["depends_on"]["neo4j"]["condition"] == "service_healthy"
+    assert service["environment"]["NEO4J_PASSWORD"] == "long enough"
 
 
 def test_there_is_no_default_password():

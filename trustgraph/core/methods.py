@@ -35,7 +35,15 @@ METHODS = {
         version=1,
         defaults={"stop_probability": 0.15, "precision": 1e-3},
         local=True,
-        cypher=("flow/start", *["flow/step"] * _STEPS, "flow/admit", "keep_the_best", "write"),
+        cypher=(
+            "flow/start",
+            *["flow/step"] * _STEPS,
+            "flow/sum",
+            *["flow/admit"] * 2,
+            "flow/end",
+            "keep_the_best",
+            "write",
+        ),
         guards=(),
         refuses=("through_distrusted", "capped"),
         # Sponsors form a tree only if a step loses more of a walk's strength than rounding does.

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 
+from trustgraph.core.ids import Id, as_id, composed
 from trustgraph.core.threads import thread_count
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.live.graph import LiveGraph
@@ -14,13 +15,15 @@ from trustgraph.service.tokens import FULL
 
 Result = TypeVar("Result")
 EDIT_SECONDS = 15
+# An edit may wait for a user whom the watcher has locked, and shouldn't hold up everyone else's.
+_LANES = 32
 
 
 class Desk:
     def __init__(self, live: LiveGraph) -> None:
         self.live = live
         self._quick = ThreadPoolExecutor(thread_count())
-        self._slow, self._edits, self._forgets = (ThreadPoolExecutor(1) for _ in range(3))
+        self._slow, self._forgets, *self._lanes = (ThreadPoolExecutor(1) for _ in range(2 + _LANES))
 
     @property
     def snapshot(self) -> Snapshot:
@@ -34,12 +37,13 @@ class Desk:
         """For work that reads the whole graph. It takes the snapshot when its turn comes, so a queue holds none."""
         return await asyncio.wrap_future(self._slow.submit(lambda: work(self.snapshot)))
 
-    async def edit(self, work: Callable[..., tuple[Result, Future[None]]], *arguments: Any) -> Result:
-        """Returns once Neo4j has the edit, and memory too."""
+    async def edit(self, work: Callable[..., tuple[Result, Future[None]]], user: Id, *arguments: Any) -> Result:
+        """Returns once Neo4j has the user's edit, and memory too."""
         if not self.live.reachable:
             raise HTTPException(503, "Neo4j doesn't answer, so nothing was stored; try again.")
         try:
-            stored = asyncio.wrap_future(self._edits.submit(work, *arguments))
+            lane = self._lanes[hash(composed(as_id(user))) % _LANES]
+            stored = asyncio.wrap_future(lane.submit(work, user, *arguments))
             report, reflected = await asyncio.wait_for(stored, EDIT_SECONDS)
         except TimeoutError:
             raise HTTPException(503, "Neo4j didn't confirm the edit in time; it is safe to send again.") from None
@@ -51,7 +55,7 @@ class Desk:
         return await asyncio.wrap_future(self._forgets.submit(self.live.forget, user))
 
     def close(self) -> None:
-        for pool in (self._quick, self._slow, self._edits, self._forgets):
+        for pool in (self._quick, self._slow, self._forgets, *self._lanes):
             pool.shutdown(wait=False, cancel_futures=True)
 
 

@@ -1,43 +1,36 @@
 // A step. Each user of the frontier shares out their mass by their trust, and objects by their distrust's share of all
-// their weights. A `claim` is [a walk's strength, negated; the id of the user before; that user], so the least one wins.
-CALL (flow, total, known) {
-  UNWIND flow.frontier AS entry
+// their weights. `amounts` lists the [user, weight, opposition, hops] that it adds.
+CALL (steps, total, known) {
+  UNWIND steps[-1].frontier AS entry
   WITH entry[0] AS user, entry[1] AS mass, entry[2] * (1 - $stop_probability) AS walk
   <<statements>>
-  WITH collect([user, mass, walk, trusted, trust_total, distrusted, trust_total + distrust_total]) AS rows,
+  WITH collect(CASE WHEN trusted <> [] THEN [user, mass / trust_total, walk / trust_total, trusted] END) AS vouchers,
+       collect([mass, trust_total + distrust_total, distrusted]) AS objectors,
        collect(['trust', id(user), trust_digest]) + collect(['distrust', id(user), distrust_digest]) AS seen
-  WITH *, total * $stop_probability * (1 - $stop_probability) ^ (flow.t - 1) AS gain,
-       $precision * (1 - 1e-9) / (1 - $stop_probability) ^ flow.t AS least
-  CALL (rows, flow, known, gain, least) {
-    CALL (rows, flow) {
-      UNWIND rows AS row
-      WITH row, row[0] AS voucher
-      WITH row, voucher, toString(voucher.id) AS name
-      UNWIND row[3] AS edge
-      WITH *, row[2] / row[4] * edge[1] AS walk
-      // Walks tie if they agree to 20 binary places.
-      WITH *, 2.0 ^ (floor(log(walk * (1 + 3e-12)) / log(2)) - 20) AS unit
-      RETURN edge[0] AS next, row[1] / row[4] * edge[1] AS mass, walk, 0.0 AS against, null AS before,
-             [-floor(walk * (1 + 3e-12) / unit) * unit, name, voucher] AS claim
-      UNION ALL
-      UNWIND rows AS row
-      UNWIND row[5] AS edge
-      RETURN edge[0] AS next, 0.0 AS mass, 0.0 AS walk, row[1] * (edge[1] / row[6]) AS against, null AS before,
-             null AS claim
-      UNION ALL
-      UNWIND flow.reached AS before
-      RETURN before.user AS next, 0.0 AS mass, 0.0 AS walk, 0.0 AS against, before, before.claim AS claim
-    }
-    WITH next, sum(mass) AS mass, max(walk) AS walk, sum(against) AS against, min(claim) AS claim,
-         head(collect(before)) AS before
-    WHERE NOT next IN known
-    WITH *, coalesce(before.pro, 0) + gain * mass AS pro, coalesce(before.con, 0) + gain * against AS con
-    WITH *, mass > 0 AND mass >= least AND con < pro * (1 - 1e-9) AND flow.t + 1 < $max_hops AS goes_on
-    RETURN collect(CASE WHEN goes_on THEN [next, mass, walk] END) AS frontier, collect({
-      user: next, claim: claim, pro: pro, con: con, hops: coalesce(before.hops, CASE WHEN mass > 0 THEN flow.t + 1 END),
-      largest: CASE WHEN goes_on AND mass > coalesce(before.largest, 0) THEN mass ELSE before.largest END
-    }) AS reached
+  WITH *, size(steps) + 1 AS hops, total * $stop_probability * (1 - $stop_probability) ^ (size(steps) - 1) AS gain,
+       $precision * (1 - 1e-9) / (1 - $stop_probability) ^ size(steps) AS least
+  CALL (vouchers, known, gain, least, hops) {
+    UNWIND vouchers AS row
+    WITH row[1] AS mass, row[2] AS walk, row[3] AS edges
+    UNWIND edges AS edge
+    WITH edge[0] AS next, sum(mass * edge[1]) AS mass, max(walk * edge[1]) AS walk WHERE mass > 0
+    RETURN collect([next, gain * mass, 0.0, hops]) AS gains, collect(
+      CASE WHEN mass < least OR hops = $max_hops THEN null WHEN NOT next IN known THEN [next, mass, walk] END
+    ) AS arrived
   }
-  RETURN {t: flow.t + 1, frontier: frontier, reached: reached, seen: flow.seen + seen} AS step
+  WITH vouchers, seen, arrived, [entry IN arrived | entry[0]] AS users, gains + COLLECT {
+    UNWIND objectors AS row UNWIND row[2] AS edge RETURN [edge[0], 0.0, gain * row[0] * (edge[1] / row[1]), null]
+  } AS amounts
+  // Those whose opposition so far is at least their weight go no further.
+  CALL (steps, amounts, users) {
+    UNWIND CASE WHEN users <> [] THEN [step IN steps | step.amounts] + [amounts] END AS some
+    UNWIND some AS amount
+    WITH amount WHERE amount[0] IN users
+    WITH amount[0] AS user, sum(amount[1]) AS pro, sum(amount[2]) AS con WHERE con >= pro * (1 - 1e-9)
+    RETURN collect(user) AS halted
+  }
+  RETURN {
+    frontier: [entry IN arrived WHERE NOT entry[0] IN halted], vouchers: vouchers, amounts: amounts, seen: seen
+  } AS step
 }
-WITH source, total, known, shares, step AS flow
+WITH source, total, known, steps + step AS steps

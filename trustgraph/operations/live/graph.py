@@ -41,7 +41,7 @@ Stored = tuple[Any, Future[None]]
 
 
 class LiveGraph:
-    """Make edits from one thread, so that they reach memory in the order in which Neo4j took them."""
+    """Make one user's edits from one thread, so that they reach memory in the order in which Neo4j took them."""
 
     def __init__(self, gateway: Gateway, model_file: Path | None = None, watching: bool = True) -> None:
         if gateway.again is None:

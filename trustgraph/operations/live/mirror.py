@@ -41,21 +41,22 @@ class Mirror(Generic[Value]):
     def __init__(self, edited: Callable[[Value, list[Edit]], Value]) -> None:
         self.value: Value | None = None
         self._edited, self._lock, self._builder = edited, threading.Lock(), ThreadPoolExecutor(1)
-        # Each edit that the last reading may have missed, with when it was added. `value` has the first `_applied`.
-        self._log: list[tuple[float, Edit]] = []
-        self._applied = 0
+        # Each edit that the last reading may have missed, with its number and when it was added.
+        self._log: list[tuple[int, float, Edit]] = []
+        self._added = self._applied = 0
 
     def add(self, edit: Edit) -> None:
         with self._lock:
-            self._log.append((time.monotonic(), edit))
+            self._added += 1
+            self._log.append((self._added, time.monotonic(), edit))
 
     def lacking(self) -> list[Edit]:
         with self._lock:
-            return [edit for _, edit in self._log[self._applied :]]
+            return [edit for number, _, edit in self._log if number > self._applied]
 
     def caught_up(self) -> Future[None]:
         """Done once `value` has every edit that was added before this call."""
-        return self._builder.submit(self._catch_up)
+        return self._builder.submit(self._catch_up, self._added)
 
     def rebased(self, read: Value | None, started: float) -> Future[None]:
         """Go on from a reading, which began at this monotonic time, and so has all that was added before."""
@@ -64,16 +65,19 @@ class Mirror(Generic[Value]):
     def close(self) -> None:
         self._builder.shutdown()
 
-    def _catch_up(self) -> None:
-        if (edits := self.lacking()) and self.value is not None:
-            self.value = self._edited(self.value, edits)
-        with self._lock:
-            self._applied += len(edits)
+    def _catch_up(self, wanted: int) -> None:
+        # An earlier turn may have taken these edits along. Building for later ones would hold up this answer.
+        if wanted > self._applied:
+            self._apply(self.value, self._applied)
 
     def _rebase(self, read: Value | None, started: float) -> None:
         with self._lock:
-            known = len(self._log)
-            later = [entry for entry in self._log if entry[0] >= started]
-        self.value = None if read is None else self._edited(read, [edit for _, edit in later])
+            self._log = [entry for entry in self._log if entry[1] >= started or entry[0] > self._applied]
+            missed_from = next((number - 1 for number, added, _ in self._log if added >= started), self._added)
+        self._apply(read, missed_from)
+
+    def _apply(self, value: Value | None, after: int) -> None:
         with self._lock:
-            self._log, self._applied = later + self._log[known:], len(later)
+            edits, last = [edit for number, _, edit in self._log if number > after], self._added
+        self.value = None if value is None else self._edited(value, edits)
+        self._applied = last
