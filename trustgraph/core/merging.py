@@ -3,7 +3,7 @@
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import infer_dtype, is_list_like
+from pandas.api.types import infer_dtype, is_integer_dtype, is_list_like
 
 
 def merge(left: pd.DataFrame, right: pd.DataFrame, on: Any = None, **options: Any) -> pd.DataFrame:
@@ -16,8 +16,10 @@ def merge(left: pd.DataFrame, right: pd.DataFrame, on: Any = None, **options: An
     named = (options.get(side, shared) for side in ("left_on", "right_on"))
     for keys in zip(*(names if is_list_like(names) else [names] for names in named), strict=False):
         sides = list(zip((left, right), keys, strict=True))
-        whole = [infer_dtype(side[key].astype(object)) == "integer" for side, key in sides]
-        if any(whole) and not all(whole):
-            side, key = sides[whole.index(True)]
-            side[key] = side[key].astype("string")
+        kinds = [infer_dtype(side[key].astype(object)) for side, key in sides]
+        if kinds.count("string") == 1:
+            side, key = sides[1 - kinds.index("string")]
+            # One gap makes floats of a column of whole numbers.
+            numbers = side[key].astype(object).convert_dtypes()
+            side[key] = numbers.astype("string") if is_integer_dtype(numbers) else side[key]
     return left.merge(right, on=on, **options)

@@ -249,7 +249,7 @@ class Status:
         return lines + (["Attached:", *(f"  {line}" for line in self.mapping.lines())] if self.mapping else [])
 
     def keeps_up(self, max_lag: float) -> bool:
-        return self.lag is not None and self.lag <= max_lag and not self.unreadable_examples
+        return self.fresh or (self.lag is not None and 0 < self.lag <= max_lag and not self.unreadable_examples)
 
     def _verdicts(self) -> str:
         bans = f"{counted(self.banned, 'user')} banned"

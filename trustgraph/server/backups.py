@@ -10,7 +10,7 @@ from pathlib import Path
 
 from trustgraph.core.errors import InputError, ServerError, TrustGraphError
 from trustgraph.core.progress import task
-from trustgraph.server.folder import DATABASE
+from trustgraph.server.folder import DATABASE, Folder
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MemoryPlan
 from trustgraph.server.probe import count_nodes
@@ -69,6 +69,7 @@ def _home_to_dump(server: Lifecycle, memory: MemoryPlan | None) -> Path:
 
 
 def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
+    """Unpack beside the data, swap, and drop the old data only when the new has answered a query."""
     if not overwrite:
         _refuse_to_replace_data(server)
     memory = _running_memory(server)
@@ -77,7 +78,12 @@ def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
         if not overwrite:
             _refuse_to_replace_data(server)  # Other clients could write while it unpacked.
         server.stop()
-        swap(server, draft, str(path), memory)
+        swap(server.folder, draft)
+        try:
+            server.start(memory)
+        except TrustGraphError as error:
+            raise ServerError(f"Nothing was changed, because {path} couldn't be opened: {error}") from error
+        keep_swapped(server.folder, draft)
 
 
 @contextmanager
@@ -94,16 +100,14 @@ def drafting(server: Lifecycle) -> Iterator[Path]:
             server.start(running)
 
 
-def swap(server: Lifecycle, draft: Path, what: str, memory: MemoryPlan | None) -> None:
-    """Put a draft in place of a stopped server's data, and drop that only when the new has answered a query."""
-    folder = server.folder
+def swap(folder: Folder, draft: Path) -> None:
+    """Put a draft in place of a stopped server's data. Until `keep_swapped`, the next command undoes that."""
     folder.data.mkdir(exist_ok=True)
     folder.data.rename(folder.path / SET_ASIDE)
     (draft / "data").rename(folder.data)
-    try:
-        server.start(memory)
-    except TrustGraphError as error:
-        raise ServerError(f"Nothing was changed, because {what} couldn't be opened: {error}") from error
+
+
+def keep_swapped(folder: Folder, draft: Path) -> None:
     (folder.path / SET_ASIDE).rename(draft / SET_ASIDE)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from trustgraph.core.errors import ServerError
 from trustgraph.core.progress import task
-from trustgraph.server.backups import drafting, swap
+from trustgraph.server.backups import drafting, keep_swapped, swap
 from trustgraph.server.folder import DATABASE, Folder
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MemoryPlan
@@ -24,9 +24,9 @@ def fill_if_empty(server: Lifecycle, files: Files) -> bool:
     """Import into a draft, and swap that in whole. Returns false, with nothing changed, if the database isn't empty."""
     folder, written = server.folder, _log_size(server.folder)
     if not server.process() or not _is_empty(folder):
+        log.info("The database has nodes or indexes already, so this load goes in batches, and not by the importer.")
         return False
-    memory = MemoryPlan(folder.read().memory_mb)
-    heap = f"-Xmx{min(memory.heap_mb, 1024)}m"
+    heap = f"-Xmx{min(MemoryPlan(folder.read().memory_mb).heap_mb, 1024)}m"
     with drafting(server) as draft:
         with task("Writing files for the importer"):
             named = files(draft)
@@ -45,7 +45,9 @@ def fill_if_empty(server: Lifecycle, files: Files) -> bool:
         for part in ("databases", "transactions"):
             shutil.copytree(folder.data / part / "system", draft / "data" / part / "system")
         shutil.copytree(folder.data / "dbms", draft / "data" / "dbms")
-        swap(server, draft, "the imported data", memory)
+        swap(folder, draft)
+        # Before the server starts: others may write from then on, and the old data is empty.
+        keep_swapped(folder, draft)
     return True
 
 

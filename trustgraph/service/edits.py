@@ -36,7 +36,7 @@ async def rate(rated: shapes.Rating, desk: ReadyDesk) -> Any:
 
 @router.put("/v1/bans", response_model=Stored, responses=failures(404))
 async def ban(account: shapes.Account, desk: ReadyDesk) -> Any:
-    """A banned user passes no trust and has no say. Every statement stays."""
+    """A banned user passes no trust and has no say in verdicts. Every statement stays."""
     return {"result": "added" if (await desk.edit(desk.live.set_ban, account.user, True)).users else "unchanged"}
 
 

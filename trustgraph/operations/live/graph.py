@@ -4,13 +4,14 @@ import logging
 import threading
 import time
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from trustgraph.core.dates import When
-from trustgraph.core.errors import InputError, ModelError, ServerError, TrustGraphError
+from trustgraph.core.errors import InputError, ModelError, ServerError, TrustGraphError, UnknownIdError
 from trustgraph.core.findings import BanReport
 from trustgraph.core.ids import Id, as_id, composed
 from trustgraph.core.reports import ForgetReport, PairChanges
@@ -75,7 +76,7 @@ class LiveGraph:
     @property
     def inference_lag(self) -> float:
         """At least the age in seconds of the oldest change that TRUST_INF lacks."""
-        return 0.0 if self._fresh and self.reachable else time.monotonic() - self._inferred_to
+        return 0.0 if self._fresh else time.monotonic() - self._inferred_to
 
     @property
     def memory_lag(self) -> float:
@@ -96,25 +97,38 @@ class LiveGraph:
         changes = load.rate(self._store(), user, item, rating, when).ratings or PairChanges()
         if not changes.older:
             self.lists.add(Edit("ratings", as_id(user), as_id(item), rating, one_time(when)))
-        if self.snapshots.value and user not in self.snapshots.value.users:
-            # A statement about oneself makes the user, and nothing else.
-            self.snapshots.add(Edit("statements", as_id(user), as_id(user), 1, np.nan))
+        if self._met(user):
             self.snapshots.caught_up().result()
         return changes, self.lists.caught_up()
 
     def set_ban(self, user: Id, banned: bool) -> tuple[BanReport, Future[None]]:
         report = set_bans(self._store(), [user], banned)
-        if self.snapshots.value and user not in self.snapshots.value.users:
-            self.read()
+        self._met(user)
         self.snapshots.add(Edit("bans", as_id(user), "", banned, np.nan))
         return report, self.snapshots.caught_up()
 
     def forget(self, user: Id) -> ForgetReport:
         """Any thread may call this. It returns once memory holds nothing of the user."""
         try:
-            return forget.forget(self._store(), user, FORGET_WAIT_SECONDS)
-        finally:
+            report = forget.forget(self._store(), user, FORGET_WAIT_SECONDS)
+        except UnknownIdError:
+            if self._knows(user):  # Somebody else has just forgotten them.
+                self.read()
+            raise
+        try:
             self.read()
+        except ServerError:
+            return replace(report, remains=["this service's memory, until its next scan", *report.remains])
+        return report
+
+    def _knows(self, user: Id) -> bool:
+        return self.snapshots.value is not None and user in self.snapshots.value.users
+
+    def _met(self, user: Id) -> bool:
+        """Whether a user whom Neo4j has is new to memory. A statement about oneself makes them, and nothing else."""
+        if new := not self._knows(user):
+            self.snapshots.add(Edit("statements", as_id(user), as_id(user), 1, np.nan))
+        return new
 
     def lists_for(self, user: str | None) -> Future[None] | None:
         """What a user's list must wait for. Folding in is slow, so a statement waits until its source asks."""
@@ -127,16 +141,16 @@ class LiveGraph:
         with self._reading:
             started, version = time.monotonic(), self._current_version()
             model = self._load_model(version[1])
-            reading = self._reader.ask(model is not None)
-            self.snapshots.rebased(reading.snapshot, started).result()
             try:
+                reading = self._reader.ask(model is not None)
+                self.snapshots.rebased(reading.snapshot, started).result()
                 self.lists.rebased(Lists(model, reading.data) if model else None, started).result()
-            except ModelError as error:
-                log.warning("%s No lists are served meanwhile.", error)
-                self.lists.rebased(None, started).result()
+            finally:
+                self._rested_at = time.monotonic() + _REST * (time.monotonic() - started)
             self._version, self._read_at, self._followed_to, self._fresh = version, started, started, reading.fresh
             self._inferred_to = max(self._inferred_to, started * reading.fresh)
-            self._rested_at, self.ready = time.monotonic() + _REST * (time.monotonic() - started) * self.ready, True
+            if not self.ready:  # The first reading was slow for starting up.
+                self.ready, self._rested_at = True, started
 
     def _store(self) -> Store:
         return Store.open(self._gateway)
@@ -145,27 +159,30 @@ class LiveGraph:
         return self._gateway.last_write(), model_stamp(self._model_file)
 
     def _load_model(self, stamp: Any) -> Model | None:
-        if stamp != self._model[0]:
-            self._model = stamp, None
+        known, model = self._model
+        if stamp != known or model is None:
             try:
-                self._model = stamp, stamp and load_model(self._model_file)
+                model = stamp and load_model(self._model_file)
             except ModelError as error:
-                log.warning("%s No lists are served meanwhile.", error)
-        return self._model[1]
+                model = None
+                if stamp != known:
+                    log.warning("%s No lists are served meanwhile.", error)
+            self._model = stamp, model
+        return model
 
     def _follow(self) -> None:
         trouble = None
         while not self._stop.is_set():
             try:
                 self._look()
-                if trouble:
+                if trouble and self._version:
+                    trouble = None
                     log.info("Following the database again.")
-                trouble, self.reachable = None, True
             except TrustGraphError as error:
                 if str(error) != trouble and not self._stop.is_set():
                     log.warning("%s Answers come from memory meanwhile.", error)
                 # What comes back may be a restored backup.
-                trouble, self.reachable, self._version = str(error), not isinstance(error, ServerError), None
+                trouble, self._version, self._fresh = str(error), None, False
                 self._gateway.forget_writes()
             except Exception:
                 log.exception("The follower failed, and tries again.")
@@ -175,8 +192,12 @@ class LiveGraph:
     def _look(self) -> None:
         if self._watcher and self.ready:
             self._watcher.keep_running()
-        now = time.monotonic()
-        if self._current_version() == self._version and now < self._read_at + _LONGEST_TRUST_SECONDS:
+        try:
+            now, version, self.reachable = time.monotonic(), self._current_version(), True
+        except ServerError:
+            self.reachable = False
+            raise
+        if version == self._version and now < self._read_at + _LONGEST_TRUST_SECONDS:
             self._followed_to, self._inferred_to = now, now if self._fresh else self._inferred_to
             return
         self._fresh = False

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from trustgraph.core.errors import ModelError
 from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import Model, seen
 from trustgraph.operations.community.editing import with_pairs
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.live.mirror import Edit, pairs_among
 from trustgraph.operations.serving import Current, caught_up
+
+log = logging.getLogger(__name__)
 
 
 def edited_snapshot(snapshot: Snapshot, edits: list[Edit]) -> Snapshot:
@@ -41,10 +44,14 @@ def edited_lists(lists: Lists, edits: list[Edit]) -> Lists:
     for kind in ("statements", "ratings"):
         if pairs := pairs_among(edits, kind):
             data = with_pairs(data, pairs)
-    now = caught_up(lists.saved, data, logging.DEBUG)
-    # pandas builds an index's table on first use, which threads can't share.
-    for index in (data.users, data.items, now.model.users, now.model.items):
-        index.find(index.ids[:1])
-    busiest = data.users.ids[np.argsort(np.diff(seen(data).indptr))[-1:]]
-    now.model.listed([*busiest, None], 1, None, None, "popular")
+    try:
+        now = caught_up(lists.saved, data, logging.DEBUG)
+        # pandas builds an index's table on first use, which threads can't share.
+        for index in (data.users, data.items, now.model.users, now.model.items):
+            index.find(index.ids[:1])
+        busiest = data.users.ids[np.argsort(np.diff(seen(data).indptr))[-1:]]
+        now.model.listed([*busiest, None], 1, None, None, "popular")
+    except ModelError as error:  # The edits are stored all the same.
+        log.warning("%s No lists are served meanwhile.", error)
+        return Lists(lists.saved, data)
     return Lists(lists.saved, data, now)

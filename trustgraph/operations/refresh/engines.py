@@ -40,11 +40,15 @@ _AUTO_STATEMENTS = 2000
 
 @dataclass(frozen=True)
 class Rewritten:
-    """One batch. `handed_over` is true if it was too much for Cypher, and the kernel did it."""
+    """One batch. `handed_over` is true if it was too much for Cypher, and the kernel did it.
+
+    The sparse engine also gives the edges that the sources now have `stored`.
+    """
 
     sources: int
     changes: Changes
     handed_over: bool = False
+    stored: InferredEdges | None = None
 
 
 Rewrites = Generator[Rewritten, None, None]
@@ -80,7 +84,7 @@ def rewrite_sparse(lease: Lease, plan: Plan, tolerance: float, scheduler: str | 
     jobs = batches(plan.sources, edge_bounds(plan))
 
     def write(job: tuple[np.ndarray, InferredEdges]) -> Rewritten:
-        return Rewritten(len(job[0]), _write_computed(lease, plan, tolerance, *job))
+        return _write_computed(lease, plan, tolerance, *job)
 
     with closing(edges_by_batch(plan.method, jobs, scheduler)) as computed:
         yield from threaded(write, zip(jobs, computed, strict=True), _SESSIONS)
@@ -115,7 +119,7 @@ def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float, may_hand_over:
         return in_kernel(sources)
 
     def in_kernel(sources: np.ndarray) -> Changes:
-        return _write_computed(lease, plan, tolerance, sources, plan.method.edges(sources))
+        return _write_computed(lease, plan, tolerance, sources, plan.method.edges(sources)).changes
 
     def write(sources: np.ndarray) -> Rewritten:
         if not may_hand_over:
@@ -130,18 +134,21 @@ def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float, may_hand_over:
     yield from threaded(write, batches(plan.sources, costs[plan.sources], _VISITS_PER_BATCH), _SESSIONS)
 
 
-def _write_computed(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Changes:
-    def write(some: np.ndarray) -> Changes:
+def _write_computed(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Rewritten:
+    def write(some: np.ndarray) -> tuple[Changes, InferredEdges]:
         return _write_batch(lease, plan, tolerance, some, edges[(some[0] <= edges.source) & (edges.source <= some[-1])])
 
-    return sum(in_halves(write, sources), Changes())
+    changes, stored = zip(*in_halves(write, sources), strict=True)
+    return Rewritten(len(sources), sum(changes, Changes()), stored=InferredEdges.joined(stored))
 
 
-def _write_batch(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Changes:
+def _write_batch(
+    lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges
+) -> tuple[Changes, InferredEdges]:
     users = plan.survey.users
     counts = np.bincount(np.searchsorted(sources, edges.source), minlength=len(sources))
 
-    def write(tx: Transaction) -> Changes:
+    def write(tx: Transaction) -> tuple[Changes, InferredEdges]:
         stored, links = read_inferred(tx, users, sources)
         needed = differences(stored, edges, tolerance)
         delete_links(tx, links[needed.surplus])
@@ -150,6 +157,7 @@ def _write_batch(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray
         # Users are locked only from here on, so our two sessions can't deadlock.
         lease.fence(tx)
         settle(tx, users, sources, counts)
-        return needed.changes
+        untouched = np.delete(np.arange(len(stored)), np.concatenate([needed.surplus, needed.outdated]))
+        return needed.changes, InferredEdges.joined([stored[untouched], needed.corrected, needed.missing])
 
     return lease.write_unfenced(write, len(edges) + int(plan.survey.ledger.stored[sources].sum()))
