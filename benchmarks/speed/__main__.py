@@ -15,18 +15,27 @@ PAGE = Path(__file__).parents[2] / "docs" / "results.md"
 def on_signed_epinions(results: Results) -> None:
     data = datasets.matrices("epinions-signed")
     kernel.measure(SignedGraph(data.trust, data.distrust), results)
-    with new_site(gds=True) as site:
+    with new_site() as site:
         # A small graph first, so that neither side pays for warming up the JVM.
         writing.measure(site, datasets.files("bitcoin-otc"), Results(quiet=True))
         site.empty()
         first_infer = writing.measure(site, datasets.files("epinions-signed"), results)
-        writing.beside_gds(site, first_infer, results)
         asking.measure(site, first_infer, results)
         freshness.measure(site, first_infer, results)
 
 
+def beside_gds(results: Results) -> None:
+    with new_site(gds=True) as site:
+        for name in ("bitcoin-otc", "epinions-signed"):
+            site.empty()
+            site.graph.load(**datasets.files(name))
+            first_infer = site.graph.infer("sparse").seconds
+        writing.beside_gds(site, first_infer, results)
+
+
 PARTS = {
     "graph": on_signed_epinions,
+    "gds": beside_gds,
     "methods": freshness.flow_beside_walk,
     "run": scale.on_public_data,
     "scale": scale.at_the_papers_size,
