@@ -5,11 +5,11 @@ import pandas as pd
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
-from trustgraph.core.sparse import keep_cells, row_of_cells
+from trustgraph.core.sparse import empty_csr, keep_cells, row_of_cells
 from trustgraph.core.threads import thread_count
 from trustgraph.models.base import Model
 from trustgraph.models.gains import least_liked
-from trustgraph.models.recommender.votes import counts, shares, strongest, with_singles
+from trustgraph.models.recommender.votes import counts, nearest_users, shares, with_singles
 
 
 class Peer(Model):
@@ -69,8 +69,8 @@ class NeighbourVote(Peer):
         return {"unit": unit, "raters": unit.T.tocsr(), "feedback": feedback, "ties": 1e-7 * feedback.sum(axis=0)}
 
     def _score(self, users):
-        state = self.state
-        nearest = strongest(state["unit"][users] @ state["raters"], users, self.given["neighbours"])
+        state, no_foes = self.state, with_singles(empty_csr((len(self.users),) * 2), 1)
+        nearest = nearest_users(state["unit"][users], state["raters"], users, no_foes, self.given["neighbours"])
         return (nearest @ state["feedback"]).toarray() + state["ties"]
 
 

@@ -37,7 +37,6 @@ class History:
     def __init__(self, seed, database, monkeypatch):
         self.rng, self.database, self.monkeypatch = random.Random(seed), database, monkeypatch
         self.clients = [tg.connect(driver=database.driver) for _ in range(2)]
-        self.clients[0]._pipeline.recalling = seed % 4 > 0  # As the watcher's is.
         self.last_by_hand = None
         database.write(plain.dated(plain.random_statements(seed, NAMES), seed))
 

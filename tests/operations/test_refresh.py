@@ -69,17 +69,6 @@ def test_small_moves_lag_but_never_drift(graph, database):
     assert written == [0, 0, 1, 0, 0, 1]
 
 
-def test_the_watcher_passes_over_sources_that_would_stay_as_they_are_and_never_drifts(graph, database):
-    graph.load(frame([("a", "b", 1), ("b", "c", 1), ("b", "d", 1), ("z", "a", 1)]))
-    rounds, redone = graph.watch(interval=0.01, engine="sparse"), []
-    settings = next(rounds).settings
-    for step in range(1, 7):
-        graph.trust("b", "c", 1 + 0.0008 * step)
-        redone.append(next(rounds).sources_redone)
-        database.assert_right(settings)
-    assert redone == [1, 1, 3, 1, 1, 3]
-
-
 def test_a_user_who_loses_the_label_and_gets_it_back_is_redone(graph, database):
     database.write([("a", "b", 1), ("d", "a", 1)])
     graph.infer()

@@ -40,15 +40,11 @@ _AUTO_STATEMENTS = 2000
 
 @dataclass(frozen=True)
 class Rewritten:
-    """One batch. `handed_over` is true if it was too much for Cypher, and the kernel did it.
-
-    The sparse engine also gives the edges that the sources now have `stored`.
-    """
+    """One batch. `handed_over` is true if it was too much for Cypher, and the kernel did it."""
 
     sources: int
     changes: Changes
     handed_over: bool = False
-    stored: InferredEdges | None = None
 
 
 Rewrites = Generator[Rewritten, None, None]
@@ -84,7 +80,7 @@ def rewrite_sparse(lease: Lease, plan: Plan, tolerance: float, scheduler: str | 
     jobs = batches(plan.sources, edge_bounds(plan))
 
     def write(job: tuple[np.ndarray, InferredEdges]) -> Rewritten:
-        return _write_computed(lease, plan, tolerance, *job)
+        return Rewritten(len(job[0]), _write_computed(lease, plan, tolerance, *job))
 
     with closing(edges_by_batch(plan.method, jobs, scheduler)) as computed:
         yield from threaded(write, zip(jobs, computed, strict=True), _SESSIONS)
@@ -119,7 +115,7 @@ def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float, may_hand_over:
         return in_kernel(sources)
 
     def in_kernel(sources: np.ndarray) -> Changes:
-        return _write_computed(lease, plan, tolerance, sources, plan.method.edges(sources)).changes
+        return _write_computed(lease, plan, tolerance, sources, plan.method.edges(sources))
 
     def write(sources: np.ndarray) -> Rewritten:
         if not may_hand_over:
@@ -134,21 +130,18 @@ def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float, may_hand_over:
     yield from threaded(write, batches(plan.sources, costs[plan.sources], _VISITS_PER_BATCH), _SESSIONS)
 
 
-def _write_computed(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Rewritten:
-    def write(some: np.ndarray) -> tuple[Changes, InferredEdges]:
+def _write_computed(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Changes:
+    def write(some: np.ndarray) -> Changes:
         return _write_batch(lease, plan, tolerance, some, edges[(some[0] <= edges.source) & (edges.source <= some[-1])])
 
-    changes, stored = zip(*in_halves(write, sources), strict=True)
-    return Rewritten(len(sources), sum(changes, Changes()), stored=InferredEdges.joined(stored))
+    return sum(in_halves(write, sources), Changes())
 
 
-def _write_batch(
-    lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges
-) -> tuple[Changes, InferredEdges]:
+def _write_batch(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Changes:
     users = plan.survey.users
     counts = np.bincount(np.searchsorted(sources, edges.source), minlength=len(sources))
 
-    def write(tx: Transaction) -> tuple[Changes, InferredEdges]:
+    def write(tx: Transaction) -> Changes:
         stored, links = read_inferred(tx, users, sources)
         needed = differences(stored, edges, tolerance)
         delete_links(tx, links[needed.surplus])
@@ -157,7 +150,6 @@ def _write_batch(
         # Users are locked only from here on, so our two sessions can't deadlock.
         lease.fence(tx)
         settle(tx, users, sources, counts)
-        untouched = np.delete(np.arange(len(stored)), np.concatenate([needed.surplus, needed.outdated]))
-        return needed.changes, InferredEdges.joined([stored[untouched], needed.corrected, needed.missing])
+        return needed.changes
 
     return lease.write_unfenced(write, len(edges) + int(plan.survey.ledger.stored[sources].sum()))

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from trustgraph.core.checks import Count, Seconds, Switch, checked_fields
-from trustgraph.core.edges import InferredEdges
 from trustgraph.core.progress import task
 from trustgraph.core.reports import Changes, InferenceReport
 from trustgraph.core.settings import InferenceSettings
@@ -19,7 +18,6 @@ from trustgraph.core.threads import pieces
 from trustgraph.inference.methods import BATCH_EDGES, MAX_EDGES, refuse_too_many_edges
 from trustgraph.operations.refresh.engines import check_engine, choose_engine, rewrite_in_cypher, rewrite_sparse
 from trustgraph.operations.refresh.plan import Plan, plan_round
-from trustgraph.operations.refresh.recall import MOST_EDGES, Recall
 from trustgraph.operations.refresh.survey import Survey, follow_marks, scan
 from trustgraph.store import ledger
 from trustgraph.store.gateway import Gateway, Transaction, in_halves
@@ -63,15 +61,12 @@ class Request:
 
 
 class Pipeline:
-    """Runs rounds on one database, and remembers the last one's graph for `scan=False`.
-
-    One that is `recalling` also remembers the edges that it wrote, which pays where round follows round.
-    """
+    """Runs rounds on one database, and remembers the last one's graph for `scan=False`."""
 
     def __init__(self, gateway: Gateway) -> None:
-        self.gateway, self.recalling = gateway, False
+        self.gateway = gateway
         # Valid only while the lease's token is this one: any other term may have moved the fingerprints.
-        self._known: tuple[str | None, Survey, Recall] | None = None
+        self._known: tuple[str | None, Survey] | None = None
 
     @property
     def survey(self) -> Survey | None:
@@ -89,27 +84,20 @@ class Pipeline:
         known, self._known = self._known, None
         engine, changes, handed_over, token = None, Changes(), 0, store.token
 
-        survey, recall = known[1:] if known and known[0] == token else (None, Recall())
-
         # Looking needs no lease, so a round with nothing to do writes nothing at all.
         if not store.holder:
-            plan = self._plan(store, request, survey)
+            plan = self._plan(store, request, known[1] if known and known[0] == token else None)
         if plan is None or not plan.is_empty or not store.inferred_by(plan.settings) or store.again().token != token:
             store.constrain_ids()
             with hold_lease(store, request.wait) as lease:
                 if plan is None or lease.previous_token != token:
-                    plan, recall = self._plan(lease.store, request, None), Recall()
-                written: list[InferredEdges] | None = None
-                if self.recalling and store.read(count_inferred) <= MOST_EDGES:
-                    plan = recall.narrowed(plan, request.tolerance(lease.store), partial(_check_stop, request))
-                    written = []
-                engine, changes, handed_over = _carry_out(lease, plan, request, written)
-                recall = Recall() if written is None else recall.after(plan, written)
+                    plan = self._plan(lease.store, request, None)
+                engine, changes, handed_over = _carry_out(lease, plan, request)
                 milliseconds = round(1000 * (time.perf_counter() - started)) if request.scan else None
                 lease.write(lambda tx: tx.rows("state_refreshed", milliseconds=milliseconds))
                 token = lease.token
 
-        self._known = token, plan.survey.settled(plan.fingerprints), recall
+        self._known = token, plan.survey.settled(plan.fingerprints)
         return InferenceReport(
             engine,
             plan.settings,
@@ -138,9 +126,7 @@ class Pipeline:
         return plan
 
 
-def _carry_out(
-    lease: Lease, plan: Plan, request: Request, written: list[InferredEdges] | None
-) -> tuple[str | None, Changes, int]:
+def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, Changes, int]:
     """Each step is durable before the next begins, so that a crash anywhere leaves enough marked."""
     users, marks = plan.survey.users, list(plan.survey.marks.items())
 
@@ -172,8 +158,6 @@ def _carry_out(
             for batch in rewrites:
                 changes += batch.changes
                 handed_over += batch.sources * batch.handed_over
-                if written is not None and batch.stored is not None:
-                    written.append(batch.stored)
                 advance(batch.sources)
                 _check_stop(request)
     return "sparse" if 0 < handed_over == len(plan.sources) else engine, changes, handed_over

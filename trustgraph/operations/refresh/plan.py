@@ -14,10 +14,7 @@ from trustgraph.store.ledger import NO_FINGERPRINT, UNDER_ANOTHER_ID
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`changed` and `sources` are ascending positions. `fingerprints` are those that the round will leave.
-
-    The sources in `only_reached` have no change of their own, and have all the edges that they were left with.
-    """
+    """`changed` and `sources` are ascending positions. `fingerprints` are those that the round will leave."""
 
     survey: Survey
     settings: InferenceSettings
@@ -25,7 +22,6 @@ class Plan:
     fingerprints: np.ndarray
     changed: np.ndarray
     sources: np.ndarray
-    only_reached: np.ndarray
 
     @property
     def is_empty(self) -> bool:
@@ -48,9 +44,10 @@ def plan_round(survey: Survey, settings: InferenceSettings, also: np.ndarray | b
     newcomers = (tracked & np.isin(ledger.fingerprints, (NO_FINGERPRINT, UNDER_ANOTHER_ID))).astype(np.float64)
     origins = changed | (graph.trust @ newcomers > 0) | (graph.distrust @ newcomers > 0)
 
-    redo = (ledger.kept != ledger.stored) | ~trusting | also | origins
+    redo = (ledger.kept != ledger.stored) | ~trusting | also
+    if origins.any() and not redo.all():
+        redo |= method.affected(origins)
     marked = survey.users.find(list(survey.marks))
     redo[marked[marked >= 0]] = True
-    reached = ~redo & (method.affected(origins) if origins.any() and not redo.all() else False)
-    sources = np.flatnonzero((redo | reached) & (trusting | (ledger.stored > 0)))
-    return Plan(survey, settings, method, today, np.flatnonzero(changed), sources, np.flatnonzero(reached))
+    sources = np.flatnonzero(redo & (trusting | (ledger.stored > 0)))
+    return Plan(survey, settings, method, today, np.flatnonzero(changed), sources)

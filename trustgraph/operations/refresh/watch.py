@@ -45,7 +45,7 @@ def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: st
     interval = checked("interval", interval, number(gt=0, le=86_400))
     request = Request(engine=engine, wait=0, stop=stop, for_verdicts=True)
     scans, lookout, trouble, unreadable = _Scans(), Lookout(), None, None
-    pipeline.recalling, busy = True, False
+    busy = False
     while not stop.is_set():
         # What was written during a round has waited long enough.
         gather, busy = not busy, False
