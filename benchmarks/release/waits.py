@@ -77,7 +77,7 @@ def first_load():
 def median_lag(side):
     data = datasets.matrices("bitcoin-otc")
     # Sources are redone in the order of their ids, so the probes' are spread among the others.
-    ids = np.random.default_rng(0).choice(data.users.ids, 90, replace=False)
+    ids = np.random.default_rng(0).choice(data.users.ids, 60, replace=False)
     probes = [(f"{id} probe", data.users.ids[np.diff(data.trust.indptr).argmax()]) for id in ids]
     with new_server() as server:
         home = {"TRUSTGRAPH_HOME": server.home}
@@ -85,11 +85,10 @@ def median_lag(side):
         side.command("infer", **home)
         watcher = side.start("watch", **home)
         watcher.stdout.readline()
-        lags = side.work("watcher_lags", random_edits(data, 900), probes, **home)
+        lags = side.work("watcher_lags", random_edits(data, 600), probes, **home)
         watcher.terminate()
-        print(side.name, *watcher.communicate()[0].decode().splitlines()[-40:], sep="\n", file=sys.stderr)
-    print(np.round(lags, 1), file=sys.stderr)
-    return float(np.median(lags[30:]))  # In the first half minute, Java is still compiling.
+        print(side.name, *watcher.communicate()[0].decode().splitlines()[-6:], sep="\n", file=sys.stderr)
+    return float(np.median(lags))
 
 
 def watcher():
