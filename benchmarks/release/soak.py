@@ -60,15 +60,19 @@ def endure(server):
                 time.sleep(10)
             verified, stored = graph.verify().ok, graph.matrices()
 
-    statuses, signed = [answer.result() for answer in written], stored.trust - stored.distrust
+    statuses = [0 if answer.exception() else answer.result() for answer in written]
+    signed = stored.trust - stored.distrust
     lost = 0
     for (kind, source, target, value), status in zip(writes, statuses, strict=False):
         matrix, targets = (signed, stored.users) if kind == "statements" else (stored.ratings, stored.items)
         lost += status == 200 and cells_at(matrix, stored.users.match([source]), targets.match([target]))[0] != value
     rows = [
-        ["edits by status", {status: statuses.count(status) for status in sorted(set(statuses))}],
+        ["edits by status, with 0 for no answer", {status: statuses.count(status) for status in sorted(set(statuses))}],
         ["acknowledged edits lost", lost],
-        ["page views, and those that failed", f"{len(viewed):,}, {sum(not answer.result() for answer in viewed)}"],
+        [
+            "page views, and those that failed",
+            f"{len(viewed):,}, {sum(bool(a.exception()) or not a.result() for a in viewed)}",
+        ],
         ["median MB by minute, helpers included", [round(np.median(m) / 1e6) for m in np.array_split(memory, MINUTES)]],
         ["`verify` passes", verified],
     ]

@@ -45,9 +45,9 @@ class Desk:
             lane = self._lanes[hash(composed(as_id(user))) % _LANES]
             stored = asyncio.wrap_future(lane.submit(work, user, *arguments))
             report, reflected = await asyncio.wait_for(stored, EDIT_SECONDS)
+            await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(reflected)), EDIT_SECONDS)
         except TimeoutError:
-            raise HTTPException(503, "Neo4j didn't confirm the edit in time; it is safe to send again.") from None
-        await asyncio.wrap_future(reflected)
+            raise HTTPException(503, "The edit wasn't confirmed in time; it is safe to send again.") from None
         return report
 
     async def forget(self, user: Any) -> Any:

@@ -70,9 +70,12 @@ def folded(
     lists = replace(lists, liking=liking, times=_times(liking, new_times, lists.times))
     state |= {"history": ratings, "seen": seen(merged)}
 
-    changed |= (counts(ratings != history) > 0) | (counts(state["seen"] != pairs) > 0)
-    changed[rows[users.match(near.users.ids) < 0]] = True
-    learned = _solved(Learned(Edges(**edges), lists, old.ratings), state, np.flatnonzero(changed))
+    # New inferred trust can reach nearly everyone, and only the rating factors read edges.
+    rated = (counts(ratings != history) > 0) | (counts(state["seen"] != pairs) > 0)
+    rated[rows[users.match(near.users.ids) < 0]] = True
+    learned = _solved(Learned(Edges(**edges), lists, old.ratings), state, np.flatnonzero(rated))
+    if learned.ratings and (changed | rated).any():
+        fold_rating_factors(learned.ratings, learned.edges, state["chosen"], np.flatnonzero(changed | rated))
     return all_users, all_items, state | learned.state()
 
 
@@ -86,7 +89,7 @@ def _times(pairs: csr_array, new: csr_array, old: csr_array) -> csr_array:
 
 
 def _solved(learned: Learned, state: State, rows: np.ndarray) -> Learned:
-    """With these users' factors and terms solved again. It writes into the dense arrays."""
+    """With these users' list factors and terms solved again. It writes into the dense arrays."""
     lists, fit = learned.lists, learned.ratings
     if not len(rows):
         return learned
@@ -103,7 +106,6 @@ def _solved(learned: Learned, state: State, rows: np.ndarray) -> Learned:
     fit = replace(fit, residuals=residuals)
     for name, values in terms.items():
         getattr(fit, name)[rows] = values
-    fold_rating_factors(fit, learned.edges, state["chosen"], rows)
     return replace(learned, ratings=fit)
 
 
