@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from collections import Counter
 
 import numpy as np
 import psutil
@@ -24,6 +25,10 @@ def soak():
         endure(server)
 
 
+def _outcome(answer):
+    return type(answer.exception()).__name__ if answer.exception() else answer.result()
+
+
 def endure(server):
     data, rng, memory = datasets.matrices("epinions-665k"), np.random.default_rng(0), []
     # Each pair is written once, so an acknowledged value must be the last.
@@ -40,7 +45,7 @@ def endure(server):
             service.http.post("/v1/assess", json={"source": user, "targets": targets}),
             service.http.post("/v1/recommend", json={"user": user}),
         )
-        return all(answer.is_success for answer in answers)
+        return max(answer.status_code for answer in answers)
 
     with running_service(server) as service:
         process, views = psutil.Process(service.process.pid), rng.choice(data.users.ids, (600 * MINUTES, 51)).tolist()
@@ -60,19 +65,16 @@ def endure(server):
                 time.sleep(10)
             verified, stored = graph.verify().ok, graph.matrices()
 
-    statuses = [0 if answer.exception() else answer.result() for answer in written]
+    statuses = list(map(_outcome, written))
     signed = stored.trust - stored.distrust
     lost = 0
     for (kind, source, target, value), status in zip(writes, statuses, strict=False):
         matrix, targets = (signed, stored.users) if kind == "statements" else (stored.ratings, stored.items)
         lost += status == 200 and cells_at(matrix, stored.users.match([source]), targets.match([target]))[0] != value
     rows = [
-        ["edits by status, with 0 for no answer", {status: statuses.count(status) for status in sorted(set(statuses))}],
+        ["edits by outcome", dict(Counter(statuses))],
         ["acknowledged edits lost", lost],
-        [
-            "page views, and those that failed",
-            f"{len(viewed):,}, {sum(bool(a.exception()) or not a.result() for a in viewed)}",
-        ],
+        ["page views by outcome", dict(Counter(map(_outcome, viewed)))],
         ["median MB by minute, helpers included", [round(np.median(m) / 1e6) for m in np.array_split(memory, MINUTES)]],
         ["`verify` passes", verified],
     ]
