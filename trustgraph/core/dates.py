@@ -29,8 +29,13 @@ def to_seconds(times: pd.Series) -> np.ndarray:
     return np.where(np.isnat(instants), np.nan, instants.view(np.int64) / 1e6)
 
 
+def to_micros(seconds: np.ndarray) -> np.ndarray:
+    """Whole microseconds, and 0 where there is no time."""
+    return np.round(np.nan_to_num(seconds) * 1e6).astype(np.int64)
+
+
 def to_datetimes(seconds: np.ndarray) -> pd.DatetimeIndex:
-    micros = np.round(np.nan_to_num(seconds) * 1e6).astype(np.int64).view("datetime64[us]")
+    micros = to_micros(seconds).view("datetime64[us]")
     return pd.DatetimeIndex(np.where(np.isnan(seconds), np.datetime64("NaT", "us"), micros), tz="UTC")
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from trustgraph.core.dates import to_seconds
+from trustgraph.core.dates import to_micros, to_seconds
 from trustgraph.core.tables.rows import Rows
 from trustgraph.server import EmbeddedServer
 from trustgraph.store.state import Store
@@ -63,6 +63,6 @@ def _columns(frame: pd.DataFrame, target: str, value: str, sign: int) -> dict[st
     columns = {":START_ID(User)": sources[order], f":END_ID({target})": targets[order], value: values}
     if "time" in frame:
         seconds = to_seconds(frame["time"])[order]
-        micros = pa.array(np.round(np.nan_to_num(seconds) * 1e6).astype(np.int64), mask=np.isnan(seconds))
+        micros = pa.array(to_micros(seconds), mask=np.isnan(seconds))
         columns["time:datetime"] = pc.strftime(micros.cast(pa.timestamp("us")), "%Y-%m-%dT%H:%M:%SZ")
     return columns

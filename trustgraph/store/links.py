@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trustgraph.core.dates import to_micros
 from trustgraph.core.reports import PairChanges
 from trustgraph.core.sparse import pair_keys
 from trustgraph.store.columns import Links, absent_value, links_of, source_pages, whole_numbers
@@ -140,7 +141,7 @@ def _write_kind(
 ) -> None:
     def as_stored(rows: np.ndarray) -> dict[str, list[Any]]:
         values, times = pairs.values_as(kind)[rows], pairs.times[rows]
-        micros = np.round(np.nan_to_num(times) * 1e6).astype(np.int64).astype(object)
+        micros = to_micros(times).astype(object)
         micros[np.isnan(times)] = None
         return {"values": (values.astype(np.int64) if kind == "events" else values).tolist(), "times": micros.tolist()}
 

@@ -100,23 +100,21 @@ class RaterBias(Signal):
     name = "rater_bias"
     shrinkage: float = 1
 
-    def fit(self, by_item: csr_array, user_bias: np.ndarray) -> np.ndarray:
-        return shares(with_singles(by_item, 1), self.shrinkage) @ user_bias
+    def fit(self, by_item: csr_array, of_raters: np.ndarray) -> np.ndarray:
+        return shares(with_singles(by_item, 1), self.shrinkage) @ of_raters
 
     def at(self, asked: Asked) -> np.ndarray:
         return asked.ratings.rater_bias[asked.items] * asked.ratings.item_shrinkage[asked.items]
 
 
-class RaterDiet(Signal):
+class RaterDiet(RaterBias):
     """Likewise, the mean bias of what else its raters rate."""
 
     name = "rater_diet"
-    shrinkage: float = 1
     diet_shrinkage: float = 5
 
-    def fit(self, by_item: csr_array, by_user: csr_array, item_bias: np.ndarray) -> np.ndarray:
-        diets = shares(with_singles(by_user, 1), self.diet_shrinkage) @ item_bias
-        return shares(with_singles(by_item, 1), self.shrinkage) @ diets
+    def diets(self, by_user: csr_array, item_bias: np.ndarray) -> np.ndarray:
+        return shares(with_singles(by_user, 1), self.diet_shrinkage) @ item_bias
 
     def at(self, asked: Asked) -> np.ndarray:
         return asked.ratings.rater_diet[asked.items] * asked.ratings.item_shrinkage[asked.items]
@@ -248,7 +246,7 @@ def fit_terms(ratings: csr_array, lists: Lists) -> Ratings:
         "item_shrinkage": ridge / (counts(by_item) + ridge),
         "steady_raters": SteadyRaters().fit(by_item, users["user_spread"]),
         "rater_bias": RaterBias().fit(by_item, users["user_bias"]),
-        "rater_diet": RaterDiet().fit(by_item, ratings, item_bias),
+        "rater_diet": RaterDiet().fit(by_item, RaterDiet().diets(ratings, item_bias)),
         "head_audience": Audience().fit(by_item[np.flatnonzero(lists.in_head)], lists.user_factors),
         "user_factors": np.empty((ratings.shape[0], 0)),
         "item_factors": np.empty((ratings.shape[1], 0)),
