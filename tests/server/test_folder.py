@@ -89,7 +89,7 @@ def test_the_status_of_a_stopped_server_exits_1_and_stopping_it_0():
     assert CliRunner().invoke(app, ["stop"]).exit_code == 0
 
 
-def test_a_restore_that_was_killed_is_undone_by_the_next_command():
+def test_a_killed_restore_that_left_no_database_is_undone_by_the_next_command():
     server = EmbeddedServer.find(create=True)
     for name in ("data-before-restore/mine", "data/half-restored"):
         (server.home / name).mkdir(parents=True)

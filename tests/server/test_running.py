@@ -221,6 +221,13 @@ def test_backup_and_restore_beside_a_foreground_command(server, tmp_path):
     assert notes(address) == ["first"]
     assert not list(server.home.glob("*restor*"))
 
+    # As if that command had been killed while the server started, and a client had written since.
+    (server.home / "data-before-restore" / "databases").mkdir(parents=True)
+    cypher(address, "CREATE (:Note {text: 'later'})")
+    assert notes(server.start()) == ["first", "later"]
+    assert not list(server.home.glob("*restor*"))
+    cypher(address, "MATCH (note:Note {text: 'later'}) DELETE note")
+
 
 def test_a_big_first_load_gives_the_same_graph_and_never_swaps_a_write_away(server, monkeypatch):
     ids = ["007", "7", ' a "b",\\', "two\nlines\r", "Zoë 😀", '\\"', "null"]

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from trustgraph.core.errors import InputError, ServerError, TrustGraphError
@@ -18,7 +18,7 @@ from trustgraph.server.scrubbing import discard_copy, has_forgotten, make_scrubb
 
 log = logging.getLogger(__name__)
 
-# While this folder exists a restore or an import is unfinished, and the data in it is the real data.
+# While this folder exists a restore or an import is unfinished, and it holds the data from before.
 SET_ASIDE = "data-before-restore"
 SCRATCH = "restoring"
 
@@ -89,19 +89,18 @@ def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
 @contextmanager
 def drafting(server: Lifecycle) -> Iterator[Path]:
     """A home for new data beside the old. However it ends, the data is whole, and a running server runs again."""
-    # Under a new name, as Neo4j's tool outlives a killed command, and may still be writing its draft.
-    draft, running = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=server.folder.path)), _running_memory(server)
+    draft, running = _scratch(server.folder), _running_memory(server)
     try:
         (draft / "data").mkdir()
         yield draft
     finally:
-        undo_unfinished_restore(server)
+        _undo_unfinished_restore(server)
         if running:
             server.start(running)
 
 
 def swap(folder: Folder, draft: Path) -> None:
-    """Put a draft in place of a stopped server's data. Until `keep_swapped`, the next command undoes that."""
+    """Put a draft in place of a stopped server's data. Until `keep_swapped`, that can be undone."""
     folder.data.mkdir(exist_ok=True)
     folder.data.rename(folder.path / SET_ASIDE)
     (draft / "data").rename(folder.data)
@@ -111,15 +110,32 @@ def keep_swapped(folder: Folder, draft: Path) -> None:
     (folder.path / SET_ASIDE).rename(draft / SET_ASIDE)
 
 
-def undo_unfinished_restore(server: Lifecycle) -> None:
-    folder, set_aside = server.folder, server.folder.path / SET_ASIDE
+def settle_killed_command(server: Lifecycle) -> None:
+    """A killed restore's server may have come up all the same, and taken writes. So its data stays if it opens."""
+    folder = server.folder
     discard_copy(folder)  # A killed backup leaves one.
+    if (folder.path / SET_ASIDE).exists() and folder.has_database():
+        with suppress(ServerError):
+            server.start()
+            keep_swapped(folder, _scratch(folder))
+            log.warning("A restore or an import was cut short, and is now finished.")
+    _undo_unfinished_restore(server)
+
+
+def _scratch(folder: Folder) -> Path:
+    """Under a new name, as Neo4j's tool outlives a killed command, and may still be writing its draft."""
+    return Path(tempfile.mkdtemp(prefix=SCRATCH, dir=folder.path))
+
+
+def _undo_unfinished_restore(server: Lifecycle) -> None:
+    folder, set_aside = server.folder, server.folder.path / SET_ASIDE
     if set_aside.exists():
         log.warning("A restore or an import didn't finish, so the data from before it is put back.")
         state = folder.read()
         server.stop()
         folder.write(state)  # The data that comes back may not have been stopped cleanly.
-        shutil.rmtree(folder.data, ignore_errors=True)
+        with suppress(FileNotFoundError):  # In one step, so that half of it can never be taken for the whole.
+            folder.data.rename(_scratch(folder) / "data")
         set_aside.rename(folder.data)
     for draft in folder.path.glob(f"{SCRATCH}*"):
         shutil.rmtree(draft, ignore_errors=True)

@@ -160,7 +160,7 @@ class EmbeddedServer:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         with self._folder.locked():
-            backups.undo_unfinished_restore(self._server)
+            backups.settle_killed_command(self._server)
             yield
 
     def __repr__(self) -> str:
