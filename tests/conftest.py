@@ -12,6 +12,7 @@ from trustgraph.core import kernels
 
 pytest_plugins = ["tests.databases"]
 
+USUAL_INTERPRETED_CELLS = kernels.MOST_INTERPRETED_CELLS
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 

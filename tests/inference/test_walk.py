@@ -143,3 +143,16 @@ def test_too_many_edges_are_refused_from_a_sample():
 def test_a_bad_setting_is_named(change):
     with pytest.raises(InputError, match=next(iter(change))):
         InferenceSettings().updated(**change)
+
+
+@quick
+@seeds
+def test_affected_by_many_covers_those_affected_by_each(seed):
+    users = [f"u{number}" for number in range(40)]
+    graph = plain.signed_graph(plain.random_statements(seed, users))[1]
+    method, changed = (
+        method_for(graph, plain.random_settings(seed)),
+        np.random.default_rng(seed).random(graph.size) < 0.7,
+    )
+    affected = method.affected(changed)
+    assert all(affected[method.affected(np.arange(graph.size) == user)].all() for user in np.flatnonzero(changed))

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cosine
 
+from tests.conftest import USUAL_INTERPRETED_CELLS
 from tests.models.planted import dated, planted, rescaled, shuffled, without
 from trustgraph import InputError, Matrices, ModelError, Recommender, load_model, with_inferred
 from trustgraph.core import kernels
@@ -22,7 +23,6 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 EDGES = ("trust", "inferred", "distrust")
-USUAL_INTERPRETED_CELLS = kernels.MOST_INTERPRETED_CELLS
 SPLIT = random_split(with_inferred(planted(users=800)))
 
 

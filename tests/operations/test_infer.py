@@ -4,8 +4,10 @@ import trustgraph as tg
 from benchmarks import datasets
 from tests import oracle as plain
 from tests.cluster import local_cluster
+from tests.conftest import USUAL_INTERPRETED_CELLS
 from tests.database import frame
 from tests.inference.test_flow import graph_with_quotas
+from trustgraph.core import kernels
 from trustgraph.inference.walk import Walk
 from trustgraph.operations.refresh import engines
 
@@ -156,3 +158,15 @@ def test_dask_workers_compute_and_this_process_writes(example, database):
         report = example.infer(scheduler=cluster.scheduler_address, top_k=2)
     assert (report.engine, report.sources_redone) == ("sparse", 14)
     database.assert_right(report.settings)
+
+
+@pytest.mark.parametrize("method", ["flow", "walk", "influence"])
+def test_auto_takes_the_kernel_while_that_compiles_nothing(graph, database, monkeypatch, method):
+    # The kernels' arrays grow most with the users.
+    database.write([(f"u{n}", f"u{n + 1}", 1) for n in range(engines.AUTO_TINY // 2 - 1)])
+    called, run = [], kernels.run
+    monkeypatch.setattr(kernels, "run", lambda *call: called.append(kernels._cells(call[1:])) or run(*call))
+    assert graph.infer(method=method).engine == "sparse"
+    assert 0 < max(called) <= USUAL_INTERPRETED_CELLS
+    graph.trust("u0", "newcomer")
+    assert graph.refresh().engine == "cypher"

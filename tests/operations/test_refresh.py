@@ -149,4 +149,4 @@ def test_a_new_version_of_the_formula_makes_the_next_refresh_redo_everything(exa
 
 def test_a_method_with_no_cypher_runs_in_the_kernel(example, monkeypatch):
     monkeypatch.setitem(METHODS, DEFAULTS.method, replace(METHODS[DEFAULTS.method], cypher=()))
-    assert example.infer().engine == "sparse"
+    assert example.infer("cypher").engine == "sparse"

@@ -67,6 +67,7 @@ def test_an_untrusted_certificate_is_named(tmp_path, scheme):
 
 def test_planning_that_passes_the_timeout_goes_to_the_kernel(graph, database, monkeypatch):
     database.write(CHAIN)
+    monkeypatch.setattr("trustgraph.operations.refresh.engines.AUTO_TINY", 0)
     table, write = gateway.Transaction.table, lease.Lease.write_unfenced
 
     def slow(self, text, *arguments):

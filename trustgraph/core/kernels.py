@@ -31,11 +31,15 @@ def run(kernel: Any, *arguments: Any) -> Any:
     if _cells(arguments) > MOST_INTERPRETED_CELLS:
         return kernel(*arguments)
     with np.errstate(all="ignore"):
-        return _interpreted(kernel.__module__)[kernel.__name__](*arguments)
+        return _plain(kernel)(*arguments)
 
 
 def _cells(value: Any) -> int:
-    return sum(map(_cells, value)) if isinstance(value, tuple) else np.size(value)
+    return sum(map(_cells, value)) if isinstance(value, tuple) else getattr(value, "size", 1)
+
+
+def _plain(kernel: Any) -> Any:
+    return _interpreted(kernel.__module__)[kernel.__name__]
 
 
 @cache
@@ -44,5 +48,5 @@ def _interpreted(module: str) -> dict[str, Any]:
     names = dict(vars(sys.modules[module]))
     for name, value in names.items():
         if is_jitted(value):
-            names[name] = FunctionType(value.py_func.__code__, names)
+            names[name] = FunctionType(value.py_func.__code__, names) if value.__module__ == module else _plain(value)
     return names

@@ -25,16 +25,12 @@ class Flow(Walk):
     kernel = "trustgraph.inference.flow_kernel"
 
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
-        from trustgraph.inference.flow_kernel import full_sponsor
-
         cut = (self.settings.top_k, self.settings.min_weight)
-        sponsor, room = full_sponsor(*self._arrays, int(source), int(target), *cut)
+        sponsor, room = self._run("full_sponsor", int(source), int(target), *cut)
         return replace(super().evidence(source, target, paths), quota=(sponsor, room) if sponsor >= 0 else None)
 
     def halted(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        from trustgraph.inference.flow_kernel import halted_users
-
-        return halted_users(*self._arrays, sources.astype(np.int32))
+        return self._run("halted_users", sources.astype(np.int32))
 
     def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         trust, distrust = (side[:, [target]].toarray().ravel() for side in (self.graph.trust, self.graph.distrust))

@@ -85,10 +85,12 @@ def _flow(trust: Arrays, distrust: Arrays, rules: Arrays, source: int, scratch: 
         if role[friend] != KNOWN:
             role[friend], expanded[queued], masses[queued], walks[queued] = KNOWN, friend, share, share
             queued += 1
-    ends[1] = queued
+    # By `last_step`: 1 if a mass is this step's. The compiler would turn a comparison into a branch.
+    ends[1], lasts = queued, np.zeros(len(gains) + 1)
 
     for step in range(1, len(gains) + 1):
         gain, floor = gains[step - 1] * totals[source], floors[step] if step < len(gains) else np.inf
+        lasts[step - 1], lasts[step] = 0, 1
         for at in range(ends[step - 1], ends[step]):
             user = users[expanded[at]]
             for edge in range(distrust[0][user], distrust[0][user + 1]):
@@ -103,11 +105,11 @@ def _flow(trust: Arrays, distrust: Arrays, rules: Arrays, source: int, scratch: 
                 reached[count] = target
                 count += np.uint64(seen == 0)
                 last_step[target] = step
-                before = sums[target, MASS] * (seen == step)
+                before = sums[target, MASS] * lasts[seen]
                 claim = _whole(np.float64(strength * NUDGE).view(np.int64) & ~_LOW | name).view(np.float64)
                 sums[target, WEIGHT] += gain * arriving
                 sums[target, MASS] = before + arriving
-                sums[target, WALK] = max(sums[target, WALK] * (seen == step), strength)
+                sums[target, WALK] = max(sums[target, WALK] * lasts[seen], strength)
                 sums[target, CLAIM] = max(sums[target, CLAIM], claim)
                 if before + arriving >= floor and before < floor and role[target] != KNOWN:
                     expanded[queued] = target
@@ -272,7 +274,7 @@ def halted_users(trust: Arrays, distrust: Arrays, rules: Arrays, sources: np.nda
                 owners.append(_whole(source))
                 users.append(_whole(rules[3][0][slot]))
         _clear(trust, distrust, rules, _whole(source), scratch)
-    return np.array(owners), np.array(users)
+    return np.array(owners, np.int64), np.array(users, np.int64)
 
 
 @compiled

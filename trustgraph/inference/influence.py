@@ -46,10 +46,11 @@ class Influence:
         np.maximum.at(self._units, row_of_cells(graph.trust), graph.trust.data)
 
     def edges(self, sources: np.ndarray) -> InferredEdges:
+        from trustgraph.core.kernels import run
         from trustgraph.inference.influence_kernel import top_costs
 
         cut: Any = (self._units, self._budget, self.settings.top_k, self.settings.min_weight)
-        return self._scored(*top_costs(*self._arrays, sources.astype(np.int32), *cut))
+        return self._scored(*run(top_costs, *self._arrays, sources.astype(np.int32), *cut))
 
     def pairs(self, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:
         """For a stated pair, this is the best path other than the statement itself."""
@@ -92,9 +93,10 @@ class Influence:
         return InferredEdges(sources, targets, weight, hops, opposition)
 
     def _costs(self, sources: np.ndarray, targets: np.ndarray, last_edges: Any) -> np.ndarray:
+        from trustgraph.core.kernels import run
         from trustgraph.inference.influence_kernel import pair_costs
 
-        return pair_costs(*self._arrays, last_edges, sources, targets)
+        return run(pair_costs, *self._arrays, last_edges, sources, targets)
 
     def _best_path(self, source: int, target: int, last_edges: csr_array) -> list[int]:
         """The cheapest path, which must exist. Of equal ones, that whose ids come first, read back from the target."""

@@ -64,7 +64,9 @@ class Chains:
 
     def find(self, sources: np.ndarray, targets: np.ndarray, avoided: csr_array) -> np.ndarray:
         """A row of users for each pair, padded with -1; all -1 where no chain avoids the source's row of `avoided`."""
+        from trustgraph.core.kernels import run
         from trustgraph.inference.paths_kernel import shortest_chains
 
         shunned = (avoided.indptr.astype(np.int64), avoided.indices.astype(np.int32))
-        return shortest_chains(self._sides, shunned, sources.astype(np.int32), targets.astype(np.int32), self._max_hops)
+        ends = sources.astype(np.int32), targets.astype(np.int32)
+        return run(shortest_chains, self._sides, shunned, *ends, self._max_hops)

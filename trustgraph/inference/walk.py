@@ -22,6 +22,9 @@ from trustgraph.inference.graph import Evidence, InferredEdges, SignedGraph
 from trustgraph.inference.paths import strongest_paths
 from trustgraph.inference.slack import SLACK
 
+# More groups of changed users find fewer sources to redo, and each takes a pass over the graph for each step.
+_GROUPS = 16
+
 
 class Walk:
     """The `Method` that sums walks."""
@@ -42,14 +45,12 @@ class Walk:
 
     def edges(self, sources: np.ndarray) -> InferredEdges:
         sources = sources.astype(np.int32)
-        counts, *columns = import_module(self.kernel).top_edges(
-            *self._arrays, sources, self.settings.top_k, self.settings.min_weight
-        )
+        counts, *columns = self._run("top_edges", sources, self.settings.top_k, self.settings.min_weight)
         return InferredEdges(np.repeat(sources, counts), *columns)
 
     def pairs(self, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:
         sources, targets = sources.astype(np.int32), targets.astype(np.int32)
-        return InferredEdges(sources, targets, *import_module(self.kernel).pair_values(*self._arrays, sources, targets))
+        return InferredEdges(sources, targets, *self._run("pair_values", sources, targets))
 
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
         expanded, masses, ends = self._expansions(source)
@@ -71,18 +72,25 @@ class Walk:
 
     def affected(self, changed: np.ndarray) -> np.ndarray:
         # Old and new walks agree until they first expand a changed user, so the new graph is all that is needed.
-        # This pass is unpruned, so it can only overstate the mass that arrives.
-        affected, arriving = changed.copy(), changed.astype(np.float64)
-        for floor in self._floors:
-            arriving = self._transitions @ arriving
-            affected |= arriving >= floor * (1 - SLACK)
+        # This pass is unpruned, and adds up a group's users, so it can only overstate the mass that arrives at one.
+        affected, users = changed.copy(), np.flatnonzero(changed)
+        for group in np.array_split(users, np.clip(len(users), 1, _GROUPS)):
+            arriving = np.bincount(group, minlength=len(changed)).astype(np.float64)
+            for floor in self._floors:
+                arriving = self._transitions @ arriving
+                affected |= arriving >= floor * (1 - SLACK)
         return affected
 
     def cypher_parameters(self) -> dict[str, Any]:
         return {}
 
     def _expansions(self, source: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return import_module(self.kernel).expansions(*self._arrays, int(source))
+        return self._run("expansions", int(source))
+
+    def _run(self, name: str, *arguments: Any) -> Any:
+        from trustgraph.core.kernels import run
+
+        return run(getattr(import_module(self.kernel), name), *self._arrays, *arguments)
 
     def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         """What a visit to each user adds to the target's weight, and to their opposition."""

@@ -26,6 +26,8 @@ from trustgraph.store.ledger import settle
 from trustgraph.store.links import delete_links
 
 ENGINES = ("auto", "cypher", "sparse")
+# With so few users and statements the kernel is interpreted, and is done long before Neo4j has planned the query.
+AUTO_TINY = 200
 # Cypher gets through this bound in a few seconds, which is less than the kernel takes to compile on first use.
 AUTO_VISITS = 3_000_000
 # In the time that it takes to write one edge, Cypher visits about this many. The bound on visits is loose on a big
@@ -65,7 +67,8 @@ def choose_engine(plan: Plan, engine: str, scheduler: str | None) -> str:
     if engine != "auto":
         return engine
     # By the whole graph, not by this round's share: where the kernel is compiled anyway, it is always the faster.
-    small = visit_bounds(graph, plan.method.max_hops).sum() <= AUTO_VISITS
+    small = graph.size + graph.trust.nnz + graph.distrust.nnz > AUTO_TINY
+    small &= visit_bounds(graph, plan.method.max_hops).sum() <= AUTO_VISITS
     small &= np.diff(graph.trust.indptr + graph.distrust.indptr).max(initial=0) <= _AUTO_STATEMENTS
     return "cypher" if small and scheduler is None else "sparse"
 
