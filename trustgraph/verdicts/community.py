@@ -35,16 +35,28 @@ def most_trusted(graph: SignedGraph) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Testimony:
-    """All statements, ordered by target. `strength` runs up to 1, and `recency` is the share that fading leaves."""
+    """All statements, ordered by target. A question is about few, so most columns are worked out only for those.
+
+    `weight` and `time` are in the graph's order, trust first, and `places` leads there.
+    """
 
     starts: np.ndarray
     witness: np.ndarray
-    target: np.ndarray
     trusts: np.ndarray
+    places: np.ndarray
     weight: np.ndarray
     time: np.ndarray
-    strength: np.ndarray
-    recency: np.ndarray
+    cap: float
+    present: float
+
+    def strength(self, cells: np.ndarray) -> np.ndarray:
+        """Up to 1."""
+        return np.minimum(self.weight[self.places[cells]] / self.cap, 1)
+
+    def recency(self, cells: np.ndarray) -> np.ndarray:
+        """The share that fading leaves, which is nothing without a time."""
+        age = np.maximum(self.present - self.time[self.places[cells]], 0)
+        return np.where(np.isnan(age), 0, np.exp2(age / -RECENT_HALF_LIFE))
 
     def about(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The statements about these users, and for each its target's place among them. -1 is nobody."""
@@ -88,10 +100,10 @@ class Community:
         says = np.concatenate([self.say[row_of_cells(side)] for side in sides])
         return _quantile(np.concatenate([side.data for side in sides]), says, _FULL_WEIGHT)
 
-    def _present(self, witness: np.ndarray, time: np.ndarray) -> float:
+    def _present(self, starts: np.ndarray, time: np.ndarray) -> float:
         """The latest time since which a quorum has spoken, so that one edit or a few fakes can't move it."""
         past, latest = np.flatnonzero(time <= now()), np.full(self.graph.size, -np.inf)
-        np.maximum.at(latest, witness[past], time[past])
+        np.maximum.at(latest, (np.searchsorted(starts, past, side="right") - 1) % max(len(latest), 1), time[past])
         says = self.say * np.isfinite(latest)
         if not says.any():
             return -np.inf
@@ -103,15 +115,12 @@ class Community:
         weight, target = (np.concatenate([getattr(trust, a), getattr(distrust, a)]) for a in ("data", "indices"))
         # A transposition sorts by counting, which is several times as fast as argsort.
         starts = np.concatenate([trust.indptr, distrust.indptr[1:] + trust.nnz])
-        by_target = csr_array((np.arange(len(target)), target, starts), shape=(2 * size, size)).tocsc()
-        order, trusts = by_target.data, by_target.indices < size
-        witness, weight = np.where(trusts, by_target.indices, by_target.indices - size), weight.take(order)
-        time, recency = np.concatenate([self.graph.times_of(sign) for sign in SIGNS]).take(order), np.zeros(len(order))
-        dated = np.flatnonzero(~np.isnan(time))
-        age = np.maximum(self._present(witness[dated], time[dated]) - time[dated], 0)
-        recency[dated] = np.exp2(age / -RECENT_HALF_LIFE)
-        columns = witness, row_of_cells(by_target.T), trusts, weight, time, np.minimum(weight / self.cap, 1), recency
-        return Testimony(by_target.indptr.astype(np.int64), *columns)
+        places = np.arange(len(target), dtype=target.dtype)
+        by_target = csr_array((places, target, starts), shape=(2 * size, size)).tocsc()
+        trusts, time = by_target.indices < size, np.concatenate([self.graph.times_of(sign) for sign in SIGNS])
+        witness = np.where(trusts, by_target.indices, by_target.indices - size)
+        columns = witness, trusts, by_target.data, weight, time
+        return Testimony(by_target.indptr.astype(np.int64), *columns, self.cap, self._present(starts, time))
 
 
 def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:

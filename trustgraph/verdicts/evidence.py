@@ -60,8 +60,8 @@ class Witnesses:
 
     def of_community(self, targets: np.ndarray) -> Hearing:
         cells, owner = self.testimony.about(targets)
-        says = {"community": self.community.say[self.testimony.witness[cells]] * self.testimony.strength[cells]}
-        says["community lately"] = says["community"] * self.testimony.recency[cells]
+        says = {"community": self.community.say[self.testimony.witness[cells]] * self.testimony.strength(cells)}
+        says["community lately"] = says["community"] * self.testimony.recency(cells)
         amounts = self._sums(cells, owner, says, len(targets)) | {"standing": self._standing[targets]}
         return Hearing(cells, owner, says, amounts)
 
@@ -69,7 +69,7 @@ class Witnesses:
         """It needs memory for each distinct source times all users: see `blocks`."""
         shared, (viewers, column) = self.of_community(targets), np.unique(sources, return_inverse=True)
         cells, owner, testimony = shared.cells, shared.owner, self.testimony
-        at, strength = (testimony.witness[cells], column[owner]), testimony.strength[cells]
+        at, strength = (testimony.witness[cells], column[owner]), testimony.strength(cells)
         near, wide = self._visits(viewers, at)
         agreement, habits = self._opinions(viewers)
         friends = habits["trusts"]
@@ -82,7 +82,7 @@ class Witnesses:
             "wide": np.minimum(wide * self.community.scale, 1) * strength,
             "alike": np.maximum(agreement, 0) * says["community"],
         }
-        says["wide lately"] = says["wide"] * testimony.recency[cells]
+        says["wide lately"] = says["wide"] * testimony.recency(cells)
         amounts = self._sums(cells, owner, says, len(targets)) | {name: habit[column] for name, habit in habits.items()}
         # B controls this, so it counts by B's say.
         amounts["distrusts the viewer"] = (cells_at(self.community.graph.distrust, targets, sources) > 0) * np.minimum(
@@ -140,6 +140,6 @@ class Witnesses:
         habits = {
             verb + when: np.bincount(column[said], (trusts[said] == sign) * counts, len(viewers)).astype(float)
             for verb, sign in (("trusts", True), ("distrusts", False))
-            for when, counts in (("", 1.0), (" lately", testimony.recency[cells[said]]))
+            for when, counts in (("", 1.0), (" lately", testimony.recency(cells[said])))
         }
         return agreement.reshape(size, -1) / lengths, habits

@@ -62,5 +62,6 @@ def _signed(judge: Judge) -> csr_array:
 def _heard(judge: Judge) -> csr_array:
     """What each statement counts for: its speaker's standing, and once more while it is recent."""
     community, testimony = judge.community, judge.community.testimony
-    counts = community.standing[testimony.witness] * (1 + testimony.recency)
-    return csr_from(testimony.target, testimony.witness, counts, community.graph.trust.shape)
+    cells, targets = testimony.about(np.arange(community.graph.size))
+    counts = community.standing[testimony.witness] * (1 + testimony.recency(cells))
+    return csr_from(targets, testimony.witness, counts, community.graph.trust.shape)
