@@ -19,7 +19,7 @@ from trustgraph.models.recommender.learned import Edges, Lists, Ratings
 from trustgraph.models.recommender.list_scores import Columns, UserBatch
 from trustgraph.models.recommender.regularized_factorization import SocialTerm
 from trustgraph.models.recommender.validation import climb
-from trustgraph.models.top_kernel import best_cells, best_columns
+from trustgraph.models.top_kernel import best_cells, best_columns, best_with_factors
 
 quick = settings(derandomize=True, deadline=None, max_examples=30)
 seeds = st.integers(0, 2**32 - 1)
@@ -41,6 +41,23 @@ def test_best_columns_is_a_stable_sort(seed, n):
     for row, best in zip(scores, best_columns(scores, n), strict=True):
         wanted = [column for column in np.argsort(-row, kind="stable") if row[column] > -np.inf][:n]
         assert list(best) == wanted + [-1] * (n - len(wanted))
+
+
+@quick
+@given(seeds, st.integers(1, 70))
+def test_sparing_products_changes_no_list(seed, n):
+    rng, groups = np.random.default_rng(seed), np.array([1, 0, 1])
+    sums, vectors, scales, factors = (
+        rng.choice(values, shape).astype(np.float32)
+        for values, shape in (([-np.inf, -1, 0, 1, 5], (3, 60)), ([-1, 0, 2], (3, 2)), ([1, 4], (2, 60)), (3, (9, 2)))
+    )
+    slots = rng.integers(-1, 9, 60)
+    own = factors[slots] * (slots >= 0)[:, None]
+    wanted = (sums + vectors @ own.T) * scales[groups]
+    best = best_with_factors(sums, vectors, scales, groups, (slots, factors, np.linalg.norm(own, axis=1)), n)
+    np.testing.assert_array_equal(best, best_columns(wanted, n))
+    cells = np.nonzero(best >= 0)[0], best[best >= 0]
+    np.testing.assert_array_equal(sums[cells], wanted[cells])
 
 
 @quick
@@ -136,6 +153,10 @@ def test_scores_are_the_blend_of_the_signals(state):
     ]
     wanted = sum(weights[name] * value for name, value in values.items()) * scale
     np.testing.assert_allclose(batch.scores(dict.fromkeys(GROUPS, weights)), wanted, atol=1e-5)
+    ranking = batch.ranking(dict.fromkeys(GROUPS, weights))
+    np.testing.assert_allclose(
+        np.take_along_axis(ranking.scores, ranking.best(5), 1), -np.sort(-wanted)[:, :5], atol=1e-5
+    )
 
     for name, kind, sign in (("friends", "trust", 1), ("inferred", "inferred", 1), ("foes", "distrust", -1)):
         voters = getattr(edges, kind).toarray() * (known > 0) * (known + 3) ** -0.3

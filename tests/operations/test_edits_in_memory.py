@@ -2,12 +2,18 @@ import queue
 import time
 
 import numpy as np
+import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.models.planted import dated, planted
 from tests.running_service import until
+from trustgraph import Recommender, with_inferred
 from trustgraph.core.sparse import csr_from, values_at, with_cells
-from trustgraph.operations.live.mirror import Mirror
+from trustgraph.models.recommender.list_signals import SIGNALS
+from trustgraph.operations.live.mirror import Edit, Mirror
+from trustgraph.operations.live.views import Lists, edited_lists
 
 cells = st.tuples(st.integers(0, 3), st.integers(0, 4))
 
@@ -61,3 +67,23 @@ def test_edits_that_gather_during_a_build_share_the_next_and_wait_for_no_later_o
     waits[-1].result(timeout=60)
     assert builds == [["a"], ["b", "c"]]
     mirror.close()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_lists_that_follow_edit_by_edit_equal_those_caught_up_at_once(seed):
+    rng, data = np.random.default_rng(seed), dated(with_inferred(planted(users=40, items=30, ratings_per_user=5)))
+    blend = dict.fromkeys(SIGNALS, 0.3)
+    lists = edited_lists(Lists(Recommender(factors=4, half_life=100, list_blend=blend).fit(data), data), [])
+    users, items = [*data.users.ids[:12], "0 new", "Zoe\u0308"], [*data.items.ids[:6], "new"]
+
+    def edit():
+        user, when = rng.choice(users), 1.7e9 + rng.integers(10**7)
+        if rng.random() < 0.5:
+            return Edit("ratings", user, rng.choice(items), rng.integers(1, 5) + 0.25, when)
+        return Edit("statements", user, rng.choice(users), rng.choice([2, -1, np.nan]), when)
+
+    for edits in ([], [Edit("statements", "nobody", users[0], np.nan, np.nan)], *([edit(), edit()] for _ in range(15))):
+        lists = edited_lists(lists, edits)
+    at_once = edited_lists(Lists(lists.saved, lists.data), [])
+    assert len(lists.now.model.users) == 42
+    pd.testing.assert_frame_equal(lists.now.model.recommend(), at_once.now.model.recommend(), atol=1e-5)

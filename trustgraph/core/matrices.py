@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from trustgraph.core.dates import to_seconds
 from trustgraph.core.errors import InputError
-from trustgraph.core.ids import IdIndex
+from trustgraph.core.ids import IdIndex, Ids
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import csr_from, dated_cells, empty_csr, keep_cells, moved, values_at
 from trustgraph.core.tables.frames import frame_origin, frame_table
@@ -103,6 +103,26 @@ class Matrices:
 
         times = {name: move(name, matrix) for name, matrix in self.times.items()}
         return replace(self, users=users, items=items, times=times, **{n: move(n, getattr(self, n)) for n in _NAMES})
+
+    def _own_rows(self, focus: Ids) -> "Matrices":
+        """Only these users' rows, on indexes of just the ids that those hold."""
+        rows = np.unique(self.users.positions(focus))
+        own = {name: getattr(self, name)[rows] for name in _NAMES}
+        users = np.unique(np.concatenate([rows, *(own[name].indices for name in _NAMES[2:])]))
+        items = np.union1d(own["ratings"].indices, own["events"].indices)
+
+        def cut(name: str, matrix: csr_array) -> csr_array:
+            columns, cells = items if name in _NAMES[:2] else users, matrix[rows].tocoo()
+            ends = np.searchsorted(users, rows[cells.row]), np.searchsorted(columns, cells.col)
+            return csr_from(*ends, cells.data, (len(users), len(columns)))
+
+        return Matrices(
+            IdIndex(self.users.ids[users]),
+            IdIndex(self.items.ids[items], "item"),
+            **{name: cut(name, getattr(self, name)) for name in _NAMES},
+            focus=tuple(self.users.ids[rows]),
+            times={name: cut(name, matrix) for name, matrix in self.times.items()},
+        )
 
     def require_shared_users(self) -> None:
         """Trust can't help if nobody who has a statement has a rating, and the likely cause is the ids' spelling."""

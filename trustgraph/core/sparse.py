@@ -1,5 +1,7 @@
 """Small tools for CSR arrays."""
 
+from copy import copy
+
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 from scipy.sparse import csr_array
@@ -34,7 +36,11 @@ def keep_cells(matrix: csr_array, keep: np.ndarray) -> csr_array:
 def with_values(matrix: csr_array, values: ArrayLike, dtype: DTypeLike = np.float64) -> csr_array:
     """The same stored cells, holding other values, or all the same one."""
     data = np.full(matrix.nnz, values, dtype) if np.isscalar(values) else np.ascontiguousarray(values, dtype)
-    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+    assert data.shape == matrix.indices.shape
+    # The constructor would check the indices again, which takes longer than a single row's arithmetic.
+    other = copy(matrix)
+    other.data = data
+    return other
 
 
 def pair_keys(rows: ArrayLike, columns: ArrayLike) -> np.ndarray:

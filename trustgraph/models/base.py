@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, dataclass_transform
+from typing import Any, ClassVar, Literal, NamedTuple, Self, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -21,10 +22,20 @@ from trustgraph.models.gains import least_liked
 from trustgraph.models.storage import Stored, damaged, read_model, write_model
 
 State = dict[str, Any]
-Basis = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 OWN, CIRCLE, POPULARITY = "own", "circle", "popularity"
 _CELLS_PER_CHUNK = 4_000_000
+
+
+class Ranking(NamedTuple):
+    """For some users. `best(n)` gives each one's best items, leaving out those whose `scores` were set to -inf.
+
+    Only then, and only for those items, must `scores` be final. `basis` takes places among the users, and items.
+    """
+
+    scores: np.ndarray
+    best: Callable[[int], np.ndarray]
+    basis: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -89,9 +100,13 @@ class Model(_HasSettings, ABC):
         """What each listed pair rests on: OWN, CIRCLE or POPULARITY."""
         return np.where(np.diff(self.state["seen"].indptr)[users] > 0, OWN, POPULARITY)
 
-    def _scored(self, users: np.ndarray) -> tuple[np.ndarray, Basis]:
-        """`_score`, and `_basis` for places among these users. Override it where the two share work."""
-        return self._score(users), lambda rows, items: self._basis(users[rows], items)
+    def _ranking(self, users: np.ndarray) -> Ranking:
+        """By `_score` and `_basis`. Override it where the two share work, or the best can be found with less."""
+        from trustgraph.core.kernels import run
+        from trustgraph.models.top_kernel import best_columns
+
+        scores = np.ascontiguousarray(self._score(users))
+        return Ranking(scores, partial(run, best_columns, scores), lambda rows, items: self._basis(users[rows], items))
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -249,24 +264,22 @@ class Model(_HasSettings, ABC):
     def _ranked(
         self, users: np.ndarray, n: int, barred: np.ndarray | None, with_basis: bool
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        from trustgraph.core.kernels import run
-        from trustgraph.models.top_kernel import best_columns
-
         best, best_scores = np.empty((len(users), n), dtype=np.int32), np.empty((len(users), n))
         bases = np.empty((len(users), n * with_basis), object)
 
         def rank(span: tuple[int, int]) -> int:
             chunk = slice(*span)
             with np.errstate(all="ignore"):
-                scores, basis = self._scored(users[chunk])
-            self._require_finite(scores := np.ascontiguousarray(scores))
+                scores, best_of, basis = self._ranking(users[chunk])
+            self._require_finite(scores)
             own = rows_of(self.state["seen"], users[chunk])
             scores[row_of_cells(own), own.indices] = -np.inf
             if barred is not None:
                 scores[:, barred] = -np.inf
-            best[chunk] = run(best_columns, scores, n)
+            best[chunk] = best_of(n)
             best_scores[chunk] = np.take_along_axis(scores, best[chunk], axis=1)
-            if with_basis and (listed := best[chunk] >= 0).any():
+            self._require_finite(best_scores[chunk][listed := best[chunk] >= 0])
+            if with_basis and listed.any():
                 bases[chunk][listed] = basis(np.nonzero(listed)[0], best[chunk][listed])
             return len(scores)
 

@@ -5,6 +5,9 @@ import numpy as np
 from trustgraph.core.kernels import compiled
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
+# Each column's row of the factors or -1, the factors, and the length of each column's.
+Factors = tuple[np.ndarray, np.ndarray, np.ndarray]
+_ROUNDING = 1.001
 
 
 @compiled(inline="always")
@@ -51,6 +54,40 @@ def best_columns(scores: np.ndarray, n: int) -> np.ndarray:
         for column in range(scores.shape[1]):
             if scores[row, column] > values[0]:
                 _replace_worst(values, columns, n, np.float64(scores[row, column]), column)
+        _sort_heap(values, columns)
+    return best
+
+
+@compiled(fastmath={"reassoc", "contract"})
+def best_with_factors(
+    sums: np.ndarray, vectors: np.ndarray, scales: np.ndarray, groups: np.ndarray, columns_side: Factors, n: int
+) -> np.ndarray:
+    """`best_columns` of (sums + each row's vector · each column's factors) × the scales of the row's group.
+
+    The best cells' scores are left in `sums`. A product is at most that of the two lengths, so few are worked out.
+    """
+    (slots, factors, lengths), width = columns_side, sums.shape[1]
+    best, values, most = np.empty((len(sums), n), np.int32), np.empty(n, np.float64), np.empty(width, np.float32)
+    for row in range(len(sums)):
+        columns, scores, vector, scale = best[row], sums[row], vectors[row], scales[groups[row]]
+        squares, floor = 0.0, -np.inf
+        for k in range(len(vector)):
+            squares += np.float64(vector[k]) ** 2
+        reach = np.float32(squares**0.5 * _ROUNDING)
+        for column in range(width):  # A loop of its own can be vectorized.
+            most[column] = (scores[column] + reach * lengths[column]) * scale[column]
+        _empty_heap(values, columns, floor)
+        for column in range(width):
+            if most[column] > floor:
+                product = np.float32(0)
+                if slots[column] >= 0:
+                    slot = np.uint32(slots[column])
+                    for k in range(factors.shape[1]):
+                        product += vector[k] * factors[slot, k]
+                scores[column] = (scores[column] + product) * scale[column]
+                if scores[column] > floor:
+                    _replace_worst(values, columns, n, np.float64(scores[column]), column)
+                    floor = values[0]
         _sort_heap(values, columns)
     return best
 

@@ -9,7 +9,7 @@ from trustgraph.core.checks import Count, checked
 from trustgraph.core.errors import ModelError
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.sparse import row_cells
-from trustgraph.models.recommender.blends import GROUPS, Blend
+from trustgraph.models.recommender.blends import Blend
 from trustgraph.models.recommender.list_scores import Columns, UserBatch
 from trustgraph.models.recommender.list_signals import Factors, OfItems, Vote
 
@@ -25,7 +25,7 @@ def nearest(factors: pd.DataFrame, id: str, n: int) -> pd.DataFrame:
 
 def score_parts(columns: Columns, blend: Blend, users: IdIndex, items: IdIndex, user: int, item: int) -> pd.DataFrame:
     batch, rows = UserBatch(columns, np.array([user])), []
-    scale = columns.blended(blend[list(GROUPS)[batch.groups[0]]])[1][item]
+    scale = columns.blended(blend)[1][batch.groups[0], item]
     for name, [weight] in batch.used(blend):
         for kind, positions, values in _parts(batch, name, item):
             ids = (users if kind == "person" else items).ids[positions]

@@ -1,16 +1,19 @@
 """Users' scores for items: a blend of `list_signals`."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.models.base import CIRCLE, OWN, POPULARITY
+from trustgraph.models.base import CIRCLE, OWN, POPULARITY, Ranking
 from trustgraph.models.products import pair_products, parts, product_at
 from trustgraph.models.recommender.als import single
-from trustgraph.models.recommender.blends import GROUPS, Blend, Weights, group_of, weights_of
+from trustgraph.models.recommender.blends import GROUPS, Blend, group_of, weights_of
 from trustgraph.models.recommender.list_signals import POWERS, SIGNALS, Crowd, OfItems, Taste, Vote
 from trustgraph.models.recommender.votes import counts
+
+# The signals that any of some users' blends has, with each user's weight.
+Used = list[tuple[str, np.ndarray]]
 
 
 class Columns:
@@ -30,7 +33,9 @@ class Columns:
             self.liking = lists.liking[:, self.items]
         self.slots = np.full(self.liking.shape[1], -1)
         self.slots[self.head] = np.arange(len(self.head))
-        self.factor_unit = 1 / max(float(np.linalg.norm(lists.head_factors, axis=1).max()), 1e-12)
+        lengths = np.zeros(len(lists.in_head), np.float32)
+        lengths[lists.in_head] = np.sqrt(np.einsum("ik,ik->i", lists.head_factors, lists.head_factors))
+        self.lengths, self.factor_unit = lengths[self.items], 1 / max(float(lengths.max()), 1e-12)
         self._blended: dict[tuple, tuple[np.ndarray, np.ndarray]] = {}
 
     @cached_property
@@ -43,11 +48,11 @@ class Columns:
         """POWERS × columns."""
         return single(np.array([self.crowd.signals[name].logarithm(self.crowd)[self.items] for name in POWERS]))
 
-    def blended(self, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
-        """What these weights add to everyone's scores, and what they multiply them by."""
-        key = tuple(weights.get(name, 0) for name in (*self.of_items, *POWERS))
+    def blended(self, blend: Blend) -> tuple[np.ndarray, np.ndarray]:
+        """GROUPS × columns, twice: what the blend adds to everyone's scores, and what it multiplies them by."""
+        key = tuple(tuple(blend[group].get(name, 0) for name in (*self.of_items, *POWERS)) for group in GROUPS)
         if key not in self._blended:
-            added, powers = np.split(single(np.array(key)), [len(self.of_items)])
+            added, powers = np.hsplit(single(np.array(key)), [len(self.of_items)])
             self._blended[key] = added @ np.array(list(self.of_items.values())), np.exp(powers @ self.logarithms)
         return self._blended[key]
 
@@ -59,34 +64,43 @@ class UserBatch:
         self.columns, self.crowd, self.users = columns, columns.crowd, users
         self.groups = group_of(self.crowd.counts[users])
         self._people: dict[str, csr_array] = {}
+        self._vectors: dict[str, np.ndarray] = {}
 
     def scores(self, blend: Blend) -> np.ndarray:
         """users × columns."""
+        columns, (scores, vectors) = self.columns, self._sums_and_vectors(self.used(blend), blend)
+        head, scales = columns.head if len(columns.head) < scores.shape[1] else slice(None), columns.blended(blend)[1]
+        for row, fitted, group in zip(scores, vectors @ columns.head_factors.T, self.groups, strict=True):
+            row[head] += fitted
+            row *= scales[group]
+        return scores
+
+    def ranking(self, blend: Blend) -> Ranking:
+        """Ranks as `scores` would, but spares the factors of most items."""
+        from trustgraph.core.kernels import run
+        from trustgraph.models.top_kernel import best_with_factors
+
+        columns, used = self.columns, self.used(blend)
+        sums, vectors = self._sums_and_vectors(used, blend)
+        factors = columns.slots, columns.head_factors, columns.lengths
+        best = partial(run, best_with_factors, sums, vectors, columns.blended(blend)[1], self.groups, factors)
+        return Ranking(sums, best, partial(self._basis, used))
+
+    def _sums_and_vectors(self, used: Used, blend: Blend) -> tuple[np.ndarray, np.ndarray]:
+        """All that is added up but for the factors, and each user's vector for those."""
         from trustgraph.core.kernels import run
         from trustgraph.models.products_kernel import add_product
 
-        columns, vectors = self.columns, []
-        blended = [columns.blended(blend[group]) for group in GROUPS]
-        scores = np.array([blended[group][0] for group in self.groups]).reshape(len(self.users), len(columns.slots))
-        for name, weights in self.used(blend):
+        sums = self.columns.blended(blend)[0][self.groups]
+        vectors = np.zeros((len(sums), self.columns.head_factors.shape[1]), np.float32)
+        for name, weights in used:
             if issubclass(SIGNALS[name], Taste):
-                vectors.append(self.vectors(name) * weights[:, None])
+                vectors += self.vectors(name) * weights[:, None]
             elif issubclass(SIGNALS[name], Vote):
-                voters = self.people(name)
-                starts, places, values = parts(voters)
-                run(
-                    add_product,
-                    (starts, places, values * np.repeat(weights, counts(voters))),
-                    parts(columns.liking),
-                    scores,
-                )
-        if vectors:
-            head = columns.head if len(columns.head) < scores.shape[1] else slice(None)
-            for row, fitted in zip(scores, sum(vectors) @ self.columns.head_factors.T, strict=True):
-                row[head] += fitted
-        for row, group in zip(scores, self.groups, strict=True):
-            row *= blended[group][1]
-        return scores
+                starts, places, values = parts(voters := self.people(name))
+                weighted = starts, places, values * np.repeat(weights, counts(voters))
+                run(add_product, weighted, parts(self.columns.liking), sums)
+        return sums, vectors
 
     def values(self, name: str, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """One signal at pairs of a place in `users` and a column."""
@@ -97,14 +111,14 @@ class UserBatch:
         slots = self.columns.slots[columns]
         return pair_products(self.vectors(name), rows, self.columns.head_factors, slots.clip(0)) * (slots >= 0)
 
-    def basis(self, blend: Blend, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def _basis(self, used: Used, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Which of popularity, the user's own ratings and their circle adds most to each pair's score."""
         totals = {basis: np.zeros(len(rows)) for basis in (POPULARITY, OWN, CIRCLE)}
-        for name, weights in self.used(blend):
+        for name, weights in used:
             totals[SIGNALS[name].basis] += weights[rows] * self.values(name, rows, columns)
         return np.array(list(totals))[np.argmax(list(totals.values()), axis=0)]
 
-    def used(self, blend: Blend) -> list[tuple[str, np.ndarray]]:
+    def used(self, blend: Blend) -> Used:
         weighted = ((name, weights_of(blend, self.groups, name)) for name in SIGNALS)
         return [(name, weights) for name, weights in weighted if weights.any()]
 
@@ -116,4 +130,6 @@ class UserBatch:
         return self._people[name]
 
     def vectors(self, name: str) -> np.ndarray:
-        return self.people(name) @ self.crowd.lists.user_factors * self.columns.factor_unit
+        if name not in self._vectors:
+            self._vectors[name] = self.people(name) @ self.crowd.lists.user_factors * self.columns.factor_unit
+        return self._vectors[name]

@@ -3,7 +3,6 @@
 import logging
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -18,7 +17,7 @@ from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import empty_csr
 from trustgraph.core.threads import one_blas_thread
-from trustgraph.models.base import Basis, Model, State, pattern, require_matrices
+from trustgraph.models.base import Model, Ranking, State, pattern, require_matrices
 from trustgraph.models.recommender import list_signals, rating_signals
 from trustgraph.models.recommender.blends import blend_of, group_of, weights_of
 from trustgraph.models.recommender.explaining import nearest, score_parts
@@ -175,10 +174,9 @@ class Recommender(Model):
                 ratings[order] += weights * asked.values(name)
         return fit.mean + fit.unit * ratings
 
-    def _scored(self, users: np.ndarray) -> tuple[np.ndarray, Basis]:
-        batch = UserBatch(self._columns, users)
-        return batch.scores(self._list_blend), partial(batch.basis, self._list_blend)
+    def _ranking(self, users: np.ndarray) -> Ranking:
+        return UserBatch(self._columns, users).ranking(self._list_blend)
 
     def _score_of_strangers(self) -> np.ndarray:
-        added, scale = self._columns.blended(self._list_blend["none"])
+        added, scale = (by_group[0] for by_group in self._columns.blended(self._list_blend))
         return added * scale if self.state["chosen"]["half_life"] and added.any() else super()._score_of_strangers()

@@ -7,7 +7,8 @@ import numpy as np
 
 from trustgraph.core.errors import ModelError
 from trustgraph.core.matrices import Matrices
-from trustgraph.models.base import Model, seen
+from trustgraph.models.base import Model
+from trustgraph.models.recommender.model import Recommender
 from trustgraph.operations.community.editing import with_pairs
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.live.mirror import Edit, pairs_among
@@ -32,7 +33,7 @@ def edited_snapshot(snapshot: Snapshot, edits: list[Edit]) -> Snapshot:
 
 @dataclass(frozen=True, eq=False)
 class Lists:
-    """`now` is always caught up from the `saved` model, so it is the same in every copy of the service."""
+    """After each scan, `now` is caught up from the `saved` model, so copies of the service can't drift apart."""
 
     saved: Model
     data: Matrices
@@ -45,13 +46,21 @@ def edited_lists(lists: Lists, edits: list[Edit]) -> Lists:
         if pairs := pairs_among(edits, kind):
             data = with_pairs(data, pairs)
     try:
-        now = caught_up(lists.saved, data, logging.DEBUG)
+        now = _caught_up(lists, data, edits)
         # pandas builds an index's table on first use, which threads can't share.
         for index in (data.users, data.items, now.model.users, now.model.items):
             index.find(index.ids[:1])
-        busiest = data.users.ids[np.argsort(np.diff(seen(data).indptr))[-1:]]
+        busiest = data.users.ids[np.argsort(np.diff(data.ratings.indptr + data.events.indptr))[-1:]]
         now.model.listed([*busiest, None], 1, None, None, "popular")
     except ModelError as error:  # The edits are stored all the same.
         log.warning("%s No lists are served meanwhile.", error)
         return Lists(lists.saved, data)
     return Lists(lists.saved, data, now)
+
+
+def _caught_up(lists: Lists, data: Matrices, edits: list[Edit]) -> Current:
+    """A user's part in lists rests on their own rows alone, so between scans only the editors are folded in."""
+    if lists.now is None or not isinstance(lists.now.model, Recommender):
+        return caught_up(lists.saved, data, logging.DEBUG)
+    near = data._own_rows([edit.source for edit in edits if edit.source in data.users])
+    return Current(lists.now.model.fold_in(near, inplace=False), data, [])
