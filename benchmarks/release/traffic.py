@@ -8,7 +8,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import httpx
@@ -17,6 +17,8 @@ import numpy as np
 from benchmarks.release.sides import NOW
 from trustgraph.server.configuration import free_port
 
+# Never used, but each client would spend long on making its own.
+_TLS = httpx.create_ssl_context()
 _SCRIPT = """
 local bodies, at = {}, 0
 for line in io.lines(os.getenv("BODIES")) do bodies[#bodies + 1] = line end
@@ -38,7 +40,17 @@ class Service:
     process: subprocess.Popen
     url: str
     token: str
-    http: httpx.Client
+    _own: threading.local = field(default_factory=threading.local)
+
+    @property
+    def http(self):
+        """One for each thread: a shared client's pool closes connections that other threads are reading."""
+        if not hasattr(self._own, "client"):
+            headers = {"Authorization": f"Bearer {self.token}"}
+            self._own.client = httpx.Client(
+                base_url=self.url, headers=headers, timeout=60, trust_env=False, verify=_TLS
+            )
+        return self._own.client
 
     def wrk(self, path, bodies, connections, seconds):
         """The median and the 99th percentile in seconds, and the requests a second."""
@@ -92,15 +104,13 @@ def running_service(server):
         f"http://127.0.0.1:{port}",
     )
     try:
-        with httpx.Client(
-            base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=60, trust_env=False
-        ) as http:
-            while process.poll() is None:
-                with suppress(httpx.TransportError):
-                    if http.get("/readyz").is_success:
-                        break
-                time.sleep(0.2)
-            yield Service(process, url, token, http)
+        service = Service(process, url, token)
+        while process.poll() is None:
+            with suppress(httpx.TransportError):
+                if service.http.get("/readyz").is_success:
+                    break
+            time.sleep(0.2)
+        yield service
     finally:
         process.terminate()
         assert process.wait() == 0

@@ -25,6 +25,8 @@ from trustgraph.service.tokens import Tokens
 from trustgraph.store.state import Store
 
 log = logging.getLogger(__name__)
+# Longer than clients' pools and proxies keep an idle connection, so that none sends on one that we are closing.
+_KEEP_ALIVE_SECONDS = 120
 probes = APIRouter(tags=["monitoring"])
 
 
@@ -84,6 +86,7 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
                 log_level="warning",
                 access_log=False,
                 ws="none",
+                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=FORGET_WAIT_SECONDS,
             )
             server = uvicorn.Server(options)

@@ -88,7 +88,7 @@ def read_links(tx: Transaction, kind: str, sources: Sequence[int] | None = None,
 
 def source_pages(tx: Transaction, kind: str, nodes: Sequence[int]) -> list[Sequence[int]]:
     """The nodes, cut so that about a page of relationships of this kind leaves each part."""
-    if tx.one("links_count", kind)["links"] <= page_size(tx):
+    if len(nodes) < 2 or tx.one("links_count", kind)["links"] <= page_size(tx):
         return [nodes]
     sizes = read_node_columns(tx, "links_degrees", kind, nodes)
     page = np.cumsum(whole_numbers(sizes["degrees"])) // page_size(tx)
