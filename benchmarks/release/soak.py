@@ -26,7 +26,16 @@ def soak():
 
 
 def _outcome(answer):
-    return type(answer.exception()).__name__ if answer.exception() else answer.result()
+    return type(answer.exception()).__name__ if answer.exception() else answer.result().status_code
+
+
+def _waits(answers, *routes):
+    done = (answer.result() for answer in answers if _outcome(answer) == 200)
+    seconds = [answer.elapsed.total_seconds() for answer in done if answer.url.path in routes]
+    return [
+        f"{' or '.join(routes)}: median, 99th percentile",
+        "{:.2f} s, {:.2f} s".format(*np.percentile(seconds, [50, 99])),
+    ]
 
 
 def endure(server):
@@ -38,14 +47,14 @@ def endure(server):
 
     def write(kind, source, target, value):
         names = ("source", "target", "weight") if kind == "statements" else ("user", "item", "rating")
-        return service.http.put(f"/v1/{kind}", json=dict(zip(names, (source, target, value), strict=True))).status_code
+        return service.http.put(f"/v1/{kind}", json=dict(zip(names, (source, target, value), strict=True)))
 
     def view(user, *targets):
         answers = (
             service.http.post("/v1/assess", json={"source": user, "targets": targets}),
             service.http.post("/v1/recommend", json={"user": user}),
         )
-        return max(answer.status_code for answer in answers)
+        return max(answers, key=lambda answer: (answer.status_code, answer.elapsed))
 
     with running_service(server) as service:
         process, views = psutil.Process(service.process.pid), rng.choice(data.users.ids, (600 * MINUTES, 51)).tolist()
@@ -74,7 +83,9 @@ def endure(server):
     rows = [
         ["edits by outcome", dict(Counter(statuses))],
         ["acknowledged edits lost", lost],
+        *(_waits(written, f"/v1/{kind}") for kind in ("statements", "ratings")),
         ["page views by outcome", dict(Counter(map(_outcome, viewed)))],
+        _waits(viewed, "/v1/assess", "/v1/recommend"),
         ["median MB by minute, helpers included", [round(np.median(m) / 1e6) for m in np.array_split(memory, MINUTES)]],
         ["`verify` passes", verified],
     ]

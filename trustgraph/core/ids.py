@@ -63,6 +63,8 @@ class IdIndex:
 
     def find(self, ids: Any) -> np.ndarray:
         """The positions of a sequence of text ids, spelled exactly, with -1 for each unknown one."""
+        if ids is self.ids:
+            return np.arange(len(ids))
         return self._lookup.get_indexer(pd.Index(ids, dtype=object))
 
     def match(self, ids: Any) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -70,7 +71,7 @@ class SignedGraph:
         distrust = keep_cells(self.distrust, free[row_of_cells(self.distrust)])
         return SignedGraph(trust, distrust, self.times, dropped=(self.trust @ ~free) * free)
 
-    @property
+    @cached_property
     def totals(self) -> np.ndarray:
         """All the trust that each user gave."""
         return self.trust.sum(axis=1) + self.dropped

@@ -78,11 +78,10 @@ class Community:
         self._shares = with_values(trust, trust.data / np.repeat(self.graph.totals, np.diff(trust.indptr)))
         # By coordinates, a product is one long loop. With so few cells a row, that is much the faster.
         self._degrees, self._into = np.diff(trust.indptr), self._shares.T.tocoo(copy=False)
-        visits, arriving = np.zeros((2, graph.size))
-        arriving[self.anchors] = STOP / max(len(self.anchors), 1)
-        for _ in range(STEPS):
-            visits += arriving
+        visits = arriving = np.bincount(self.anchors, minlength=graph.size) * STOP / max(len(self.anchors), 1)
+        for _ in range(STEPS - 1):
             arriving = (1 - STOP) * (self._into @ arriving)
+            visits = visits + arriving
         self.scale = scale or 1 / _quantile(visits, visits, 1 - _FULL_SAY)
         self.standing = self.scale * visits
         self.say = np.minimum(self.standing, 1)

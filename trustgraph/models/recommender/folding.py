@@ -37,7 +37,7 @@ def folded(
 ) -> tuple[IdIndex, IdIndex, State]:
     """New indexes and a new state, which hold `near`, in place of its users' rows or beside them. The old ones stay."""
     all_users, all_items = users.merged(near.users), items.merged(near.items)
-    state = _widened(state, _places(users, all_users), _places(items, all_items), (len(all_users), len(all_items)))
+    state = _widened(state, all_users.find(users.ids), all_items.find(items.ids), (len(all_users), len(all_items)))
     old, history, pairs = Learned.of(state), state["history"], state["seen"]
     rows, columns = all_users.match(near.users.ids), all_items.match(near.items.ids)
 
@@ -107,10 +107,6 @@ def _solved(learned: Learned, state: State, rows: np.ndarray) -> Learned:
     for name, values in terms.items():
         getattr(fit, name)[rows] = values
     return replace(learned, ratings=fit)
-
-
-def _places(old: IdIndex, new: IdIndex) -> np.ndarray:
-    return np.arange(len(old)) if old is new else new.find(old.ids)
 
 
 def _widened(state: State, users: np.ndarray, items: np.ndarray, shape: tuple[int, int]) -> State:

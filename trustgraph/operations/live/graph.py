@@ -97,9 +97,10 @@ class LiveGraph:
         changes = load.rate(self._store(), user, item, rating, when).ratings or PairChanges()
         if not changes.older:
             self.lists.add(Edit("ratings", as_id(user), as_id(item), rating, one_time(when)))
+        listed = self.lists.caught_up()
         if self._met(user):
             self.snapshots.caught_up().result()
-        return changes, self.lists.caught_up()
+        return changes, listed
 
     def set_ban(self, user: Id, banned: bool) -> tuple[BanReport, Future[None]]:
         report = set_bans(self._store(), [user], banned)
