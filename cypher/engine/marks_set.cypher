@@ -2,3 +2,5 @@
 UNWIND $nodes AS number
 MATCH (user) WHERE id(user) = number
 SET user:TrustgraphChanged, user.trustgraph_edits = coalesce(user.trustgraph_edits, 0) + 1
+WITH count(*) AS marked
+<<engine/inferred_drop_stated>>

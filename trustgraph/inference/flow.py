@@ -40,12 +40,19 @@ class Flow(Walk):
     @cached_property
     def _arrays(self) -> tuple[Any, Any, Any]:
         trust, distrust = self.graph.trust, self.graph.distrust
-        users = np.argsort(-np.bincount(trust.indices, minlength=self.graph.size), kind="stable").astype(np.uint32)
+        # NumPy sorts 16 bits by radix, several times as fast.
+        fans = np.bincount(trust.indices, minlength=self.graph.size).clip(max=2**15).astype(np.uint16)
+        users = np.argsort(~fans, kind="stable").astype(np.uint32)
         slots = np.empty_like(users)
         slots[users] = np.arange(len(users))
 
         def by_slot(side: csr_array, totals: np.ndarray) -> tuple[np.ndarray, ...]:
-            return side.indptr.astype(np.uint32), slots[side.indices], side.data.astype(np.float64), totals
+            return (
+                side.indptr.astype(np.uint32),
+                slots[side.indices],
+                np.ascontiguousarray(side.data, np.float64),
+                totals,
+            )
 
         rules = (self._gains, self._floors, 1 - self.settings.stop_probability, (users, slots))
         return by_slot(trust, self._totals), by_slot(distrust, self._totals + distrust.sum(axis=1)), rules

@@ -286,7 +286,7 @@ class Model(_HasSettings, ABC):
         chunks = spans(len(users), max(1, self.scores_per_chunk // len(self.items)))
         if len(chunks) == 1:
             rank(chunks[0])
-        else:
+        elif chunks:
             with task("Ranking items", len(users)) as advance, one_blas_thread():
                 for done in threaded(rank, chunks):
                     advance(done)

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from trustgraph.core.ids import Id, as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
+from trustgraph.inference.graph import SIGNS, SignedGraph
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Faults, Nodes, find_users, matrix_of, read_nodes
@@ -34,6 +35,12 @@ def _whole(tx: Transaction) -> Matrices:
     )
 
 
+def matrices_around(tx: Transaction, users: Nodes, graph: SignedGraph) -> Matrices:
+    """The whole graph, for a transaction that has read its statements already, with their times."""
+    links = {kind: read_links(tx, kind, dated=kind != "inferred") for kind in ("inferred", *_TO_ITEMS)}
+    return _assembled(tx, users, read_nodes(tx, "item"), links, graph)
+
+
 def _neighbourhood(tx: Transaction, focus: tuple[str, ...]) -> Matrices:
     centre = find_users(tx, focus)
     links = {kind: read_links(tx, kind, centre, dated=kind != "inferred") for kind in _TO_USERS}
@@ -46,9 +53,12 @@ def _targets(links: Iterable[Links]) -> list[int]:
     return np.unique(np.concatenate([some.target for some in links])).tolist()
 
 
-def _assembled(tx: Transaction, users: Nodes, items: Nodes, links: dict[str, Links]) -> Matrices:
+def _assembled(
+    tx: Transaction, users: Nodes, items: Nodes, links: dict[str, Links], stated: SignedGraph | None = None
+) -> Matrices:
     faults = Faults()
-    found, times = {}, {}
+    found = {sign: getattr(stated, sign) for sign in SIGNS if stated}
+    times = dict(stated.times if stated else {})
     for kind in list(links):
         found[kind], times[kind] = matrix_of(
             links.pop(kind), kind, users, users if kind in _TO_USERS else items, faults

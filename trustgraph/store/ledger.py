@@ -42,7 +42,6 @@ def read_marks(tx: Transaction) -> dict[int, int]:
 
 def set_marks(tx: Transaction, nodes: Sequence[int]) -> None:
     tx.rows("marks_set", nodes=nodes)
-    tx.rows("inferred_drop_stated", nodes=nodes)
 
 
 def clear_marks(tx: Transaction, marks: Sequence[tuple[int, int]]) -> None:

@@ -73,7 +73,8 @@ class Witnesses:
         near, wide = self._visits(viewers, at)
         agreement, habits = self._opinions(viewers)
         friends = habits["trusts"]
-        agreement = agreement[at] * (at[0] != sources[owner])
+        lengths = np.sqrt(np.maximum(self._said[at[0]] * self._said[sources[owner]].astype(float), 1))
+        agreement = agreement[at] / lengths * (at[0] != sources[owner])
         # A viewer's foes have no say for that viewer.
         heeded = cells_at(self.community.graph.distrust, sources[owner], at[0]) == 0
         says = {circle: values * heeded for circle, values in shared.says.items()}
@@ -127,7 +128,7 @@ class Witnesses:
         return amounts
 
     def _opinions(self, viewers: np.ndarray) -> tuple[np.ndarray, Amounts]:
-        """Users × viewers: the cosine of their signs. And how much each viewer trusts and distrusts."""
+        """Users × viewers: the product of their signs. And how much each viewer trusts and distrusts."""
         graph, testimony, size = self.community.graph, self.testimony, len(self._said)
         sides = [rows_of(side, viewers) for side in (graph.trust, graph.distrust)]
         speaker, spoken_of = np.concatenate(list(map(row_of_cells, sides))), np.concatenate([s.indices for s in sides])
@@ -135,11 +136,10 @@ class Witnesses:
         witness, column, trusts = testimony.witness[cells], speaker[own], own < sides[0].nnz
         signs = np.where(testimony.trusts[cells] == trusts, 1.0, -1.0)
         agreement = np.bincount(witness.astype(np.int64) * len(viewers) + column, signs, size * len(viewers))
-        lengths = np.sqrt(np.maximum(self._said[:, None] * self._said[viewers].astype(float), 1))
         said = (witness == viewers[column]) & (signs > 0)
         habits = {
             verb + when: np.bincount(column[said], (trusts[said] == sign) * counts, len(viewers)).astype(float)
             for verb, sign in (("trusts", True), ("distrusts", False))
             for when, counts in (("", 1.0), (" lately", testimony.recency(cells[said])))
         }
-        return agreement.reshape(size, -1) / lengths, habits
+        return agreement.reshape(size, -1), habits

@@ -30,7 +30,7 @@ from trustgraph.store.state import Store
 
 log = logging.getLogger(__name__)
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS, _RECENT_SECONDS = 0.25, 0.5
 # After a reading, the follower rests for so many times its length, to leave Neo4j to others.
 _REST = 2
 # Neo4j doesn't document that its bookmark moves with every write.
@@ -48,7 +48,8 @@ class LiveGraph:
         if gateway.again is None:
             raise InputError("The service needs the address of Neo4j, and can't use a driver of yours.")
         self._gateway, gateway.retry_seconds = gateway, RETRY_SECONDS
-        self._model_file = model_file or model_path(Store.open(gateway))
+        store = self._store()
+        self._model_file = model_file or model_path(store)
         self._model: tuple[Any, Model | None] = None, None
         self.snapshots: Mirror[Snapshot] = Mirror(edited_snapshot)
         self.lists: Mirror[Lists] = Mirror(edited_lists)
@@ -85,7 +86,7 @@ class LiveGraph:
 
     def state(self, source: Id, target: Id, weight: float, when: When) -> Stored:
         """A negative weight is distrust, and 0 retracts."""
-        report = load.state(self._store(), source, target, abs(weight), -1 if weight < 0 else 1, when)
+        report = load.state(self._recent_store(), source, target, abs(weight), -1 if weight < 0 else 1, when)
         changes = report.statements or PairChanges()
         if not changes.older:
             edit = Edit("statements", as_id(source), as_id(target), weight or np.nan, one_time(when))
@@ -94,7 +95,7 @@ class LiveGraph:
         return changes, self.snapshots.caught_up()
 
     def rate(self, user: Id, item: Id, rating: float, when: When) -> Stored:
-        changes = load.rate(self._store(), user, item, rating, when).ratings or PairChanges()
+        changes = load.rate(self._recent_store(), user, item, rating, when).ratings or PairChanges()
         if not changes.older:
             self.lists.add(Edit("ratings", as_id(user), as_id(item), rating, one_time(when)))
         listed = self.lists.caught_up()
@@ -154,7 +155,14 @@ class LiveGraph:
                 self.ready, self._rested_at = True, started
 
     def _store(self) -> Store:
-        return Store.open(self._gateway)
+        started, store = time.monotonic(), Store.open(self._gateway)
+        self._opened = started, store
+        return store
+
+    def _recent_store(self) -> Store:
+        """The follower opens one at each look while edits come, which spares each of those a transaction."""
+        opened_at, store = self._opened
+        return store if time.monotonic() < opened_at + _RECENT_SECONDS else self._store()
 
     def _current_version(self) -> tuple[frozenset[str], Any]:
         return self._gateway.last_write(), model_stamp(self._model_file)

@@ -7,7 +7,7 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -15,7 +15,7 @@ from trustgraph.core.errors import ServerUnavailableError, TrustGraphError
 from trustgraph.core.matrices import Matrices
 from trustgraph.operations.community.memory import snapshot_of
 from trustgraph.operations.community.snapshot import Snapshot
-from trustgraph.operations.matrices import matrices
+from trustgraph.operations.matrices import matrices_around
 from trustgraph.operations.refresh.pipeline import Pipeline
 from trustgraph.operations.refresh.plan import plan_round
 from trustgraph.operations.refresh.survey import Survey, scan
@@ -36,7 +36,7 @@ class Reading:
 
     snapshot: Snapshot
     fresh: bool
-    data: Matrices | None = None
+    data: Matrices | None
 
 
 class Child:
@@ -96,20 +96,19 @@ def read_on_request(gateway: Gateway, pipe: Connection) -> None:
     """Each question says whether the ratings are wanted too."""
     while (with_ratings := pipe.recv()) is not None:
         try:
-            store = Store.open(gateway)
-            reading = _read(store)
-            pipe.send((replace(reading, data=matrices(store)) if with_ratings else reading, None))
+            pipe.send((_read(Store.open(gateway), with_ratings), None))
         except TrustGraphError as error:
             pipe.send((None, str(error)))
 
 
-def _read(store: Store) -> Reading:
-    def both(tx: Transaction) -> tuple[Survey, Snapshot]:
+def _read(store: Store, with_ratings: bool) -> Reading:
+    def at_once(tx: Transaction) -> tuple[Survey, Snapshot, Matrices | None]:
         survey = scan(tx, dated=True)
-        return survey, snapshot_of(store, tx, survey.users, survey.graph)
+        read = tx, survey.users, survey.graph
+        return survey, snapshot_of(store, *read), matrices_around(*read) if with_ratings else None
 
-    survey, snapshot = store.read(both)
-    return Reading(snapshot, store.inferred_by(store.settings) and plan_round(survey, snapshot.settings).is_empty)
+    survey, snapshot, data = store.read(at_once)
+    return Reading(snapshot, store.inferred_by(store.settings) and plan_round(survey, snapshot.settings).is_empty, data)
 
 
 def watch_until_told(gateway: Gateway, pipe: Connection) -> None:
