@@ -217,6 +217,14 @@ def test_backup_and_restore_beside_a_foreground_command(server, tmp_path):
         EmbeddedServer(server.home, settings={"no.such.setting": "1"}).restore(dump, overwrite=True)
     assert stored() == before
 
+    # A killed restore, whose data the next command can't start on.
+    (server.home / "data").rename(server.home / "data-before-restore")
+    (server.home / "data" / "databases" / "neo4j").mkdir(parents=True)
+    shutil.copytree(server.home / "data-before-restore" / "dbms", server.home / "data" / "dbms")
+    with pytest.raises(InputError, match="pass --overwrite"):
+        EmbeddedServer(server.home, settings={"no.such.setting": "1"}).restore(dump)
+    assert stored() == before and list(server.home.glob("unopened-*/databases/neo4j"))
+
     command(server, "restore", str(dump), "--overwrite")
     assert notes(address) == ["first"]
     assert not list(server.home.glob("*restor*"))

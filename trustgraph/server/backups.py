@@ -110,13 +110,19 @@ def keep_swapped(folder: Folder, draft: Path) -> None:
     (folder.path / SET_ASIDE).rename(draft / SET_ASIDE)
 
 
-def settle_killed_command(server: Lifecycle) -> None:
-    """A killed restore's server may have come up all the same, and taken writes. So its data stays if it opens."""
+def settle_killed_command(server: Lifecycle, memory: MemoryPlan | None) -> None:
+    """A killed restore's server may have come up all the same, and taken writes. So its data is never deleted."""
     folder = server.folder
     discard_copy(folder)  # A killed backup leaves one.
     if (folder.path / SET_ASIDE).exists() and folder.has_database():
-        with suppress(ServerError):
-            server.start()
+        server.runtime()  # A lack of Java or of the jars is no fault of the data.
+        try:
+            server.start(memory)
+        except ServerError as error:
+            server.stop()
+            kept = folder.data.replace(tempfile.mkdtemp(prefix="unopened-", dir=folder.path))
+            log.warning("%s The data of a restore that was cut short is kept in %s.", error, kept)
+        else:
             keep_swapped(folder, _scratch(folder))
             log.warning("A restore or an import was cut short, and is now finished.")
     _undo_unfinished_restore(server)

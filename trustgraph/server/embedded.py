@@ -135,7 +135,7 @@ class EmbeddedServer:
         asked_mb = None if memory is None else parse_memory(memory)
         plan = None if memory is None else plan_memory(asked_mb)
         self._folder.create()
-        with self._locked():
+        with self._locked(plan):
             if plan:
                 state = self._folder.read()
                 if self._server.process() and state.memory_mb != plan.total_mb:
@@ -158,9 +158,9 @@ class EmbeddedServer:
         return process is not None and answers(self._folder, self._folder.read(), process)
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _locked(self, memory: MemoryPlan | None = None) -> Iterator[None]:
         with self._folder.locked():
-            backups.settle_killed_command(self._server)
+            backups.settle_killed_command(self._server, memory)
             yield
 
     def __repr__(self) -> str:
