@@ -333,3 +333,8 @@ def test_the_search_copes_with_odd_shapes(ratings, events):
     low, high = data.ratings.data.min(), data.ratings.data.max()
     assert all(low <= rating <= high for rating in model.predict("new", model.items))
     assert model.report.lines()
+
+
+def test_a_blend_that_overflows_is_refused_and_gives_no_short_list():
+    with pytest.raises(ModelError, match="finite"):
+        Recommender(list_blend={"fame": -1e6}).fit(example_data()).recommend("ann")

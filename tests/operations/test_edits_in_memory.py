@@ -1,5 +1,6 @@
 import queue
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -69,9 +70,11 @@ def test_edits_that_gather_during_a_build_share_the_next_and_wait_for_no_later_o
     mirror.close()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_lists_that_follow_edit_by_edit_equal_those_caught_up_at_once(seed):
+@pytest.mark.parametrize(("seed", "events"), [(0, False), (1, False), (2, True)])
+def test_lists_that_follow_edit_by_edit_equal_those_caught_up_at_once(seed, events):
     rng, data = np.random.default_rng(seed), dated(with_inferred(planted(users=40, items=30, ratings_per_user=5)))
+    if events:
+        data = replace(data, ratings=data.events, events=data.ratings, times={})
     blend = dict.fromkeys(SIGNALS, 0.3)
     lists = edited_lists(Lists(Recommender(factors=4, half_life=100, list_blend=blend).fit(data), data), [])
     users, items = [*data.users.ids[:12], "0 new", "Zoe\u0308"], [*data.items.ids[:6], "new"]
@@ -84,6 +87,7 @@ def test_lists_that_follow_edit_by_edit_equal_those_caught_up_at_once(seed):
 
     for edits in ([], [Edit("statements", "nobody", users[0], np.nan, np.nan)], *([edit(), edit()] for _ in range(15))):
         lists = edited_lists(lists, edits)
+    lists = edited_lists(lists, [Edit("statements", users[0], "brief", value, np.nan) for value in (1, np.nan)])
     at_once = edited_lists(Lists(lists.saved, lists.data), [])
-    assert len(lists.now.model.users) == 42
+    assert len(lists.now.model.users) == 43
     pd.testing.assert_frame_equal(lists.now.model.recommend(), at_once.now.model.recommend(), atol=1e-5)

@@ -160,7 +160,7 @@ def test_dask_workers_compute_and_this_process_writes(example, database):
     database.assert_right(report.settings)
 
 
-@pytest.mark.parametrize("method", ["flow", "walk", "influence"])
+@pytest.mark.parametrize("method", ["flow", "walk"])
 def test_auto_takes_the_kernel_while_that_compiles_nothing(graph, database, monkeypatch, method):
     # The kernels' arrays grow most with the users.
     database.write([(f"u{n}", f"u{n + 1}", 1) for n in range(engines.AUTO_TINY // 2 - 1)])
@@ -170,3 +170,11 @@ def test_auto_takes_the_kernel_while_that_compiles_nothing(graph, database, monk
     assert 0 < max(called) <= USUAL_INTERPRETED_CELLS
     graph.trust("u0", "newcomer")
     assert graph.refresh().engine == "cypher"
+
+
+@both_engines
+@pytest.mark.parametrize("method", ["flow", "walk"])
+def test_the_smallest_weights_do_not_overflow(graph, database, engine, method, no_kernel_for_cypher):
+    database.write([("a", "b", 1), ("b", "c", 1e-309), ("c", "d", 1)])
+    stop = graph.infer(engine, method=method).settings.stop_probability
+    assert database.inferred()["a", "d"][0] == pytest.approx(0.1 * stop * (1 - stop))

@@ -27,8 +27,9 @@ def example(graph, service):
 
 
 def close_to(table):
+    """Scores have single precision, and the service interprets the small kernels that this process compiles."""
     return [
-        {name: pytest.approx(value, rel=1e-5) if isinstance(value, float) else value for name, value in row.items()}
+        {name: pytest.approx(value, rel=1e-4) if isinstance(value, float) else value for name, value in row.items()}
         for row in plain(table)
     ]
 

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from trustgraph.core.dates import to_seconds
 from trustgraph.core.errors import InputError
-from trustgraph.core.ids import IdIndex, Ids
+from trustgraph.core.ids import IdIndex
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import csr_from, dated_cells, empty_csr, keep_cells, moved, values_at
 from trustgraph.core.tables.frames import frame_origin, frame_table
@@ -104,9 +104,9 @@ class Matrices:
         times = {name: move(name, matrix) for name, matrix in self.times.items()}
         return replace(self, users=users, items=items, times=times, **{n: move(n, getattr(self, n)) for n in _NAMES})
 
-    def _own_rows(self, focus: Ids) -> "Matrices":
+    def _own_rows(self, rows: np.ndarray) -> "Matrices":
         """Only these users' rows, on indexes of just the ids that those hold."""
-        rows = np.unique(self.users.positions(focus))
+        rows = np.unique(rows)
         own = {name: getattr(self, name)[rows] for name in _NAMES}
         users = np.unique(np.concatenate([rows, *(own[name].indices for name in _NAMES[2:])]))
         items = np.union1d(own["ratings"].indices, own["events"].indices)

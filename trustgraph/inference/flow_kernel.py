@@ -12,7 +12,7 @@ import numpy as np
 
 from trustgraph.core.kernels import compiled
 from trustgraph.inference.ranking import best_targets
-from trustgraph.inference.slack import NUDGE, SLACK, TIE_MARGIN
+from trustgraph.inference.slack import LEAST_TOTAL, NUDGE, SLACK, TIE_MARGIN
 
 Arrays = tuple[Any, ...]
 # A row of `sums`. MASS and WALK are the p and the strongest walk of the last step that reached the user. CLAIM is their
@@ -97,7 +97,8 @@ def _flow(trust: Arrays, distrust: Arrays, rules: Arrays, source: int, scratch: 
                 against[distrust[1][edge]] += gain * masses[at] * (distrust[2][edge] / distrust[3][user])
             if totals[user] == 0:
                 continue
-            mass, walk, name = masses[at] / totals[user], walks[at] * survival / totals[user], _LOW - _whole(user)
+            total = max(totals[user], LEAST_TOTAL)
+            mass, walk, name = masses[at] / total, walks[at] * survival / total, _LOW - _whole(user)
             for edge in range(starts[user], starts[user + 1]):
                 target, arriving, strength = targets[edge], mass * weights[edge], walk * weights[edge]
                 # Written without branches: whether a target is new is a coin toss to the processor.

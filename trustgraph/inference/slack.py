@@ -6,3 +6,5 @@ SLACK = 1e-9
 NUDGE = 1 + 3e-12
 # Rounding moves a weight by under 1e-8 of itself, so nothing below this share of a weight can tie with it.
 TIE_MARGIN = 1 - 1e-7
+# A user whose weights add up to less passes on only that part of their mass, as dividing by less would overflow.
+LEAST_TOTAL = 1e-308

@@ -12,7 +12,7 @@ import numpy as np
 
 from trustgraph.core.kernels import compiled
 from trustgraph.inference.ranking import best_targets
-from trustgraph.inference.slack import TIE_MARGIN
+from trustgraph.inference.slack import LEAST_TOTAL, TIE_MARGIN
 
 Arrays = tuple[Any, ...]
 WEIGHT, MASS = 0, 1
@@ -61,7 +61,7 @@ def _walk(trust: Arrays, distrust: Arrays, rules: Arrays, source: int, scratch: 
             user = expanded[at]
             if totals[user] == 0:
                 continue
-            share, gain, same = masses[at] / totals[user], masses[at] * gains[step - 1], uniform[user]
+            share, gain, same = masses[at] / max(totals[user], LEAST_TOTAL), masses[at] * gains[step - 1], uniform[user]
             for edge in range(starts[user], starts[user + 1]):
                 target = targets[edge]
                 weight = same if same else weights[edge]

@@ -175,6 +175,7 @@ class Recommender(Model):
         return fit.mean + fit.unit * ratings
 
     def _ranking(self, users: np.ndarray) -> Ranking:
+        self._require_finite(self._columns.blended(self._list_blend)[1].max())
         return UserBatch(self._columns, users).ranking(self._list_blend)
 
     def _score_of_strangers(self) -> np.ndarray:

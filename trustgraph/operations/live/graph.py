@@ -162,7 +162,8 @@ class LiveGraph:
     def _recent_store(self) -> Store:
         """The follower opens one at each look while edits come, which spares each of those a transaction."""
         opened_at, store = self._opened
-        return store if time.monotonic() < opened_at + _RECENT_SECONDS else self._store()
+        # Edits leave marks from the moment that a first inference stores its settings.
+        return store if store.settings and time.monotonic() < opened_at + _RECENT_SECONDS else self._store()
 
     def _current_version(self) -> tuple[frozenset[str], Any]:
         return self._gateway.last_write(), model_stamp(self._model_file)

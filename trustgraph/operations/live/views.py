@@ -16,6 +16,9 @@ from trustgraph.operations.serving import Current, caught_up
 
 log = logging.getLogger(__name__)
 
+# Too many to interpret, so the kernel is compiled at the start, and not on the day that a small graph outgrows that.
+_COMPILING_PAIRS = 1000
+
 
 def edited_snapshot(snapshot: Snapshot, edits: list[Edit]) -> Snapshot:
     if statements := pairs_among(edits, "statements"):
@@ -25,7 +28,7 @@ def edited_snapshot(snapshot: Snapshot, edits: list[Edit]) -> Snapshot:
         snapshot = snapshot.edited(ban=[u for u in bans if bans[u]], unban=[u for u in bans if not bans[u]])
     # All that is worked out on first use, so that no answer waits for it.
     if len(snapshot.users):
-        snapshot._method.pairs(*np.empty((2, 0), np.int32))
+        snapshot._method.pairs(*np.zeros((2, _COMPILING_PAIRS), np.int32))
         snapshot._method.halted(np.empty(0, np.int32))
     _ = snapshot._judge
     return snapshot
@@ -59,8 +62,11 @@ def edited_lists(lists: Lists, edits: list[Edit]) -> Lists:
 
 
 def _caught_up(lists: Lists, data: Matrices, edits: list[Edit]) -> Current:
-    """A user's part in lists rests on their own rows alone, so between scans only the editors are folded in."""
-    if lists.now is None or not isinstance(lists.now.model, Recommender):
+    """A user's part in lists rests on their own rows alone, so between scans only those in an edit are folded in."""
+    # A model that was fitted on events takes its idea of a good rating from everyone's.
+    if lists.now is None or not isinstance(lists.now.model, Recommender) or not lists.saved.predicts:
         return caught_up(lists.saved, data, logging.DEBUG)
-    near = data._own_rows([edit.source for edit in edits if edit.source in data.users])
+    named = [edit.source for edit in edits] + [edit.target for edit in edits if edit.kind == "statements"]
+    rows = data.users.match(named)
+    near = data._own_rows(rows[rows >= 0])
     return Current(lists.now.model.fold_in(near, inplace=False), data, [])

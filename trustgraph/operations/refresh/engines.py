@@ -26,7 +26,7 @@ from trustgraph.store.ledger import settle
 from trustgraph.store.links import delete_links
 
 ENGINES = ("auto", "cypher", "sparse")
-# With so few users and statements the kernel is interpreted, and is done long before Neo4j has planned the query.
+# With so few users and statements a walk's kernel is interpreted, and is done before Neo4j has planned the query.
 AUTO_TINY = 200
 # Cypher gets through this bound in a few seconds, which is less than the kernel takes to compile on first use.
 AUTO_VISITS = 3_000_000
