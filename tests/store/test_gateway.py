@@ -1,8 +1,10 @@
 """A bad day for the connection: lagging members, lost servers, little memory and wrong addresses."""
 
+import gc
 import socket
 import ssl
 import subprocess
+import sys
 import threading
 import time
 
@@ -11,6 +13,7 @@ import pytest
 
 import trustgraph as tg
 from tests.database import Database, frame
+from trustgraph.core.mapping import Mapping
 from trustgraph.server import EmbeddedServer
 from trustgraph.store import gateway, lease
 
@@ -140,3 +143,15 @@ def test_a_lost_server_is_awaited_from_the_first_failure_and_may_come_back_older
     monkeypatch.setattr(gateway, "RETRY_SECONDS", 10 * gateway.RETRY_SECONDS)  # For a busy machine.
     assert store.read(work) == 2
     restoring.join()
+
+
+def test_a_query_lets_go_of_its_parameters_with_no_collection(driver):
+    door, given = gateway.Gateway(driver, None), {"nodes": [1, 2]}
+    holders = sys.getrefcount(given["nodes"])
+    gc.disable()
+    try:
+        table = door.transact(lambda tx: tx.table("RETURN size($nodes) AS n", given), Mapping(), write=False)
+        still = sys.getrefcount(given["nodes"])
+    finally:
+        gc.enable()
+    assert (table, still) == ((["n"], [[2]]), holders)

@@ -51,8 +51,11 @@ class Transaction:
 
     def table(self, text: str, parameters: dict[str, Any], kind: str | None = None) -> tuple[list[str], list[Any]]:
         """The columns and rows of a query that is written under trustgraph's names."""
-        result = self._transaction.run(translated(text, self.mapping, kind), parameters)
-        return list(result.keys()), result.values()
+        result = self._transaction.run(translated(text, self.mapping, kind), dict(parameters))
+        table = list(result.keys()), result.values()
+        # A result is in a reference cycle, and would hold our long lists until Python's rare full collection.
+        (result.consume().parameters or {}).clear()
+        return table
 
     def rows(self, name: str, kind: str | None = None, /, **parameters: Any) -> list[dict[str, Any]]:
         columns, rows = self.table(source(f"engine/{name}"), parameters, kind)
