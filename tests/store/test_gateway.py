@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 
 import neo4j
 import pytest
@@ -15,6 +16,7 @@ import trustgraph as tg
 from tests.database import Database, frame
 from trustgraph.core.mapping import Mapping
 from trustgraph.server import EmbeddedServer
+from trustgraph.server.configuration import free_port
 from trustgraph.store import gateway, lease
 
 CHAIN = [(f"u{n:02}", f"u{n + 1:02}", 1) for n in range(20)]
@@ -155,3 +157,31 @@ def test_a_query_lets_go_of_its_parameters_with_no_collection(driver):
     finally:
         gc.enable()
     assert (table, still) == ((["n"], [[2]]), holders)
+
+
+@pytest.mark.parametrize("failure", ["retried", "refused", "lost"])
+def test_a_failed_query_lets_go_of_its_callers_data_with_no_collection(driver, monkeypatch, failure):
+    door, held, tries = gateway.Gateway(driver, None), [], []
+    if failure == "lost":
+        door = gateway.Gateway.to(f"bolt://127.0.0.1:{free_port(0)}", None, None)
+    monkeypatch.setattr(gateway, "_may_pass", lambda *_: failure == "retried")
+
+    def work(tx):
+        tries.append(True)
+        return tx.table("UNWIND [$tries] AS n RETURN 1 / n", {"tries": len(tries) - 1})
+
+    def caller():
+        data = {"a graph"}
+        held.append(weakref.ref(data))
+        try:
+            return door.transact(work, Mapping(), write=False)[1]
+        except tg.ServerError as error:
+            return type(error).__name__
+
+    gc.disable()
+    try:
+        outcome, still = caller(), held[0]()
+    finally:
+        gc.enable()
+        door.close()
+    assert (outcome, still) == ({"retried": [[1]], "refused": "QueryError", "lost": "ServerUnavailableError"}[failure], None)

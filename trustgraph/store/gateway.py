@@ -132,6 +132,7 @@ class Gateway:
                         self.forget_writes()
                     elif "Memory" in code or not _may_pass(error, patient) or time.monotonic() >= deadline:
                         raise
+                    _detached(error)
                 time.sleep(pause * (1 + random.random()))
                 pause = min(2 * pause, 1)
 
@@ -184,16 +185,16 @@ class Gateway:
         except exceptions.AuthError as error:
             raise ServerError(
                 f"{self._where} refused the user name or password: check NEO4J_USERNAME and NEO4J_PASSWORD."
-            ) from error
+            ) from _detached(error)
         except (exceptions.DriverError, exceptions.DatabaseUnavailable, OSError) as error:
             if problem := _misconfiguration(error):
-                raise ServerError(f"{self._where} {problem}.") from error
+                raise ServerError(f"{self._where} {problem}.") from _detached(error)
             raise ServerUnavailableError(
                 f"{self._where} doesn't answer: check NEO4J_URI and that the server is running "
                 "(for the embedded one, run `trustgraph server start`)."
-            ) from error
+            ) from _detached(error)
         except exceptions.Neo4jError as error:
-            raise QueryError((error.message or "").strip().partition("\n")[0], error.code or "") from error
+            raise QueryError((error.message or "").strip().partition("\n")[0], error.code or "") from _detached(error)
 
 
 def _plain(value: Any) -> Any:
@@ -228,6 +229,13 @@ def _misconfiguration(error: BaseException) -> str | None:
     if any("looks like HTTP" in str(cause) for cause in causes):
         return "speaks HTTP on that port: give its Bolt port"
     return None
+
+
+def _detached(error: BaseException) -> BaseException:
+    """Without tracebacks. The driver keeps its errors in cycles, where those would hold every caller's arrays."""
+    for cause in _causes(error):
+        cause.__traceback__ = None
+    return error
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
