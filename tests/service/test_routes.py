@@ -26,10 +26,9 @@ def example(graph, service):
     return graph
 
 
-def close_to(table):
-    """Scores have single precision, and the service interprets the small kernels that this process compiles."""
+def close_to(table, rel=1e-5):
     return [
-        {name: pytest.approx(value, rel=1e-4) if isinstance(value, float) else value for name, value in row.items()}
+        {name: pytest.approx(value, rel=rel) if isinstance(value, float) else value for name, value in row.items()}
         for row in plain(table)
     ]
 
@@ -42,7 +41,8 @@ def assert_verdicts(service, graph, source, targets):
 
 def assert_list(service, graph, user):
     listed = graph.recommend([user], 30, on_unknown="popular").drop(columns="user")
-    assert service.ok("POST", "/v1/recommend", user=user, n=30)["results"] == close_to(listed)
+    # Scores have single precision, and the service interprets the small kernels that this process compiles.
+    assert service.ok("POST", "/v1/recommend", user=user, n=30)["results"] == close_to(listed, rel=1e-4)
 
 
 def test_questions_get_the_librarys_answers(service, example):

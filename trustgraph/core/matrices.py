@@ -111,17 +111,17 @@ class Matrices:
         users = np.unique(np.concatenate([rows, *(own[name].indices for name in _NAMES[2:])]))
         items = np.union1d(own["ratings"].indices, own["events"].indices)
 
-        def cut(name: str, matrix: csr_array) -> csr_array:
-            columns, cells = items if name in _NAMES[:2] else users, matrix[rows].tocoo()
+        def cut(name: str, part: csr_array) -> csr_array:
+            columns, cells = items if name in _NAMES[:2] else users, part.tocoo()
             ends = np.searchsorted(users, rows[cells.row]), np.searchsorted(columns, cells.col)
             return csr_from(*ends, cells.data, (len(users), len(columns)))
 
         return Matrices(
             IdIndex(self.users.ids[users]),
             IdIndex(self.items.ids[items], "item"),
-            **{name: cut(name, getattr(self, name)) for name in _NAMES},
+            **{name: cut(name, own[name]) for name in _NAMES},
             focus=tuple(self.users.ids[rows]),
-            times={name: cut(name, matrix) for name, matrix in self.times.items()},
+            times={name: cut(name, matrix[rows]) for name, matrix in self.times.items()},
         )
 
     def require_shared_users(self) -> None:

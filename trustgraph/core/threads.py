@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -57,7 +58,12 @@ def pieces(rows: Any, size: int) -> list[Any]:
 
 def threaded(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int | None = None) -> Iterator[Result]:
     """`map(work, jobs)` in threads. It runs only a little ahead of its reader, so memory stays bounded."""
-    threads = threads or thread_count()
+    threads, jobs = threads or thread_count(), iter(jobs)
+    if len(first := list(islice(jobs, 2))) < 2:  # Starting a thread can take longer than the one job.
+        yield from map(work, first)
+        return
+    jobs = chain(iter(first), jobs)
+    del first
     pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads, thread_name_prefix="trustgraph")
     try:

@@ -20,7 +20,7 @@ from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import row_cells, row_of_cells, with_values
 from trustgraph.inference.graph import Evidence, InferredEdges, SignedGraph
 from trustgraph.inference.paths import strongest_paths
-from trustgraph.inference.slack import SLACK
+from trustgraph.inference.slack import LEAST_TOTAL, SLACK
 
 # More groups of changed users find fewer sources to redo, and each takes a pass over the graph for each step.
 _GROUPS = 16
@@ -82,7 +82,7 @@ class Walk:
         return affected
 
     def cypher_parameters(self) -> dict[str, Any]:
-        return {}
+        return {"least_total": LEAST_TOTAL}
 
     def _expansions(self, source: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self._run("expansions", int(source))

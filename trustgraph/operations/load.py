@@ -236,6 +236,5 @@ def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, 
 
 
 def _in_batches(write: Callable[[Any], Any], rows: Any, sessions: int) -> Iterator[Any]:
-    work, batches = partial(in_halves, write), pieces(rows, BATCH_ROWS)
-    for results in threaded(work, batches, sessions) if len(batches) > 1 else map(work, batches):
+    for results in threaded(partial(in_halves, write), pieces(rows, BATCH_ROWS), sessions):
         yield from results

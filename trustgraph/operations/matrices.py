@@ -29,16 +29,13 @@ def matrices(store: Store, users: Id | Iterable[Any] | None = None) -> Matrices:
 
 
 def _whole(tx: Transaction) -> Matrices:
-    users, items = read_nodes(tx, "user"), read_nodes(tx, "item")
-    return _assembled(
-        tx, users, items, {kind: read_links(tx, kind, dated=kind != "inferred") for kind in _TO_USERS + _TO_ITEMS}
-    )
+    return matrices_around(tx, read_nodes(tx, "user"), None)
 
 
-def matrices_around(tx: Transaction, users: Nodes, graph: SignedGraph) -> Matrices:
-    """The whole graph, for a transaction that has read its statements already, with their times."""
-    links = {kind: read_links(tx, kind, dated=kind != "inferred") for kind in ("inferred", *_TO_ITEMS)}
-    return _assembled(tx, users, read_nodes(tx, "item"), links, graph)
+def matrices_around(tx: Transaction, users: Nodes, graph: SignedGraph | None) -> Matrices:
+    """The whole graph. `graph` has the statements, with their times, if this transaction has read them already."""
+    items, kinds = read_nodes(tx, "item"), [kind for kind in _TO_USERS + _TO_ITEMS if not (graph and kind in SIGNS)]
+    return _assembled(tx, users, items, {kind: read_links(tx, kind, dated=kind != "inferred") for kind in kinds}, graph)
 
 
 def _neighbourhood(tx: Transaction, focus: tuple[str, ...]) -> Matrices:

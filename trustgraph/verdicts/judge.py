@@ -76,7 +76,7 @@ class Judge:
             return self._answers(viewers[block], targets[block], names[block], method, discreet)
 
         found: dict[int, Answer] = {}
-        for block, answers in zip(blocks, (threaded if len(blocks) > 1 else map)(answer, blocks), strict=True):
+        for block, answers in zip(blocks, threaded(answer, blocks), strict=True):
             found |= zip(block.tolist(), answers, strict=True)
         for at in np.flatnonzero((sources == targets) & (sources >= 0) & ~self._banned[targets]).tolist():
             found[at] = self._outright("trust", f"{names[at]} is the viewer.")

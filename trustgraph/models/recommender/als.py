@@ -46,8 +46,7 @@ def solve(
 
 
 def _by_chunk(work: Callable[[slice], Any], rows: int, size: int = _ROWS_PER_PRODUCT) -> list[Any]:
-    chunks = [slice(*span) for span in spans(rows, size)]
-    return list((threaded if len(chunks) > 1 else map)(work, chunks))
+    return list(threaded(work, [slice(*span) for span in spans(rows, size)]))
 
 
 def _turned(factors: np.ndarray, axes: np.ndarray) -> np.ndarray:
