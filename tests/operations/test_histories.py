@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -11,6 +12,7 @@ from tests import oracle as plain
 from tests.database import frame
 from trustgraph.inference import methods
 from trustgraph.operations.refresh import engines, pipeline
+from trustgraph.operations.refresh.written import Written
 from trustgraph.store.gateway import Gateway
 
 NAMES = list("abcdefghi")
@@ -37,6 +39,9 @@ class History:
     def __init__(self, seed, database, monkeypatch):
         self.rng, self.database, self.monkeypatch = random.Random(seed), database, monkeypatch
         self.clients = [tg.connect(driver=database.driver) for _ in range(2)]
+        # The busier client remembers what it wrote, as a watcher does.
+        run, written = self.clients[0]._pipeline.run, Written(2**20)
+        self.clients[0]._pipeline.run = lambda request: run(replace(request, written=written))
         self.last_by_hand = None
         database.write(plain.dated(plain.random_statements(seed, NAMES), seed))
 

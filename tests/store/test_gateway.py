@@ -184,4 +184,7 @@ def test_a_failed_query_lets_go_of_its_callers_data_with_no_collection(driver, m
     finally:
         gc.enable()
         door.close()
-    assert (outcome, still) == ({"retried": [[1]], "refused": "QueryError", "lost": "ServerUnavailableError"}[failure], None)
+    assert (outcome, still) == (
+        {"retried": [[1]], "refused": "QueryError", "lost": "ServerUnavailableError"}[failure],
+        None,
+    )

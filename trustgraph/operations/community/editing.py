@@ -74,8 +74,6 @@ def inferred_changes(
     sources, changes = 0, Changes()
     for was, now_is in zip(*(edges_by_batch(method, jobs) for method in methods), strict=True):
         found = differences(was, now_is, settings.tolerance)
-        sources += len(
-            np.unique(np.concatenate([found.missing.source, found.corrected.source, was.source[found.surplus]]))
-        )
+        sources += len(found.sources(was))
         changes += found.changes
     return sources, changes

@@ -14,10 +14,11 @@ from trustgraph.core.methods import METHODS
 from trustgraph.core.reports import Changes
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.threads import threaded
-from trustgraph.inference.differences import EXACT, differences
+from trustgraph.inference.differences import EXACT, Differences, differences
 from trustgraph.inference.graph import Method, visit_bounds
 from trustgraph.inference.methods import BATCH_EDGES, batches, edges_by_batch, most_edges
 from trustgraph.operations.refresh.plan import Plan
+from trustgraph.operations.refresh.written import Written
 from trustgraph.store.cypher_engine import CypherEngine, GraphChangedError
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.inferred import create_inferred, read_inferred, update_inferred
@@ -78,12 +79,12 @@ def edge_bounds(plan: Plan) -> np.ndarray:
     return np.maximum(plan.survey.ledger.stored[plan.sources], most_edges(plan.survey.graph, plan.settings))
 
 
-def rewrite_sparse(lease: Lease, plan: Plan, tolerance: float, scheduler: str | None) -> Rewrites:
+def rewrite_sparse(lease: Lease, plan: Plan, tolerance: float, scheduler: str | None, written: Written) -> Rewrites:
     """Compute ahead while two sessions write."""
     jobs = batches(plan.sources, edge_bounds(plan))
 
     def write(job: tuple[np.ndarray, InferredEdges]) -> Rewritten:
-        return Rewritten(len(job[0]), _write_computed(lease, plan, tolerance, *job))
+        return Rewritten(len(job[0]), _write_computed(lease, plan, tolerance, *job, written))
 
     with closing(edges_by_batch(plan.method, jobs, scheduler)) as computed:
         yield from threaded(write, zip(jobs, computed, strict=True), _SESSIONS)
@@ -118,7 +119,7 @@ def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float, may_hand_over:
         return in_kernel(sources)
 
     def in_kernel(sources: np.ndarray) -> Changes:
-        return _write_computed(lease, plan, tolerance, sources, plan.method.edges(sources))
+        return _write_computed(lease, plan, tolerance, sources, plan.method.edges(sources), Written())
 
     def write(sources: np.ndarray) -> Rewritten:
         if not may_hand_over:
@@ -133,18 +134,25 @@ def rewrite_in_cypher(lease: Lease, plan: Plan, tolerance: float, may_hand_over:
     yield from threaded(write, batches(plan.sources, costs[plan.sources], _VISITS_PER_BATCH), _SESSIONS)
 
 
-def _write_computed(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Changes:
+def _write_computed(
+    lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges, written: Written
+) -> Changes:
     def write(some: np.ndarray) -> Changes:
-        return _write_batch(lease, plan, tolerance, some, edges[(some[0] <= edges.source) & (edges.source <= some[-1])])
+        own = edges[(some[0] <= edges.source) & (edges.source <= some[-1])]
+        stored, needed = _write_batch(lease, plan, tolerance, some, own)
+        written.note(plan.survey.users, some, needed.applied(stored))
+        return needed.changes
 
     return sum(in_halves(write, sources), Changes())
 
 
-def _write_batch(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges) -> Changes:
+def _write_batch(
+    lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray, edges: InferredEdges
+) -> tuple[InferredEdges, Differences]:
     users = plan.survey.users
     counts = np.bincount(np.searchsorted(sources, edges.source), minlength=len(sources))
 
-    def write(tx: Transaction) -> Changes:
+    def write(tx: Transaction) -> tuple[InferredEdges, Differences]:
         stored, links = read_inferred(tx, users, sources)
         needed = differences(stored, edges, tolerance)
         delete_links(tx, links[needed.surplus])
@@ -153,6 +161,6 @@ def _write_batch(lease: Lease, plan: Plan, tolerance: float, sources: np.ndarray
         # Users are locked only from here on, so our two sessions can't deadlock.
         lease.fence(tx)
         settle(tx, users, sources, counts)
-        return needed.changes
+        return stored, needed
 
     return lease.write_unfenced(write, len(edges) + int(plan.survey.ledger.stored[sources].sum()))

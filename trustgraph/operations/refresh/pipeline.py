@@ -19,6 +19,7 @@ from trustgraph.inference.methods import BATCH_EDGES, MAX_EDGES, refuse_too_many
 from trustgraph.operations.refresh.engines import check_engine, choose_engine, rewrite_in_cypher, rewrite_sparse
 from trustgraph.operations.refresh.plan import Plan, plan_round
 from trustgraph.operations.refresh.survey import Survey, follow_marks, scan
+from trustgraph.operations.refresh.written import Written
 from trustgraph.store import ledger
 from trustgraph.store.gateway import Gateway, Transaction, in_halves
 from trustgraph.store.inferred import count_inferred
@@ -44,6 +45,7 @@ class Request:
     max_edges: Count | None = None
     stop: threading.Event | None = None
     for_verdicts: Switch = False
+    written: Written = field(default_factory=Written)
 
     def __post_init__(self) -> None:
         check_engine(self.engine, self.scheduler)
@@ -92,7 +94,8 @@ class Pipeline:
             with hold_lease(store, request.wait) as lease:
                 if plan is None or lease.previous_token != token:
                     plan = self._plan(lease.store, request, None)
-                engine, changes, handed_over = _carry_out(lease, plan, request)
+                with request.written.during(lease):
+                    engine, changes, handed_over = _carry_out(lease, plan, request)
                 milliseconds = round(1000 * (time.perf_counter() - started)) if request.scan else None
                 lease.write(lambda tx: tx.rows("state_refreshed", milliseconds=milliseconds))
                 token = lease.token
@@ -129,6 +132,9 @@ class Pipeline:
 def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, Changes, int]:
     """Each step is durable before the next begins, so that a crash anywhere leaves enough marked."""
     users, marks = plan.survey.users, list(plan.survey.marks.items())
+    engine = choose_engine(plan, request.engine, request.scheduler) if len(plan.sources) else None
+    tolerance = request.tolerance(lease.store)
+    plan = request.written.narrowed(plan, tolerance, partial(_check_stop, request))
 
     def in_batches(rows: Any, work: Callable[[Transaction, Any], None]) -> None:
         for batch in pieces(rows, BATCH_EDGES):
@@ -145,14 +151,12 @@ def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, 
         in_batches(marks, ledger.clear_marks)
     changes = Changes(removed=sum(lease.write(partial(ledger.clear_stray, node=node)) for node in plan.survey.strays))
 
-    engine = choose_engine(plan, request.engine, request.scheduler) if len(plan.sources) else None
     handed_over = 0
-    if engine:
-        tolerance = request.tolerance(lease.store)
+    if len(plan.sources):
         rewrites = (
             rewrite_in_cypher(lease, plan, tolerance, may_hand_over=request.engine == "auto")
             if engine == "cypher"
-            else rewrite_sparse(lease, plan, tolerance, request.scheduler)
+            else rewrite_sparse(lease, plan, tolerance, request.scheduler, request.written)
         )
         with task("Inferring trust", len(plan.sources)) as advance, closing(rewrites):
             for batch in rewrites:

@@ -14,7 +14,10 @@ from trustgraph.store.ledger import NO_FINGERPRINT, UNDER_ANOTHER_ID
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`changed` and `sources` are ascending positions. `fingerprints` are those that the round will leave."""
+    """`changed` and `sources` are ascending positions. `fingerprints` are those that the round will leave.
+
+    `bystanders` are the sources that are redone only because somebody else's change may reach them.
+    """
 
     survey: Survey
     settings: InferenceSettings
@@ -22,6 +25,7 @@ class Plan:
     fingerprints: np.ndarray
     changed: np.ndarray
     sources: np.ndarray
+    bystanders: np.ndarray
 
     @property
     def is_empty(self) -> bool:
@@ -44,10 +48,9 @@ def plan_round(survey: Survey, settings: InferenceSettings, also: np.ndarray | b
     newcomers = (tracked & np.isin(ledger.fingerprints, (NO_FINGERPRINT, UNDER_ANOTHER_ID))).astype(np.float64)
     origins = changed | (graph.trust @ newcomers > 0) | (graph.distrust @ newcomers > 0)
 
-    redo = (ledger.kept != ledger.stored) | ~trusting | also
-    if origins.any() and not redo.all():
-        redo |= method.affected(origins)
+    due = (ledger.kept != ledger.stored) | ~trusting | also | origins
     marked = survey.users.find(list(survey.marks))
-    redo[marked[marked >= 0]] = True
+    due[marked[marked >= 0]] = True
+    redo = due | method.affected(origins) if origins.any() and not due.all() else due
     sources = np.flatnonzero(redo & (trusting | (ledger.stored > 0)))
-    return Plan(survey, settings, method, today, np.flatnonzero(changed), sources)
+    return Plan(survey, settings, method, today, np.flatnonzero(changed), sources, sources[~due[sources]])

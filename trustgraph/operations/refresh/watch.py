@@ -11,11 +11,14 @@ from trustgraph.core.errors import LeaseError, LimitError, ServerError, ServerUn
 from trustgraph.core.reports import InferenceReport
 from trustgraph.operations.refresh.alerts import Lookout
 from trustgraph.operations.refresh.pipeline import Pipeline, Request, StoppedError
+from trustgraph.operations.refresh.written import Written
 from trustgraph.store.ledger import read_marks
 
 log = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 1.0
+# For about five million edges. Sources past that are read from Neo4j.
+_REMEMBERED_BYTES = 2**27
 _REFUSED_REST_SECONDS = 10.0
 # A burst is over after this long without a write, and is cut after the longer time.
 _QUIET_SECONDS, _GATHER_SECONDS = 0.2, 2.0
@@ -43,7 +46,7 @@ class _Scans:
 def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: str) -> Iterator[InferenceReport]:
     """Yields the first round, and each later one that had work or met other unreadable edges, until `stop` is set."""
     interval = checked("interval", interval, number(gt=0, le=86_400))
-    request = Request(engine=engine, wait=0, stop=stop, for_verdicts=True)
+    request = Request(engine=engine, wait=0, stop=stop, for_verdicts=True, written=Written(_REMEMBERED_BYTES))
     scans, lookout, trouble, unreadable = _Scans(), Lookout(), None, None
     busy = False
     while not stop.is_set():

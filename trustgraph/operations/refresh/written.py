@@ -1,0 +1,68 @@
+"""What a watcher's rounds have left in TRUST_INF, so that the next needn't ask Neo4j about sources that stay."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from trustgraph.core.edges import InferredEdges
+from trustgraph.inference.differences import differences
+from trustgraph.inference.methods import batches, edges_by_batch, most_edges
+from trustgraph.operations.refresh.plan import Plan
+from trustgraph.store.lease import Lease
+from trustgraph.store.nodes import Nodes
+
+_EDGE = np.dtype([("target", np.int64), ("weight", np.float64), ("hops", np.int8), ("opposition", np.float64)])
+
+
+class Written:
+    """With no room, it holds nothing. Users are node numbers here, which outlast their positions."""
+
+    def __init__(self, most_bytes: int = 0) -> None:
+        self._rows: dict[int, bytes] = {}
+        self._most_bytes, self._room, self._lock = most_bytes, most_bytes, threading.Lock()
+        self._token: str | None = None
+
+    @contextmanager
+    def during(self, lease: Lease) -> Iterator[None]:
+        """What it holds still stands only if the term before this one was its own, and ended well."""
+        if lease.previous_token != self._token:
+            self._rows, self._room = {}, self._most_bytes
+        yield
+        self._token = lease.token
+
+    def note(self, users: Nodes, sources: np.ndarray, edges: InferredEdges) -> None:
+        """These ascending sources have just been committed with exactly these edges."""
+        if self._room <= 0:
+            return
+        edges = edges[np.argsort(edges.source, kind="stable")]
+        table = np.rec.fromarrays([users.numbers[edges.target], edges.weight, edges.hops, edges.opposition], _EDGE)
+        packed, ends = table.tobytes(), (np.searchsorted(edges.source, sources, "right") * _EDGE.itemsize).tolist()
+        with self._lock:
+            self._room -= len(packed)
+            for node, start, end in zip(users.numbers[sources].tolist(), [0, *ends], ends, strict=False):
+                self._rows[node] = packed[start:end]
+
+    def narrowed(self, plan: Plan, tolerance: float, check_stop: Callable[[], None]) -> Plan:
+        """The plan without the bystanders whose edges come out as they stand. The others' edges are forgotten."""
+        users, standing = plan.survey.users, [plan.sources[:0]]
+        known = plan.bystanders[[node in self._rows for node in users.numbers[plan.bystanders].tolist()]]
+        jobs = batches(known, most_edges(plan.survey.graph, plan.settings))
+        with closing(edges_by_batch(plan.method, jobs)) as computed:
+            for sources, edges in zip(jobs, computed, strict=True):
+                stored = self._edges(users, sources)
+                standing.append(np.setdiff1d(sources, differences(stored, edges, tolerance).sources(stored)))
+                check_stop()
+        left = np.setdiff1d(plan.sources, np.concatenate(standing))
+        self._room += sum(len(self._rows.pop(node, b"")) for node in users.numbers[left].tolist())
+        return replace(plan, sources=left)
+
+    def _edges(self, users: Nodes, sources: np.ndarray) -> InferredEdges:
+        rows = [self._rows[node] for node in users.numbers[sources].tolist()]
+        table, owners = (
+            np.frombuffer(b"".join(rows), _EDGE),
+            np.repeat(sources, [len(r) // _EDGE.itemsize for r in rows]),
+        )
+        return InferredEdges(owners, users.find(table["target"]), table["weight"], table["hops"], table["opposition"])
