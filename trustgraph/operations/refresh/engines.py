@@ -4,6 +4,7 @@ from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -79,15 +80,19 @@ def edge_bounds(plan: Plan) -> np.ndarray:
     return np.maximum(plan.survey.ledger.stored[plan.sources], most_edges(plan.survey.graph, plan.settings))
 
 
-def rewrite_sparse(lease: Lease, plan: Plan, tolerance: float, scheduler: str | None, written: Written) -> Rewrites:
-    """Compute ahead while two sessions write."""
-    jobs = batches(plan.sources, edge_bounds(plan))
+def rewrite_sparse(
+    lease: Lease, plan: Plan, tolerance: float, scheduler: str | None, written: Written, ready: InferredEdges
+) -> Rewrites:
+    """Compute ahead while two sessions write. `ready` has all the edges of some sources, in their order."""
+    bounds, is_ready = edge_bounds(plan), np.isin(plan.sources, ready.source)
+    jobs, ready_jobs = (batches(plan.sources[some], bounds[some]) for some in (~is_ready, is_ready))
+    at_hand = ((job, ready[slice(*np.searchsorted(ready.source, [job[0], job[-1] + 1]))]) for job in ready_jobs)
 
     def write(job: tuple[np.ndarray, InferredEdges]) -> Rewritten:
         return Rewritten(len(job[0]), _write_computed(lease, plan, tolerance, *job, written))
 
     with closing(edges_by_batch(plan.method, jobs, scheduler)) as computed:
-        yield from threaded(write, zip(jobs, computed, strict=True), _SESSIONS)
+        yield from threaded(write, chain(zip(jobs, computed, strict=True), at_hand), _SESSIONS)
 
 
 def cypher_parameters(settings: InferenceSettings, method: Method, tolerance: float) -> dict[str, Any]:

@@ -134,7 +134,7 @@ def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, 
     users, marks = plan.survey.users, list(plan.survey.marks.items())
     engine = choose_engine(plan, request.engine, request.scheduler) if len(plan.sources) else None
     tolerance = request.tolerance(lease.store)
-    plan = request.written.narrowed(plan, tolerance, partial(_check_stop, request))
+    plan, ready = request.written.narrowed(plan, tolerance, partial(_check_stop, request))
 
     def in_batches(rows: Any, work: Callable[[Transaction, Any], None]) -> None:
         for batch in pieces(rows, BATCH_EDGES):
@@ -156,7 +156,7 @@ def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, 
         rewrites = (
             rewrite_in_cypher(lease, plan, tolerance, may_hand_over=request.engine == "auto")
             if engine == "cypher"
-            else rewrite_sparse(lease, plan, tolerance, request.scheduler, request.written)
+            else rewrite_sparse(lease, plan, tolerance, request.scheduler, request.written, ready)
         )
         with task("Inferring trust", len(plan.sources)) as advance, closing(rewrites):
             for batch in rewrites:

@@ -45,19 +45,24 @@ class Written:
             for node, start, end in zip(users.numbers[sources].tolist(), [0, *ends], ends, strict=False):
                 self._rows[node] = packed[start:end]
 
-    def narrowed(self, plan: Plan, tolerance: float, check_stop: Callable[[], None]) -> Plan:
-        """The plan without the bystanders whose edges come out as they stand. The others' edges are forgotten."""
-        users, standing = plan.survey.users, [plan.sources[:0]]
+    def narrowed(self, plan: Plan, tolerance: float, check_stop: Callable[[], None]) -> tuple[Plan, InferredEdges]:
+        """The plan without the bystanders whose edges come out as they stand, and the new edges of those who differ.
+
+        It forgets the sources that stay in the plan, until they are noted again.
+        """
+        users, standing, ready = plan.survey.users, [plan.sources[:0]], []
         known = plan.bystanders[[node in self._rows for node in users.numbers[plan.bystanders].tolist()]]
         jobs = batches(known, most_edges(plan.survey.graph, plan.settings))
         with closing(edges_by_batch(plan.method, jobs)) as computed:
             for sources, edges in zip(jobs, computed, strict=True):
                 stored = self._edges(users, sources)
-                standing.append(np.setdiff1d(sources, differences(stored, edges, tolerance).sources(stored)))
+                differing = differences(stored, edges, tolerance).sources(stored)
+                standing.append(np.setdiff1d(sources, differing))
+                ready.append(edges[np.isin(edges.source, differing)])
                 check_stop()
         left = np.setdiff1d(plan.sources, np.concatenate(standing))
         self._room += sum(len(self._rows.pop(node, b"")) for node in users.numbers[left].tolist())
-        return replace(plan, sources=left)
+        return replace(plan, sources=left), InferredEdges.joined(ready)
 
     def _edges(self, users: Nodes, sources: np.ndarray) -> InferredEdges:
         rows = [self._rows[node] for node in users.numbers[sources].tolist()]
