@@ -1,6 +1,6 @@
 """What speaks for and against a target. Witnesses count by the trust that reaches them, never by their number."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,8 @@ class Hearing:
 
     cells: np.ndarray
     owner: np.ndarray
+    strength: np.ndarray
+    recency: np.ndarray
     says: Amounts
     amounts: Amounts
 
@@ -60,16 +62,17 @@ class Witnesses:
 
     def of_community(self, targets: np.ndarray) -> Hearing:
         cells, owner = self.testimony.about(targets)
-        says = {"community": self.community.say[self.testimony.witness[cells]] * self.testimony.strength(cells)}
-        says["community lately"] = says["community"] * self.testimony.recency(cells)
+        strength, recency = self.testimony.strength(cells), self.testimony.recency(cells)
+        says = {"community": self.community.say[self.testimony.witness[cells]] * strength}
+        says["community lately"] = says["community"] * recency
         amounts = self._sums(cells, owner, says, len(targets)) | {"standing": self._standing[targets]}
-        return Hearing(cells, owner, says, amounts)
+        return Hearing(cells, owner, strength, recency, says, amounts)
 
     def of_pairs(self, sources: np.ndarray, targets: np.ndarray) -> Hearing:
         """It needs memory for each distinct source times all users: see `blocks`."""
         shared, (viewers, column) = self.of_community(targets), np.unique(sources, return_inverse=True)
-        cells, owner, testimony = shared.cells, shared.owner, self.testimony
-        at, strength = (testimony.witness[cells], column[owner]), testimony.strength(cells)
+        cells, owner, strength = shared.cells, shared.owner, shared.strength
+        at = self.testimony.witness[cells], column[owner]
         near, wide = self._visits(viewers, at)
         agreement, habits = self._opinions(viewers)
         friends = habits["trusts"]
@@ -83,13 +86,13 @@ class Witnesses:
             "wide": np.minimum(wide * self.community.scale, 1) * strength,
             "alike": np.maximum(agreement, 0) * says["community"],
         }
-        says["wide lately"] = says["wide"] * testimony.recency(cells)
+        says["wide lately"] = says["wide"] * shared.recency
         amounts = self._sums(cells, owner, says, len(targets)) | {name: habit[column] for name, habit in habits.items()}
         # B controls this, so it counts by B's say.
         amounts["distrusts the viewer"] = (cells_at(self.community.graph.distrust, targets, sources) > 0) * np.minimum(
             self._standing[targets], 1
         )
-        return Hearing(cells, owner, says, shared.amounts | amounts)
+        return replace(shared, says=says, amounts=shared.amounts | amounts)
 
     def blocks(self, sources: np.ndarray) -> list[np.ndarray]:
         """The places of the pairs, cut so that each part has few enough distinct sources."""

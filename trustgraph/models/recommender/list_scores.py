@@ -70,8 +70,10 @@ class UserBatch:
         """users × columns."""
         columns, (scores, vectors) = self.columns, self._sums_and_vectors(self.used(blend), blend)
         head, scales = columns.head if len(columns.head) < scores.shape[1] else slice(None), columns.blended(blend)[1]
-        for row, fitted, group in zip(scores, vectors @ columns.head_factors.T, self.groups, strict=True):
-            row[head] += fitted
+        if vectors.any():
+            for row, fitted in zip(scores, vectors @ columns.head_factors.T, strict=True):
+                row[head] += fitted
+        for row, group in zip(scores, self.groups, strict=True):
             row *= scales[group]
         return scores
 

@@ -162,7 +162,7 @@ class Recommender(Model):
             part.check({"users": len(users), "items": len(items), "head": learned.lists.in_head.sum()})
         super()._adopt(users, items, state)
         self._columns = Columns(list_signals.Crowd(learned.lists, learned.edges, state["chosen"]["half_life"]))
-        self._list_blend = state["chosen"]["list_blend"]
+        self._list_blend, self._scales_checked = state["chosen"]["list_blend"], False
 
     def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         fit, order = Ratings.of(self.state), np.argsort(users, kind="stable")
@@ -175,7 +175,9 @@ class Recommender(Model):
         return fit.mean + fit.unit * ratings
 
     def _ranking(self, users: np.ndarray) -> Ranking:
-        self._require_finite(self._columns.blended(self._list_blend)[1].max())
+        if not self._scales_checked:
+            self._require_finite(self._columns.blended(self._list_blend)[1].max())
+            self._scales_checked = True
         return UserBatch(self._columns, users).ranking(self._list_blend)
 
     def _score_of_strangers(self) -> np.ndarray:
