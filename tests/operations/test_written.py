@@ -1,13 +1,15 @@
 """A watcher leaves alone the sources whose edges come out as it wrote them."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 
-from trustgraph.operations.refresh import engines
+import trustgraph as tg
+from trustgraph.inference import methods
+from trustgraph.operations.refresh import engines, pipeline, written
 from trustgraph.operations.refresh.pipeline import Request
-from trustgraph.operations.refresh.written import Written
 
 # Every fan's walk expands c, and with a top_k of 1 each keeps only b.
 FANS = [f"fan {n}" for n in range(5)]
@@ -27,7 +29,7 @@ def watched(graph, database, monkeypatch):
     monkeypatch.setattr(engines, "read_inferred", noted)
 
     def start(room=2**20, tolerance=0):
-        request = Request(engine="sparse", written=Written(room))
+        request = Request(engine="sparse", written=written.Written(room))
         graph._pipeline.run(replace(request, changes={"top_k": 1, "tolerance": tolerance}))
 
         def next_round():
@@ -81,3 +83,50 @@ def test_small_changes_never_add_up_past_the_tolerance(graph, watched):
         graph.trust("a", "z", 1 + step * 0.012)
         rewritten.append("fan 0" in next_round())
     assert rewritten == [False, False, True] * 2
+
+
+def backup(database):
+    """Gives what puts every node's properties and all TRUST_INF back as they are now."""
+    nodes = database.run("MATCH (n) RETURN collect([elementId(n), properties(n)])")[0][0]
+    edges = database.run("MATCH (a)-[e:TRUST_INF]->(b) RETURN collect([a.id, b.id, properties(e)])")[0][0]
+
+    def restore():
+        database.run("UNWIND $nodes AS row MATCH (n) WHERE elementId(n) = row[0] SET n = row[1]", nodes=nodes)
+        database.run("MATCH (s:TrustgraphState) SET s.lease_expires = 0")
+        database.run("MATCH ()-[e:TRUST_INF]->() DELETE e")
+        database.run(
+            "UNWIND $edges AS row MATCH (a:User {id: row[0]}), (b:User {id: row[1]}) "
+            "CREATE (a)-[e:TRUST_INF]->(b) SET e = row[2]",
+            edges=edges,
+        )
+
+    return restore
+
+
+@pytest.mark.parametrize("taken", ["before a round that it cuts short", "early in a round that ends well"])
+def test_a_restored_backup_ends_the_memory(graph, database, watched, monkeypatch, taken):
+    next_round, carry_out = watched(), pipeline._carry_out
+    graph.trust("a", "z", 5)
+    restores = [backup(database)]
+
+    def interfering(*arguments):
+        restores.append(backup(database))
+        done = carry_out(*arguments)
+        if "short" in taken:
+            restores[0]()
+            raise tg.LeaseError("Restored.")
+        return done
+
+    with monkeypatch.context() as patch, suppress(tg.LeaseError):
+        patch.setattr(pipeline, "_carry_out", interfering)
+        next_round()
+        restores[1]()
+    assert next_round() == {"a", *FANS}
+
+
+def test_edges_wait_in_memory_only_while_there_is_room(graph, watched, monkeypatch):
+    next_round, rewrite, waiting = watched(room=100), pipeline.rewrite_sparse, []
+    monkeypatch.setattr(written, "batches", lambda sources, _: methods.batches(sources, 1, 1))
+    monkeypatch.setattr(pipeline, "rewrite_sparse", lambda *given: waiting.append(len(given[-1])) or rewrite(*given))
+    graph.trust("a", "z", 5)
+    assert (next_round(), waiting) == ({"a", *FANS}, [2])

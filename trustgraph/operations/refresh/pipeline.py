@@ -94,7 +94,7 @@ class Pipeline:
             with hold_lease(store, request.wait) as lease:
                 if plan is None or lease.previous_token != token:
                     plan = self._plan(lease.store, request, None)
-                with request.written.during(lease):
+                with request.written.during(lease, plan):
                     engine, changes, handed_over = _carry_out(lease, plan, request)
                 milliseconds = round(1000 * (time.perf_counter() - started)) if request.scan else None
                 lease.write(lambda tx: tx.rows("state_refreshed", milliseconds=milliseconds))

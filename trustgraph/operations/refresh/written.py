@@ -12,6 +12,7 @@ from trustgraph.inference.differences import differences
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges
 from trustgraph.operations.refresh.plan import Plan
 from trustgraph.store.lease import Lease
+from trustgraph.store.ledger import NO_FINGERPRINT
 from trustgraph.store.nodes import Nodes
 
 _EDGE = np.dtype([("target", np.int64), ("weight", np.float64), ("hops", np.int8), ("opposition", np.float64)])
@@ -23,15 +24,20 @@ class Written:
     def __init__(self, most_bytes: int = 0) -> None:
         self._rows: dict[int, bytes] = {}
         self._most_bytes, self._room, self._lock = most_bytes, most_bytes, threading.Lock()
-        self._token: str | None = None
+        # The token and the fingerprints that the last round left, if it ended well.
+        self._left: tuple[str | None, bytes] | None = None
 
     @contextmanager
-    def during(self, lease: Lease) -> Iterator[None]:
-        """What it holds still stands only if the term before this one was its own, and ended well."""
-        if lease.previous_token != self._token:
+    def during(self, lease: Lease, plan: Plan) -> Iterator[None]:
+        """What it holds stands only if the database is as its last round left it.
+
+        A restored backup may have that round's token and lack its writes, which the fingerprints then show.
+        """
+        if self._left != (lease.previous_token, _noted(plan.survey.ledger.fingerprints)):
             self._rows, self._room = {}, self._most_bytes
+        self._left = None
         yield
-        self._token = lease.token
+        self._left = lease.token, _noted(plan.fingerprints)
 
     def note(self, users: Nodes, sources: np.ndarray, edges: InferredEdges) -> None:
         """These ascending sources have just been committed with exactly these edges."""
@@ -46,11 +52,12 @@ class Written:
                 self._rows[node] = packed[start:end]
 
     def narrowed(self, plan: Plan, tolerance: float, check_stop: Callable[[], None]) -> tuple[Plan, InferredEdges]:
-        """The plan without the bystanders whose edges come out as they stand, and the new edges of those who differ.
+        """The plan without the bystanders whose edges come out as they stand, and the new edges of some who differ.
 
         It forgets the sources that stay in the plan, until they are noted again.
         """
-        users, standing, ready = plan.survey.users, [plan.sources[:0]], []
+        users, standing = plan.survey.users, [plan.sources[:0]]
+        ready: list[InferredEdges] = []
         known = plan.bystanders[[node in self._rows for node in users.numbers[plan.bystanders].tolist()]]
         jobs = batches(known, most_edges(plan.survey.graph, plan.settings))
         with closing(edges_by_batch(plan.method, jobs)) as computed:
@@ -58,7 +65,8 @@ class Written:
                 stored = self._edges(users, sources)
                 differing = differences(stored, edges, tolerance).sources(stored)
                 standing.append(np.setdiff1d(sources, differing))
-                ready.append(edges[np.isin(edges.source, differing)])
+                if sum(map(len, ready)) * _EDGE.itemsize < self._most_bytes / 2:
+                    ready.append(edges[np.isin(edges.source, differing)])
                 check_stop()
         left = np.setdiff1d(plan.sources, np.concatenate(standing))
         self._room += sum(len(self._rows.pop(node, b"")) for node in users.numbers[left].tolist())
@@ -71,3 +79,7 @@ class Written:
             np.repeat(sources, [len(r) // _EDGE.itemsize for r in rows]),
         )
         return InferredEdges(owners, users.find(table["target"]), table["weight"], table["hops"], table["opposition"])
+
+
+def _noted(fingerprints: np.ndarray) -> bytes:
+    return fingerprints[fingerprints != NO_FINGERPRINT].tobytes()
