@@ -145,7 +145,7 @@ def _write_computed(
     def write(some: np.ndarray) -> Changes:
         own = edges[(some[0] <= edges.source) & (edges.source <= some[-1])]
         stored, needed = _write_batch(lease, plan, tolerance, some, own)
-        written.note(plan.survey.users, some, needed.applied(stored))
+        written.note(plan.survey.users, some, stored, needed)
         return needed.changes
 
     return sum(in_halves(write, sources), Changes())

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from trustgraph.core.edges import InferredEdges
-from trustgraph.inference.differences import differences
+from trustgraph.inference.differences import Differences, differences
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges
 from trustgraph.operations.refresh.plan import Plan
 from trustgraph.store.lease import Lease
@@ -39,10 +39,11 @@ class Written:
         yield
         self._left = lease.token, _noted(plan.fingerprints)
 
-    def note(self, users: Nodes, sources: np.ndarray, edges: InferredEdges) -> None:
-        """These ascending sources have just been committed with exactly these edges."""
+    def note(self, users: Nodes, sources: np.ndarray, stored: InferredEdges, needed: Differences) -> None:
+        """These ascending sources had the `stored` edges, and what they `needed` has just been committed."""
         if self._room <= 0:
             return
+        edges = needed.applied(stored)
         edges = edges[np.argsort(edges.source, kind="stable")]
         table = np.rec.fromarrays([users.numbers[edges.target], edges.weight, edges.hops, edges.opposition], _EDGE)
         packed, ends = table.tobytes(), (np.searchsorted(edges.source, sources, "right") * _EDGE.itemsize).tolist()
@@ -57,7 +58,7 @@ class Written:
         It forgets the sources that stay in the plan, until they are noted again.
         """
         users, standing = plan.survey.users, [plan.sources[:0]]
-        ready: list[InferredEdges] = []
+        ready, ready_bytes = [], 0
         known = plan.bystanders[[node in self._rows for node in users.numbers[plan.bystanders].tolist()]]
         jobs = batches(known, most_edges(plan.survey.graph, plan.settings))
         with closing(edges_by_batch(plan.method, jobs)) as computed:
@@ -65,8 +66,9 @@ class Written:
                 stored = self._edges(users, sources)
                 differing = differences(stored, edges, tolerance).sources(stored)
                 standing.append(np.setdiff1d(sources, differing))
-                if sum(map(len, ready)) * _EDGE.itemsize < self._most_bytes / 2:
+                if ready_bytes < self._most_bytes / 2:
                     ready.append(edges[np.isin(edges.source, differing)])
+                    ready_bytes += len(ready[-1]) * _EDGE.itemsize
                 check_stop()
         left = np.setdiff1d(plan.sources, np.concatenate(standing))
         self._room += sum(len(self._rows.pop(node, b"")) for node in users.numbers[left].tolist())
