@@ -214,11 +214,14 @@ class Graph:
     def unban(self, users: Ids) -> BanReport:
         return governing.set_bans(self._store(), users, False)
 
-    def trusted(self, user: Id, limit: int = 0, *, as_of: When = None) -> pd.DataFrame:
-        """Whom a user trusts: user, weight, kind, hops and opposition. Without `as_of`, it reads TRUST_INF."""
-        return (
-            queries.trusted(self._store(), user, limit) if as_of is None else self.snapshot(as_of).trusted(user, limit)
-        )
+    def trusted(self, user: Id, limit: int = 0, *, as_of: When = None, check: bool = True) -> pd.DataFrame:
+        """Whom a user trusts: user, weight, kind, hops and opposition. Without `as_of`, it reads TRUST_INF.
+
+        It logs a warning if that is stale for this user. `check=False` spares the time that this takes.
+        """
+        if as_of is not None:
+            return self.snapshot(as_of).trusted(user, limit)
+        return queries.trusted(self._store(), user, limit, check)
 
     def trusted_html(self, user: Id, *, as_of: When = None) -> str:
         """A picture of whom a user trusts, as one page that needs no network."""

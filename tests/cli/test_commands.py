@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -192,3 +193,29 @@ assert not {"numba", "bokeh", "matplotlib", "distributed", "fastapi"} & sys.modu
     done = subprocess.run([sys.executable, "-c", script, *names], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Load files" in done.stdout and not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("twice", ["--edges a.csv --edges b.csv", "--owner a --owner=b", "--header --no-header"])
+def test_an_option_given_twice_is_refused(cli, twice):
+    printed = cli("load", *twice.split())
+    assert printed.code == 2 and f"{twice.split()[0]} is given twice" in printed.err
+
+
+def test_where_may_be_given_twice_and_an_ascii_locale_prints_any_id(tmp_path):
+    (tmp_path / "e.csv").write_bytes("from,to,a,b\nZoë,bo,x,x\ncy,bo,x,y\ndi,bo,y,x\n".encode())
+    command = [
+        sys.executable,
+        "-m",
+        "trustgraph",
+        "load",
+        "--dry-run",
+        "--trust",
+        "e.csv",
+        "--where",
+        "a=x",
+        "--where",
+        "b=x",
+    ]
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    printed = subprocess.run(command, cwd=tmp_path, env=ascii_locale, capture_output=True, text=True, check=True).stdout
+    assert "1 added" in printed and r"source 'Zo\xeb'" in printed

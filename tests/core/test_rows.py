@@ -30,7 +30,7 @@ def test_statements_match_a_plain_reading_of_the_rules(edges, trust, distrust):
     assert sorted(found.statements.to_numpy().tolist()) == sorted([*pair, weight] for pair, weight in expected.items())
     counts, everything = found.counts, edges + trust + distrust
     assert counts.self_loops == sum(row[0] == row[1] for row in everything)
-    skipped = counts.self_loops + counts.repeated_statements + counts.overruled_statements
+    skipped = counts.self_loops + counts.repeated_statements + counts.reversed_statements + counts.overruled_statements
     assert counts.statement_rows == len(everything) == len(expected) + skipped
     assert list(found.users) == sorted({user for row in everything for user in row[:2]})
 

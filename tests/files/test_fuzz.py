@@ -46,7 +46,8 @@ def test_cells_and_lines_match_the_csv_module_wherever_blocks_end(rows, separato
     lines = [1, *(oracle.line_num + 1 for _ in oracle)][:-1]
     origin = Origin("file", INPUT_KINDS["edges"], ReadOptions(separator=separator))
     with mock.patch.object(delimited, "_BLOCK", block):
-        _, batches = delimited.read_delimited(io.BufferedReader(io.BytesIO(text.getvalue().encode())), origin)
+        blocks = delimited.read_blocks(io.BufferedReader(io.BytesIO(text.getvalue().encode())), origin)
+        _, batches = delimited.read_delimited(next(blocks), blocks, origin)
         found = [(row.line, row.cells) for batch in batches for row in batch.rows()]
     assert found == list(zip(lines, rows, strict=True))
 

@@ -135,7 +135,7 @@ def test_the_later_undirected_row_stands_both_ways(given):
     rows = read_rows(edges=given("from,to,weight\na,b,2\nc,b,5\nb,c,-1\na,a,1\n"), undirected=True)
     assert listed(rows.statements) == BOTH_WAYS
     counts = rows.counts
-    assert (counts.statement_rows, counts.mirrored_statements, counts.repeated_statements) == (4, 3, 2)
+    assert (counts.statement_rows, counts.mirrored_statements, counts.reversed_statements) == (4, 3, 2)
 
 
 def test_one_persons_list(given):

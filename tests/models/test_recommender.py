@@ -338,3 +338,21 @@ def test_the_search_copes_with_odd_shapes(ratings, events):
 def test_a_blend_that_overflows_is_refused_and_gives_no_short_list():
     with pytest.raises(ModelError, match="finite"):
         Recommender(list_blend={"fame": -1e6}).fit(example_data()).recommend("ann")
+
+
+def test_where_no_signal_speaks_popularity_orders_the_list(model):
+    blend = {group: {"friends": 1} for group in model.report.settings["list_blend"]}
+    only_friends = again(model, SPLIT.train, list_blend=blend)
+    popular = only_friends.recommend([None], 8, on_unknown="popular")
+    lonely = only_friends.fold_in(frames([("new", "ghost", 1)]), inplace=False)
+    pd.testing.assert_frame_equal(lonely.recommend("new", 8).drop(columns="user"), popular.drop(columns="user"))
+    pick, barred = popular["item"][5], popular["item"][0]
+    advised = only_friends.fold_in(frames([("new", "pal", 1)], [("pal", pick, 5)]), inplace=False)
+    listed = advised.recommend("new", 4, exclude=barred)
+    assert listed["item"].tolist() == [pick, *popular["item"][1:4]]
+    assert listed["basis"].tolist() == ["circle", *["popularity"] * 3]
+
+
+def test_a_fit_says_when_edges_and_ratings_share_no_user(example, caplog):
+    again(example, frames([("xann", "xbo", 1)], [("ann", "Dune", 5), ("bo", "Dune", 3)]))
+    assert "share no user" in caplog.text

@@ -6,6 +6,7 @@ import pytest
 
 import trustgraph as tg
 from tests import oracle as plain
+from tests.database import frame
 from trustgraph.core.explanations import STATUSES
 from trustgraph.operations.community import memory
 from trustgraph.operations.explain import pictures
@@ -115,3 +116,26 @@ def test_a_hubs_picture_stays_small_and_says_what_it_left_out(graph, database, m
     assert set(circle.edges["source"]) | set(circle.edges["target"]) == set(circle.users["user"])
     assert "192 vouchers" in graph.explain("hub", "star").html()
     assert "194 objectors" in graph.explain("hub", "foe").html()
+
+
+@pytest.mark.parametrize("method", ["flow", "influence"])
+def test_a_chain_that_a_ban_cuts_is_named(graph, method):
+    graph.load(frame([("ann", "bo", 1), ("bo", "cy", 1), ("di", "ann", 1)]))
+    graph.infer("sparse", method=method)
+    graph.ban("bo")
+    for asked in (graph, graph.snapshot()):
+        assert asked.explain("ann", "cy").sentence.startswith(
+            "The chain of trust from ann to cy passes bo, who is banned"
+        )
+        assert asked.explain("ann", "di").sentence.startswith("No chain of trust")
+
+
+@pytest.mark.parametrize("method", ["flow", "influence"])
+def test_a_stale_list_says_so(graph, database, caplog, method):
+    graph.load(frame([("ann", "bo", 1), ("bo", "cy", 1), ("bo", "di", 1)]))
+    graph.infer("sparse", method=method)
+    assert len(graph.trusted("ann")) == 3
+    database.run("MATCH (:User {id: 'bo'})-[trust:TRUST]->() DELETE trust")
+    assert len(graph.trusted("ann", check=False)) == 3 and "stale" not in caplog.text
+    graph.trusted("ann")
+    assert "This list is stale: `refresh` would add 0, change 0 and remove 2." in caplog.text

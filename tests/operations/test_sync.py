@@ -126,3 +126,16 @@ def test_retract_creates_nobody(graph, database):
     reports = [graph.retract("a", "typo"), graph.retract("x", "x"), graph.distrust("y", "z", 0)]
     assert [report.new_users for report in reports] == [0, 0, 0]
     assert database.run("MATCH (u:User) RETURN count(u)") == [(2,)]
+
+
+@pytest.mark.parametrize("owner", ["Zoë", "Zoe\u0308"])
+def test_an_owners_sync_touches_only_their_statements_of_that_kind(graph, database, owner):
+    others = [("Zoë", "foe", -1), ("bo", "cy", 1), ("cy", "Zoë", 1)]
+    graph.load(frame(others))
+    listed = pd.DataFrame({"target": ["a", "b", "c"]})
+    assert graph.load(trust=listed, owner="newcomer", sync=True, dry_run=True).statements.removed == 0
+    graph.load(trust=listed, owner=owner, sync=True)
+    with pytest.raises(tg.InputError, match="remove 2 of 3 trust"):
+        graph.load(trust=listed[:1], owner=owner, sync=True)
+    assert graph.load(trust=listed[:2], owner=owner, sync=True).statements.removed == 1
+    assert database.statements() == sorted([*others, ("Zoë", "a", 1), ("Zoë", "b", 1)])

@@ -56,7 +56,7 @@ def test_an_edit_takes_any_form_of_time_and_stores_a_datetime_in_utc(graph, data
 def test_exports_carry_times_and_load_back_unchanged(graph, database, tmp_path, ending):
     rows = frame([("a", "b", 1, 1289241911.728361), ("a", "c", -2, None), ("b", "c", 1, -86400.5)])
     items = rows.set_axis(["user", "item", "rating", "time"], axis=1)
-    graph.load(rows, items, events=items.drop(columns="rating"))
+    graph.load(rows, items, events=items.drop(columns="rating"), time_format="seconds")
     files = {name: tmp_path / f"{name}.{ending}" for name in ("edges", "ratings", "events")}
     graph.export(**files, graphml=tmp_path / "all.graphml")
     assert '<data key="time">2010-11-08T18:45:11.728361+00:00</data>' in (tmp_path / "all.graphml").read_text()

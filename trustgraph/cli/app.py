@@ -1,6 +1,7 @@
 """The `trustgraph` command."""
 
 import ast
+import io
 import logging
 import re
 import sys
@@ -11,9 +12,10 @@ from itertools import pairwise
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from trustgraph.cli.terminal import note, say
-from trustgraph.core.errors import TrustGraphError
+from trustgraph.core.errors import InputError, TrustGraphError
 from trustgraph.core.progress import listening
 
 # Each panel of the help, with the module and the function of each command.
@@ -34,6 +36,18 @@ COMMANDS = {
 }
 
 
+class _EachOptionOnce(TyperCommand):
+    """Left to itself, the parser keeps the last of `--edges a.csv --edges b.csv` and says nothing."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for option in given:
+            takes_value = not getattr(option, "is_flag", False) or option.secondary_opts
+            if given.count(option) > 1 and takes_value and not option.multiple:
+                raise InputError(f"{option.opts[0]} is given twice: give it once, and run the command again for more.")
+        return super().parse_args(ctx, args)
+
+
 def app_for(asked: str) -> typer.Typer:
     """Only the command that is asked for is imported, as pandas and the driver take a second. The rest are listed."""
     app = typer.Typer(
@@ -45,7 +59,7 @@ def app_for(asked: str) -> typer.Typer:
     app.callback()(_options)
     for name, (panel, module, function) in COMMANDS.items():
         if name == asked:
-            app.command(name)(getattr(import_module(f"trustgraph.cli.{module}"), function))
+            app.command(name, cls=_EachOptionOnce)(getattr(import_module(f"trustgraph.cli.{module}"), function))
         else:
             app.command(name, help=_docstrings(module)[function], rich_help_panel=panel)(lambda: None)
     server = import_module("trustgraph.cli.server").app if asked == "server" else typer.Typer()
@@ -114,4 +128,6 @@ def invoke(arguments: list[str]) -> int:
 def main() -> None:
     # The driver logs what it also raises, and we say that in our own words.
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack an id's letters.
     sys.exit(invoke(sys.argv[1:]))

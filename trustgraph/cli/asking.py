@@ -22,10 +22,17 @@ def _file(help: str) -> Any:
     return typer.Option(metavar="FILE", help=help)
 
 
-def trusted(user: str, limit: Limit = 0, html: Html = None, as_of: AsOf = None, as_json: Json = False) -> None:
+def trusted(
+    user: str,
+    limit: Limit = 0,
+    html: Html = None,
+    check: Annotated[bool, typer.Option(help="Say so if the stored list is stale.")] = True,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
     """List those whom USER trusts, directly and by inference."""
     with open_graph() as graph:
-        table = graph.trusted(user, limit, as_of=as_of)
+        table = graph.trusted(user, limit, as_of=as_of, check=check)
         if html:
             save_page(graph.trusted_html(user, as_of=as_of), html)
     show(table, as_json)

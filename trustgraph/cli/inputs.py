@@ -8,7 +8,7 @@ import typer
 from trustgraph.cli.options import Command, with_options
 
 
-def _option(kind: type, flag: str, help: str, metavar: str | None = None) -> Any:
+def _option(kind: Any, flag: str, help: str, metavar: str | None = None) -> Any:
     panel = "Input files" if kind is Path else "Reading files"
     return Annotated[kind | None, typer.Option(flag, help=help, metavar=metavar, rich_help_panel=panel)]
 
@@ -28,9 +28,11 @@ _FILES = {
     "skip_blank_weights": _option(bool, "--skip-blank-weights", "Skip statements whose weight is blank."),
     "decimal": _option(str, "--decimal", "The decimal mark, where 1,234 could mean either.", ".|,"),
     "day_first": _option(bool, "--day-first/--no-day-first", "Whether 01/02/2024 is the 1st of February."),
+    "time_format": _option(str, "--time-format", "Such as ymd, seconds, spreadsheet or %d.%m.%Y.", "FORMAT"),
 }
 _PAIRS = {"columns": _option(str, "--columns", "The two id columns by name or number, as ROLE=1,ROLE=2.", "ROLES")}
 _FORM = {
+    "where": _option(list[str], "--where", "Read only some rows: type=like,buy or type!=dislike. Repeatable.", "TEST"),
     "encoding": _option(str, "--encoding", "The text's encoding, if not UTF-8: cp1252, utf-16 and so on.", "NAME"),
     "separator": _option(str, "--separator", "What separates cells: a character, tab or space.", "TEXT"),
     "header": _option(bool, "--header/--no-header", "Whether a first row of unknown names is a header."),

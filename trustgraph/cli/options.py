@@ -47,5 +47,7 @@ def assignments(texts: Iterable[str] | None) -> dict[str, str]:
         name, equals, value = text.partition("=")
         if not equals:
             raise InputError(f"{text!r} must be written as name=value.")
-        values[name.replace("-", "_")] = value
+        if (name := name.replace("-", "_")) in values:
+            raise InputError(f"{name} is given twice: give it once.")
+        values[name] = value
     return values

@@ -19,6 +19,7 @@ from trustgraph.core.errors import InputError, LimitError
 from trustgraph.core.tables.numbers import looks_like_number
 from trustgraph.core.tables.table import Origin, first
 from trustgraph.files import limits
+from trustgraph.files.formats import refuse_adjacency
 from trustgraph.files.header import TITLE_ROWS, names_columns
 from trustgraph.files.records import COMMENT_MARKS, Records, starts_with_mark
 
@@ -34,15 +35,18 @@ _PLACE = "\0"
 _UNCLOSED = "a quote opens and never closes"
 
 
-def read_delimited(file: io.BufferedReader, origin: Origin) -> tuple[str, Iterator[Records]]:
-    """The separator, and the rows that aren't empty."""
+def read_blocks(file: io.BufferedReader, origin: Origin) -> Iterator[str]:
+    """A file's text, unpacked and within the limits."""
     if file.seekable():
         # A dry run finds a cut or oversized file in seconds, before any memory is spent on it.
         for _ in _blocks(file, origin):
             pass
         file.seek(0)
-    blocks = _blocks(file, origin)
-    head = next(blocks, "")
+    return _blocks(file, origin)
+
+
+def read_delimited(head: str, blocks: Iterator[str], origin: Origin) -> tuple[str, Iterator[Records]]:
+    """The separator, and the rows that aren't empty. `head` is the first block."""
     separator = _separator(head, origin)
     return separator, _records(chain([head], blocks), separator, origin)
 
@@ -60,6 +64,7 @@ def _separator(text: str, origin: Origin) -> str:
     if not marks and origin.owner and not all(looks_like_number(line.split()[-1]) for line in body):
         return ","
     if not marks or all(_spaced_numbers(line, marks) for line in body):
+        refuse_adjacency(origin.name, lines)
         return SPACES
     return max(marks, key=lambda mark: _fit(lines, body, mark, origin)) if body else ","
 

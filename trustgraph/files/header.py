@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from trustgraph.core.errors import InputError, some_of
 from trustgraph.core.tables.columns import FLAG, position_of
-from trustgraph.core.tables.kinds import INPUT_KINDS, plain_name
+from trustgraph.core.tables.kinds import INPUT_KINDS, LABEL, plain_name
 from trustgraph.core.tables.numbers import looks_like_number
 from trustgraph.core.tables.table import Origin
 from trustgraph.core.tables.times import looks_like_time
@@ -109,6 +109,9 @@ def _is_header(top: Row, body: list[Row], origin: Origin, spaced: bool) -> bool:
         signs = len(odd) - (len(odd) == 2 and len(body) < 3) + bool(linked and not any(map(_has_digit, ids)))
         signs += any(kind.named(role, cells) for role in kind.roles)
         signs += any(plain_name(cell).removesuffix("id") in kind.roles for cell in cells)
+        signs += 2 * any(
+            LABEL.fullmatch(plain_name(cell)) and not any(cell in row.cells for row in body) for cell in others
+        )
         # A word that no row repeats may name a column of labels.
         signs = signs or (kind.name == "edges" and any(others) and not any(others[0] in row.cells for row in body))
     # As a header, a title such as "Epinions user ratings" would swap users and items.
@@ -144,7 +147,12 @@ def _is_title(row: Row, rows: list[Row], width: int, spaced: bool) -> bool:
 
 
 def _names_in_comment(comment: Row, width: int, origin: Origin) -> list[str] | None:
-    """The names in `# FromNodeId ToNodeId Sign`, `#user,item,rating` or `% columns: from to`."""
+    """The names in `# FromNodeId ToNodeId Sign`, `#user,item,rating`, `% columns: from to` or `#domain,#severity`."""
+    is_tight = len(comment.cells) == width > 1 and re.match(r"[#%]\w", comment.cells[0])
+    # Were the row below taken for the header that the user speaks of, it would be lost.
+    is_meant = origin.options.header or all(cell[:1] == "#" for cell in comment.cells)
+    if is_tight and is_meant and origin.options.header is not False and not any(map(_is_value, comment.cells)):
+        return [cell.lstrip(COMMENT_MARKS) for cell in comment.cells]
     cells = [comment.cells[0].lstrip(COMMENT_MARKS + " ").rpartition(": ")[2], *comment.cells[1:]]
     tries = cells, re.findall(r"[^\s,;|]+", " ".join(cells).rpartition(": ")[2])
     return next((names for names in tries if len(names) == width and names_columns(names, origin)), None)

@@ -3,6 +3,7 @@
 from trustgraph.core.errors import LimitError
 
 MAX_LINE_LENGTH = 1_000_000
+MAX_COLUMNS = 1000
 MAX_ROWS = 100_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 # A sheet is read whole, as a rectangle, so its limits are lower.

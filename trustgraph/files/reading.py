@@ -1,11 +1,14 @@
 """Paths and DataFrames in, checked rows out."""
 
 import io
+import json
 import os
 import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
 from gzip import BadGzipFile
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,22 +19,14 @@ import pyarrow as pa
 from trustgraph.core.errors import InputError, LimitError
 from trustgraph.core.tables.frames import frame_origin, frame_table
 from trustgraph.core.tables.kinds import INPUT_KINDS, Kind, ReadOptions
+from trustgraph.core.tables.meanings import chosen_rows, require_used
 from trustgraph.core.tables.rows import Rows, checked_rows
 from trustgraph.core.tables.table import Origin, Table
 from trustgraph.files import limits
-from trustgraph.files.delimited import read_delimited
+from trustgraph.files.delimited import read_blocks, read_delimited
+from trustgraph.files.formats import refuse_other_bytes, refuse_other_text
 from trustgraph.files.tables import text_table
 from trustgraph.files.workbooks import workbook_table
-
-_OTHER_FORMATS = {
-    rb"\xd0\xcf\x11\xe0": "an old or encrypted workbook: save it as plain .xlsx or as CSV",
-    rb"\xfd7zXZ|\x28\xb5\x2f\xfd": "packed with xz or zstd: unpack it, or use gzip",
-    rb"%+ ?MatrixMarket": "a Matrix Market file: save it as a list of rows",
-    rb"<\?xml": "XML: save it as a list of rows",
-    rb'[\[\s]*\{\s*"|\[\s*[\[{"]': "JSON: save it as CSV or Parquet",
-    rb"version https://git-lfs": "a Git LFS pointer, not the data: fetch that with git lfs pull",
-    rb"(#.*\n)*([^\s,]+[ \t,]){2}\{('\w+':|\}\r?\n)": "a NetworkX list of dicts: save it with write_weighted_edgelist",
-}
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -47,14 +42,15 @@ def read_rows(
     """Read and check every input. The options are the fields of `ReadOptions`; docs/files.md gives the rules."""
     given = {"edges": edges, "trust": trust, "distrust": distrust, "ratings": ratings, "events": events}
     chosen = ReadOptions(**options)
-    return checked_rows(
-        _filled(source, INPUT_KINDS[name], chosen) for name, source in given.items() if source is not None
-    )
+    tables = (_filled(source, INPUT_KINDS[name], chosen) for name, source in given.items() if source is not None)
+    return checked_rows(tables, chosen)
 
 
 def read_pairs(source: Source, roles: tuple[str, str] = ("source", "target"), **options: Any) -> pd.DataFrame:
     """Two columns of text ids, in input order and with repeats. `roles` may also be `("user", "item")`."""
     table = _table(source, Kind("pairs", roles, None, "columns"), ReadOptions(**options))
+    require_used(set(table.origin.options.conditions()) - {condition for condition, _ in table.tested})
+    table = chosen_rows(table)
     columns = {role: table.ids(role) for role in roles}
     return pd.DataFrame({role: np.asarray(ids)[codes] for role, (ids, codes) in columns.items()})
 
@@ -89,12 +85,28 @@ def _file_table(file: io.BufferedReader, origin: Origin) -> Table:
         return frame_table(_parquet_frame(file, origin), origin)
     if start.startswith(b"PK\x03\x04"):
         return workbook_table(file, origin)
-    for mark, problem in _OTHER_FORMATS.items():
-        if re.match(mark, start.removeprefix(b"\xef\xbb\xbf")):
-            raise InputError(f"{origin.name} is {problem}.")
+    refuse_other_bytes(origin.name, start)
     origin = replace(origin, unit="line")
-    separator, batches = read_delimited(file, origin)
+    blocks = read_blocks(file, origin)
+    head = next(blocks, "")
+    refuse_other_text(origin.name, head)
+    if re.match(r'\s*\{\s*"', head):
+        return _json_table(chain([head], blocks), origin)
+    separator, batches = read_delimited(head, blocks, origin)
     return text_table(batches, origin, separator)
+
+
+def _json_table(blocks: Iterator[str], origin: Origin) -> Table:
+    objects = {}
+    for line, text in enumerate((text for block in blocks for text in io.StringIO(block, newline=None)), 1):
+        if text.strip():
+            try:
+                objects[line] = {**json.loads(text)}
+            except (ValueError, TypeError, RecursionError):
+                raise origin.error(line, "it is no whole JSON object, as each line of JSON Lines must be") from None
+    limits.check(origin.name, len(set().union(*objects.values())), limits.MAX_COLUMNS, "columns")
+    # As objects, so that a gap doesn't round a column of long ids to floats.
+    return frame_table(pd.DataFrame(list(objects.values()), dtype=object), origin, np.array(list(objects)))
 
 
 def _parquet_frame(file: io.BufferedReader, origin: Origin) -> pd.DataFrame:

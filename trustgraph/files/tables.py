@@ -21,8 +21,6 @@ from trustgraph.files.records import Records, Row
 
 log = logging.getLogger(__name__)
 
-_MAX_COLUMNS = 1000
-
 
 def text_table(batches: Iterator[Records], origin: Origin, separator: str | None = None) -> Table:
     spaced = separator == SPACES
@@ -37,7 +35,8 @@ def text_table(batches: Iterator[Records], origin: Origin, separator: str | None
     layout = Layout(origin, *((names[:-1], sample[:-1]) if names and is_export else (names, sample)))
 
     chunks: dict[int, list[pa.Array]] = {
-        at: [] for at in (*layout.roles.values(), *layout.times, *layout.spare.values())
+        at: []
+        for at in (*layout.roles.values(), *layout.times, *layout.spare.values(), *(at for _, at in layout.tested))
     }
     lines = []
     for batch in chain(seen, batches):
@@ -62,7 +61,7 @@ def _head(batches: Iterator[Records], origin: Origin) -> tuple[list[Records], li
         if not rows:
             above = batch.marked & (batch.lines < (wanted.lines[0] if len(wanted) else np.inf))
             comments = batch.where(above).where(slice(-SAMPLE_ROWS, None)).rows() or comments
-        limits.check(origin.name, int(wanted.widths.max(initial=0)), _MAX_COLUMNS, "columns")
+        limits.check(origin.name, int(wanted.widths.max(initial=0)), limits.MAX_COLUMNS, "columns")
         rows += wanted.rows()
         if len(rows) == SAMPLE_ROWS or len(seen) == 20:
             break

@@ -38,11 +38,14 @@ class StoredPairs:
             parts[link_kind] = replace(links, source=source, target=target)[(source >= 0) & (target >= 0)]
         return cls(kind, users, targets, parts)
 
-    def absent(self, given: Pairs, link_kinds: tuple[str, ...]) -> tuple[Pairs, Shares]:
-        """Removals for the pairs that `given` lacks, and their numbers."""
+    def absent(self, given: Pairs, link_kinds: tuple[str, ...], owner: str | None = None) -> tuple[Pairs, Shares]:
+        """Removals for the pairs that `given` lacks, and their numbers. With an `owner`, only of that user's pairs."""
         keys, absent, shares = self._keys(given), [], {}
         for link_kind in link_kinds:
-            stored = pd.unique(pair_keys(self.links[link_kind].source, self.links[link_kind].target))
+            links = self.links[link_kind]
+            if owner is not None:
+                links = links[links.source == self.users.index.match([owner])[0]]
+            stored = pd.unique(pair_keys(links.source, links.target))
             absent.append(np.setdiff1d(stored, keys))
             shares[link_kind] = len(absent[-1]), len(stored)
         pairs = np.unique(np.concatenate(absent))

@@ -167,7 +167,8 @@ def _planned(store: Store, rows: Rows, synced: str | Iterable[str], force: bool)
         if link_kinds := tuple(link for link in link_kinds if any(link in _SYNCED[name] for name in names)):
             if kind not in work or not len(work[kind][0]):
                 raise InputError(f"The input has no {kind}, so a sync would remove them all; nothing was changed.")
-            removals, absent = store.read(partial(StoredPairs.read, kind=kind)).absent(work[kind][0], link_kinds)
+            stored = store.read(partial(StoredPairs.read, kind=kind))
+            removals, absent = stored.absent(work[kind][0], link_kinds, rows.owner)
             work[kind] = [replace(work[kind][0], overrules=True), removals]
             shares |= absent
     refusal = ""

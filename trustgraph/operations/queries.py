@@ -1,22 +1,29 @@
 """Run the analysts' library, and print queries for the Browser."""
 
+import logging
 from collections.abc import Iterable, Mapping
+from dataclasses import astuple
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from trustgraph.core.checks import checked
 from trustgraph.core.errors import InputError
-from trustgraph.core.ids import Id, as_ids
+from trustgraph.core.ids import Id, as_id, as_ids
 from trustgraph.core.methods import METHODS
+from trustgraph.core.reports import Changes
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import method_for
+from trustgraph.operations.explain.staleness import pending_changes
 from trustgraph.operations.refresh.engines import cypher_parameters
 from trustgraph.operations.refresh.survey import read_graph
 from trustgraph.store.cypher_engine import method_query
 from trustgraph.store.library import library, library_query
 from trustgraph.store.queries import pastable
 from trustgraph.store.state import Store
+
+log = logging.getLogger(__name__)
 
 
 def list_queries() -> pd.DataFrame:
@@ -39,8 +46,12 @@ def query_text(store: Store, name: str, parameters: dict[str, Any]) -> str:
     return store.ask(lambda tx: query.for_browser(tx, parameters))
 
 
-def trusted(store: Store, user: Id, limit: int = 0) -> pd.DataFrame:
+def trusted(store: Store, user: Id, limit: int, check: bool) -> pd.DataFrame:
     table = run_query(store, "trusted", {"user": user, "limit": limit})
+    if check and store.settings:
+        pending = store.ask(partial(pending_changes, settings=store.settings, user=as_id(user)))
+        if pending != Changes():
+            log.warning("This list is stale: `refresh` would add %d, change %d and remove %d.", *astuple(pending))
     return table.astype({"user": str, "weight": float, "kind": str, "opposition": float})
 
 

@@ -1,9 +1,9 @@
 """The kinds of table that users bring, the usual names of their columns, and the options for reading them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from trustgraph.core.checks import Switch, Whole, checked_fields
 from trustgraph.core.errors import InputError
@@ -18,7 +18,7 @@ _USUAL_NAMES = {
     "distrustee distrusted followee followed following blocked blockeduser ratee receiver recipient friend foe "
     "user2 userb node2 other otheruser",
     "weight": "sign value rating score trust trustvalue trustrating trustscore trustlevel strength vote w",
-    "user": "uid username customer member reviewer visitor account person rater startid",
+    "user": "uid username customer member reviewer visitor account person rater voter startid",
     "item": "iid itemname movie film product book isbn asin sku article song track artist game business object "
     "page url endid",
     "rating": "score stars star value rate grade vote overall movierating bookrating r",
@@ -28,6 +28,13 @@ _USUAL_NAMES = {
 }
 _USUAL = {role: set(names.split()) for role, names in _USUAL_NAMES.items()}
 _KNOWN = set(_USUAL).union(*_USUAL.values())
+MOST_LABELS = 100
+# Names of columns that say what sort of row it is, even in numbers, and of those that say that a row has ended.
+LABEL = re.compile(r"\w*(kind|type|severity|action|status)")
+ENDING = re.compile(
+    r"(is|date)?(deleted?|removed|revoked|retracted|ended|expire[sd]|expiry|expiration|cancell?ed|unfollowed|until)"
+    r"(at|on|date|time)?|(end|stop)(date|time)|valid(to|until)"
+)
 _TYPE = re.compile(r"^.*:(?=(start|end)_id)|\(.*\)$|:(int|long|short|float|double|string|token|\w*date\w*)$", re.I)
 
 
@@ -81,6 +88,15 @@ INPUT_KINDS = {
 }
 
 
+class Condition(NamedTuple):
+    """One test of `where`, for the named input or, without a name, for each that has the column."""
+
+    input: str
+    column: str
+    negated: bool
+    values: tuple[str, ...]
+
+
 @checked_fields(frozen=True)
 class ReadOptions:
     """What a table can't say for itself. docs/files.md describes each option."""
@@ -95,11 +111,22 @@ class ReadOptions:
     header: Switch | None = None
     comments: Switch | None = None
     day_first: Switch | None = None
+    time_format: str | None = None
+    where: str | Sequence[str] = ()
     sheet: str | None = None
     distrust_values: str | Whole | None = None
     undirected: Switch | None = None
     owner: str | Whole | None = None
     skip_blank_weights: Switch | None = None
+
+    def conditions(self) -> list[Condition]:
+        found = []
+        for text in [self.where] if isinstance(self.where, str) else self.where:
+            if not (parts := re.fullmatch(rf"(?:({'|'.join(INPUT_KINDS)}):)?([^=<>]+?)\s*(!?)=(.*)", text)):
+                raise InputError(f"Give where as in 'type=like,buy' or 'type!=dislike', not as {text!r}.")
+            values = tuple(value.strip() for value in parts[4].lower().split(","))
+            found.append(Condition(parts[1] or "", parts[2], bool(parts[3]), values))
+        return found
 
     def choice(self, kind: Kind) -> Choice:
         """The columns that the user named, by role: a name, a number from 1, or None for "there is none"."""

@@ -8,7 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.errors import InputError, some_of
-from trustgraph.core.tables.table import Table, encoded, first, is_number, is_text
+from trustgraph.core.tables.kinds import LABEL, plain_name
+from trustgraph.core.tables.table import NOTHING, Origin, Table, encoded, first, is_text
+from trustgraph.core.tables.times import DATE
 
 Words = tuple[list[str], np.ndarray]
 
@@ -19,6 +21,8 @@ _WHOLE = "(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{grouping}[0-9]{{3}})+)"
 _NUMBER = "^[-+−]?(?:" + _WHOLE + "(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
 _PATTERNS = {mark: _NUMBER.format(mark=mark, grouping=grouping) for mark, grouping in _GROUPING.items()}
 _EITHER = re.compile("|".join(_PATTERNS.values()))
+_NO_LABEL = re.compile(f"{_EITHER.pattern}|{DATE.pattern}|{NOTHING.pattern}")
+_DISTRUST = ("distrust", "block", "foe", "enemy", "mute")
 
 
 def looks_like_number(cell: str) -> bool:
@@ -38,8 +42,8 @@ def numbers(table: Table, role: str) -> np.ndarray:
 
 def words_of(column: pa.ChunkedArray) -> Words:
     """A column's distinct values as text in lower case, and each row's position among them."""
-    if not len(column) or not (is_text(column) or is_number(column) or pa.types.is_boolean(column.type)):
-        return ["" if column.null_count else "0"], np.zeros(len(column), np.int32)
+    if column.null_count == len(column) or pa.types.is_nested(column.type) or "binary" in str(column.type):
+        return [""], np.zeros(len(column), np.int32)
     values, codes = encoded(column)
     return pc.utf8_lower(pc.utf8_trim_whitespace(values.cast(pa.large_string()))).fill_null("").to_pylist(), codes
 
@@ -54,13 +58,17 @@ def weights(table: Table, labels: dict[str, Words]) -> np.ndarray:
         raise table.error(first(blank), f"the weight is missing in {blank.sum():,} of the rows: skip those with {skip}")
     is_signed, is_edges = any(map(_NEGATIVE.match, words)), origin.kind.name == "edges"
     is_worded = is_edges and not any(map(looks_like_number, words)) and not blank.all()
-    asked = {name: found for name, (found, _) in labels.items() if _may_be_signs(found, table)}
-    if is_worded or (is_edges and "weight" in table.columns and re.search(r"sym\s+(multi)?signed", table.banner)):
+    asked = {name: found for name, (found, _) in labels.items() if _may_be_signs(name, found, table)}
+    is_coded = LABEL.fullmatch(plain_name(table.headings.get("weight", ""))) or re.search(
+        r"sym\s+(multi)?signed", table.banner
+    )
+    if is_worded or (is_edges and "weight" in table.columns and is_coded):
         asked["weight"] = words
     if asked and not is_signed and origin.options.distrust_values is None:
         held = " and ".join(f"{some_of(found, _FEW)} as its {name!r}" for name, found in asked.items())
         some, none = (origin.option("distrust_values", value) for value in ("WORDS", "none"))
-        raise InputError(f"{origin.name} has {held}: say which mean distrust with {some}, or use {none}.")
+        others = f" Leave out rows that mean neither with {origin.option('where', 'COLUMN!=WORDS')}."
+        raise InputError(f"{origin.name} has {held}: say which mean distrust with {some}, or use {none}.{others}")
     name, distrusted = _distrusted(table, labels, {"weight": (words, codes)} if is_edges and not is_signed else {})
     sizes = np.where(blank, np.nan, 1)
     # Where the weights say what kind of tie it is, they are codes and not strengths.
@@ -70,20 +78,26 @@ def weights(table: Table, labels: dict[str, Words]) -> np.ndarray:
     return np.where(distrusted, -np.abs(sizes), sizes)
 
 
-def _may_be_signs(words: list[str], table: Table) -> bool:
+def _may_be_signs(name: str, words: list[str], table: Table) -> bool:
     kind, has_weight = table.origin.kind.name, "weight" in table.columns
     if kind == "distrust" or (len(words) > _FEW and has_weight):
         return False
-    has_words = set(words) == {"0", "1"} or any(word and not looks_like_number(word) for word in words)
-    says_so = any(_NEGATIVE.match(word) or word.startswith(("distrust", "block", "foe", "enemy")) for word in words)
+    has_words = set(words) == {"0", "1"} or any(word and not _NO_LABEL.search(word) for word in words)
+    has_words = has_words or (any(words) and bool(LABEL.fullmatch(plain_name(name))))
+    says_so = any(_NEGATIVE.match(word) or word.startswith(_DISTRUST) for word in words)
     return says_so or (kind == "edges" and has_words and (len(words) > 1 or not has_weight))
 
 
-def _distrusted(table: Table, labels: dict[str, Words], otherwise: dict[str, Words]) -> tuple[str, np.ndarray]:
-    """The one column that holds all the words given as `foe,mute` or `type=foe,mute`, and the rows with one."""
-    origin = table.origin
+def distrust_words(origin: Origin) -> tuple[str, set[str]]:
+    """The column, if one is named, and the words that are given as `foe,mute` or `type=foe,mute`."""
     named, _, listed = str(origin.options.distrust_values).lower().rpartition("=")
-    wanted = {word.strip() for word in listed.split(",")}
+    return named, {word.strip() for word in listed.split(",")}
+
+
+def _distrusted(table: Table, labels: dict[str, Words], otherwise: dict[str, Words]) -> tuple[str, np.ndarray]:
+    """The one column that holds all the words that mean distrust, and the rows with one."""
+    origin, (named, wanted) = table.origin, distrust_words(table.origin)
+    listed = ",".join(sorted(wanted))
     for columns in () if listed == "none" else (labels, otherwise):
         holding = [name for name in columns if named in ("", name.lower()) and wanted <= set(columns[name][0])]
         if len(holding) > 1:

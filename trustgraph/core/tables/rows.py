@@ -1,5 +1,6 @@
 """Checked statements, ratings and events, with one row for each pair."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -11,28 +12,39 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.dates import to_datetimes
-from trustgraph.core.errors import InputError
+from trustgraph.core.errors import InputError, some_of
+from trustgraph.core.ids import as_id, composed
 from trustgraph.core.sparse import pair_keys
+from trustgraph.core.tables.kinds import ReadOptions
+from trustgraph.core.tables.meanings import check_cells, check_rows, chosen_rows, require_used
 from trustgraph.core.tables.numbers import numbers, weights, words_of
 from trustgraph.core.tables.table import Table, first
 from trustgraph.core.tables.times import Times, read_times
 
+log = logging.getLogger(__name__)
+
 _MAX_COUNT = 2**31
 # Far above any real weight, and low enough that sums stay finite.
 MAX_WEIGHT = 1e300
+_REVERSED = (
+    " that a later row of the other sign replaces. To let distrust win, give its rows as --distrust and the others as "
+    "--trust; --where can choose each from one file"
+)
 
 
 @dataclass(frozen=True)
 class RowCounts:
     """What became of every row.
 
-        statement_rows = len(statements) + self_loops + blank_weights + repeated_statements + overruled_statements
-                         - mirrored_statements
+        statement_rows = len(statements) + self_loops + blank_weights + repeated_statements + reversed_statements
+                         + overruled_statements - mirrored_statements
         rating_rows    = len(ratings) + repeated_ratings
         event_rows     = len(events) + repeated_events
 
-    A repeated row gave way to a later one of the same input, and an overruled one to another input's. Repeated
-    events add to their pair's count. A mirrored statement is the way back of an undirected row.
+    A repeated row gave way to a later one of the same input, a reversed one to a later one of the other sign, and an
+    overruled one to another input's. Repeated events add to their pair's count. A mirrored statement is the way back
+    of an undirected row. `unchosen_rows` failed `where`, and are in none of these sums. `undated_rows` have no time,
+    though their input has a column for it.
     """
 
     statement_rows: int = 0
@@ -45,14 +57,20 @@ class RowCounts:
     repeated_events: int = 0
     blank_weights: int = 0
     mirrored_statements: int = 0
+    reversed_statements: int = 0
+    unchosen_rows: int = 0
+    undated_rows: int = 0
 
     def lines(self) -> list[str]:
         """One line for each cause that applies."""
         causes = (
+            (self.unchosen_rows, "Skipped", "row", " that --where leaves out"),
+            (self.undated_rows, "Read", "row", " with no time"),
             (self.self_loops, "Skipped", "self-loop", ""),
             (self.blank_weights, "Skipped", "row", " with a blank weight"),
             (self.mirrored_statements, "Added", "statement", " for the way back of an undirected row"),
             (self.repeated_statements, "Skipped", "repeated statement", ": the later one stands"),
+            (self.reversed_statements, "Skipped", "statement", _REVERSED),
             (self.overruled_statements, "Skipped", "statement", " that another input overrules"),
             (self.repeated_ratings, "Skipped", "repeated rating", ": the later one stands"),
             (self.repeated_events, "Added", "repeated event", " to the count of the same pair"),
@@ -67,7 +85,7 @@ class Rows:
     `statements` has source, target and weight: negative is distrust, and 0 retracts. `ratings` has user, item and
     rating, and `events` user, item and count. A frame whose input has times also has `time`, in UTC. `users` and
     `items` are sorted arrays of every id named, in a skipped self-loop too.
-    Id columns are categorical over those arrays, so `.cat.codes` are positions in them.
+    Id columns are categorical over those arrays, so `.cat.codes` are positions in them. `owner` says whose list it is.
     """
 
     statements: pd.DataFrame | None
@@ -76,6 +94,7 @@ class Rows:
     users: np.ndarray
     items: np.ndarray
     counts: RowCounts
+    owner: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,16 +108,23 @@ class _Part:
     seconds: np.ndarray
 
 
-def checked_rows(tables: Iterable[Table]) -> Rows:
+def checked_rows(tables: Iterable[Table], options: ReadOptions) -> Rows:
     """Apply the rules on signs, self-loops and repeats. Give the tables lazily, to hold one at a time."""
     counts: Counter[str] = Counter()
-    parts = {table.origin.kind.name: _part(table, counts) for table in tables}
+    parts, unused = {}, set(options.conditions())
+    for table in tables:
+        unused -= {condition for condition, _ in table.tested}
+        parts[table.origin.kind.name] = _part(table, counts)
+        del table
+    require_used(unused)
     if not parts:
         raise InputError("There is nothing to read: give edges, trust, distrust, ratings or events.")
     named = [(role, ids) for part in parts.values() for role, ids in zip(part.roles, part.ids, strict=True)]
     # Arrow sorts by UTF-8 bytes, which is code point order.
     groups = ([ids for role, ids in named if (role == "item") == is_item] for is_item in (False, True))
     users, items = (pa.chunked_array(ids, pa.large_string()).unique().sort() for ids in groups)
+    _note_case_twins(users, "user")
+    _note_case_twins(items, "item")
 
     def frame(names: tuple[str, ...], value: str) -> pd.DataFrame | None:
         chosen = [parts[name] for name in names if name in parts]
@@ -117,16 +143,32 @@ def checked_rows(tables: Iterable[Table]) -> Rows:
     if statements is not None and len(parts.keys() & {"edges", "trust", "distrust"}) > 1:
         statements = _across_inputs(statements, counts)
     ratings, events = frame(("ratings",), "rating"), frame(("events",), "count")
-    return Rows(statements, ratings, events, np.asarray(users), np.asarray(items), RowCounts(**counts))
+    owner = None if options.owner is None else composed(as_id(options.owner))
+    return Rows(statements, ratings, events, np.asarray(users), np.asarray(items), RowCounts(**counts), owner)
 
 
-def _part(table: Table, counts: Counter[str]) -> _Part:
-    kind = table.origin.kind
+def _note_case_twins(ids: pa.Array, kind: str) -> None:
+    if len((folded := pc.utf8_lower(ids)).unique()) < len(ids):
+        twins = ids.filter(pc.equal(folded, folded[first(folded.to_pandas().duplicated())])).to_pylist()
+        log.warning("Some ids differ only in letter case, such as %s. Each is its own %s.", some_of(twins), kind)
+
+
+def _times(table: Table, counts: Counter[str]) -> Times | None:
+    times = read_times(table)
+    counts["undated_rows"] += int(np.isnan(times.seconds).sum()) if times else len(table) * bool(table.times)
+    return times
+
+
+def _part(whole: Table, counts: Counter[str]) -> _Part:
+    table, kind = chosen_rows(whole), whole.origin.kind
+    counts["unchosen_rows"] += len(whole) - len(table)
     if kind.value == "weight":
         return _statements(table, counts)
+    check_rows(table, {name: words_of(column) for name, column in table.spare.items()})
     (left_ids, left), (right_ids, right) = (table.ids(role) for role in kind.ids)
+    check_cells(table, "item", right_ids, right, right_ids)
     values = numbers(table, str(kind.value)) if kind.value in table.columns else np.ones(len(table))
-    times = read_times(table)
+    times = _times(table, counts)
     if kind.name == "events":
         _check_counts(table, values)
         group = pd.factorize(pair_keys(left, right))[0]
@@ -144,6 +186,7 @@ def _part(table: Table, counts: Counter[str]) -> _Part:
 def _statements(table: Table, counts: Counter[str]) -> _Part:
     (left_ids, left), (right_ids, right) = table.ids("source"), table.ids("target")
     users = pa.concat_arrays([left_ids, right_ids]).dictionary_encode()
+    check_cells(table, "target", right_ids, right, users.dictionary)
     ends = users.indices.to_numpy()[np.stack([left, right + len(left_ids)])]
     labels = {name: words_of(column) for name, column in table.spare.items()}
     declared = re.search(r"^[#%\s]+(sym|undirected)\b", table.banner, re.M)
@@ -153,15 +196,20 @@ def _statements(table: Table, counts: Counter[str]) -> _Part:
             both_ways |= np.isin(words, ["undirected", "false", "0"])[codes]
             del labels[name]
     values = _signed(table, weights(table, labels))
+    check_rows(table, labels)
     blank = np.isnan(values)
     used = ~blank & (ends[0] != ends[1])
     # The way back follows its row, so the later row of a pair stands in both directions.
     rows, back = np.nonzero(np.column_stack([used, used & both_ways]))
     left, right, values = ends[back, rows], ends[1 - back, rows], values[rows]
-    times = read_times(table)
-    kept = _standing_rows(table, times, rows, pair_keys(left, right), values)
+    times, keys = _times(table, counts), pair_keys(left, right)
+    kept = _standing_rows(table, times, rows, keys, values)
+    replaced = np.delete(np.arange(len(rows)), kept)
+    standing = values[kept][pd.Index(keys[kept]).get_indexer(keys[replaced])] if len(replaced) else values[:0]
+    turned = int((np.sign(standing) * np.sign(values[replaced]) < 0).sum())
+    counts.update(repeated_statements=len(replaced) - turned, reversed_statements=turned)
     counts.update(statement_rows=len(table), blank_weights=int(blank.sum()), self_loops=int((~used & ~blank).sum()))
-    counts.update(mirrored_statements=int(back.sum()), repeated_statements=len(rows) - len(kept))
+    counts.update(mirrored_statements=int(back.sum()))
     ids, pairs = (users.dictionary, users.dictionary), (left[kept], right[kept])
     return _Part(table.origin.kind.ids, ids, pairs, values[kept], _seconds(times, rows[kept]))
 

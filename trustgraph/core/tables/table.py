@@ -1,6 +1,8 @@
 """A table's columns by role, whatever they were read from, and their ids as checked text."""
 
-from dataclasses import dataclass
+import re
+import shlex
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +10,10 @@ import pyarrow.compute as pc
 
 from trustgraph.core.errors import InputError, LimitError
 from trustgraph.core.ids import MAX_ID_LENGTH, as_id, composed
-from trustgraph.core.tables.kinds import Kind, ReadOptions
+from trustgraph.core.tables.kinds import Condition, Kind, ReadOptions
+
+# What programs and databases write where they have no value, and their dates of year 0 and 1.
+NOTHING = re.compile(r"^(|na|nat|nan|n/a|null|nil|none|\\n|-|000[01]-0[01]-0[01].*)$")
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Origin:
         if not self.is_file:
             return f"{name}={value!r}"
         flag = name.replace("_", "-")
+        value = shlex.quote(value) if isinstance(value, str) else value
         return f"--{flag} {value}" if isinstance(value, str) else f"--{flag}" if value else f"--no-{flag}"
 
     def columns_option(self, value: str) -> str:
@@ -45,7 +51,8 @@ class Origin:
 class Table:
     """Unchecked columns of equal length. `lines` numbers each row as its file does.
 
-    `times` holds every column that may be the time, and `spare` the unused columns of statements, by name.
+    `times` holds every column that may be the time, and `spare` the unused columns that may be labels, by name.
+    `headings` names each role's column. `tested` has the conditions of `where`, which has `settled` their columns.
     `semicolons` is a hint that 1.234 may mean a thousand and more. `banner` is the comments above the table.
     """
 
@@ -54,6 +61,9 @@ class Table:
     times: list[pa.ChunkedArray]
     spare: dict[str, pa.ChunkedArray]
     lines: np.ndarray
+    headings: dict[str, str] = field(default_factory=dict)
+    tested: list[tuple[Condition, pa.ChunkedArray]] = field(default_factory=list)
+    settled: frozenset[str] = frozenset()
     semicolons: bool = False
     banner: str = ""
 
@@ -89,7 +99,7 @@ class Table:
 
     def ids(self, role: str) -> tuple[pa.Array, np.ndarray]:
         """Like `distinct`, with the values as text: 7 and 7.0 in a column of numbers mean "7"."""
-        values, codes = self.distinct(role, "neither text nor a whole number")
+        values, codes = self.distinct(role, "neither text nor a whole number: save one id in each cell")
         if pa.types.is_floating(values.type):
             numbers = values.to_numpy()
             exact = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2.0 ** (np.finfo(numbers.dtype).nmant + 1))

@@ -1,7 +1,7 @@
-"""Time columns. A column of other numbers, such as 1, 2, 3, only orders the rows."""
+"""Time columns. One format holds for a whole column, and where several fit, the user says which."""
 
+import logging
 import re
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,26 +10,31 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trustgraph.core.dates import DAY, When, now, rounded, to_seconds
+from trustgraph.core.dates import DAY, When, now, to_seconds
 from trustgraph.core.errors import InputError
 from trustgraph.core.tables.kinds import INPUT_KINDS, ReadOptions
-from trustgraph.core.tables.table import Origin, Table, encoded, first, is_number, is_text, shown, value_type
+from trustgraph.core.tables.table import NOTHING, Origin, Table, encoded, first, is_number, is_text, shown, value_type
+from trustgraph.core.tables.time_formats import COUNT, COUNTS, ORDERS, Readings, counted_from, text_readings
 
-_DATE = re.compile(
-    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{8}T\d|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d", re.I
+log = logging.getLogger(__name__)
+
+DATE = re.compile(
+    r"(?<![\w.-])\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}(?!\.?\d)|\d{8}T\d|\d\d \d\d?, \d{4}"
+    r"|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d",
+    re.I,
 )
-_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?")
-# 1979 to 2065, in seconds, milliseconds, microseconds or nanoseconds.
-_UNIX_TIME = re.compile(r"([3-9]\d{8}|[12]\d{9})(\d{3}){0,3}([.,]\d+)?")
-_DAY_AND_MONTH = r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})\b"
-_ABOVE_12 = r"(1[3-9]|[23]\d)"
+_COMPACT_DATE = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?"
+# A compact date, or 1979 to 2065 in seconds, milliseconds, microseconds or nanoseconds.
+_TIME_IN_DIGITS = re.compile(rf"{_COMPACT_DATE}|([3-9]\d{{8}}|[12]\d{{9}})(\d{{3}}){{0,3}}([.,]\d+)?")
 _LEAST_UNIX_TIME = 3e8
+# Numbers that start below this count rows, rounds or years.
+_SMALL = 10_000
 # A float holds each microsecond only so far back.
 _EARLIEST = -8.5e9
 
 
 def looks_like_time(cell: str) -> bool:
-    return len(cell) < 60 and bool(_DATE.search(cell) or _COMPACT_DATE.fullmatch(cell) or _UNIX_TIME.fullmatch(cell))
+    return len(cell) < 90 and bool(DATE.search(cell[:40]) or _TIME_IN_DIGITS.fullmatch(cell))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +46,24 @@ class Times:
 
 
 def read_times(table: Table) -> Times | None:
-    columns = [column.cast(value_type(column)) for column in table.times]
-    clocks = [column for column in columns if is_text(column) and _all_match(column, r"^\s*(\d{1,2}:\d\d|$)")]
+    columns = [
+        column.cast(pa.string() if pa.types.is_time(column.type) else value_type(column)) for column in table.times
+    ]
+    clocks = [column for column in columns if is_text(column) and _all_match(column, r"^\s*(\d{1,2}:\d\d[^,]*)?$")]
     if len(columns) == 2 and len(clocks) == 1:
-        parts = (columns[columns[0] is clocks[0]].cast(pa.string()), clocks[0].cast(pa.string()))
-        columns = [pc.binary_join_element_wise(*parts, " ")]
-    found = [times for column in columns if not np.isnan((times := _read(table, column)).order).all()]
+        parts = (columns[columns[0] is clocks[0]].cast(pa.string()), clocks[0].cast(pa.string()).fill_null(""))
+        columns = [
+            pc.binary_join_element_wise(pc.replace_substring_regex(parts[0], r" 00:00:00[.0]*$", ""), parts[1], " ")
+        ]
+    found = [times for column in columns if not np.isnan((times := _Column(table, column).times()).order).all()]
     for other in found[1:]:
         ours, theirs = (np.nan_to_num([times.order, times.seconds]) for times in (found[0], other))
         if (differs := (ours != theirs).any(axis=0)).any():
             option = table.origin.columns_option("time=NAME")
             raise table.error(first(differs), f"several columns may be the time: choose one with {option}")
+    if found and np.isnan(found[0].seconds).all() and table.origin.options.time_format != "order":
+        keep = table.origin.option("time_format", "UNIT since DATE")
+        log.warning("%s: its small numbers only order the rows. To keep times, give %s.", table.origin.name, keep)
     return found[0] if found else None
 
 
@@ -62,9 +74,8 @@ def one_time(when: When) -> float:
     origin = Origin("The time", INPUT_KINDS["edges"], ReadOptions(), is_file=False)
     with suppress(InputError, pa.ArrowException, OverflowError, UnicodeError):
         column = pa.chunked_array([pa.array(pd.Series([when]))])
-        times = read_times(Table(origin, {}, [column], {}, np.ones(1)))
-        if times and not np.isnan(times.seconds[0]):
-            return float(times.seconds[0])
+        if not np.isnan(seconds := _Column(Table(origin, {}, [], {}, np.ones(1)), column).times().seconds[0]):
+            return float(seconds)
     raise InputError(
         f"The time must be a date such as 2024-01-31 or 2024-01-31T10:00Z, or Unix seconds, "
         f"and at most a day ahead, not {shown(when)}."
@@ -75,66 +86,106 @@ def _all_match(texts: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
     return bool(pc.all(pc.match_substring_regex(texts, pattern)).as_py())
 
 
-def _read(table: Table, column: pa.ChunkedArray) -> Times:
-    if column.null_count == len(column):
-        return Times(*np.full((2, len(column)), np.nan))
-    values, codes = encoded(column)
-    if is_text(values):
-        values = pc.utf8_trim_whitespace(values)
-        values = pc.if_else(pc.is_in(values, pa.array(["", "NA", "NaT"], values.type)), None, values)
-    missing = np.asarray(values.is_null(nan_is_null=True))
+class _Column:
+    """A column's distinct `values`, of which the `missing` stand for no time."""
 
-    def refuse(bad: np.ndarray, problem: str) -> None:
-        hint = f"; mend it, or leave the times out with {table.origin.columns_option('time=none')}"
-        table.refuse(bad & ~missing, values, codes, f"the time {{}} {problem}{hint}")
+    def __init__(self, table: Table, column: pa.ChunkedArray) -> None:
+        self.table, self.origin, options = table, table.origin, table.origin.options
+        self.stated = options.time_format or {True: "dmy", False: "mdy", None: ""}[options.day_first]
+        if not (self.stated in ("", "order", *ORDERS) or "%" in self.stated or COUNT.fullmatch(self.stated)):
+            raise InputError(
+                f"{self.stated!r} is no time format: give {', '.join((*ORDERS, *COUNTS))}, or a % pattern."
+            )
+        values, self.codes = encoded(column.cast(pa.string()) if pa.types.is_null(column.type) else column)
+        if is_text(values):
+            values = pc.utf8_trim_whitespace(values)
+            values = pc.if_else(pc.match_substring_regex(values, NOTHING.pattern, ignore_case=True), None, values)
+        self.values, self.missing = values, np.asarray(values.is_null(nan_is_null=True))
 
-    order, seconds = values, np.full(len(values), np.nan)
-    if is_text(values) and _all_match(values, r"^-?\d+([.,]\d+)?([eE][-+]?\d+)?$"):
-        order = pc.replace_substring(values, ",", ".").cast(pa.float64())
-        with suppress(pa.ArrowInvalid):
-            order = values.cast(pa.int64())
-    if is_number(order):
-        seconds = _seconds_of_numbers(order.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
-    elif is_text(values):
-        seconds, *others = (_seconds_of_text(values, day_first) for day_first in _day_orders(table, values))
-        refuse(np.isnan(seconds), "is not a date")
-        for other in others:
-            either = " or ".join(table.origin.option("day_first", day_first) for day_first in (True, False))
-            problem = f"the time {{}} can be read in two orders: choose with {either}"
-            table.refuse((other != seconds) & ~missing, values, codes, problem)
-        order = pa.array(seconds)
-    elif pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
-        seconds = to_seconds(values.to_pandas(date_as_object=False))
-    elif not pa.types.is_temporal(values.type):
-        refuse(~missing, "is not a date or a number")
-    refuse(seconds > now() + DAY, "is more than a day ahead")
-    refuse(seconds < _EARLIEST, "is before 1700")
-    return Times(seconds[codes], np.where(missing, np.nan, pc.rank(order, tiebreaker="dense"))[codes])
+    def times(self) -> Times:
+        values, seconds = self.values, np.full(len(self.values), np.nan)
+        order = self._numbers()
+        try:
+            if self.missing.all():
+                return Times(seconds[self.codes], seconds[self.codes])
+            if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
+                seconds = to_seconds(values.to_pandas(date_as_object=False))
+            elif order is not None and "%" not in self.stated:
+                seconds = self._of_numbers(order)
+            elif is_text(values) or order is not None:
+                seconds = self._of_text(values.cast(pa.string()))
+            else:
+                self._refuse(~self.missing, "is not a date or a number")
+        except (ValueError, re.error) as error:
+            if isinstance(error, InputError) or not self.stated:
+                raise
+            raise InputError(f"The time format {self.stated!r} can't be used: {error}.") from None
+        self._refuse(seconds > now() + DAY, "is more than a day ahead")
+        self._refuse(seconds < _EARLIEST, "is before 1700")
+        # Numbers also order what is less than a microsecond apart.
+        ranks = pc.rank(pa.array(seconds if order is None or "%" in self.stated else order), tiebreaker="dense")
+        return Times(*(np.where(self.missing, np.nan, column)[self.codes] for column in (seconds, ranks)))
 
+    def _numbers(self) -> np.ndarray | None:
+        """The values, with 0 for the missing, if they are all numbers."""
+        values = self.values
+        if is_text(values) and _all_match(values, r"^-?\d+([.,]\d+)?([eE][-+]?\d+)?$"):
+            values = pc.replace_substring(values, ",", ".")
+        elif not is_number(values):
+            return None
+        values = pc.if_else(self.missing, pa.scalar(0).cast(values.type), values)
+        try:
+            return values.cast(pa.int64()).to_numpy()
+        except pa.ArrowInvalid:
+            return values.cast(pa.float64(), safe=False).to_numpy().clip(-1e30, 1e30)
 
-def _seconds_of_numbers(numbers: np.ndarray) -> np.ndarray:
-    known = numbers[~np.isnan(numbers)]
-    if len(known) and all(_COMPACT_DATE.fullmatch(f"{number:.0f}") for number in known):
-        return _seconds_of_text(pa.array([f"{n:.0f}"[:8] + "T" + f"{n:.0f}"[8:].ljust(6, "0") for n in numbers]), False)
-    if known.max(initial=0) < _LEAST_UNIX_TIME:
-        return np.full(len(numbers), np.nan)
-    return rounded(numbers / 1000.0 ** np.digitize(numbers, [1e11, 1e14, 1e17]))
+    def _of_numbers(self, numbers: np.ndarray) -> np.ndarray:
+        unknown, is_counted = self.missing | (numbers == 0) | (numbers == -1), COUNT.fullmatch(self.stated)
+        known = numbers[~unknown]
+        is_small = not len(known) or (known.max() < _LEAST_UNIX_TIME and known.min() < _SMALL)
+        if is_small and not is_counted:
+            return np.full(len(numbers), np.nan)
+        if is_counted:
+            self.missing = self.missing if is_small else unknown
+            return counted_from(numbers, self.stated)
+        if numbers.dtype == np.int64 and _all_match(pa.array(known).cast(pa.string()), f"^{_COMPACT_DATE}$"):
+            self.missing = unknown
+            return self._of_text(pa.array(numbers).cast(pa.string()))
+        if self.stated == "order" and known.max() < _LEAST_UNIX_TIME:
+            return np.full(len(numbers), np.nan)
+        self.missing, latest = unknown, now() + DAY
+        readings = {name: counted_from(numbers, name) for name in COUNTS}
+        readings = {name: np.where((s >= _LEAST_UNIX_TIME) & (s <= latest), s, np.nan) for name, s in readings.items()}
+        if not np.isnan(readings.pop("spreadsheet")[~unknown]).any():
+            self._ask(~unknown, "may be a spreadsheet's date, or only order the rows", ["spreadsheet", "order"])
+        formats = " or ".join(self.origin.option("time_format", name) for name in ("UNIT", "UNIT since DATE", "order"))
+        return self._one_of(readings, f"is no Unix time from 1979 to now in its column's unit: state it with {formats}")
 
+    def _of_text(self, texts: pa.Array) -> np.ndarray:
+        readings, zones = text_readings(texts, self.stated if "%" in self.stated else None)
+        self._refuse(np.isnan(zones), "has a zone that is unknown or names several: write its offset, such as +08:00")
+        if self.stated in readings:
+            return self._one_of({self.stated: readings[self.stated]}, f"is not a date of the form {self.stated}")
+        example = self.origin.option("time_format", "%d.%m.%Y %H.%M")
+        return self._one_of(readings, f"is not a date, or not of its column's form: state that as {example}, say")
 
-def _day_orders(table: Table, texts: pa.Array) -> list[bool]:
-    """Whether the day comes first, judged by the whole column: both answers, if nothing settles it."""
-    if table.origin.options.day_first is not None:
-        return [table.origin.options.day_first]
-    for day_first, proof in ((True, rf"^{_ABOVE_12}[-/.]"), (False, rf"^\d\d?[-/.]{_ABOVE_12}[-/.]")):
-        if pc.any(pc.match_substring_regex(texts, proof)).as_py():
-            return [day_first]
-    return [True, False] if pc.any(pc.match_substring_regex(texts, _DAY_AND_MONTH)).as_py() else [False]
+    def _one_of(self, readings: Readings, problem: str) -> np.ndarray:
+        """The reading that fits all values. If none does, the one that fits most rows says which to blame."""
+        rows = np.bincount(self.codes, minlength=len(self.values)) * ~self.missing
+        misfits = {name: rows[np.isnan(seconds)].sum() for name, seconds in readings.items()}
+        best = readings[min(misfits, key=misfits.__getitem__)]
+        self._refuse(np.isnan(best), problem)
+        fitting = [name for name in readings if not misfits[name]]
+        self._ask(np.any([readings[name] != best for name in fitting], axis=0), "can be read in several ways", fitting)
+        return best
 
+    def _ask(self, doubtful: np.ndarray, problem: str, formats: list[str]) -> None:
+        options = [self.origin.option("time_format", name) for name in formats]
+        if formats == ["dmy", "mdy"]:
+            problem, options = "can be read in two orders", [self.origin.option("day_first", v) for v in (True, False)]
+        problem = f"the time {{}} {problem}: choose with {' or '.join(options)}"
+        self.table.refuse(doubtful & ~self.missing, self.values, self.codes, problem)
 
-def _seconds_of_text(texts: pa.Array, day_first: bool) -> np.ndarray:
-    texts = pc.replace_substring_regex(texts, _DAY_AND_MONTH, r"\2/\1/\3" if day_first else r"\1/\2/\3")
-    # pandas would quietly swap a month above 12 with the day, and would complete "today" or "10:00" from the clock.
-    texts = pc.replace_substring_regex(texts, f"^{_ABOVE_12}/.*", "")
-    texts = pc.if_else(pc.match_substring_regex(texts, _DATE.pattern, ignore_case=True), texts, None)
-    with warnings.catch_warnings(action="ignore"):
-        return to_seconds(pd.to_datetime(texts.to_pandas(), format="mixed", utc=True, errors="coerce"))
+    def _refuse(self, bad: np.ndarray, problem: str) -> None:
+        hint = f"; or leave the times out with {self.origin.columns_option('time=none')}"
+        self.table.refuse(bad & ~self.missing, self.values, self.codes, f"the time {{}} {problem}{hint}")

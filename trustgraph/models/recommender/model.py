@@ -15,9 +15,9 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, IdIndex
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import empty_csr
+from trustgraph.core.sparse import empty_csr, rows_of
 from trustgraph.core.threads import one_blas_thread
-from trustgraph.models.base import Model, Ranking, State, pattern, require_matrices
+from trustgraph.models.base import POPULARITY, Model, Ranking, State, pattern, require_matrices
 from trustgraph.models.recommender import list_signals, rating_signals
 from trustgraph.models.recommender.blends import blend_of, group_of, weights_of
 from trustgraph.models.recommender.explaining import nearest, score_parts
@@ -123,6 +123,10 @@ class Recommender(Model):
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
         data = self._admitted(data)
+        try:
+            data.require_shared_users()
+        except InputError as error:  # The ratings alone still make a model.
+            log.warning("%s", error)
         if data.ratings.nnz:
             self._require_finite(data.ratings.data.std())
         # One BLAS thread keeps the result the same on any number of cores; the kernels have their own threads.
@@ -179,6 +183,25 @@ class Recommender(Model):
             self._require_finite(self._columns.blended(self._list_blend)[1].max())
             self._scales_checked = True
         return UserBatch(self._columns, users).ranking(self._list_blend)
+
+    def _ranked(
+        self, users: np.ndarray, n: int, barred: np.ndarray | None, with_basis: bool
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Where no signal speaks for an item, popularity decides, and not the order of ids."""
+        best, scores, bases = super()._ranked(users, n, barred, with_basis)
+        unfounded = (scores == 0) & (best >= 0)
+        for row in np.flatnonzero(unfounded.any(axis=1)):
+            places, user = unfounded[row], users[row : row + 1]
+            taken = UserBatch(self._columns, user).scores(self._list_blend)[0] != 0
+            taken[best[row, places]] = False
+            taken[rows_of(self.state["seen"], user).indices] = True
+            taken[[] if barred is None else barred] = True
+            best[row, places], popularity = self._most_liked(int(places.sum()), taken)
+            if places.all():
+                scores[row] = popularity
+            if with_basis:
+                bases[row, places] = POPULARITY
+        return best, scores, bases
 
     def _score_of_strangers(self) -> np.ndarray:
         added, scale = (by_group[0] for by_group in self._columns.blended(self._list_blend))

@@ -25,7 +25,8 @@ def explain(view: Viewpoint, target_id: str, stored_edges: Callable[[], Inferred
     chain = []
     if status in ("faint", "blocked"):
         chain = view.chain(target_id, view.dead_ends() if status == "faint" else np.empty(0, int))
-    view.include([*chain, *view.index.ids[view.halted()]])
+    cut_chain = view.chain(target_id, np.empty(0, int), despite_bans=True) if status == "unreached" else []
+    view.include([*chain, *cut_chain, *view.index.ids[view.halted()]])
 
     users, source, target = view.index, view.source, view.index.position(target_id)
     vouchers, objectors, paths, quota = [], [], [(chain, 0.0)] if chain else [], None
@@ -44,7 +45,7 @@ def explain(view: Viewpoint, target_id: str, stored_edges: Callable[[], Inferred
         )
         stale = any(vars(differences(stored, computed, settings.tolerance).changes).values())
         stored_weight = float(stored.weight[0]) if len(stored) else None
-    banned = target_id if target in view.graph.banned else view.source_id
+    banned = [user for user in (target_id, view.source_id, *cut_chain) if users.position(user) in view.graph.banned]
     foes = [user for user in chain[1:] if view.graph.distrust[source, users.position(user)]]
     halted = [users.ids[user] for user in view.halted() if users.ids[user] in chain or view.graph.trust[user, target]]
     context = Context(

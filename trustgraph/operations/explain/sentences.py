@@ -14,6 +14,7 @@ class Context:
 
     `foes` are those on the chain to the target whom the source distrusts. `halted` are on that chain or trust the
     target, and pass nothing on because they are opposed. `quota` is the sponsor who had no room left, and that room.
+    `banned` are those of the pair who are, or else those on a chain that would have led to the target.
     """
 
     settings: InferenceSettings
@@ -22,7 +23,7 @@ class Context:
     foes: list[str]
     halted: list[str]
     quota: tuple[str, int] | None
-    banned: str
+    banned: list[str]
 
 
 def sentence(why: Explanation, context: Context) -> str:
@@ -43,7 +44,7 @@ def sentence(why: Explanation, context: Context) -> str:
     within = f"within {counted(context.max_hops, 'hop')}"
     words = {
         "self": f"{a} is the same user, and trust in oneself is never inferred",
-        "banned": f"{context.banned} is banned, so no trust is inferred from {a} to {b}",
+        "banned": f"{some_names(context.banned[:1])} is banned, so no trust is inferred from {a} to {b}",
         "distrusted": f"{a} has said that they distrust {b}" + (f", who is {vouched}" if vouchers else ""),
         "direct": f"{a} has said that they trust {b}, with {weight}" + (f"; {b} is {opposed}" if but else ""),
         "inferred": f"{a} trusts {b} by inference, with {at}: {b} is {vouched}{but}",
@@ -55,6 +56,9 @@ def sentence(why: Explanation, context: Context) -> str:
         "unreached": f"No chain of trust leads from {a} to {b} {within}"
         + ("" if context.has_friends else f", as {a} trusts nobody"),
     }[why.status]
+    if why.status == "unreached" and context.banned:
+        who = f"{some_names(context.banned)}, who {'is' if len(context.banned) == 1 else 'are'} banned"
+        words = f"The chain of trust from {a} to {b} passes {who}, and no other leads there {within}"
     if halted and why.status not in ("blocked", "self", "banned"):
         words += f". The trust of {some_names(halted)} in {b} doesn't count, as {a}'s circle opposes them"
     if not why.stale:

@@ -37,10 +37,10 @@ class Viewpoint:
         """Make sure that the graph has these users and their statements. Raises `UnknownIdError`."""
         self.index.positions(ids)
 
-    def chain(self, target: str, avoided: np.ndarray) -> list[str]:
+    def chain(self, target: str, avoided: np.ndarray, despite_bans: bool = False) -> list[str]:
         """A shortest chain of trust to the target that passes none of these positions, or none."""
         shunned = csr_from(np.full(len(avoided), self.source), avoided, np.ones(len(avoided)), self.graph.trust.shape)
-        chains = Chains(self.graph.in_force.trust, self.method.max_hops)
+        chains = Chains((self.graph if despite_bans else self.graph.in_force).trust, self.method.max_hops)
         [chain] = chains.find(np.array([self.source]), self.index.positions(target), shunned)
         return self.index.ids[chain[chain >= 0]].tolist()
 
@@ -79,12 +79,14 @@ class LocalViewpoint(Viewpoint):
         if len(unread := np.setdiff1d(find_users(self._tx, ids), self._read)):
             self._read_rows(unread)
 
-    def chain(self, target: str, avoided: np.ndarray) -> list[str]:
+    def chain(self, target: str, avoided: np.ndarray, despite_bans: bool = False) -> list[str]:
         """The database finds it, as it may leave our part."""
-        key = (target, *self.users.numbers[avoided].tolist())
+        key = (target, despite_bans, *self.users.numbers[avoided].tolist())
         if key not in self._chains:
             source, end = self._tx.mapping.stored_ids([self.source_id, target])
-            chain = self._tx.one("chain_avoiding", source=source, target=end, avoided=key[1:]).get("chain", [])
+            chain = self._tx.one(
+                "chain_avoiding", source=source, target=end, avoided=key[2:], despite_bans=despite_bans
+            ).get("chain", [])
             self._chains[key] = list(map(str, chain)) if len(chain) <= self.method.max_hops + 1 else []
         return self._chains[key]
 
