@@ -1,6 +1,7 @@
 """A real `trustgraph serve`, on a free port of loopback."""
 
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -23,12 +24,22 @@ def until(holds, seconds=120):
     return found
 
 
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 @dataclass
 class Service:
     process: psutil.Popen
     log: Path
     url: str
     http: httpx.Client
+
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", int(self.url.rpartition(":")[2])), timeout=60)
 
     def ask(self, method, path, token=TOKEN, **values):
         place = "params" if method in ("GET", "DELETE") else "json"
@@ -53,12 +64,12 @@ class Service:
 
 
 @contextmanager
-def running_service(address, log, *options, tokens=GIVEN):
+def running_service(address, log, *options, tokens=GIVEN, **environment):
     own = {name: value for name, value in os.environ.items() if name not in GIVEN}
     with log.open("w") as file:
         process = psutil.Popen(
             [sys.executable, "-m", "trustgraph", "serve", "--port", "0", *options],
-            env=own | address.environment() | tokens,
+            env=own | address.environment() | tokens | environment,
             stdout=file,
             stderr=subprocess.STDOUT,
         )

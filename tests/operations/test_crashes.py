@@ -147,7 +147,9 @@ def test_the_service_answers_while_the_server_is_down_and_goes_on_when_it_is_bac
         until(lambda: not site.server.status().running)
         assert service.ask("PUT", "/v1/statements", **edit | {"weight": 1}).status_code == 503
         until(lambda: service.metric("neo4j_up") == 0)
-        assert service.assess("u1", "served")[0]["verdict"] == "avoid" and service.http.get("/readyz").is_success
+        assert (
+            service.assess("u1", "served")[0]["verdict"] == "avoid" and service.http.get("/readyz").status_code == 503
+        )
         site.server.start()
         until(lambda: service.ask("PUT", "/v1/statements", **edit | {"source": "u2"}).is_success)
         site.end_lease()
@@ -157,7 +159,7 @@ def test_the_service_answers_while_the_server_is_down_and_goes_on_when_it_is_bac
 
 
 def test_a_watcher_says_that_a_weight_is_unreadable_and_goes_on(site):
-    with site.process(*WATCH) as watcher:
+    with site.process(*WATCH, "--show-ids") as watcher:
         wait_for_line(watcher.stdout, "fresh")
         site.database.run("MATCH (a:User {id: 'u1'}) CREATE (a)-[:TRUST {weight: 'lots'}]->(:User {id: 'late'})")
         wait_for_line(watcher.stdout, "'u1' → 'late'")

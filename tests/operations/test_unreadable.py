@@ -76,7 +76,7 @@ def test_commands_go_on_and_the_check_fails(cli, database, damage):
     ]
     outcomes = [cli(*command.split()) for command in commands]
     assert [outcome.code for outcome in outcomes] == [0, 0, 0, 0, 0, 1]
-    assert "Unreadable: the " in outcomes[2].err and "Unreadable: the " in outcomes[-1].out
+    assert "Unreadable: 1 edge;" in outcomes[2].err and "Unreadable: the " in outcomes[-1].out
 
 
 def test_a_friend_who_is_distrusted_by_hand_is_no_longer_trusted(example, database):

@@ -1,11 +1,13 @@
 """Starting, watching, sharing a database, and stopping."""
 
 import json
+import os
 import socket
+import sys
 
 import psutil
 
-from tests.running_service import TOKEN, running_service, until
+from tests.running_service import TOKEN, is_alive, running_service, until
 
 
 def test_two_copies_share_a_made_token_keep_trust_fresh_and_drain(
@@ -28,9 +30,12 @@ def test_two_copies_share_a_made_token_keep_trust_fresh_and_drain(
         assert example.verify().ok
 
         helpers = [*one.process.children(), *other.process.children()]
+        if sys.platform == "linux":  # There each thread has a priority of its own.
+            priorities = [{os.getpriority(os.PRIO_PROCESS, thread.id) for thread in p.threads()} for p in helpers]
+            assert priorities.count({min(os.nice(0) + 10, 19)}) >= 2
         other.process.kill()
         body = json.dumps({"source": "new", "target": "cy", "weight": -1}).encode()
-        with socket.create_connection(("127.0.0.1", int(one.url.rpartition(":")[2]))) as slow:
+        with one.connect() as slow:
             head = f"Authorization: Bearer {token}\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
             slow.sendall(f"PUT /v1/statements HTTP/1.1\r\nHost: x\r\nExpect: 100-continue\r\n{head}\r\n\r\n".encode())
             assert b"100 Continue" in slow.recv(1000)
@@ -42,13 +47,6 @@ def test_two_copies_share_a_made_token_keep_trust_fresh_and_drain(
         until(lambda: not any(map(is_alive, helpers)))
     logs = one.log.read_text() + other.log.read_text()
     assert str(files[0]) in logs and not any(secret in logs for secret in (token, read_token, "Traceback"))
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_a_taken_port_and_equal_tokens_are_refused(cli, monkeypatch):

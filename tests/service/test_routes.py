@@ -119,6 +119,50 @@ def test_forget_reaches_memory_and_the_model(service, example, model_file):
     assert service.ask("POST", "/v1/forget", user="mal").status_code == 404
 
 
+def test_an_id_is_measured_as_it_is_stored(service, example, database):
+    grows, shrinks, before = "\u095b" * 501, "e\u0301" * 1000, database.everything()
+    for method, path, values in [
+        ("PUT", "/v1/statements", {"source": grows, "target": "ann", "weight": 1}),
+        ("PUT", "/v1/statements", {"source": "ann", "target": grows, "weight": 1}),
+        ("PUT", "/v1/ratings", {"user": "ann", "item": grows, "rating": 1}),
+        ("PUT", "/v1/bans", {"user": grows}),
+        ("POST", "/v1/forget", {"user": grows}),
+        ("GET", "/v1/trusted", {"user": grows}),
+    ]:
+        assert service.ask(method, path, **values).status_code == 422, path
+    assert database.everything() == before
+    service.ok("PUT", "/v1/statements", source=shrinks, target="ann", weight=1)
+    assert service.ok("GET", "/v1/explain", source=shrinks, target="bo")["source"] == "é" * 1000
+
+
+def test_bad_ids_and_extreme_values_spoil_nothing_else(service, example, database):
+    bad = ["\u091c\u093c" * 501, "", "a\0b"]
+    for id in bad:
+        database.write([("ann", id, 1), (id, "bo", -1)])
+        database.run(
+            "MATCH (u:User {id: $id}) SET u:TrustgraphBanned CREATE (u)-[:RATED {rating: 1}]->(:Item {id: $id})", id=id
+        )
+    service.follow()
+    for sign in (1, -1):
+        service.ok("PUT", "/v1/statements", source="cy", target="eve", weight=sign * 1e300)
+        service.ok("PUT", "/v1/ratings", user="cy", item="Dune", rating=sign * 1e12)
+        assert_verdicts(service, example, "ann", ["bo", "eve"])
+        assert all(service.ok("POST", "/v1/recommend", user=user)["results"] for user in ("cy", "nia"))
+    assert all(service.ok("POST", "/v1/forget", user=id)["node_deleted"] for id in bad)
+
+
+def test_alerts_have_a_route_that_forget_clears(service, example):
+    def alerts():
+        return service.ok("GET", "/v1/alerts")["results"]
+
+    before = service.metric("alerts")
+    service.ok("PUT", "/v1/bans", user="eve")
+    service.follow()
+    assert (alerts()[0]["target"], alerts()[0]["verdict"], service.metric("alerts")) == ("eve", "avoid", before + 1)
+    service.ok("POST", "/v1/forget", user="eve")
+    assert "eve" not in json.dumps(alerts())
+
+
 def test_every_route_with_data_needs_a_token_and_the_second_one_only_asks(service, example, database):
     before, paths = database.everything(), service.http.get("/openapi.json").json()["paths"]
     routes = [(method.upper(), path, about) for path, methods in paths.items() for method, about in methods.items()]
@@ -180,13 +224,15 @@ def test_a_client_in_node_makes_a_page_view_from_the_description(service, exampl
     assert [row["item"] for row in view["items"]] == example.recommend("ann")["item"].tolist()
 
 
-def test_schemathesis_finds_no_failure_and_no_answer_that_is_not_described(service, example, tmp_path, thorough):
+@pytest.mark.parametrize("token", [TOKEN, READ_TOKEN, None])
+def test_schemathesis_finds_no_failure_and_no_answer_that_is_not_described(service, example, tmp_path, thorough, token):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    options = f"--seed 1 --max-examples {200 if thorough else 10} --phases coverage,fuzzing --checks {checks}".split()
+    # The lesser tokens only add refusals, which a few requests to each route show.
+    phases, examples = ("coverage,fuzzing", 200 if thorough else 10) if thorough or token == TOKEN else ("fuzzing", 2)
+    options = f"--seed 1 --max-examples {examples} --phases {phases} --checks {checks}".split()
+    options += ["-H", f"Authorization: Bearer {token}"] if token else []
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/openapi.json", *options]
-    done = subprocess.run(
-        [*command, "-H", f"Authorization: Bearer {TOKEN}"], cwd=tmp_path, capture_output=True, text=True
-    )
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0 and re.search(r"Selected: (\d+)/\1\s+Tested: \1", done.stdout), (
         done.stdout[-6000:] + done.stderr
     )

@@ -3,6 +3,7 @@
 import signal
 import threading
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -16,7 +17,9 @@ from trustgraph.cli.terminal import say
 from trustgraph.client import WAIT_SECONDS
 from trustgraph.core.checks import NonNegative, checked
 from trustgraph.core.errors import InputError
+from trustgraph.core.logs import logs_without_ids
 from trustgraph.core.progress import listening, silent
+from trustgraph.core.reports import InferenceReport, counted
 from trustgraph.operations.refresh.watch import INTERVAL_SECONDS
 
 
@@ -47,6 +50,9 @@ def refresh(engine: Engine = "auto", wait: Wait = WAIT_SECONDS, as_json: Json = 
 def watch(
     interval: Annotated[float, typer.Option(metavar="SECONDS", help="How often to look.")] = INTERVAL_SECONDS,
     engine: Engine = "auto",
+    show_ids: Annotated[
+        bool, typer.Option("--show-ids", help="Name users in alerts and unreadable edges. `forget` can't reach a log.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Keep refreshing until interrupted, with a line for each round."""
@@ -54,13 +60,23 @@ def watch(
     for interrupt in (signal.SIGINT, signal.SIGTERM):
         # From a thread, because the handler may have interrupted code that holds the event's lock.
         signal.signal(interrupt, lambda *_: threading.Thread(target=stop.set).start())
-    with open_graph() as graph, listening(silent):
+    with logs_without_ids(), open_graph() as graph, listening(silent):
         for report in graph.watch(stop, interval=interval, engine=engine):
             now = datetime.now(UTC)
+            fields, lines = (vars(report), report.lines()) if show_ids else _naming_nobody(report)
             if as_json:
-                show({"time": now} | vars(report), as_json)
+                show({"time": now} | fields, as_json)
             else:
-                say(f"{now:%Y-%m-%d %H:%M:%S} UTC  {' '.join(report.lines())} ({report.seconds:.2f} s)")
+                say(f"{now:%Y-%m-%d %H:%M:%S} UTC  {' '.join(lines)} ({report.seconds:.2f} s)")
+
+
+def _naming_nobody(report: InferenceReport) -> tuple[dict[str, Any], list[str]]:
+    """A round's fields and lines. An alert's reason goes too, as it names objectors."""
+    unreadable = ["some edges; `trustgraph status` says which"] if report.unreadable else []
+    bare = replace(report, unreadable=unreadable, alerts=[])
+    alerts = [{"verdict": alert.verdict, "chance": alert.chance} for alert in report.alerts]
+    count = f"Alert: {counted(len(alerts), 'user')} turned to avoid; `trustgraph changes` says who."
+    return vars(bare) | {"alerts": alerts}, [*bare.lines(), *[count] * bool(alerts)]
 
 
 def verify(

@@ -7,6 +7,7 @@ import typer
 
 from trustgraph.cli.recommending import ModelFile
 from trustgraph.core.errors import InputError
+from trustgraph.core.logs import logs_without_ids
 from trustgraph.core.progress import listening, silent
 
 
@@ -21,5 +22,5 @@ def serve(
         raise InputError("The service needs the `serve` extra: in the clone, run `pip install '.[serve]'`.")
     from trustgraph.service import app
 
-    with listening(silent):
+    with logs_without_ids(), listening(silent):
         app.serve(host, port, model_file, watch)

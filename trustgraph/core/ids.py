@@ -17,26 +17,41 @@ Ids: TypeAlias = Id | Iterable[Any]
 
 # At four bytes a character, this stays under the 8 KB key that Neo4j can index.
 MAX_ID_LENGTH = 1000
+# A composed character stands for at most four others.
+_LONGEST_SPELLING = 4 * MAX_ID_LENGTH
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def as_id(value: object) -> str:
     """An id as text: `7` means `"7"`."""
-    if isinstance(value, bool) or not isinstance(value, str | Integral) or value == "":
+    if is_id(text := as_text(value)):
+        return text
+    if not text or NOT_TEXT.search(text):
+        raise InputError(f"{text!r:.80} is not an id: it is empty, or holds a NUL or bytes that aren't UTF-8.")
+    raise LimitError(f"An id is longer than the limit of {MAX_ID_LENGTH:,} characters, as it would be stored (NFC).")
+
+
+def is_id(text: str) -> bool:
+    """The one rule for ids, whether they are given or read. Composing can lengthen text, as well as shorten it."""
+    if text.isascii():
+        return 0 < len(text) <= MAX_ID_LENGTH and "\0" not in text
+    return len(text) <= _LONGEST_SPELLING and len(composed(text)) <= MAX_ID_LENGTH and not NOT_TEXT.search(text)
+
+
+def as_text(value: object) -> str:
+    """`as_id` without the rule, for finding what may have been stored against it."""
+    if isinstance(value, bool) or not isinstance(value, str | Integral):
         raise InputError(f"{value!r} is not an id: give text or a whole number.")
-    text = str(value)
-    if NOT_TEXT.search(text):
-        raise InputError(f"{text!r:.80} is not an id: it holds a NUL, or bytes that aren't UTF-8.")
-    if len(text) > MAX_ID_LENGTH:
-        raise LimitError(f"The id {text[:20]!r}… has {len(text):,} characters, and the limit is {MAX_ID_LENGTH:,}.")
-    return text
+    return str(value)
 
 
 def as_ids(values: Id | Iterable[Any]) -> list[str]:
     """One id or many, as a list of text."""
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
-        return [as_id(values)]
-    return [as_id(value) for value in values]
+    return [as_id(value) for value in _one_or_many(values)]
+
+
+def _one_or_many(values: Id | Iterable[Any]) -> Iterable[Any]:
+    return [values] if isinstance(values, str | bytes) or not isinstance(values, Iterable) else values
 
 
 def composed(id: str) -> str:
@@ -81,10 +96,10 @@ class IdIndex:
 
     def positions(self, ids: Id | Iterable[Any]) -> np.ndarray:
         """The positions of one id or many. Raises `UnknownIdError`, naming those that are missing."""
-        texts = as_ids(ids)
+        texts = [as_text(id) for id in _one_or_many(ids)]
         found = self.match(texts)
         if (found < 0).any():
-            raise unknown_ids(self.kind, (text for text, at in zip(texts, found, strict=True) if at < 0))
+            raise unknown_ids(self.kind, (as_id(text) for text, at in zip(texts, found, strict=True) if at < 0))
         return found
 
     def merged(self, other: "IdIndex") -> "IdIndex":
@@ -96,7 +111,7 @@ class IdIndex:
         return int(self.positions([id])[0])
 
     def __contains__(self, id: object) -> bool:
-        return bool(self.match([as_id(id)])[0] >= 0)
+        return bool(self.match([as_text(id)])[0] >= 0)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.ids)

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.ids import NOT_TEXT, Id
+from trustgraph.core.ids import NOT_TEXT, Id, is_id
 
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 
@@ -56,7 +56,7 @@ class Mapping:
         return [int(id) if _WHOLE_NUMBER.fullmatch(id) and -(2**63) <= int(id) < 2**63 else id for id in ids]
 
     def is_id(self, value: Any, kind: str = "user") -> bool:
-        return type(value) is (int if self.has_integer_ids(kind) else str)
+        return type(value) is int if self.has_integer_ids(kind) else type(value) is str and is_id(value)
 
     def lines(self) -> list[str]:
         user, item = f"(:{self.user_label} {{{self.user_id}}})", f"(:{self.item_label} {{{self.item_id}}})"

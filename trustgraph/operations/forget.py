@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from trustgraph.core.errors import ModelError, QueryError, UnknownIdError
-from trustgraph.core.ids import Id, as_id
+from trustgraph.core.ids import NOT_TEXT, Id, as_id, as_text
 from trustgraph.core.reports import ForgetReport
 from trustgraph.inference.methods import BATCH_EDGES
 from trustgraph.operations.model_file import forget_in_model
@@ -20,8 +20,14 @@ _REFUSALS = 20
 
 
 def forget(store: Store, user: Id, wait: float) -> ForgetReport:
-    """From the graph and then from its model, which may still hold a user whom the graph has lost."""
-    [user] = store.read(partial(spelled, kind="user", ids=[as_id(user)]))
+    """From the graph and then from its model, which may still hold a user whom the graph has lost.
+
+    It also takes an id that we would refuse to store, as Cypher may have stored it.
+    """
+    user = as_text(user)
+    if NOT_TEXT.search(user.replace("\0", "")):
+        as_id(user)  # Neo4j can't be sent this, let alone hold it.
+    [user] = store.read(partial(spelled, kind="user", ids=[user]))
     try:
         report = _forget_in_graph(store, user, wait)
     except UnknownIdError:

@@ -13,10 +13,11 @@ from trustgraph.core.errors import ModelError, ServerError
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import load_model
 from trustgraph.server.folder import Folder
+from trustgraph.server.model_aside import MODEL, models_set_aside
 from trustgraph.store.nodes import read_nodes
 from trustgraph.store.state import Store
 
-IN_SERVER_FOLDER = "model.npz"
+IN_SERVER_FOLDER = MODEL
 
 
 def model_path(store: Store) -> Path:
@@ -69,17 +70,22 @@ def save_model(store: Store, model: Model) -> Path:
 
 
 def forget_in_model(store: Store, user: str) -> Path | None:
-    """Take a user out of the database's own model. Returns its path, if they were in it."""
+    """Take a user out of the database's own model, and of those that restores set aside. Returns one that had them."""
     path = model_path(store)
     if not path.parent.exists():
         return None
     with _locked(path):
-        if not path.exists() or user not in (model := load_model(path)).users:
-            return None
-        saved = path.stat()
-        model.without(user).save(path)
-        os.utime(path, ns=(saved.st_atime_ns, saved.st_mtime_ns))  # `status` reads the model's age from this.
-    return path
+        changed = [file for file in (path, *models_set_aside(path.parent)) if _forget_in_file(file, user)]
+    return changed[0] if changed else None
+
+
+def _forget_in_file(path: Path, user: str) -> bool:
+    if not path.exists() or user not in (model := load_model(path)).users:
+        return False
+    saved = path.stat()
+    model.without(user).save(path)
+    os.utime(path, ns=(saved.st_atime_ns, saved.st_mtime_ns))  # `status` reads the model's age from this.
+    return True
 
 
 def _in_user_data(key: str, ending: str) -> Path:

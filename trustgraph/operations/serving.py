@@ -11,7 +11,7 @@ import pandas as pd
 
 from trustgraph.core.checks import checked, whole
 from trustgraph.core.errors import ModelError
-from trustgraph.core.ids import Ids, as_ids
+from trustgraph.core.ids import Ids, as_ids, is_id
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import counted
 from trustgraph.core.sparse import cells_at
@@ -23,47 +23,52 @@ from trustgraph.operations.matrices import matrices
 from trustgraph.operations.model_file import model_path, model_stamp
 from trustgraph.operations.recommendations import write_recommendations
 from trustgraph.store.state import Store
+from trustgraph.store.versions import Versions
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
 class Current:
-    """A model that has caught up with `data`, except for the users in `missed`."""
+    """A model that has caught up with `data`, except for the users in `missed`. `data` lacks its `lost_items`."""
 
     model: Model
     data: Matrices
     missed: list[str]
+    lost_items: list[str]
 
 
 class Serving:
     """Catches a model up with the whole graph, as votes and popularity read everyone. Then who asks can't matter."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock, self._versions = threading.Lock(), Versions()
         self._kept: tuple[Any, Any, Current] | None = None
 
     def current(self, store: Store, model: Model | None) -> Current:
         """It is kept until anybody writes, or the model or its file changes."""
         with self._lock:
             path, state = None if model else model_path(store), model and model.state
-            version = store.gateway.last_write(), path and model_stamp(path)
+            version = self._versions.current(store.gateway), path and model_stamp(path)
             if not self._kept or self._kept[0] != version or self._kept[1] is not state:
                 self._kept = version, state, caught_up(model or load_model(str(path)), matrices(store))
             return self._kept[2]
 
 
 def caught_up(model: Model, data: Matrices, level: int = logging.INFO) -> Current:
+    """Users and items that the graph has lost since the fit, as in a restore, have no part in answers."""
     newer = newer_users(model, data)
     if newer and isinstance(model, Recommender):
         log.log(level, "Folded in %s with news since the fit.", counted(len(newer), "user"))
-        return Current(model.fold_in(replace(data, focus=tuple(newer)), inplace=False), data, [])
-    if newer:
+        model, newer = model.fold_in(replace(data, focus=tuple(newer)), inplace=False), []
+    elif newer:
         log.log(
             level, "This %s model misses news of %s: run `trustgraph train`.", model.name, counted(len(newer), "user")
         )
+    model = model.without(model.users.ids[data.users.match(model.users.ids) < 0])
+    lost_items = [item for item in model.items.ids[data.items.match(model.items.ids) < 0] if is_id(item)]
     # A copy, as the caller may go on to change their own.
-    return Current(copy(model), data, newer)
+    return Current(copy(model), data, newer, lost_items)
 
 
 def recommend(
@@ -93,6 +98,7 @@ def listed(
     n, everyone = checked("n", n, whole(ge=1, lt=2**30)), now.data.users
     if on_unknown == "error":
         _require_known(now, asked)
+    exclude = [*as_ids(() if exclude is None else exclude), *now.lost_items]
     if not now.missed:
         return now.model.listed(asked, n, candidates, exclude, on_unknown)
     # A model that can't fold in must still leave out what has been rated since.

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from trustgraph.core.errors import InputError, ServerError, TrustGraphError
@@ -13,6 +13,7 @@ from trustgraph.core.progress import task
 from trustgraph.server.folder import DATABASE, Folder
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MemoryPlan
+from trustgraph.server.model_aside import model_set_aside
 from trustgraph.server.probe import count_nodes
 from trustgraph.server.scrubbing import discard_copy, has_forgotten, make_scrubbed_copy
 
@@ -78,12 +79,13 @@ def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
         if not overwrite:
             _refuse_to_replace_data(server)  # Other clients could write while it unpacked.
         server.stop()
-        swap(server.folder, draft)
-        try:
-            server.start(memory)
-        except TrustGraphError as error:
-            raise ServerError(f"Nothing was changed, because {path} couldn't be opened: {error}") from error
-        keep_swapped(server.folder, draft)
+        with model_set_aside(server.folder.path) if overwrite else nullcontext():
+            swap(server.folder, draft)
+            try:
+                server.start(memory)
+            except TrustGraphError as error:
+                raise ServerError(f"Nothing was changed, because {path} couldn't be opened: {error}") from error
+            keep_swapped(server.folder, draft)
 
 
 @contextmanager

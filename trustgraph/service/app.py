@@ -1,14 +1,16 @@
 """The application, and running it until a signal drains it."""
 
 import logging
+import os
 import signal
 import socket
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
+from typing import Annotated, Any
 
 import uvicorn
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, HTTPException, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from trustgraph.core.errors import InputError
@@ -16,6 +18,7 @@ from trustgraph.core.threads import one_blas_thread
 from trustgraph.operations.connection import open_connection
 from trustgraph.operations.live.graph import FORGET_WAIT_SECONDS, LiveGraph
 from trustgraph.service import console, edits, moderation, questions
+from trustgraph.service.connections import KEEP_ALIVE_SECONDS, BoundedConnection
 from trustgraph.service.desk import Desk, ReadyDesk
 from trustgraph.service.errors import handle_errors
 from trustgraph.service.gate import OPEN_PATHS, Gate
@@ -25,8 +28,8 @@ from trustgraph.service.tokens import Tokens
 from trustgraph.store.state import Store
 
 log = logging.getLogger(__name__)
-# Longer than clients' pools and proxies keep an idle connection, so that none sends on one that we are closing.
-_KEEP_ALIVE_SECONDS = 120
+# FastAPI reports to any OpenTelemetry that is set up: queries in its spans, and inputs and messages in its logs.
+_NO_TRACES: Any = {"tracing": False, "operation_spans": False, "logs": False}
 probes = APIRouter(tags=["monitoring"])
 
 
@@ -36,9 +39,13 @@ async def healthz() -> Health:
     return Health()
 
 
-@probes.get("/readyz", responses=failures(503))
-async def readyz(desk: ReadyDesk) -> Health:
-    """It can answer questions, which it still can while Neo4j is down."""
+@probes.get("/readyz", responses=failures(422))
+async def readyz(
+    desk: ReadyDesk, edits: Annotated[bool, Query(description="With false, it is enough to answer questions.")] = True
+) -> Health:
+    """It can answer questions and take edits."""
+    if edits and not desk.live.reachable:
+        raise HTTPException(503, "Neo4j doesn't answer, so edits are refused. Questions are answered from memory.")
     return Health()
 
 
@@ -57,10 +64,12 @@ def make_app(desk: Desk, tokens: Tokens) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
+        responses=failures(400, 413, 431, 500, 503),  # Any request can get these, before or beside its route.
+        telemetry=_NO_TRACES,
     )
     app.state.desk, app.state.metrics = desk, Metrics(desk.live)
     for router in (questions.router, edits.router, moderation.router):
-        app.include_router(router, responses=failures(401, 422, 503))
+        app.include_router(router, responses=failures(401, 422))
     app.include_router(probes)
     app.include_router(console.router)
     app.add_middleware(Gate, tokens=tokens, metrics=app.state.metrics)
@@ -80,13 +89,14 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
         tokens, live = Tokens.of(Store.open(gateway)), LiveGraph(gateway, model_file, watching)
         # Requests run side by side, so BLAS's own threads would only spin.
         with closing(live), closing(Desk(live)) as desk, one_blas_thread():
-            # No access log, as queries hold ids.
+            # No access log, as queries hold ids, and no warnings, with which a stranger could fill the log.
             options = uvicorn.Config(
                 make_app(desk, tokens),
-                log_level="warning",
+                log_level="error",
                 access_log=False,
+                http=BoundedConnection,
                 ws="none",
-                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+                timeout_keep_alive=KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=FORGET_WAIT_SECONDS,
             )
             server = uvicorn.Server(options)
@@ -96,10 +106,15 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
             live.start()
             log.info("Serving at http://%s:%d.", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
             server.run([listener])
+        if not live.reachable:
+            os._exit(0)  # Python would wait for each thread that waits for Neo4j.
 
 
 def _listener(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise InputError(f"Can't listen on {host}, port {port}: {error.strerror}.") from None
+    # Connections inherit this. uvloop would set it on each, but asyncio's own loop doesn't on such a socket.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

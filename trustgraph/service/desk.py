@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 EDIT_SECONDS = 15
 # An edit may wait for a user whom the watcher has locked, and shouldn't hold up everyone else's.
 _LANES = 32
+_LOOK_SECONDS = 0.25
+_UNCONFIRMED = "The edit wasn't confirmed in time; it is safe to send again."
 
 
 class Desk:
@@ -39,20 +41,31 @@ class Desk:
 
     async def edit(self, work: Callable[..., tuple[Result, Future[None]]], user: Id, *arguments: Any) -> Result:
         """Returns once Neo4j has the user's edit, and memory too."""
-        if not self.live.reachable:
-            raise HTTPException(503, "Neo4j doesn't answer, so nothing was stored; try again.")
         try:
             lane = self._lanes[hash(composed(as_id(user))) % _LANES]
-            stored = asyncio.wrap_future(lane.submit(work, user, *arguments))
+            stored = self._in_neo4j(lane, work, user, *arguments)
             report, reflected = await asyncio.wait_for(stored, EDIT_SECONDS)
             await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(reflected)), EDIT_SECONDS)
         except TimeoutError:
-            raise HTTPException(503, "The edit wasn't confirmed in time; it is safe to send again.") from None
+            raise HTTPException(503, _UNCONFIRMED) from None
         return report
 
     async def forget(self, user: Any) -> Any:
         """It waits for the lease, and other edits shouldn't."""
-        return await asyncio.wrap_future(self._forgets.submit(self.live.forget, user))
+        return await self._in_neo4j(self._forgets, self.live.forget, user)
+
+    async def _in_neo4j(self, pool: ThreadPoolExecutor, work: Callable[..., Result], *arguments: Any) -> Result:
+        """Waits only while Neo4j answers. Work that hasn't begun by then is dropped."""
+        if not self.live.reachable:
+            raise HTTPException(503, "Neo4j doesn't answer, so nothing was stored; try again.")
+        result = asyncio.wrap_future(pool.submit(work, *arguments))
+        try:
+            while not (await asyncio.wait([result], timeout=_LOOK_SECONDS))[0]:
+                if not self.live.reachable:
+                    raise HTTPException(503, _UNCONFIRMED)
+            return result.result()
+        finally:
+            result.cancel()
 
     def close(self) -> None:
         for pool in (self._quick, self._slow, self._forgets, *self._lanes):

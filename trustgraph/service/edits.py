@@ -9,7 +9,7 @@ from trustgraph.service import shapes
 from trustgraph.service.desk import ReadyDesk, require_full_token
 from trustgraph.service.shapes import Stored, Text, failures
 
-router = APIRouter(tags=["edits"], dependencies=[Depends(require_full_token)], responses=failures(400, 403, 409, 413))
+router = APIRouter(tags=["edits"], dependencies=[Depends(require_full_token)], responses=failures(403, 409))
 
 
 def _stored(changes: PairChanges) -> dict[str, str]:
@@ -47,6 +47,6 @@ async def unban(user: Text, desk: ReadyDesk) -> Any:
 
 
 @router.post("/v1/forget", response_model=shapes.Forgotten, responses=failures(404))
-async def forget(account: shapes.Account, desk: ReadyDesk) -> Any:
+async def forget(account: shapes.AnyAccount, desk: ReadyDesk) -> Any:
     """Remove all that is held on a user, from the graph, the model and memory. On a big graph this takes a while."""
     return vars(await desk.forget(account.user))

@@ -19,6 +19,7 @@ CODES = {
     409: "conflict",
     413: "too_large",
     422: "invalid",
+    431: "head_too_large",
     500: "internal",
     503: "unavailable",
 }
@@ -39,7 +40,8 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        return failure(422, f"{'.'.join(str(part)[:80] for part in first['loc'][:3])}: {first['msg']}.")
+        place, problem = ".".join(str(part)[:80] for part in first["loc"][:3]), first["msg"]
+        return failure(422, f"{place}: {problem.removeprefix('Value error, ').rstrip('.')}.")
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:

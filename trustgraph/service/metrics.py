@@ -21,6 +21,7 @@ class Metrics:
         gauge("memory_lag_seconds", "At most how far answers are behind other writers.", lambda: live.memory_lag)
         gauge("neo4j_up", "Whether Neo4j answers.", lambda: live.reachable)
         gauge("model_loaded", "Whether lists can be served.", lambda: bool(live.lists.value and live.lists.value.now))
+        gauge("alerts", "Verdicts that have turned to avoid since the start.", lambda: live.alerts.total)
         gauge("users", "Users in memory.", lambda: len(live.snapshots.value.users) if live.snapshots.value else 0)
 
     def note(self, route: str, status: int, seconds: float) -> None:

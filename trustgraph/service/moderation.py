@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Query
 from trustgraph.core.plain import plain
 from trustgraph.service import shapes
 from trustgraph.service.desk import ReadyDesk, require_full_token
+from trustgraph.service.questions import assessments
 from trustgraph.service.shapes import MAX_TARGETS, Text, failures
 
 router = APIRouter(tags=["moderation"], dependencies=[Depends(require_full_token)], responses=failures(403))
@@ -43,3 +44,12 @@ async def changes(since: Annotated[str, Query(max_length=60)], desk: ReadyDesk, 
     """Whose standing or verdict has moved since a date. Those who turned to `avoid` come first."""
     moves = await desk.slow(lambda snapshot: snapshot.changes(since))
     return {"total": len(moves), "results": plain(moves[:limit])}
+
+
+@router.get("/v1/alerts", response_model=shapes.Alerts)
+async def alerts(desk: ReadyDesk, limit: Limit = 100) -> Any:
+    """Whose community verdict has turned to `avoid` since this copy of the service started, the newest first."""
+    latest = desk.live.alerts.latest[:limit]
+    # Reasons name objectors, so they are worked out now, and none is kept.
+    today = await desk.quick(assessments, desk.snapshot, None, [user for _, user in latest], False)
+    return {"results": [row | {"time": time.isoformat()} for (time, _), row in zip(latest, today, strict=True)]}

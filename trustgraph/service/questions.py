@@ -17,15 +17,15 @@ from trustgraph.service.shapes import Text, failures
 router = APIRouter(tags=["questions"])
 
 
-@router.post("/v1/assess", response_model=shapes.Assessments, responses=failures(400, 413))
+@router.post("/v1/assess", response_model=shapes.Assessments)
 async def assess(asked: shapes.AssessRequest, desk: ReadyDesk, request: Request) -> Any:
     """A verdict on each target, in their order. An unknown target is `unknown`, and no error."""
     source, targets = None if asked.source is None else as_id(asked.source), as_ids(asked.targets)
     discreet = is_discreet(request)
-    return {"results": await desk.quick(lambda: _assessments(desk.snapshot, source, targets, discreet))}
+    return {"results": await desk.quick(lambda: assessments(desk.snapshot, source, targets, discreet))}
 
 
-def _assessments(snapshot: Snapshot, source: str | None, targets: list[str], discreet: bool) -> list[dict[str, Any]]:
+def assessments(snapshot: Snapshot, source: str | None, targets: list[str], discreet: bool) -> list[dict[str, Any]]:
     answers = snapshot._answers([source] * len(targets), targets, discreet)
     return [
         {"target": target, "verdict": verdict, "chance": None if np.isnan(chance) else chance, "reason": reason}
@@ -40,7 +40,7 @@ async def explain(source: Text, target: Text, desk: ReadyDesk, request: Request)
 
     def explained() -> dict[str, Any]:
         snapshot = desk.snapshot
-        why = plain(snapshot.explain(source, target)) | _assessments(snapshot, source, [target], discreet)[0]
+        why = plain(snapshot.explain(source, target)) | assessments(snapshot, source, [target], discreet)[0]
         return why | {"sentence": None, "objectors": None} if discreet else why
 
     return await desk.quick(explained)
@@ -52,7 +52,7 @@ async def trusted(user: Text, desk: ReadyDesk, limit: Annotated[int, Query(ge=1,
     return {"results": await desk.quick(lambda: plain(desk.snapshot.trusted(user, limit)))}
 
 
-@router.post("/v1/recommend", response_model=shapes.Recommendations, responses=failures(400, 409, 413))
+@router.post("/v1/recommend", response_model=shapes.Recommendations, responses=failures(409))
 async def recommend(asked: shapes.RecommendRequest, desk: ReadyDesk) -> Any:
     """The best items that the user hasn't rated, best first."""
     user = None if asked.user is None else as_id(asked.user)

@@ -2,15 +2,22 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt, StrictStr
 
-from trustgraph.core.ids import MAX_ID_LENGTH
+from trustgraph.core.ids import MAX_ID_LENGTH, as_id
 from trustgraph.core.tables.rows import MAX_WEIGHT
 
 MAX_TARGETS = 1000
+# Neo4j can index no longer one.
+_LONGEST_STORED_ID = 8192
 
-Text = Annotated[StrictStr, Field(min_length=1, max_length=MAX_ID_LENGTH)]
-Id = Annotated[Text | StrictInt, Field(description='7 means "7". Answers give ids as text.')]
+_ID_RULE = f"From 1 to {MAX_ID_LENGTH:,} characters once composed (NFC), and no NUL."
+Text = Annotated[StrictStr, Field(min_length=1, description=_ID_RULE), AfterValidator(as_id)]
+Id = Annotated[
+    Annotated[StrictStr, Field(min_length=1)] | StrictInt,
+    Field(description=f'{_ID_RULE} 7 means "7". Answers give ids as text.'),
+    AfterValidator(as_id),
+]
 Ids = Annotated[list[Id], Field(max_length=MAX_TARGETS)]
 Verdict = Literal["trust", "caution", "avoid", "unknown"]
 Chance = Annotated[float | None, Field(description="Of the next statement being trust; null until `calibrate`.")]
@@ -133,6 +140,12 @@ class Account(Asked):
     user: Id
 
 
+class AnyAccount(Asked):
+    """Its id may be one that other routes refuse, as Cypher can store any."""
+
+    user: Annotated[StrictStr, Field(max_length=_LONGEST_STORED_ID)] | StrictInt
+
+
 class Stored(BaseModel):
     """`older` means that the edit's own time is before that of what is stored, which stays."""
 
@@ -191,6 +204,16 @@ class Move(BaseModel):
     standing_before: float
     standing: float
     through: list[str]
+
+
+class Alert(Assessment):
+    """`time` is when the target's community verdict was seen to turn to `avoid`. The verdict given is today's."""
+
+    time: str
+
+
+class Alerts(BaseModel):
+    results: list[Alert]
 
 
 class Moves(BaseModel):

@@ -12,8 +12,9 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from trustgraph.core.errors import UnreadableGraphError
-from trustgraph.core.ids import IdIndex, composed, unknown_ids
+from trustgraph.core.ids import IdIndex, composed, is_id, unknown_ids
 from trustgraph.core.mapping import Mapping
+from trustgraph.core.reports import counted
 from trustgraph.core.sparse import csr_from, dated_cells, row_of_cells, with_values
 from trustgraph.core.tables.rows import MAX_WEIGHT
 from trustgraph.store.columns import Links, read_node_columns, read_node_numbers, whole_numbers
@@ -74,8 +75,9 @@ class Faults:
         return [*dict.fromkeys(self.examples), *[f"{more:,} more edges, likewise"] * (more > 0)]
 
     def warn(self) -> None:
-        for line in self.lines():
-            log.warning("Unreadable: %s.", line)
+        """Only how many, as a log is no place for ids."""
+        if edges := self.values + self.ids:
+            log.warning("Unreadable: %s; `trustgraph status` says which.", counted(edges, "edge"))
 
 
 def read_nodes(tx: Transaction, kind: str, numbers: Sequence[int] | None = None) -> Nodes:
@@ -177,4 +179,6 @@ def _about_id(nodes: Nodes, number: int) -> str:
     value, kind = nodes.unusable[number], nodes.index.kind
     if value is False:
         return f"the {kind} with id(n) = {number} has no id"
+    if isinstance(value, str) and not is_id(value):
+        return f"the {kind} with id(n) = {number} has an id that is empty, too long or holds a NUL"
     return f"the {kind} id {value!r:.80} is shared or of another type than the rest"

@@ -25,13 +25,14 @@ from trustgraph.store.inferred import read_inferred
 from trustgraph.store.nodes import Nodes, find_users, spelled
 from trustgraph.store.roles import read_anchors, read_bans
 from trustgraph.store.state import Store
+from trustgraph.store.versions import Version, Versions
 
 
 @dataclass(frozen=True, eq=False)
 class _Kept:
-    """`last_write` was taken before the read, so a write during it makes this stale."""
+    """`version` was taken before the read, so a write during it makes this stale."""
 
-    last_write: frozenset[str]
+    version: Version
     snapshot: Snapshot
     users: Nodes
 
@@ -40,7 +41,7 @@ class Memory:
     """Each call asks the server whether anybody has written since, and reads the graph again if so."""
 
     def __init__(self, gateway: Gateway) -> None:
-        self._gateway, self._reading = gateway, threading.Lock()
+        self._gateway, self._versions, self._reading = gateway, Versions(), threading.Lock()
         self._kept: _Kept | None = None
 
     def snapshot(self) -> Snapshot:
@@ -70,26 +71,25 @@ class Memory:
 
     def _fresh(self, gateway: Gateway) -> _Kept | None:
         kept = self._kept
-        return kept if kept and kept.last_write == _last_write(gateway) else None
+        return kept if kept and kept.version == self._version(gateway) else None
 
     def _current(self, gateway: Gateway) -> _Kept:
         if kept := self._fresh(gateway):
             return kept
         with self._reading:
-            last_write = _last_write(gateway)
-            if not self._kept or self._kept.last_write != last_write:
+            version = self._version(gateway)
+            if not self._kept or self._kept.version != version:
                 store = Store.open(gateway)
                 with task("Reading statements"):
-                    self._kept = _Kept(last_write, *store.read(partial(_read, store)))
+                    self._kept = _Kept(version, *store.read(partial(_read, store)))
             return self._kept
 
-
-def _last_write(gateway: Gateway) -> frozenset[str]:
-    try:
-        return gateway.last_write()
-    except ServerUnavailableError:
-        Store.open(gateway)  # This waits for a lost server to come back.
-        return gateway.last_write()
+    def _version(self, gateway: Gateway) -> Version:
+        try:
+            return self._versions.current(gateway)
+        except ServerUnavailableError:
+            Store.open(gateway)  # This waits for a lost server to come back.
+            return self._versions.current(gateway)
 
 
 def _read(store: Store, tx: Transaction) -> tuple[Snapshot, Nodes]:

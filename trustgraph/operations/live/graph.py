@@ -14,6 +14,7 @@ from trustgraph.core.dates import When
 from trustgraph.core.errors import InputError, ModelError, ServerError, TrustGraphError, UnknownIdError
 from trustgraph.core.findings import BanReport
 from trustgraph.core.ids import Id, as_id, composed
+from trustgraph.core.logs import without_ids
 from trustgraph.core.reports import ForgetReport, PairChanges
 from trustgraph.core.tables.times import one_time
 from trustgraph.models.base import Model
@@ -21,8 +22,10 @@ from trustgraph.models.catalog import load_model
 from trustgraph.operations import forget, load
 from trustgraph.operations.community.governing import set_bans
 from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.operations.live.alerts import Alerts
 from trustgraph.operations.live.mirror import Edit, Mirror
 from trustgraph.operations.live.processes import RETRY_SECONDS, Child, read_on_request, watch_until_told
+from trustgraph.operations.live.pulse import Pulse
 from trustgraph.operations.live.views import Lists, edited_lists, edited_snapshot
 from trustgraph.operations.model_file import model_path, model_stamp
 from trustgraph.store.gateway import Gateway
@@ -36,6 +39,8 @@ _REST = 2
 # Neo4j doesn't document that its bookmark moves with every write.
 _LONGEST_TRUST_SECONDS = 300
 _WATCHER_PATIENCE_SECONDS = 20
+# Somebody waits for each answer, and nobody for a round.
+_WATCHER_NICENESS = 10
 FORGET_WAIT_SECONDS = 120
 # An edit's report, and what is done once the next answer reflects it.
 Stored = tuple[Any, Future[None]]
@@ -53,26 +58,33 @@ class LiveGraph:
         self._model: tuple[Any, Model | None] = None, None
         self.snapshots: Mirror[Snapshot] = Mirror(edited_snapshot)
         self.lists: Mirror[Lists] = Mirror(edited_lists)
+        self.alerts, self._pulse = Alerts(), Pulse(gateway)
         self._reader = Child(read_on_request, gateway.again)
-        self._watcher = Child(watch_until_told, gateway.again) if watching else None
+        self._watcher = Child(watch_until_told, gateway.again, _WATCHER_NICENESS) if watching else None
         self._stop, self._reading = threading.Event(), threading.Lock()
         self._follower = threading.Thread(target=self._follow, name="trustgraph-follower", daemon=True)
         self._version: Any = None
-        self.ready, self.reachable, self._fresh = False, True, False
+        self.ready = self._fresh = False
         # The monotonic times up to which memory, and TRUST_INF, are known to have every write.
         self._read_at = self._rested_at = self._followed_to = self._inferred_to = time.monotonic()
 
     def start(self) -> None:
         self._follower.start()
+        self._pulse.start()
 
     def close(self) -> None:
         self._stop.set()
         self._reader.stop(0)
         if self._watcher:
-            self._watcher.stop(_WATCHER_PATIENCE_SECONDS)
-        self._follower.join(_WATCHER_PATIENCE_SECONDS)
+            self._watcher.stop(_WATCHER_PATIENCE_SECONDS if self.reachable else 0)
+        self._follower.join(_WATCHER_PATIENCE_SECONDS if self.reachable else 0)
+        self._pulse.stop()
         self.snapshots.close()
         self.lists.close()
+
+    @property
+    def reachable(self) -> bool:
+        return self._pulse.alive
 
     @property
     def inference_lag(self) -> float:
@@ -143,10 +155,14 @@ class LiveGraph:
         with self._reading:
             started, version = time.monotonic(), self._current_version()
             model = self._load_model(version[1])
+            if model is None:  # A restore sets the model aside, and its lists shouldn't last through a scan.
+                self.lists.rebased(None, started).result()
             try:
                 reading = self._reader.ask(model is not None)
                 self.snapshots.rebased(reading.snapshot, started).result()
-                self.lists.rebased(Lists(model, reading.data) if model else None, started).result()
+                self.alerts.note(self.snapshots.value or reading.snapshot)
+                if model:
+                    self.lists.rebased(Lists(model, reading.data), started).result()
             finally:
                 self._rested_at = time.monotonic() + _REST * (time.monotonic() - started)
             self._version, self._read_at, self._followed_to, self._fresh = version, started, started, reading.fresh
@@ -190,7 +206,7 @@ class LiveGraph:
                     log.info("Following the database again.")
             except TrustGraphError as error:
                 if str(error) != trouble and not self._stop.is_set():
-                    log.warning("%s Answers come from memory meanwhile.", error)
+                    log.warning("%s Answers come from memory meanwhile.", without_ids(error))
                 # What comes back may be a restored backup.
                 trouble, self._version, self._fresh = str(error), None, False
                 self._gateway.forget_writes()
@@ -202,11 +218,7 @@ class LiveGraph:
     def _look(self) -> None:
         if self._watcher and self.ready:
             self._watcher.keep_running()
-        try:
-            now, version, self.reachable = time.monotonic(), self._current_version(), True
-        except ServerError:
-            self.reachable = False
-            raise
+        now, version = time.monotonic(), self._current_version()
         if version == self._version and now < self._read_at + _LONGEST_TRUST_SECONDS:
             self._followed_to, self._inferred_to = now, now if self._fresh else self._inferred_to
             return

@@ -1,5 +1,6 @@
 """A value that was read from the database, with our own later edits on top."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -10,6 +11,8 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from trustgraph.store.links import Pairs
+
+log = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
@@ -79,5 +82,18 @@ class Mirror(Generic[Value]):
     def _apply(self, value: Value | None, after: int) -> None:
         with self._lock:
             edits, last = [edit for number, _, edit in self._log if number > after], self._added
-        self.value = None if value is None else self._edited(value, edits)
+        self.value = None if value is None else self._with_sound_edits(value, edits)
         self._applied = last
+
+    def _with_sound_edits(self, value: Value, edits: list[Edit]) -> Value:
+        """An edit that fails is left to the next reading. Kept, it would fail every later edit with it."""
+        try:
+            return self._edited(value, edits)
+        except Exception:
+            if not edits:
+                raise
+            if len(edits) == 1:
+                log.exception("An edit is stored, and answers lack it until the next scan.")
+                return self._edited(value, [])
+        half = len(edits) // 2
+        return self._with_sound_edits(self._with_sound_edits(value, edits[:half]), edits[half:])

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from trustgraph.core.errors import ServerUnavailableError, TrustGraphError
+from trustgraph.core.logs import logs_without_ids, without_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.operations.community.memory import snapshot_of
 from trustgraph.operations.community.snapshot import Snapshot
@@ -27,7 +28,6 @@ log = logging.getLogger(__name__)
 
 # Callers retry for themselves, and would rather hear soon that Neo4j is down.
 RETRY_SECONDS = 2
-_WATCHER_NICENESS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +42,10 @@ class Reading:
 class Child:
     """A process that ends when its pipe closes, so it never outlives this one."""
 
-    def __init__(self, work: Callable[[Gateway, Connection], None], connect: Callable[[], Gateway]) -> None:
-        self._arguments, self._lock = (work, connect), threading.Lock()
+    def __init__(
+        self, work: Callable[[Gateway, Connection], None], connect: Callable[[], Gateway], niceness: int = 0
+    ) -> None:
+        self._arguments, self._niceness, self._lock = (work, connect), niceness, threading.Lock()
         self._process: Any = None
         self._stopped = False
 
@@ -58,6 +60,9 @@ class Child:
             self._process = context.Process(target=_run, args=(*self._arguments, theirs))
             self._process.start()
             theirs.close()
+            # On Linux each thread has its own priority, so this must come before the child's imports start theirs.
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, os.nice(0) + self._niceness)
 
     def ask(self, question: Any) -> Any:
         self.keep_running()
@@ -87,7 +92,7 @@ def _run(work: Callable[[Gateway, Connection], None], connect: Callable[[], Gate
         signal.signal(interrupt, signal.SIG_IGN)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)
-    with closing(connect()) as gateway, suppress(EOFError, ConnectionError):
+    with logs_without_ids(), closing(connect()) as gateway, suppress(EOFError, ConnectionError):
         gateway.retry_seconds = RETRY_SECONDS
         work(gateway, pipe)
 
@@ -98,7 +103,7 @@ def read_on_request(gateway: Gateway, pipe: Connection) -> None:
         try:
             pipe.send((_read(Store.open(gateway), with_ratings), None))
         except TrustGraphError as error:
-            pipe.send((None, str(error)))
+            pipe.send((None, without_ids(error)))
 
 
 def _read(store: Store, with_ratings: bool) -> Reading:
@@ -119,7 +124,5 @@ def watch_until_told(gateway: Gateway, pipe: Connection) -> None:
         stop.set()
 
     threading.Thread(target=await_word, daemon=True).start()
-    os.nice(_WATCHER_NICENESS)  # Somebody waits for each answer, and nobody for a round.
-    for report in watch(Pipeline(gateway), stop, INTERVAL_SECONDS, "auto"):
-        for alert in report.alerts:
-            log.warning("Alert: avoid %r.", alert.user)
+    for _ in watch(Pipeline(gateway), stop, INTERVAL_SECONDS, "auto", alerting=False):
+        pass

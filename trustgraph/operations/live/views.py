@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trustgraph.core.errors import ModelError
+from trustgraph.core.logs import without_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import Model
 from trustgraph.models.recommender.model import Recommender
@@ -55,8 +55,8 @@ def edited_lists(lists: Lists, edits: list[Edit]) -> Lists:
             index.find(index.ids[:1])
         busiest = data.users.ids[np.argsort(np.diff(data.ratings.indptr + data.events.indptr))[-1:]]
         now.model.listed([*busiest, None], 1, None, None, "popular")
-    except ModelError as error:  # The edits are stored all the same.
-        log.warning("%s No lists are served meanwhile.", error)
+    except Exception as error:  # The edits are stored all the same, and verdicts don't need the model.
+        log.warning("%s No lists are served meanwhile.", without_ids(error))
         return Lists(lists.saved, data)
     return Lists(lists.saved, data, now)
 
@@ -69,4 +69,5 @@ def _caught_up(lists: Lists, data: Matrices, edits: list[Edit]) -> Current:
     named = [edit.source for edit in edits] + [edit.target for edit in edits if edit.kind == "statements"]
     rows = data.users.match(named)
     near = data._own_rows(rows[rows >= 0])
-    return Current(lists.now.model.fold_in(near, inplace=False), data, [])
+    lost = np.array(lists.now.lost_items, object)
+    return Current(lists.now.model.fold_in(near, inplace=False), data, [], list(lost[data.items.match(lost) < 0]))

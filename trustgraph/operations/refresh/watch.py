@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from trustgraph.core.checks import checked, number
 from trustgraph.core.errors import LeaseError, LimitError, ServerError, ServerUnavailableError
+from trustgraph.core.logs import without_ids
 from trustgraph.core.reports import InferenceReport
 from trustgraph.operations.refresh.alerts import Lookout
 from trustgraph.operations.refresh.pipeline import Pipeline, Request, StoppedError
@@ -43,10 +44,12 @@ class _Scans:
         self.latest = now + max(_IDLE_REST * min(now - started, 60), _LEAST_IDLE_REST_SECONDS)
 
 
-def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: str) -> Iterator[InferenceReport]:
+def watch(
+    pipeline: Pipeline, stop: threading.Event, interval: float, engine: str, alerting: bool = True
+) -> Iterator[InferenceReport]:
     """Yields the first round, and each later one that had work or met other unreadable edges, until `stop` is set."""
     interval = checked("interval", interval, number(gt=0, le=86_400))
-    request = Request(engine=engine, wait=0, stop=stop, for_verdicts=True, written=Written(_REMEMBERED_BYTES))
+    request = Request(engine=engine, wait=0, stop=stop, for_verdicts=alerting, written=Written(_REMEMBERED_BYTES))
     scans, lookout, trouble, unreadable = _Scans(), Lookout(), None, None
     busy = False
     while not stop.is_set():
@@ -58,7 +61,7 @@ def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: st
                 if trouble:
                     log.info("Going on.")
                 if report.unreadable != unreadable or report.users_changed or report.sources_redone or report.removed:
-                    yield replace(report, alerts=lookout.alerts(pipeline.store(), pipeline.survey))
+                    yield replace(report, alerts=lookout.alerts(pipeline.store(), pipeline.survey) if alerting else [])
                 trouble, unreadable = None, report.unreadable
         except StoppedError:
             return
@@ -66,7 +69,7 @@ def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: st
             log.debug("%s", error)
         except (ServerError, LimitError) as error:
             if str(error) != trouble:
-                log.warning("%s Watching for that to be mended.", error)
+                log.warning("%s Watching for that to be mended.", without_ids(error))
             trouble = str(error)
             if isinstance(error, ServerError):
                 scans = _Scans()
