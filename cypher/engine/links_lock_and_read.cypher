@@ -9,4 +9,6 @@ WITH *, link.time AS time
 RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(link.value, $absent)) AS values,
        collect(id(link)) AS links, collect(coalesce(
          <<engine/seconds>>
-       , NaN)) AS times
+       , NaN)) AS times, collect(
+         <<engine/early>>
+       ) AS early

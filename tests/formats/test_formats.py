@@ -72,6 +72,13 @@ def test_a_graph_of_version_2_opens_with_its_calibration_anchors_and_bans(graph,
     assert graph.verify().ok
 
 
+def test_a_graph_of_version_2_opens_with_its_notes_of_early_times(graph, database):
+    restore(graph, database, "graph-2-early.cypher")
+    assert graph.trust("ann", "bo", time="2020-01-01T09:00Z").statements.older == 1
+    assert graph.distrust("ann", "cy", time="2019-12-31T23:00Z").statements.older == 1
+    assert graph.distrust("ann", "cy", time="2020-01-01T01:00Z").statements.replaced == 1
+
+
 def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):
     shutil.copy(HERE / "server-1.json", tmp_path / "server.json")
     state = Folder(tmp_path).read()

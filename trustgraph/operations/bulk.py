@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from trustgraph.core.dates import to_micros, to_seconds
+from trustgraph.core.dates import now, to_micros, to_seconds
 from trustgraph.core.tables.rows import Rows
 from trustgraph.server import EmbeddedServer
+from trustgraph.store.early import counts_from
 from trustgraph.store.state import Store
 
 # Below this, restarting the server costs more than the importer saves.
@@ -65,4 +66,8 @@ def _columns(frame: pd.DataFrame, target: str, value: str, sign: int) -> dict[st
         seconds = to_seconds(frame["time"])[order]
         micros = pa.array(to_micros(seconds), mask=np.isnan(seconds))
         columns["time:datetime"] = pc.strftime(micros.cast(pa.timestamp("us")), "%Y-%m-%dT%H:%M:%SZ")
+        arrival = now()
+        if (early := seconds > arrival).any():
+            columns["trustgraph_early_times:double[]"] = pa.array(seconds, mask=~early)
+            columns["trustgraph_counts_from:double"] = pa.array(counts_from(seconds, arrival), mask=~early)
     return columns

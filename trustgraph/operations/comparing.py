@@ -9,7 +9,7 @@ from trustgraph.core.reports import PairChanges
 from trustgraph.core.sparse import pair_keys
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.links import LINK_KINDS, Pairs, needed_writes
+from trustgraph.store.links import LINK_KINDS, EarlyNotes, Pairs, needed_writes, read_early_notes
 from trustgraph.store.nodes import Nodes, read_nodes
 
 # A sync that would remove more than one row, and more than this share of a kind, is taken for a cut or wrong file.
@@ -27,6 +27,7 @@ class StoredPairs:
     users: Nodes
     targets: Nodes
     links: dict[str, Links]
+    notes: EarlyNotes
 
     @classmethod
     def read(cls, tx: Transaction, kind: str, dated: bool = False) -> "StoredPairs":
@@ -36,7 +37,7 @@ class StoredPairs:
             links = read_links(tx, link_kind, dated=dated)
             source, target = users.find(links.source), targets.find(links.target)
             parts[link_kind] = replace(links, source=source, target=target)[(source >= 0) & (target >= 0)]
-        return cls(kind, users, targets, parts)
+        return cls(kind, users, targets, parts, read_early_notes(tx, kind, users, targets) if dated else {})
 
     def absent(self, given: Pairs, link_kinds: tuple[str, ...], owner: str | None = None) -> tuple[Pairs, Shares]:
         """Removals for the pairs that `given` lacks, and their numbers. With an `owner`, only of that user's pairs."""
@@ -61,7 +62,7 @@ class StoredPairs:
             links = self.links[link_kind]
             at = pd.Index(keys[known]).get_indexer(pair_keys(links.source, links.target))
             stored[link_kind] = known[at[at >= 0]], links[at >= 0]
-        return needed_writes(given, stored).changes
+        return needed_writes(given, stored, given.notes_among(self.notes)).changes
 
     def _keys(self, pairs: Pairs) -> np.ndarray:
         sources, targets = self.users.index.find(pairs.sources), self.targets.index.find(pairs.targets)

@@ -1,28 +1,32 @@
 """Writing statements, ratings and events, so that each pair ends with the one relationship that it should have."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.dates import to_micros
+from trustgraph.core.dates import now, to_micros
 from trustgraph.core.reports import PairChanges
 from trustgraph.core.sparse import pair_keys
 from trustgraph.store.columns import Links, absent_value, links_of, source_pages, whole_numbers
+from trustgraph.store.early import EarlyNote, weigh
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.ledger import set_marks
+from trustgraph.store.nodes import Nodes
 
 LINK_KINDS = {"statements": ("trust", "distrust"), "ratings": ("ratings",), "events": ("events",)}
+# By the ids of a pair's ends.
+EarlyNotes = Mapping[tuple[str, str], EarlyNote]
 
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
     """Distinct pairs of one kind, grouped by source. A statement's value is signed, and NaN means no relationship.
 
-    A pair whose time is before the stored one's is skipped, unless it `overrules`. `only` limits the write to some of
-    the kind's relationship types.
+    A pair that is older than the stored one, as `early.weigh` has it, is skipped, unless it `overrules`. `only` limits
+    the write to some of the kind's relationship types.
     """
 
     kind: str
@@ -48,6 +52,11 @@ class Pairs:
         values = -self.values if link_kind == "distrust" else self.values
         return np.where(values > 0, values, np.nan) if self.kind == "statements" else values
 
+    def notes_among(self, notes: EarlyNotes) -> dict[int, EarlyNote]:
+        """Those of these pairs, by their places."""
+        ends = zip(self.sources, self.targets, strict=True) if notes else ()
+        return {place: notes[pair] for place, pair in enumerate(ends) if pair in notes}
+
 
 @dataclass(frozen=True, eq=False)
 class Writes:
@@ -60,11 +69,12 @@ class Writes:
 
 @dataclass(frozen=True, eq=False)
 class Needed:
-    """What must be written for some pairs. `touched` masks those that change."""
+    """What must be written for some pairs. `touched` masks those that change, and `notes` are theirs."""
 
     by_kind: dict[str, Writes]
     touched: np.ndarray
     changes: PairChanges
+    notes: dict[int, EarlyNote]
 
 
 def make_nodes(
@@ -86,6 +96,21 @@ def delete_links(tx: Transaction, links: np.ndarray) -> None:
         tx.rows("links_delete", links=links.tolist())
 
 
+def read_early_notes(tx: Transaction, kind: str, users: Nodes, targets: Nodes) -> EarlyNotes:
+    """All notes on statements, ratings or events between these nodes."""
+    rows = [row for link_kind in LINK_KINDS[kind] for row in tx.one("early_read", link_kind).get("early", [])]
+    ends = zip(users.find([row[0] for row in rows]), targets.find([row[1] for row in rows]), strict=True)
+    return {
+        (users.index.ids[source], targets.index.ids[target]): note
+        for (source, target), note in zip(ends, _notes_of(rows), strict=True)
+        if source >= 0 and target >= 0
+    }
+
+
+def _notes_of(rows: Iterable[list[Any]]) -> list[EarlyNote]:
+    return [EarlyNote(tuple(times), counts_from) for _, _, times, counts_from in rows]
+
+
 def write_pairs(tx: Transaction, pairs: Pairs, mark: bool) -> tuple[PairChanges, int, int]:
     """Write what differs, and return that with the numbers of new users and items.
 
@@ -100,21 +125,26 @@ def write_pairs(tx: Transaction, pairs: Pairs, mark: bool) -> tuple[PairChanges,
         targets, new_items = make_nodes(tx, "item", pairs.targets, has)
 
     stored = {kind: _lock_and_read(tx, kind, sources, targets) for kind in pairs.link_kinds}
-    needed = needed_writes(pairs, {kind: (row, links) for kind, (row, _, links) in stored.items()})
+    notes = {pair: note for *_, found in stored.values() for pair, note in found.items()}
+    needed = needed_writes(pairs, {kind: (row, links) for kind, (row, _, links, _) in stored.items()}, notes)
     for kind, writes in needed.by_kind.items():
-        row, numbers, _ = stored[kind]
+        row, numbers, *_ = stored[kind]
         _write_kind(tx, kind, pairs, writes, row, numbers, sources, targets)
+        _write_notes(tx, kind, needed.notes, sources, targets)
     if mark and pairs.kind == "statements" and needed.touched.any():
         set_marks(tx, np.unique(sources[needed.touched]).tolist())
     return needed.changes, new_users, new_items
 
 
-def needed_writes(pairs: Pairs, stored: dict[str, tuple[np.ndarray, Links]]) -> Needed:
+def needed_writes(pairs: Pairs, stored: dict[str, tuple[np.ndarray, Links]], notes: Mapping[int, EarlyNote]) -> Needed:
     """`stored` has, for each type, the pairs' stored relationships, and which pair each is."""
-    had, touched, older = np.zeros((3, len(pairs)), bool)
+    had, touched = np.zeros((2, len(pairs)), bool)
+    newest = np.full(len(pairs), np.nan)
     for row, links in stored.values():
         had[row] = True
-        older[row[pairs.times[row] < links.time]] = not pairs.overrules
+        np.fmax.at(newest, row, links.time)
+    older, next_notes = weigh(pairs.times, newest, notes, now())
+    older &= not pairs.overrules
     by_kind = {}
     for kind, (row, links) in stored.items():
         values, times = pairs.values_as(kind), pairs.times[row]
@@ -126,7 +156,8 @@ def needed_writes(pairs: Pairs, stored: dict[str, tuple[np.ndarray, Links]]) -> 
         touched |= missing
         touched[row[surplus | outdated]] = True
         by_kind[kind] = Writes(surplus, outdated, missing)
-    return Needed(by_kind, touched, PairChanges.of(had, ~np.isnan(pairs.values), touched, older))
+    changes = PairChanges.of(had, ~np.isnan(pairs.values), touched, older)
+    return Needed(by_kind, touched, changes, {pair: note for pair, note in next_notes.items() if touched[pair]})
 
 
 def _write_kind(
@@ -156,16 +187,34 @@ def _write_kind(
         tx.rows("links_create", kind, **grouped, targets=targets[missing].tolist(), **as_stored(missing))
 
 
+def _write_notes(
+    tx: Transaction, kind: str, notes: dict[int, EarlyNote], sources: np.ndarray, targets: np.ndarray
+) -> None:
+    if notes:
+        rows = [
+            [int(sources[pair]), int(targets[pair]), list(note.times) or None, note.counts_from]
+            for pair, note in notes.items()
+        ]
+        tx.rows("early_set", kind, notes=rows)
+
+
 def _lock_and_read(
     tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, Links]:
-    """For each stored relationship of these pairs: which pair it is, its number, and the relationship."""
+) -> tuple[np.ndarray, np.ndarray, Links, dict[int, EarlyNote]]:
+    """For each stored relationship of these pairs: which pair it is, its number, and the relationship.
+
+    Last come the pairs' notes of early times.
+    """
     there = np.flatnonzero((sources >= 0) & (targets >= 0))
     pairs, parts = pd.Index(pair_keys(sources, targets)[there]), []
+    early: list[list[Any]] = []
     for nodes in source_pages(tx, kind, np.unique(sources[there]).tolist()):
         stored = tx.one("links_lock_and_read", kind, nodes=nodes, absent=absent_value(kind))
         links = links_of(stored)
         at = pairs.get_indexer(pair_keys(links.source, links.target))
         parts.append((there[at[at >= 0]], whole_numbers(stored["links"])[at >= 0], links[at >= 0]))
+        early += stored["early"]
     rows, numbers, found = zip(*parts, strict=True)
-    return np.concatenate(rows), np.concatenate(numbers), Links.joined(found)
+    noted = pairs.get_indexer(pair_keys(*(whole_numbers([row[end] for row in early]) for end in (0, 1))))
+    notes = {int(there[at]): note for at, note in zip(noted, _notes_of(early), strict=True) if at >= 0}
+    return np.concatenate(rows), np.concatenate(numbers), Links.joined(found), notes

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from trustgraph.core.dates import to_seconds
+from trustgraph.core.dates import now, to_seconds
 from trustgraph.core.ids import IdIndex, composed
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import Changes
@@ -16,7 +16,8 @@ from trustgraph.inference.differences import differences
 from trustgraph.inference.fingerprints import fingerprints
 from trustgraph.inference.graph import SIGNS
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges
-from trustgraph.store.links import Pairs
+from trustgraph.store.early import EarlyNote, weigh
+from trustgraph.store.links import EarlyNotes, Pairs
 
 
 def with_pairs(data: Matrices, pairs: Pairs) -> Matrices:
@@ -47,18 +48,27 @@ def _with_ids(index: IdIndex, ids: list[str] | np.ndarray) -> IdIndex:
     return index.merged(IdIndex.sorted(map(composed, unseen))) if len(unseen) else index
 
 
-def standing_statements(data: Matrices, rows: Rows, stamp: float) -> Pairs:
-    """As edits: each gets the stamp, unless it has a time, and then a newer statement stays."""
+def standing_statements(data: Matrices, rows: Rows, stamp: float, notes: EarlyNotes) -> tuple[Pairs, EarlyNotes]:
+    """As edits: each gets the stamp, unless it has a time, and then a newer statement stays. And the notes after."""
     table = rows.statements
     assert table is not None
     sources, targets = (np.asarray(rows.users, object)[table.iloc[:, end].cat.codes] for end in (0, 1))
-    weights, stands = table.iloc[:, 2].to_numpy(), np.full(len(table), True)
+    weights, newest = table.iloc[:, 2].to_numpy(), np.full(len(table), np.nan)
     given = to_seconds(table["time"]) if "time" in table else np.full(len(table), np.nan)
     for sign in data.times.keys() & SIGNS:
         stored = cells_at(data.times[sign], data.users.match(sources), data.users.match(targets))
-        stands &= ~((stored != 0) & (stored > given))
+        newest = np.fmax(newest, np.where(stored == 0, np.nan, stored))
     values, times = np.where(weights == 0, np.nan, weights), np.nan_to_num(given, nan=stamp)
-    return Pairs("statements", sources, targets, values, times)[stands]
+    pairs = Pairs("statements", sources, targets, values, times)
+    older, next_notes = weigh(times, newest, pairs.notes_among(notes), now())
+    stands = ~older | np.isnan(given)
+    changed = {
+        # A retraction leaves no trace.
+        (sources[pair], targets[pair]): note if weights[pair] else EarlyNote()
+        for pair, note in next_notes.items()
+        if stands[pair]
+    }
+    return pairs[stands], {**notes, **changed}
 
 
 def inferred_changes(

@@ -22,6 +22,7 @@ from trustgraph.operations.refresh.survey import read_graph
 from trustgraph.pages import render
 from trustgraph.store.gateway import Gateway, Transaction
 from trustgraph.store.inferred import read_inferred
+from trustgraph.store.links import read_early_notes
 from trustgraph.store.nodes import Nodes, find_users, spelled
 from trustgraph.store.roles import read_anchors, read_bans
 from trustgraph.store.state import Store
@@ -106,6 +107,7 @@ def snapshot_of(store: Store, tx: Transaction, users: Nodes, graph: SignedGraph)
         anchors=ids[read_anchors(tx, users)],
         calibration=store.calibration,
         _banned_at={ids[user]: time for user, time in read_bans(tx, users).items()},
+        _early=read_early_notes(tx, "statements", users, users),
     )
 
 

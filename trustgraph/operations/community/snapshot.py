@@ -59,6 +59,7 @@ class Snapshot:
         calibration: Calibration | None = None,
         _banned_at: Mapping[str, float] | None = None,
         _as_of: float | None = None,
+        _early: links.EarlyNotes | None = None,
     ) -> None:
         if not isinstance(data, Matrices) or data.focus is not None:
             raise InputError("A snapshot needs the Matrices of a whole graph, such as `Matrices.from_frames(edges=…)`.")
@@ -69,6 +70,7 @@ class Snapshot:
             _banned_at or {},
             _as_of,
         )
+        self._early = _early or {}
         self._users.find(self._users.ids[:1])  # pandas builds its table on first use, which threads can't share.
 
     @property
@@ -162,13 +164,14 @@ class Snapshot:
 
     def edited(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None) -> "Snapshot":
         """A new snapshot with these edits. A negative weight is distrust, and 0 retracts."""
-        edited, stamp = self, self._as_of or now()
+        edited, stamp, early = self, self._as_of or now(), self._early
         if rows := edits_of(statements):
-            edited = self._with_statements(editing.standing_statements(self._data(), rows, stamp))
+            standing, early = editing.standing_statements(self._data(), rows, stamp, early)
+            edited = self._with_statements(standing)
         users, graph = edited._users, edited._graph
         banned = np.setdiff1d(np.union1d(graph.banned, users.positions(ban)), users.positions(unban))
         stamps = dict.fromkeys(users.ids[np.setdiff1d(banned, graph.banned)], stamp)
-        return edited._with(replace(graph, banned=banned), _banned_at={**self._banned_at, **stamps})
+        return edited._with(replace(graph, banned=banned), _banned_at={**self._banned_at, **stamps}, _early=early)
 
     def as_of(self, time: When) -> "Snapshot":
         """The statements and bans made by then, under today's anchors and calibration. None is today.
@@ -213,6 +216,7 @@ class Snapshot:
             "calibration": self._calibration,
             "_banned_at": self._banned_at,
             "_as_of": self._as_of,
+            "_early": self._early,
         }
         return Snapshot(statements_only(users or self._users, graph), settings=self._settings, **kept | changes)  # type: ignore[arg-type]
 

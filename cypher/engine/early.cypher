@@ -1,0 +1,3 @@
+// An expression: the ends of `link` and its note of early times, or null if it has none.
+CASE WHEN link.trustgraph_early_times IS :: LIST<FLOAT NOT NULL> NOT NULL
+     THEN [id(source), id(target), link.trustgraph_early_times, toFloatOrNull(link.trustgraph_counts_from)] END
