@@ -10,7 +10,8 @@ services:
     volumes:
       - data:/data
     environment:
-      NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of 8 characters or more}"
+      # The image splits this at each /. It refuses a password that holds one, and writes it to its log.
+      NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 characters or more, with no /}"
       # The image reads these as settings, with _ for a dot and __ for an underscore.
       NEO4J_server_memory_heap_max__size: "${NEO4J_HEAP:-2g}"
       NEO4J_server_memory_pagecache_size: "${NEO4J_PAGE_CACHE:-1g}"
@@ -48,7 +49,7 @@ services:
       - home:/home/trustgraph
     environment:
       NEO4J_URI: bolt://neo4j:7687
-      NEO4J_PASSWORD: "${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of 8 characters or more}"
+      NEO4J_PASSWORD: "${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 characters or more, with no /}"
       TRUSTGRAPH_TOKEN: "${TRUSTGRAPH_TOKEN:-}"
       TRUSTGRAPH_READ_TOKEN: "${TRUSTGRAPH_READ_TOKEN:-}"
 

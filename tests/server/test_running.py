@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shlex
 import shutil
 import signal
@@ -28,6 +29,8 @@ from trustgraph.core.errors import InputError, ServerError
 from trustgraph.operations import bulk
 from trustgraph.server import EmbeddedServer, probe
 from trustgraph.server.folder import Folder
+from trustgraph.server.java import Runtime
+from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.process import wait_for_end
 
 MAIN_CLASS = "org.neo4j.server."
@@ -267,12 +270,43 @@ def test_a_big_first_load_gives_the_same_graph_and_never_swaps_a_write_away(serv
 
     _, *usual = loaded()
     monkeypatch.setattr(bulk, "LEAST_ROWS", 1)
-    with monkeypatch.context() as racing:
-        write_files = bulk._write_files
-        racing.setattr(
-            bulk, "_write_files", lambda *a: cypher(address, "CREATE (:Note {text: 'late'})") or write_files(*a)
-        )
-        assert loaded() == (False, *usual) and notes(address) == ["late"]
     (server.home / "restoring-of-a-killed-load").mkdir()
     assert loaded() == (True, *usual)
-    assert not list(server.home.glob("*restor*"))
+    # On data that the importer made, whose log has room to spare.
+    with monkeypatch.context() as racing:
+        stop = Lifecycle.stop
+        racing.setattr(Lifecycle, "stop", lambda self: cypher(address, "CREATE (:Note {text: 'late'})") or stop(self))
+        assert loaded()[1:] == tuple(usual) and notes(address) == ["late"]
+    assert not [*server.home.glob("*restor*"), *server.home.glob("scrubbing")]
+    cypher(address, "MATCH (n) DETACH DELETE n")
+
+
+def test_a_backup_that_can_not_be_written_whole_leaves_no_file(server, tmp_path, monkeypatch):
+    address, admin = server.start(), Runtime.admin
+
+    def short_of_room(*arguments, **options):
+        before = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, before[1]))
+        try:
+            return admin(*arguments, **options)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+    monkeypatch.setattr(Runtime, "admin", short_of_room)
+    with pytest.raises(ServerError, match=r"No backup was made.*too large"):
+        server.backup(tmp_path / "cut.dump")
+    pid = server.status().pid
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    with pytest.raises(ServerError, match="is full"):
+        server.backup(tmp_path / "none.dump")
+    assert (list(tmp_path.iterdir()), notes(address), server.status().pid) == ([], ["first"], pid)
+
+
+def test_a_client_that_may_not_start_the_server_only_uses_it(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRUSTGRAPH_SERVER_START", "never")
+    monkeypatch.setenv("TRUSTGRAPH_HOME", str(server.home))
+    tg.connect().close()
+    monkeypatch.setenv("TRUSTGRAPH_HOME", str(tmp_path))
+    with pytest.raises(ServerError, match="start it first"):
+        tg.connect()
+    assert not EmbeddedServer(tmp_path).status().running

@@ -3,7 +3,9 @@
 import json
 import select
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from itertools import pairwise
 
 import pytest
 
@@ -85,3 +87,19 @@ def test_replies_are_not_delayed_on_any_event_loop():
         accepted, _ = listener.accept()
         with accepted:
             assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_edits_round_one_account_all_succeed(service, graph):
+    users = [f"u{number}" for number in range(24)]
+    graph.trust("hub", "first")
+    graph.infer()
+    edits = [
+        {"source": source, "target": target, "weight": weight}
+        for weight in (1, -1, 2)
+        for user, neighbour in pairwise(users)
+        for source, target in [(user, "hub"), ("hub", user), (user, neighbour), (neighbour, user)]
+    ]
+    with ThreadPoolExecutor(32) as pool:
+        answers = pool.map(lambda edit: service.ask("PUT", "/v1/statements", **edit).status_code, edits)
+        assert set(answers) == {200}
+    assert graph.status().trust + graph.status().distrust == len(edits) // 3 + 1

@@ -10,18 +10,22 @@ from pathlib import Path
 
 from trustgraph.core.errors import InputError, ServerError, TrustGraphError
 from trustgraph.core.progress import task
+from trustgraph.server.copies import discard_copy
 from trustgraph.server.folder import DATABASE, Folder
+from trustgraph.server.java import quoted
 from trustgraph.server.lifecycle import Lifecycle
-from trustgraph.server.memory import MemoryPlan
+from trustgraph.server.memory import MB, MemoryPlan
 from trustgraph.server.model_aside import model_set_aside
 from trustgraph.server.probe import count_nodes
-from trustgraph.server.scrubbing import discard_copy, has_forgotten, make_scrubbed_copy
+from trustgraph.server.scrubbing import has_forgotten, make_scrubbed_copy
 
 log = logging.getLogger(__name__)
 
 # While this folder exists a restore or an import is unfinished, and it holds the data from before.
 SET_ASIDE = "data-before-restore"
 SCRATCH = "restoring"
+# To stop and start again, Neo4j writes a checkpoint, its logs and our record of it.
+_RESTART_BYTES = 16 * MB
 
 
 def back_up(server: Lifecycle, path: Path) -> None:
@@ -32,6 +36,9 @@ def back_up(server: Lifecycle, path: Path) -> None:
         raise InputError(f"{path.parent} isn't a folder that you can write to.")
     if not folder.has_database():
         raise InputError(f"There is no database in {folder.path} to back up.")
+    for place in (folder.path, path.parent):
+        if shutil.disk_usage(place).free < _RESTART_BYTES:
+            raise ServerError(f"The disk that holds {place} is full, so no backup was made: free some space first.")
     runtime, memory = server.runtime(), _running_memory(server)
     if memory or folder.read().pid:
         server.start()  # Neo4j dumps only what was stopped cleanly, so first recover from any crash.
@@ -41,11 +48,11 @@ def back_up(server: Lifecycle, path: Path) -> None:
         server.stop()
         home = _home_to_dump(server, memory)
         with tempfile.TemporaryDirectory(prefix=".backup-", dir=path.parent) as scratch, task("Backing up"):
-            draft = Path(scratch, "dump")
-            draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                if problem := runtime.admin(home, "database", "dump", DATABASE, "--to-stdout", stdout=file):
-                    raise ServerError(f"Neo4j couldn't write the backup ({problem}).")
+            # Not to standard output, where Java hides a failed write, and a cut backup would pass for a whole one.
+            if problem := runtime.admin(home, "database", "dump", DATABASE, quoted(f"--to-path={scratch}")):
+                raise ServerError(f"No backup was made, because Neo4j couldn't write in {path.parent} ({problem}).")
+            draft = Path(scratch, f"{DATABASE}.dump")
+            with draft.open("rb") as file:
                 os.fsync(file.fileno())
             path.touch(mode=0o600, exist_ok=False)  # Claims the name, in case it was taken meanwhile.
             draft.replace(path)

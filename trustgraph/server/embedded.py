@@ -11,13 +11,13 @@ import psutil
 
 from trustgraph.core.errors import InputError, ServerError, ServerUnavailableError
 from trustgraph.server import backups, importing
+from trustgraph.server.copies import discard_copy
 from trustgraph.server.folder import Folder, find_home
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MB, MemoryPlan, parse_memory, plan_memory
 from trustgraph.server.probe import answers, count_nodes, is_listening
 from trustgraph.server.process import wait_for_end
 from trustgraph.server.reports import ServerAddress, ServerStatus
-from trustgraph.server.scrubbing import discard_copy
 
 log = logging.getLogger(__name__)
 
@@ -126,6 +126,18 @@ class EmbeddedServer:
         with self._locked():
             backups.restore(self._server, source, overwrite)
             return self._folder.read().address
+
+    def _address_for_client(self) -> ServerAddress:
+        """Under systemd a process belongs to the unit that started it, so only the server's own unit may start it."""
+        if os.environ.get("TRUSTGRAPH_SERVER_START") in (None, "", "auto"):
+            return self.start()
+        if os.environ["TRUSTGRAPH_SERVER_START"] != "never":
+            raise InputError("TRUSTGRAPH_SERVER_START must be auto or never.")
+        if not self.status().ready:
+            raise ServerUnavailableError(
+                f"The server in {self.home} doesn't answer, and TRUSTGRAPH_SERVER_START is never: start it first."
+            )
+        return self._folder.read().address
 
     def _fill_if_empty(self, files: importing.Files) -> bool:
         with self._locked():

@@ -74,31 +74,32 @@ class Runtime:
         return inherited | ours
 
     def admin(
-        self,
-        home: Path,
-        *words: str,
-        stdin: IO[bytes] | None = None,
-        stdout: IO[bytes] | None = None,
-        java_options: Sequence[str] = _BRIEF,
+        self, home: Path, *words: str, stdin: IO[bytes] | None = None, java_options: Sequence[str] = _BRIEF
     ) -> str | None:
         """Run neo4j-admin on `home`. Returns its complaint, or None if it succeeded."""
         # Arguments go in a file, because the process list would show a password.
         arguments = home / "admin.args"
         arguments.touch(mode=0o600)
-        arguments.write_text(" ".join(("org.neo4j.cli.AdminTool", *words)))
+        arguments.write_text(" ".join(("org.neo4j.cli.AdminTool", *words)), encoding="utf-8")
         try:
             done = subprocess.run(
                 [self.java, *OPTIONS, *java_options, f"@{arguments.name}"],
                 cwd=home,
                 env=self.environment(home),
                 stdin=stdin or subprocess.DEVNULL,
-                stdout=stdout or subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 umask=0o077,
             )
         finally:
             arguments.unlink()
         return complaint(done.stderr.decode(errors="replace")) if done.returncode else None
+
+
+def quoted(word: str) -> str:
+    """Any text, as one word for `Runtime.admin`."""
+    escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"}
+    return f'"{word.translate(str.maketrans(escapes))}"'
 
 
 def complaint(output: str) -> str:

@@ -12,7 +12,7 @@ from trustgraph.core.errors import ServerError
 from trustgraph.server.configuration import free_port, write_configuration
 from trustgraph.server.folder import Folder, ServerRecord
 from trustgraph.server.jars import class_path
-from trustgraph.server.java import Runtime, find_java
+from trustgraph.server.java import Runtime, find_java, quoted
 from trustgraph.server.memory import MemoryPlan, plan_memory
 from trustgraph.server.probe import PortTakenError, wait_until_listening, wait_until_ready
 from trustgraph.server.process import end, find_process, launch, wait_if_dying
@@ -93,8 +93,7 @@ class Lifecycle:
     def _set_first_password(self, runtime: Runtime, password: str) -> None:
         if (self.folder.data / "dbms" / "auth.ini").exists():
             return
-        quoted = '"' + password.replace("\\", "\\\\").replace('"', '\\"') + '"'
-        if problem := runtime.admin(self.folder.path, "dbms", "set-initial-password", "--", quoted):
+        if problem := runtime.admin(self.folder.path, "dbms", "set-initial-password", "--", quoted(password)):
             raise ServerError(f"Neo4j couldn't set up {self.folder.path} ({problem}).")
 
     def _await(self, state: ServerRecord, server: psutil.Process) -> None:

@@ -117,15 +117,16 @@ class Gateway:
         Without `leader`, any member of a cluster may answer once it has caught up with this client's last transaction.
         Unless `patient`, it doesn't wait for a lost server to come back.
         """
-        shrinks, deadline, pause = list(_SHRINKS["write" if write else "read"]), None, 0.02
+        shrinks, first_failure, pause = list(_SHRINKS["write" if write else "read"]), None, 0.02
         with self._plain_errors():
             while True:
                 try:
                     with self._session(leader) as session, session.begin_transaction(timeout=timeout) as transaction:
                         return work(Transaction(transaction, mapping, shrinks[0]))
                 except (exceptions.Neo4jError, exceptions.DriverError) as error:
-                    deadline = deadline or time.monotonic() + (self.retry_seconds or RETRY_SECONDS)
-                    code = getattr(error, "code", None) or ""
+                    first_failure, code = first_failure or time.monotonic(), getattr(error, "code", None) or ""
+                    # A deadlock says nothing against the server, so even a caller in a hurry waits for it to pass.
+                    deadline = first_failure + (("Deadlock" not in code and self.retry_seconds) or RETRY_SECONDS)
                     if "Memory" in code and len(shrinks) > 1:
                         del shrinks[0]
                     elif "Bookmark" in code and self._bookmarks.get_bookmarks():

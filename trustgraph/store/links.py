@@ -17,6 +17,9 @@ from trustgraph.store.ledger import set_marks
 from trustgraph.store.nodes import Nodes
 
 LINK_KINDS = {"statements": ("trust", "distrust"), "ratings": ("ratings",), "events": ("events",)}
+# A commit locks targets too, so edits that lock only their sources first deadlock with each other. A big load takes
+# that risk, as locking all of its targets would cost more than a retry.
+_MOST_LOCKED_IN_ORDER = 1000
 # By the ids of a pair's ends.
 EarlyNotes = Mapping[tuple[str, str], EarlyNote]
 
@@ -120,6 +123,8 @@ def write_pairs(tx: Transaction, pairs: Pairs, mark: bool) -> tuple[PairChanges,
     if pairs.kind == "statements":
         ends, new_users = make_nodes(tx, "user", np.concatenate([pairs.sources, pairs.targets]), np.tile(has, 2))
         (sources, targets), new_items = ends.reshape(2, -1), 0
+        if len(pairs) <= _MOST_LOCKED_IN_ORDER:
+            tx.rows("nodes_lock", nodes=np.unique(ends).tolist())
     else:
         sources, new_users = make_nodes(tx, "user", pairs.sources, has)
         targets, new_items = make_nodes(tx, "item", pairs.targets, has)
