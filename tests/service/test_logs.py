@@ -81,7 +81,7 @@ def test_no_kind_of_failure_quotes_data(graph, caplog):
         thread.join()
         asyncio.run(abandon())
         try:
-            graph.cypher("RETURN date($id)", {"id": "secret"})
+            graph.cypher("RETURN datetime({timezone: $id})", {"id": "secret"})
         except tg.ServerError as error:
             assert "secret" in str(error)
             logging.getLogger("anyone").exception("It failed.")

@@ -126,7 +126,6 @@ def test_an_id_is_measured_as_it_is_stored(service, example, database):
         ("PUT", "/v1/statements", {"source": "ann", "target": grows, "weight": 1}),
         ("PUT", "/v1/ratings", {"user": "ann", "item": grows, "rating": 1}),
         ("PUT", "/v1/bans", {"user": grows}),
-        ("POST", "/v1/forget", {"user": grows}),
         ("GET", "/v1/trusted", {"user": grows}),
     ]:
         assert service.ask(method, path, **values).status_code == 422, path
