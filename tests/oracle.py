@@ -143,7 +143,7 @@ def random_statements(seed, users=None):
 def dated(statements, seed):
     """Most get a time, and many the same one."""
     rng = random.Random(seed)
-    return [(*row, rng.choice([None, 0, 1e9, 1e9, 1e9 + 86400 * rng.randint(1, 90)])) for row in statements]
+    return [(*row, rng.choice([None, 5e8, 1e9, 1e9, 1e9 + 86400 * rng.randint(1, 90)])) for row in statements]
 
 
 def random_settings(seed, method="walk", **fixed):
