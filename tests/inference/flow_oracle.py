@@ -23,6 +23,7 @@ class PlainFlow:
         friends, foes = row(trust, source), row(distrust, source)
         self.known, total = {source, *friends, *foes, *banned}, sum(friends.values())
         self.weight, self.opposition, self.largest = Counter(), Counter(), Counter()
+        self.gifts = defaultdict(Counter)
         self.hops, self.claims, opposed_at = {}, defaultdict(list), set()
         # Each expanded user's mass, and the strength of their strongest walk of this length.
         frontier = {friend: (weight / total,) * 2 for friend, weight in friends.items() if friend not in foes}
@@ -34,6 +35,7 @@ class PlainFlow:
                 for target, weight in trusted.items():
                     share = weight / sum(trusted.values())
                     masses[target] += mass * share
+                    self.gifts[target][user] += gain / total * mass * share
                     walks[target] = max(walks[target], walk * share * (1 - stop))
                     self.claims[target].append((-binary_rank(walk * share * (1 - stop)), user))
                 for target, weight in distrusted.items():
@@ -58,15 +60,35 @@ class PlainFlow:
     def room(self, user):
         return max(2, math.ceil(1.5 * self.settings.top_k * self.largest[user] * (1 - SLACK)))
 
-    def sponsors(self, user):
-        return [] if user in self.known else [above := min(self.claims[user])[1], *self.sponsors(above)]
+    def chain(self, voucher):
+        """From a friend down to the voucher."""
+        return [voucher] if voucher in self.known else [*self.chain(min(self.claims[voucher])[1]), voucher]
+
+    def charged(self, roots):
+        """The sponsors who pay for a place that these vouchers support."""
+        path = []
+        while True:
+            branches = Counter()
+            for voucher, root in roots.items():
+                if len(chain := self.chain(voucher)) > len(path) and chain[: len(path)] == path:
+                    branches[chain[len(path)]] += root
+            most = max(branches.values(), default=0) * (1 - SLACK)
+            if path and roots.get(path[-1], 0) >= most:
+                return path
+            path.append(min(user for user, given in branches.items() if given >= most))
 
     def admitted(self, rank):
         least, top_k, taken, admitted = self.settings.min_weight * (1 + SLACK), self.settings.top_k, Counter(), []
-        strangers = [user for user in self.weight.keys() - self.known if self.weight[user] > least]
-        for user in sorted(strangers, key=lambda user: (-rank(self.weight[user]), user)):
-            fits = len(admitted) < top_k and all(taken[above] < self.room(above) for above in self.sponsors(user))
-            if not self.is_opposed(user) and (fits or not top_k):
-                taken.update(self.sponsors(user))
-                admitted.append(user)
-        return admitted
+        waiting = {user for user in self.weight.keys() - self.known if self.weight[user] > least}
+        waiting = {user for user in waiting if not self.is_opposed(user)}
+        while len(admitted) < top_k:
+            counting = {user for user in self.largest if all(taken[up] < self.room(up) for up in self.chain(user))}
+            roots = {
+                user: {voucher: math.sqrt(gift) for voucher, gift in self.gifts[user].items() if voucher in counting}
+                for user in waiting - set(admitted)
+            }
+            if not (supported := [user for user in roots if roots[user]]):
+                break
+            admitted.append(min(supported, key=lambda user: (-rank(sum(roots[user].values())), user)))
+            taken.update(self.charged(roots[admitted[-1]]))
+        return sorted(admitted if top_k else waiting, key=lambda user: (-rank(self.weight[user]), user))

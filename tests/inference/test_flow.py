@@ -98,6 +98,22 @@ def test_minted_accounts_take_their_room_and_no_more():
     assert sum(source == "me" for source, _ in edges) == 18
 
 
+def test_a_friend_evicts_nobody_by_trusting_them():
+    friends = [("me", f"f{n}", 1) for n in range(5)]
+    honest = [(f"f{n}", f"real{n}-{k}", 1) for n in range(1, 5) for k in range(5)]
+    # He trusts each more than their own friend does, and so sponsors them all.
+    meddling = [("me", "f0", 9), *(("f0", target, 1) for _, target, _ in honest)]
+    for statements in ([*friends, *honest], [*friends[1:], *honest, *meddling]):
+        listed = {target for source, target in edges_of(statements, tg.InferenceSettings(top_k=20)) if source == "me"}
+        assert listed == {target for _, target, _ in honest}
+
+
+def test_several_vouchers_beat_one_larger_gift():
+    statements = [("me", "a", 3), ("me", "b", 1), ("me", "c", 1), ("a", "x", 1), ("b", "y", 1), ("c", "y", 1)]
+    edges = edges_of(statements, tg.InferenceSettings(top_k=1))
+    assert edges == {("me", "y"): (pytest.approx(0.3), 2, 0)}
+
+
 def test_a_low_statement_of_ones_own_outranks_inference_for_those_behind_it_too():
     statements = [("me", "a", 5), ("a", "x", 5), ("x", "y", 5)]
     before, after = (

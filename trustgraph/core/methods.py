@@ -32,15 +32,15 @@ _STEPS = 5
 METHODS = {
     "flow": MethodEntry(
         "trustgraph.inference.flow:Flow",
-        version=1,
+        version=2,
         defaults={"stop_probability": 0.15, "precision": 1e-3},
         local=True,
         cypher=(
             "flow/start",
             *["flow/step"] * _STEPS,
             "flow/sum",
-            *["flow/admit"] * 2,
-            "flow/end",
+            "flow/support",
+            "flow/admit",
             "keep_the_best",
             "write",
         ),

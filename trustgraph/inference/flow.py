@@ -22,11 +22,11 @@ from trustgraph.inference.walk import Walk
 class Flow(Walk):
     """The default `Method`."""
 
-    kernel = "trustgraph.inference.flow_kernel"
+    kernel, lists_kernel = "trustgraph.inference.flow_kernel", "trustgraph.inference.flow_places"
 
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
         cut = (self.settings.top_k, self.settings.min_weight)
-        sponsor, room = self._run("full_sponsor", int(source), int(target), *cut)
+        sponsor, room = self._run("full_sponsor", int(source), int(target), *cut, kernel=self.lists_kernel)
         return replace(super().evidence(source, target, paths), quota=(sponsor, room) if sponsor >= 0 else None)
 
     def halted(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,58 +1,48 @@
-// A try at filling the list, from the strangers of at least the weight `least`. It is null if the last try was enough.
-WITH source, least, flow, CASE WHEN least IS NULL THEN [] ELSE
-  [stranger IN flow.strangers WHERE stranger[1] >= least | {user: stranger[0], stranger: stranger}]
-  + [entry IN flow.expanded | {user: entry[0], mass: entry[1]}] END AS wanted
+// Fill the places, one by one. Five times as many strangers as places are nearly always enough; if one who wasn't
+// tried could still have won, all are tried. `[name IN [value] | …][0]` gives a value a name.
+// `taken` has a sponsor's number once for each place, and `full` those whom the last place has filled.
+WITH source, seen, CASE WHEN $top_k = 0 THEN strangers ELSE reduce(tried = null, most IN [5 * $top_k, size(ranked)] |
+  CASE WHEN tried IS NOT NULL AND (size(ranked) <= 5 * $top_k
+    OR size(tried.admitted) = $top_k AND tried.last > ranked[5 * $top_k].key) THEN tried
+  ELSE reduce(
+    list = {admitted: [], taken: [], waiting: ranked[..most], full: [one IN sponsors WHERE NOT one.rooted | one.number]},
+    place IN range(1, size(ranked[..$top_k])) |
 
-// A `claim` is [a walk's strength, negated; the id of the user before; that user], so the least one is the sponsor's.
-CALL (flow, wanted) {
-  CALL (flow, wanted) {
-    WITH [entry IN wanted | entry.user] AS users WHERE users <> []
-    UNWIND flow.vouchers AS row
-    WITH users, row[0] AS voucher, row[2] AS walk, row[3] AS edges
-    WITH *, toString(voucher.id) AS name
-    UNWIND edges AS edge
-    WITH * WHERE edge[0] IN users
-    WITH edge[0] AS user, name, voucher, walk * edge[1] * (1 + 3e-12) AS walk
-    // Walks tie if they agree to 20 binary places.
-    WITH *, 2.0 ^ (floor(log(walk) / log(2)) - 20) AS unit
-    RETURN user, [-floor(walk / unit) * unit, name, voucher] AS claim, null AS entry
-    UNION ALL
-    UNWIND wanted AS entry
-    RETURN entry.user AS user, null AS claim, entry
-  }
-  WITH user, min(claim) AS claim, max(entry.mass) AS largest, head(collect(entry.stranger)) AS stranger
-  RETURN collect(CASE WHEN largest > 0 THEN {strength: -claim[0], user: user, largest: largest, above: claim[2]} END)
-       + collect(CASE WHEN stranger IS NOT NULL THEN {strength: stranger[1], user: user, stranger: stranger + claim[2]} END)
-       AS entries
-}
+    // Gifts from behind a full sponsor count no more.
+    [waiting IN [CASE WHEN list.full = [] THEN list.waiting ELSE [
+      one IN [one IN list.waiting | one {.*, gifts: [
+        gift IN one.gifts WHERE none(sponsor IN chains[gift[0]] WHERE sponsor IN list.full)
+      ]}] WHERE one.gifts <> [] |
+      [value IN [reduce(sum = 0.0, gift IN one.gifts | sum + gift[1])] | one {.*, key:
+        <<methods/rank>>
+      }][0]
+    ] END] | CASE WHEN waiting = [] THEN list {.*, waiting: [], full: []} ELSE
 
-// One sort gives the `sponsors`, each before their own sponsor, and the strangers, best first. It isn't in a subquery,
-// where Neo4j would charge each row the memory of the whole flow.
-UNWIND entries + [share IN flow.shares | {strength: 2.0, user: share[0], largest: share[1], above: source}]
-  + {flow: flow} AS entry
-WITH source, least, entry, entry.strength AS value, entry.user AS target,
-     ceil(1.5 * $top_k * entry.largest * (1 - 1e-9)) AS room
-WITH source, least, entry, room ORDER BY CASE WHEN room IS NOT NULL THEN -value ELSE
-  <<methods/rank>>
-  END DESC, toString(target.id)
-WITH source, least, head(collect(entry.flow)) AS flow, collect(entry.stranger) AS ranked, collect(
-  CASE WHEN room IS NOT NULL THEN {user: entry.user, above: entry.above, room: CASE WHEN room > 2 THEN room ELSE 2 END} END
-) AS sponsors
-
-// Admit each while every sponsor above them has room. `taken` names a sponsor once for each place, and `closed` those
-// behind whom somebody was turned away.
-WITH source, least, flow, CASE WHEN least IS NULL THEN flow.admitted WHEN $top_k = 0 THEN ranked ELSE reduce(
-  list = {admitted: [], taken: [], closed: []}, stranger IN ranked |
-  CASE WHEN size(list.admitted) >= $top_k THEN list WHEN stranger[4] IN list.closed THEN list ELSE [
-    chain IN [reduce(
-      found = [], sponsor IN sponsors |
-      CASE WHEN sponsor.user = coalesce(found[-1].above, stranger[4]) THEN found + sponsor ELSE found END
+    [best IN [reduce(best = waiting[0], one IN waiting |
+      CASE WHEN one.key > best.key OR one.key = best.key AND one.name < best.name THEN one ELSE best END
     )] |
-    CASE WHEN any(sponsor IN chain WHERE size([user IN list.taken WHERE user = sponsor.user]) >= sponsor.room)
-    THEN list {.*, closed: list.closed + stranger[4]}
-    ELSE list {.*, admitted: list.admitted + [stranger], taken: list.taken + [sponsor IN chain | sponsor.user]} END
-  ][0] END
+
+    // The place is charged down the branches that give most, until a sponsor's own gift is as large as any branch.
+    [path IN [reduce(path = [], depth IN range(0, reduce(
+      longest = 0, gift IN best.gifts | CASE WHEN size(chains[gift[0]]) > longest THEN size(chains[gift[0]]) ELSE longest END
+    ) - 1) | CASE WHEN size(path) < depth THEN path ELSE
+      [below IN [[gift IN best.gifts WHERE chains[gift[0]][..depth] = path | [coalesce(chains[gift[0]][depth], -1), gift[1]]]] |
+      [branches IN [[
+        next IN reduce(found = [], gift IN below | CASE WHEN gift[0] IN found THEN found ELSE found + gift[0] END) |
+        {next: next, given: reduce(sum = 0.0, gift IN below | CASE gift[0] WHEN next THEN sum + gift[1] ELSE sum END)}
+      ]] |
+      [largest IN [reduce(top = 0.0, one IN branches | CASE WHEN one.given > top THEN one.given ELSE top END)] |
+      [chosen IN [reduce(first = null, one IN [one IN branches WHERE one.given >= largest * (1 - 1e-9) | one.next] |
+        CASE WHEN first IS NULL OR one < 0 OR first >= 0 AND sponsors[one].name < sponsors[first].name THEN one ELSE first END
+      )] | CASE WHEN chosen >= 0 THEN path + chosen ELSE path END][0]][0]][0]][0]
+    END)] | {
+      admitted: list.admitted + [best.stranger], last: best.key, taken: list.taken + path,
+      waiting: [one IN waiting WHERE one.name <> best.name],
+      full: [sponsor IN path WHERE size([one IN list.taken WHERE one = sponsor]) + 1 >= sponsors[sponsor].room]
+    }][0]][0] END][0]
+  ) END
 ).admitted END AS admitted
-// Somebody who wasn't tried could still get a place, unless the last one went to a weight clearly above theirs.
-WITH source, flow {.*, admitted: admitted} AS flow,
-     CASE WHEN least > 0 AND coalesce(admitted[$top_k - 1][1], 0) <= least * (1 + 1e-6) THEN 0 END AS least
+
+// What every method hands on.
+WITH source, seen, [stranger IN admitted | [stranger[0], stranger[1], stranger[3]]] AS candidates,
+     [stranger IN admitted | [stranger[0], stranger[2]]] AS objections

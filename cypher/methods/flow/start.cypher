@@ -1,9 +1,7 @@
 // Infer trust by flow from some users, and bring their TRUST_INF edges up to date. docs/inference.md has the formulas.
 //
-// The whole query is this file, step five times, sum, admit twice and end, then ../keep_the_best and ../write.
+// The whole query is this file, step five times, sum, support and admit, then ../keep_the_best and ../write.
 // `trustgraph inference-query USER` prints it, ready to paste into the Browser.
-//
-// The steps only add up. Sponsors cost far more, so they are found afterwards, and for the best strangers alone.
 <<methods/source>>
 
 // steps[t] is what step t found. `frontier` lists the [user, mass, strongest walk] that the next step expands.

@@ -5,7 +5,7 @@ CALL (steps, total, known) {
   WITH entry[0] AS user, entry[1] AS mass, entry[2] * (1 - $stop_probability) AS walk
   <<statements>>
   WITH *, CASE WHEN trust_total > $least_total THEN trust_total ELSE $least_total END AS divisor
-  WITH collect(CASE WHEN trusted <> [] THEN [user, mass / divisor, walk / divisor, trusted] END) AS vouchers,
+  WITH collect(CASE WHEN trusted <> [] THEN [user, mass / divisor, walk / divisor, trusted, mass] END) AS vouchers,
        collect([mass, trust_total + distrust_total, distrusted]) AS objectors,
        collect(['trust', id(user), trust_digest]) + collect(['distrust', id(user), distrust_digest]) AS seen
   WITH *, size(steps) + 1 AS hops, total * $stop_probability * (1 - $stop_probability) ^ (size(steps) - 1) AS gain,

@@ -6,15 +6,16 @@ CALL (steps, known) {
   WHERE pro > $min_weight * (1 + 1e-9) AND con < pro * (1 - 1e-9) AND NOT user IN known
   RETURN collect([user, pro, con, hops]) AS strangers
 }
-// Five times as many as there are places nearly always fill them. `least` is the weight from which they are tried.
-CALL (strangers) {
-  WITH size(strangers) AS count WHERE 0 < 5 * $top_k < count
-  UNWIND strangers AS stranger
-  RETURN coalesce(percentileDisc(stranger[1], 1 - 5.0 * $top_k / count), 0) AS least
+// Each expanded user once. `unit` is the root of their gift for a weight of 1, and `walk` their strongest for one.
+CALL (steps, known) {
+  UNWIND range(1, size(steps) - 1) AS t
+  UNWIND steps[t].vouchers AS row
+  WITH * WHERE $top_k > 0
+  WITH row[0] AS user, sum($stop_probability * (1 - $stop_probability) ^ (t - 1) * row[1]) AS gift, max(row[2]) AS walk,
+       head(collect(row[3])) AS edges, ceil(1.5 * $top_k * max(row[4]) * (1 - 1e-9)) AS room
+  RETURN collect({
+    user: user, name: toString(user.id), friend: user IN known, unit: sqrt(gift), walk: walk, edges: edges,
+    room: CASE WHEN room > 2 THEN room ELSE 2 END
+  }) AS vouchers
 }
-WITH source, least, {
-  shares: steps[0].frontier, strangers: strangers, admitted: [],
-  expanded: reduce(entries = [], step IN steps[1..] | entries + step.frontier),
-  vouchers: reduce(rows = [], step IN steps | rows + step.vouchers),
-  seen: reduce(readings = [], step IN steps | readings + step.seen)
-} AS flow
+WITH source, strangers, vouchers, reduce(readings = [], step IN steps | readings + step.seen) AS seen

@@ -21,13 +21,15 @@ from trustgraph.evaluation.inference_quality.rankers import (
     pagerank,
     pagerank_step,
 )
-from trustgraph.evaluation.inference_quality.report import AttackResult, EvictionResult
+from trustgraph.evaluation.inference_quality.report import AttackResult, EvictionResult, PushResult
 from trustgraph.inference import SignedGraph, method_for
 
 LEAST_FRIENDS = 5
 SIZES = (5, 20, 100)
 # The fakes come first in the order of ids, as an attacker would name them to win ties.
 _FAKES = max(SIZES)
+# So many fakes give this share of their trust to the accounts that are ranked about there.
+_PUSHERS, _PUSHED_SHARES, _PUSHED_RANKS = (1, 8, 85), (1.0, 0.1, 0.01), (50, 200)
 
 # Gives a source's list in a graph, and the weights of those on it.
 Ranker = Callable[[SignedGraph, int], tuple[np.ndarray, np.ndarray]]
@@ -55,7 +57,7 @@ WIRINGS = {"star": _star, "clique": _clique, "layers": _layers}
 
 def attack(
     graph: SignedGraph, methods: list[InferenceSettings], count: int, rng: np.random.Generator
-) -> tuple[int, tuple[AttackResult, ...], tuple[EvictionResult, ...]]:
+) -> tuple[int, tuple[AttackResult, ...], tuple[EvictionResult, ...], tuple[PushResult, ...]]:
     """Attack so many random sources, each through a random friend. Returns how many there were, and the results."""
     graph = graph.faded(methods[0].half_life)
     sources = rng.permutation(np.flatnonzero(np.diff(graph.trust.indptr) >= LEAST_FRIENDS))[:count]
@@ -64,10 +66,15 @@ def attack(
         settings.method: partial(_inferred, replace(settings, top_k=LIST_LENGTH, half_life=0)) for settings in methods
     }
     rankers[PAGERANK] = _pageranked
+    [flow] = (replace(settings, top_k=LIST_LENGTH, half_life=0) for settings in methods if settings.method == "flow")
     wider = SignedGraph(_after_fakes(graph.trust), _after_fakes(graph.distrust))
 
     def outcomes(victim: tuple[int, int]) -> list[tuple[tuple, tuple[float, ...]]]:
-        return [*_with_fakes(wider, rankers, *victim), *_evicting(wider, rankers, *victim)]
+        return [
+            *_with_fakes(wider, rankers, *victim),
+            *_evicting(wider, rankers, *victim),
+            *_pushing(wider, flow, *victim),
+        ]
 
     found = defaultdict(list)
     with task("Attacking", len(victims)) as advance:
@@ -75,15 +82,17 @@ def attack(
             for key, figures in results:
                 found[key].append(figures)
             advance(1)
-    attacks, evictions = [], []
+    attacks, evictions, pushes = [], [], []
     for (name, how, *fakes), rows in found.items():
         places, weights = np.array(rows).T
         mean, high = float(places.mean()), float(np.quantile(places, 0.95))
-        if fakes:
+        if how == "pushing":
+            pushes.append(PushResult(fakes[0], fakes[1], fakes[2], mean, high))
+        elif fakes:
             attacks.append(AttackResult(name, how, fakes[0], fakes[1], mean, high, float(weights.mean())))
         else:
             evictions.append(EvictionResult(name, how, mean, high))
-    return len(victims), tuple(attacks), tuple(sorted(evictions, key=lambda row: row.by, reverse=True))
+    return len(victims), tuple(attacks), tuple(sorted(evictions, key=lambda row: row.by, reverse=True)), tuple(pushes)
 
 
 def _with_fakes(graph: SignedGraph, rankers: dict[str, Ranker], source: int, friend: int) -> Iterator[tuple]:
@@ -115,6 +124,22 @@ def _evicting(graph: SignedGraph, rankers: dict[str, Ranker], source: int, frien
             tries = (np.sort(honest[-last:]) for last in (LIST_LENGTH, 10, 5))
             lists = (ranker(_saying(graph, friend, aimed, [weight] * len(aimed)), source)[0] for aimed in tries)
             yield (name, by), (max(len(np.setdiff1d(honest, listed)) for listed in lists), 0)
+
+
+def _pushing(graph: SignedGraph, flow: InferenceSettings, source: int, friend: int) -> Iterator[tuple]:
+    """The friend trusts only fakes, who vouch for faint honest accounts. Weak praise might be charged to others."""
+    heavy, idle = graph.trust.data.max(), _FAKES - 1
+    ranked = _inferred(replace(flow, top_k=0), _saying(graph, friend, [], []), source)[0]
+    for size in _PUSHERS:
+        fronted = _saying(graph, friend, range(size), [heavy] * size)
+        for share, rank in product(_PUSHED_SHARES, _PUSHED_RANKS):
+            faint = ranked[rank - LIST_LENGTH // 2 :][:LIST_LENGTH]
+            praise = np.zeros(graph.size)
+            praise[faint], praise[idle] = share / LIST_LENGTH, 1 - share
+            rows = csr_array(np.arange(_FAKES)[:, None] < size) @ csr_array(praise[None])
+            attacked = replace(fronted, trust=vstack([rows, fronted.trust[_FAKES:]], format="csr"))
+            pushed = np.isin(_inferred(flow, attacked, source)[0], faint).sum()
+            yield ("flow", "pushing", size, share, rank), (pushed, 0)
 
 
 def _inferred(settings: InferenceSettings, graph: SignedGraph, source: int) -> tuple[np.ndarray, np.ndarray]:

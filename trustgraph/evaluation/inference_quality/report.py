@@ -51,11 +51,25 @@ class EvictionResult:
 
 
 @dataclass(frozen=True)
+class PushResult:
+    """How many of 20 honest users, ranked about `rank`, get into a flow's list when one friend's fakes vouch for them.
+
+    The fakes give them this `share` of their trust.
+    """
+
+    fakes: int
+    share: float
+    rank: int
+    pushed: float
+    pushed_95: float
+
+
+@dataclass(frozen=True)
 class InferenceQuality:
     """`sources` were measured, out of the `eligible` who have a held-out statement and trust somebody without it.
 
-    Under a `split` by time, a user counts once for each cut. `attacked` sources stand behind `attacks` and
-    `evictions`. `verdicts` is None with too few statements of either sign.
+    Under a `split` by time, a user counts once for each cut. `attacked` sources stand behind `attacks`,
+    `evictions` and `pushes`. `verdicts` is None with too few statements of either sign.
     """
 
     rankers: tuple[RankerQuality, ...]
@@ -70,6 +84,7 @@ class InferenceQuality:
     attacked: int
     attacks: tuple[AttackResult, ...]
     evictions: tuple[EvictionResult, ...]
+    pushes: tuple[PushResult, ...]
     verdicts: VerdictQuality | None
 
     def lines(self) -> list[str]:
@@ -111,6 +126,7 @@ class InferenceQuality:
             for row in worst.values()
         ]
         evictions = [(row.by, row.ranker, f"{row.evicted:.1f}", f"{row.evicted_95:.0f}") for row in self.evictions]
+        push = max(self.pushes, key=lambda row: row.pushed)
         return [
             "",
             f"Fakes behind one friend, in lists of {LIST_LENGTH} of {self.attacked:,} users with five friends or more:",
@@ -120,6 +136,9 @@ class InferenceQuality:
             "",
             "Honest users whom that friend can evict:",
             *aligned([("by", "ranked by", "evicted", "95th percentile"), *evictions]),
+            "",
+            f"Under flow, that friend's fakes can push {push.pushed:.1f} faint honest users into a list "
+            f"(95th percentile {push.pushed_95:.0f}).",
         ]
 
 
