@@ -30,7 +30,7 @@ def data(name):
 def signs_part():
     """What `evaluate-trust` prints of verdicts."""
     for name, split in ((OTC, "time"), (OTC, "random"), (EPINIONS, "random")):
-        print(name, *backtest(SignedGraph.of(data(name)), None, PRECISION, split).lines(), sep="\n", flush=True)
+        print(name, *backtest(SignedGraph.of(data(name)), None, PRECISION, split).quality.lines(), sep="\n", flush=True)
 
 
 def peers_part():

@@ -11,7 +11,7 @@ import pandas as pd
 from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import When
 from trustgraph.core.explanations import Explanation
-from trustgraph.core.findings import BanReport, UserReport, WhatIf
+from trustgraph.core.findings import BanReport, UserReport, VetReport, WhatIf
 from trustgraph.core.ids import Id, Ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import (
@@ -213,6 +213,13 @@ class Graph:
 
     def unban(self, users: Ids) -> BanReport:
         return governing.set_bans(self._store(), users, False)
+
+    def vet(self, users: Ids) -> VetReport:
+        """Mark accounts that you have verified. Each is established, and has a full say while it is credible."""
+        return governing.set_vetted(self._store(), users, True)
+
+    def unvet(self, users: Ids) -> VetReport:
+        return governing.set_vetted(self._store(), users, False)
 
     def trusted(self, user: Id, limit: int = 0, *, as_of: When = None, check: bool = True) -> pd.DataFrame:
         """Whom a user trusts: user, weight, kind, hops and opposition. Without `as_of`, it reads TRUST_INF.

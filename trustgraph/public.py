@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from trustgraph.client import Graph, connect
-from trustgraph.core.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality
+from trustgraph.core.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality, WordQuality
 from trustgraph.core.errors import (
     DivergedError,
     InputError,
@@ -18,7 +18,7 @@ from trustgraph.core.errors import (
     UnreadableGraphError,
 )
 from trustgraph.core.explanations import Explanation
-from trustgraph.core.findings import BanReport, UserReport, WhatIf
+from trustgraph.core.findings import BanReport, UserReport, VetReport, WhatIf
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.mapping import Mapping
 from trustgraph.core.matrices import Matrices
@@ -41,7 +41,14 @@ from trustgraph.evaluation import Evaluation, evaluate, plot_ladder
 from trustgraph.evaluation.experiments import experiment
 from trustgraph.evaluation.experiments.report import ExperimentReport
 from trustgraph.evaluation.inference_quality.measuring import evaluate_inference
-from trustgraph.evaluation.inference_quality.report import AttackResult, EvictionResult, InferenceQuality, RankerQuality
+from trustgraph.evaluation.inference_quality.report import (
+    AttackResult,
+    EvictionResult,
+    InferenceQuality,
+    PushResult,
+    RankerQuality,
+    VerdictAttack,
+)
 from trustgraph.files import read_rows
 from trustgraph.inference import with_inferred
 from trustgraph.models import baselines
@@ -85,6 +92,7 @@ __all__ = [
     "Model",
     "ModelError",
     "PairChanges",
+    "PushResult",
     "QueryError",
     "RankerQuality",
     "Recommender",
@@ -103,9 +111,12 @@ __all__ = [
     "UnknownIdError",
     "UnreadableGraphError",
     "UserReport",
+    "VerdictAttack",
     "VerdictQuality",
     "VerifyReport",
+    "VetReport",
     "WhatIf",
+    "WordQuality",
     "__version__",
     "baselines",
     "class_path",

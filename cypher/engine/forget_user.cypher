@@ -3,7 +3,7 @@
 MATCH (user:User {id: $user})
 REMOVE user:TrustgraphChanged, user.trustgraph_edits, user.trustgraph_id, user.trustgraph_fingerprint,
        user.trustgraph_kept, user:TrustgraphAnchor, user:TrustgraphBanned, user.trustgraph_banned_at,
-       user.trustgraph_standing, user.trustgraph_verdict, user.trustgraph_chance
+       user:TrustgraphVetted, user.trustgraph_standing, user.trustgraph_verdict, user.trustgraph_chance
 WITH user, NOT $owned OR size(labels(user)) > 1 OR size(keys(user)) > 1 OR EXISTS {
   MATCH (user)-[edge]-(other)
   // Ours are those that forget_edges deletes.

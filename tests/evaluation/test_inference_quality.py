@@ -178,9 +178,10 @@ def test_attacks_take_the_room_under_flow_and_the_whole_list_under_walk():
     report = evaluate_inference(matrices(friends + honest), hidden_share=0.3)
     places = {(row.ranker, row.friend, row.fakes, row.wiring): row.places for row in report.attacks}
     assert report.attacked == 1
-    assert (places["flow", "taken over", 20, "clique"], places["walk", "taken over", 20, "clique"]) == (4, 20)
+    assert (places["flow", "taken over", 20, "clique"], places["walk", "taken over", 20, "clique"]) == (6, 20)
     assert max(taken for (ranker, *_), taken in places.items() if ranker == "flow") <= 6
     evicted = {(row.ranker, row.by): row.evicted for row in report.evictions}
     # One friend's whole distrust, shared by five, weighs less than what another's trust gives each of four.
     assert evicted["flow", "distrusting"] == evicted["walk", "distrusting"] == 0
+    assert len(report.pushes) == 18 and max(row.pushed for row in report.pushes) == 0  # Nobody is that faint.
     assert "Honest users whom that friend can evict:" in report.lines()

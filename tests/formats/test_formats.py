@@ -22,6 +22,13 @@ def restore(graph, database, name, edit=str):
     database.run(edit((HERE / name).read_text()))
 
 
+def assert_redone_once(graph, database):
+    """Lists that an earlier formula chose."""
+    statements, report = database.statements(), graph.refresh(engine="sparse")
+    database.assert_right(report.settings)
+    assert database.statements() == statements and graph.status().fresh and graph.verify().ok
+
+
 def on_default_settings(text):
     return text.replace('top_k\\": 2,', 'top_k\\": 20,')
 
@@ -57,19 +64,32 @@ def test_choosing_walk_before_the_first_refresh_keeps_it(graph, database):
 def test_a_graph_of_version_2_opens_with_its_times_and_fading(graph, database):
     restore(graph, database, "graph-2.cypher")
     status = graph.status()
-    assert (status.settings, status.fresh) == (tg.InferenceSettings(half_life=90), True)
-    assert graph.verify().ok and graph.matrices().times_of("ratings").tolist() == [1_500_000_000]
+    assert (status.settings, status.fresh) == (tg.InferenceSettings(half_life=90), False)
+    assert_redone_once(graph, database)
+    assert graph.matrices().times_of("ratings").tolist() == [1_500_000_000]
 
 
 def test_a_graph_of_version_2_opens_with_its_calibration_anchors_and_bans(graph, database):
     restore(graph, database, "graph-2-community.cypher")
     view = graph.snapshot()
     assert (view.anchors, view.banned, view.as_of("2020-01-01").banned) == (("ann",), ("mal",), ())
-    stored = (
-        graph.cypher("MATCH (u:User {id: 'eve'}) RETURN u.trustgraph_verdict, u.trustgraph_chance").iloc[0].tolist()
+    assert view.calibration.outdated and view.assess([(None, "eve")])["chance"].isna().all()
+    assert "earlier release: run `calibrate`" in graph.status().lines()[2]
+    again = graph.calibrate()
+    assert (again.anchors, again.calibration.precision, graph.status().calibration_outdated) == (("ann",), 0.6, False)
+    assert_redone_once(graph, database)
+
+
+def test_a_calibration_of_version_2_opens_with_its_fit_and_the_vetted_and_a_newer_one_is_refused(graph, database):
+    restore(graph, database, "graph-2-calibration-2.cypher")
+    stored = graph.cypher("MATCH (u:User {id: 'eve'}) RETURN u.trustgraph_verdict, u.trustgraph_chance").iloc[0]
+    assert graph.assess([(None, "eve")])[["verdict", "chance"]].iloc[0].tolist() == pytest.approx(stored.tolist())
+    assert graph.snapshot().vetted == ("lee",)
+    restore(
+        graph, database, "graph-2-calibration-2.cypher", lambda text: text.replace('version\\": 2', 'version\\": 99')
     )
-    assert graph.assess([(None, "eve")])[["verdict", "chance"]].iloc[0].tolist() == pytest.approx(stored)
-    assert graph.verify().ok
+    with pytest.raises(tg.ServerError, match="upgrade trustgraph"):
+        graph.status()
 
 
 def test_a_graph_of_version_2_opens_with_its_notes_of_early_times(graph, database):

@@ -53,7 +53,7 @@ def test_a_snapshot_explains_and_lists_as_the_database_does(example, database):
 def test_a_calibration_is_stored_and_its_anchors_stay(calibrated, database):
     other, pairs = tg.connect(driver=database.driver), [("u020", "u001"), (None, "u040")]
     pd.testing.assert_frame_equal(other.assess(pairs), snapshot(market()).calibrated().assess(pairs))
-    assert "calibrated 0 days ago, with 20 anchors" in other.status().lines()[2]
+    assert "calibrated 0 days ago, with 12 anchors" in other.status().lines()[2]
     assert other.calibrate(["u020", "u021"], precision=0.9).anchors == ("u020", "u021")
     again = other.calibrate()
     assert (again.anchors, again.chosen, again.calibration.precision) == (("u020", "u021"), False, 0.9)
@@ -107,12 +107,25 @@ def test_written_standing_keeps_fakes_out_of_the_counts(calibrated):
 def test_forget_clears_a_ban_an_anchor_and_standing(example, database):
     example.calibrate(["ann", "bo"])
     example.ban("mal")
+    example.vet("ann")
     example.write_standing()
     example.forget("ann")
     example.forget("mal")
     assert database.run("MATCH (u:User) WHERE u.id IN ['ann', 'mal'] RETURN u") == []
     example.trust("ann", "mal")
     assert (example.snapshot().anchors, example.snapshot().banned) == (("bo",), ())
+
+
+def test_vetting_is_stored_and_counts_at_once(example, cli):
+    pairs = [(None, "kit"), (None, "bo")]
+    example.calibrate(["nia"])
+    assert not example.report("lee").established and example.assess(pairs)["verdict"][1] == "unknown"
+    assert cli("vet", "lee").out == "Vetted lee.\n" and example.vet(["lee"]).users == []
+    assert example.matrices().vetted == ("lee",) and example.assess(pairs)["verdict"][1] == "trust"
+    assert "lee is established, as a vetted account." in cli("report", "lee").out
+    with pytest.raises(tg.UnknownIdError):
+        example.unvet(["lee", "nobody"])
+    assert example.unvet("lee").users == ["lee"] and example.snapshot().vetted == ()
 
 
 def test_what_if_foresees_the_refresh_and_writes_nothing(example, database):

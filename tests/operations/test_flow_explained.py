@@ -17,7 +17,7 @@ def test_an_opposed_voucher_is_named(graph):
     spam, alt, both = explained = [graph.explain("me", target) for target in targets]
     assert [why.status for why in explained] == ["opposed", "blocked", "inferred"]
     assert graph.score([("me", target) for target in targets])["status"].tolist() == ["opposed", "blocked", "inferred"]
-    assert spam.sentence.startswith("me's circle is against spam, who is distrusted by f2, f3, f4 and 1 other")
+    assert spam.sentence.startswith("Inference from me stops at spam, who is distrusted by f2, f3, f4 and 1 other")
     assert alt.sentence == "me reaches alt within 6 hops only through people whom me's circle opposes, such as spam."
     assert both.sentence.endswith("The trust of spam in both doesn't count, as me's circle opposes them.")
     assert "f2 distrusts spam" in alt.html()

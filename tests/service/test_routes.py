@@ -34,9 +34,8 @@ def close_to(table, rel=1e-5):
 
 
 def assert_verdicts(service, graph, source, targets):
-    assert service.assess(source, *targets) == close_to(
-        graph.assess([(source, t) for t in targets]).drop(columns="source")
-    )
+    answers = [{name: row[name] for name in row if name != "evidence"} for row in service.assess(source, *targets)]
+    assert answers == close_to(graph.assess([(source, t) for t in targets]).drop(columns="source"))
 
 
 def assert_list(service, graph, user):
@@ -83,6 +82,17 @@ def test_the_next_answer_reflects_each_edit(service, graph):
             service.ok("PUT", "/v1/statements", source=a, target=b, weight=rng.choice([2, -1, 0]) if step else 1)
         assert_list(service, graph, a)
         assert_verdicts(service, graph, rng.choice([a, None, "1"]), [a, b, "3", "35"])
+
+
+def test_vetting_counts_at_once_and_a_reason_comes_as_fields(service, example):
+    example.calibrate(["nia"])
+    service.follow()
+    assert [service.ok("PUT", "/v1/vetted", user="lee")["result"] for _ in range(2)] == ["added", "unchanged"]
+    assert service.ok("GET", "/v1/report", user="lee")["established"]
+    assert service.assess(None, "bo")[0]["evidence"]["vouchers"]["witnesses"][0] == "lee"
+    assert service.assess(None, "kit")[0]["evidence"]["objectors"] == {"count": 1, "say": 1, "witnesses": ["lee"]}
+    assert service.ok("DELETE", "/v1/vetted", user="lee") == {"result": "removed"}
+    assert service.assess(None, "bo")[0]["evidence"]["ground"] == "too_little"
 
 
 def test_edits_at_once_end_in_memory_as_in_the_database(service, example):
@@ -184,7 +194,15 @@ def test_the_read_only_token_learns_no_objectors_name(service, graph):
         answers.append(service.ok("GET", "/v1/explain", token, source="me", target="cheat"))
         assert ["critic" in json.dumps(answer) for answer in answers] == [token == TOKEN] * 3
         assert ("cheat distrusts me" in answers[0][0]["reason"]) == (token == TOKEN)
-    assert "distrusted by 1 user" in answers[0][0]["reason"]
+
+    def seen():
+        explained = service.ok("GET", "/v1/explain", READ_TOKEN, source="me", target="cheat")
+        listed = service.ok("GET", "/v1/trusted", READ_TOKEN, user="me")["results"]
+        return service.assess("me", "cheat", token=READ_TOKEN), explained, [r for r in listed if r["user"] != "critic"]
+
+    before = seen()
+    service.ok("PUT", "/v1/statements", source="me", target="critic", weight=-1)
+    assert seen() == before and before[0][0]["verdict"] == "avoid" != service.assess("me", "cheat")[0]["verdict"]
 
 
 def test_bad_requests_get_one_shape_of_error(service, example):

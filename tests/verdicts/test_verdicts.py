@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import permutations, product
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ def test_a_new_member_and_no_member_get_the_communitys_view_and_an_unknown_targe
     table = view.assess([(None, "u001"), ("stranger", "u001"), ("u002", "u001"), ("u020", "stranger"), (None, 7)])
     assert len(table[:3].drop_duplicates(["verdict", "chance", "reason"])) == 1
     assert table["verdict"].tolist() == ["avoid"] * 3 + ["unknown"] * 2
-    assert list(table) == ["source", "target", "verdict", "chance", "reason"] and view.assess([]).empty
+    assert list(table) == ["source", "target", "verdict", "chance", "view", "reason"] and view.assess([]).empty
     assert table["chance"][3:].isna().all()
     for names in (["source", "target"], ["buyer", "seller"]):
         asked = pd.DataFrame([(np.nan, "u001"), (7, "u001")], columns=names)
@@ -65,10 +65,9 @@ def test_a_viewers_foe_cannot_vouch():
 
 def test_a_distrusted_account_cannot_get_its_fresh_one_trusted():
     friends = [row for n in range(10) for row in (("me", f"f{n}", 1), (f"f{n}", "spam", -1 if n else 1))]
-    for anchors in ([], ["me"]):
-        view = snapshot([*friends, ("spam", "alt", 1)], anchors=anchors)
-        assert view.assess([("me", "alt")])["reason"][0].endswith("distrusted in turn: spam.")
-    assert view.standing().set_index("user")["verdict"][["spam", "alt"]].tolist() == ["avoid", "caution"]
+    view = snapshot([*friends, ("spam", "alt", 1)], anchors=["me"])
+    assert view.assess([("me", "alt")])["reason"][0].endswith("nobody with a say vouches for alt.")
+    assert view.standing().set_index("user")["verdict"][["spam", "alt"]].tolist() == ["avoid", "unknown"]
 
 
 def test_lost_anchors_are_never_chosen_again_unasked(view):
@@ -83,7 +82,7 @@ def test_a_calibration_that_found_no_anchors_leaves_the_community_its_view():
 
 
 def test_one_new_edit_or_a_faint_fake_moves_neither_the_clock_nor_the_split(view):
-    assert view.what_if(statements=[("u100", "newcomer", 1)]).moves["user"].tolist() == ["newcomer"]
+    assert view.what_if(statements=[(view.anchors[0], "newcomer", 3)]).moves["user"].tolist() == ["newcomer"]
     door = ("u100", "fake", 1e-6, START + 139 * 86400)
     rows = [*market(), door, *(("fake", f"fake{n}", 1, None) for n in range(3000))]
     assert snapshot(rows, anchors=view.anchors).calibrate().calibration.split == "time"
@@ -102,11 +101,34 @@ def test_without_a_fit_a_rule_decides_and_there_is_no_chance():
 
 
 @pytest.mark.parametrize("method", ["flow", "walk", "influence"])
-def test_an_opposed_pair_is_never_trusted(method):
-    view = snapshot(market(1, 60, 400), settings=tg.InferenceSettings(method)).calibrated()
-    pairs = list(permutations(view.users.ids[::2], 2))
-    opposed = view.score(pairs)["status"] == "opposed"
-    assert opposed.any() and "trust" not in set(view.assess(pairs)["verdict"][opposed])
+def test_a_pair_has_one_word_under_any_method_and_through_any_call(view, method):
+    other = snapshot(
+        market(), settings=tg.InferenceSettings(method), anchors=view.anchors, calibration=view.calibration
+    )
+    table, shared = other.assess(PAIRS), view.standing().set_index("user")["verdict"]
+    pd.testing.assert_frame_equal(table, view.assess(PAIRS))
+    assert set(table["view"]) == {"own", "circle", "community"}
+    for row in table[table["view"] == "community"].itertuples():
+        assert row.verdict == shared[row.target] and row.reason.startswith("As the community sees it")
+    for row in table.dropna().groupby(["view", "verdict"]).head(1).itertuples():
+        why, report = other.explain(row.source, row.target), other.report(row.target)
+        assert (why.verdict, why.view, why.reason, report.verdict) == (*row[3:7:2], row.reason, shared[row.target])
+
+
+def test_ones_own_trust_yields_only_to_objections_that_came_after_it(view):
+    def asked(trusted_at):
+        rows = [("me", "u149", 3, trusted_at), *((user, "u149", -3, START + 141 * 86400) for user in MEMBERS[20:40])]
+        return view.edited(statements=frame(rows)).assess([("me", "u149")]).iloc[0]
+
+    before, since = asked(START), asked(START + 142 * 86400)
+    assert [(row["verdict"], row["view"]) for row in (before, since)] == [("caution", "own"), ("trust", "own")]
+    assert before["reason"].startswith("me has said that they trust u149, but since then u149 has been distrusted by")
+
+
+def test_two_objectors_among_hundreds_of_vouchers_are_no_warning_unless_one_is_a_friend():
+    crowd = [("mod", f"m{n}", 1) for n in range(100)] + [(f"m{n}", "star", 1 if n > 1 else -1) for n in range(100)]
+    table = snapshot([*crowd, ("me", "m0", 1)], anchors=["mod"]).assess([(None, "star"), ("me", "star")])
+    assert table[["verdict", "view"]].to_numpy().tolist() == [["trust", "community"], ["caution", "circle"]]
 
 
 @pytest.mark.parametrize("dated", [True, False])
@@ -146,10 +168,10 @@ def test_threads_and_batches_change_no_answer(view):
 def test_no_test_pair_reaches_the_fit_or_the_anchors(split, monkeypatch):
     graph = SignedGraph.of(tg.Matrices.from_frames(edges=frame(market())))
     seen = []
-    for name in ("calibrate", "most_trusted"):
+    for name in ("calibrate", "anchors_or_none"):
         real = getattr(backtest, name)
         monkeypatch.setattr(backtest, name, lambda known, *rest, real=real: seen.append(known) or real(known, *rest))
-    quality = backtest.backtest(graph, None, 0.8, split)
+    quality = backtest.backtest(graph, None, 0.8, split).quality
     for trial in backtest.held_out(graph, split, 0)[1]:
         for known in (*seen, trial.graph):
             assert not (known.trust + known.distrust)[trial.held.sources, trial.held.targets].any()
@@ -189,7 +211,8 @@ def test_the_past_is_the_graph_without_later_statements(view):
 
 def test_changes_and_a_report_show_a_fall_and_its_cause(view):
     time = START + 141 * 86400
-    later = view.edited(statements=frame([(user, "u149", -3, time) for user in MEMBERS[20:50]]))
+    praise = [(anchor, "u149", 3, time) for anchor in view.anchors if anchor not in [*MEMBERS[20:50], "u149"]][:3]
+    later = view.edited(statements=frame([*praise, *((user, "u149", -3, time) for user in MEMBERS[20:50])]))
     first = later.changes(time - 1).iloc[0]
     assert first[["user", "verdict_before", "verdict"]].tolist() == ["u149", "trust", "avoid"]
     assert all(cause.endswith(" distrusts u149") for cause in first["through"]) and later.changes(time).empty

@@ -24,7 +24,7 @@ _PANELS = {
     "Data": {"editing": "load trust distrust retract rate forget attach detach", "asking": "export"},
     "Inferred trust": {"inferring": "infer refresh watch verify status"},
     "Questions": {"asking": "assess trusted explain score query cypher inference_query"},
-    "The community": {"community": "calibrate standing report rings changes what_if ban unban"},
+    "The community": {"community": "calibrate standing report rings changes what_if ban unban vet unvet"},
     "Recommendations": {"recommending": "train recommend predict similar"},
     "Does trust help?": {"evaluate": "evaluate", "inference_quality": "evaluate_trust", "experiment": "experiment"},
 }

@@ -53,7 +53,8 @@ def explain(
             save_page(why.html(), html)
         if as_json:
             show(
-                {name: getattr(why, name) for name in ("verdict", "chance", "reason") if verdict} | plain(why), as_json
+                {name: getattr(why, name) for name in ("verdict", "chance", "view", "reason") if verdict} | plain(why),
+                as_json,
             )
         else:
             show_lines(why.lines(verdict))

@@ -20,7 +20,7 @@ def calibrate(
         typer.Option("--anchor", metavar="ID", help="An account whose trust gives standing; repeat it."),
     ] = None,
     precision: Annotated[
-        float | None, typer.Option(help="The share of `avoid` verdicts that must be right; at first 0.8.")
+        float | None, typer.Option(help="The share of `avoid` verdicts that must be right; at first 0.6.")
     ] = None,
     html: Html = None,
     as_json: Json = False,
@@ -116,3 +116,15 @@ def unban(users: list[str], as_json: Json = False) -> None:
     """End these users' bans."""
     with open_graph() as graph:
         show(graph.unban(users), as_json)
+
+
+def vet(users: list[str], as_json: Json = False) -> None:
+    """Mark accounts that you have verified. Each is established, and has a full say while it is credible."""
+    with open_graph() as graph:
+        show(graph.vet(users), as_json)
+
+
+def unvet(users: list[str], as_json: Json = False) -> None:
+    """End these users' vetting."""
+    with open_graph() as graph:
+        show(graph.unvet(users), as_json)

@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
+from trustgraph.core.errors import ServerError
 from trustgraph.core.reports import aligned, counted
 
-PRECISION = 0.8
+PRECISION = 0.6
+# Raise it with any change in the kinds of evidence, or in how they are worked out.
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -14,8 +18,9 @@ class Calibration:
     """The constants and coefficients behind chances. It names no user.
 
     `personal` and `community` are the coefficients of two logistic models, by kind of evidence, with the intercept
-    under "base". They are empty if there was too little to fit on. `avoid_at` and `trust_at` are thresholds of
-    chance, and `time` is in Unix seconds. `named_anchors` is false if they were chosen from the graph.
+    under "base". They are empty if there was too little to fit on. `avoid_at` is a threshold of chance, and
+    `time` is in Unix seconds. `named_anchors` is false if they were chosen from the graph. An `outdated` one had a fit
+    on other evidence, which is set aside.
     """
 
     scale: float
@@ -23,16 +28,39 @@ class Calibration:
     personal: dict[str, float]
     community: dict[str, float]
     avoid_at: float
-    trust_at: float
     precision: float
     statements: int
     split: str
     time: float
     named_anchors: bool = False
+    outdated: bool = False
+    version: int = VERSION
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Calibration":
+        version = stored.get("version", 1)
+        if version > VERSION:
+            raise ServerError(
+                f"This graph's calibration has version {version}, and this trustgraph knows only up to {VERSION}: "
+                "upgrade trustgraph."
+            )
+        if version == VERSION:
+            return cls(**stored)
+        kept = {name: stored[name] for name in ("scale", "cap", "statements", "split", "time", "named_anchors")}
+        # Version 1 didn't record whether its precision was chosen. Its default is taken to have been left alone.
+        precision = PRECISION if stored["precision"] == 0.8 else stored["precision"]
+        return cls(
+            personal={}, community={}, avoid_at=0, precision=precision, outdated=bool(stored["personal"]), **kept
+        )
 
     @property
     def fitted(self) -> bool:
         return bool(self.personal)
+
+    @property
+    def had_fit(self) -> bool:
+        """After a fit, anchors are never chosen again, as accounts that came later could take over."""
+        return self.fitted or self.outdated
 
     @property
     def made_at(self) -> datetime:
@@ -57,10 +85,21 @@ class SignQuality:
 
 
 @dataclass(frozen=True)
+class WordQuality:
+    """The `share` of statements whose target had this word, how many of those went `bad`, and what share of all the
+    distrust they `hold`."""
+
+    word: str
+    share: float
+    bad: float | None
+    holds: float | None
+
+
+@dataclass(frozen=True)
 class VerdictQuality:
     """Verdicts beside counting, on held-out statements that reached no fit or threshold.
 
-    `avoid`, with its threshold fixed before, found `avoid_recall` of the distrust, and was right for `avoid_precision`.
+    `words` has the four verdicts, `avoid` first, and then a plain rule to set beside `trust`.
     """
 
     split: str
@@ -68,8 +107,19 @@ class VerdictQuality:
     distrust: int
     precision: float
     rows: tuple[SignQuality, ...]
-    avoid_recall: float | None
-    avoid_precision: float | None
+    words: tuple[WordQuality, ...]
+
+    @property
+    def avoid_recall(self) -> float | None:
+        return self.words[0].holds
+
+    @property
+    def avoid_precision(self) -> float | None:
+        return self.words[0].bad
+
+    def word_table(self) -> list[tuple[str, ...]]:
+        rows = [(row.word, *(_shown(share, ".1%") for share in (row.share, row.bad, row.holds))) for row in self.words]
+        return [("word", "share of statements", "of those, distrust", "share of all distrust"), *rows]
 
     def table(self) -> list[tuple[str, ...]]:
         header = ("by", "sign AUC", "within one viewer", f"caught at {self.precision:.0%}", "calibration error")
@@ -84,8 +134,7 @@ class VerdictQuality:
         return [
             f"Verdicts on {held}: {self.trust:,} trust and {self.distrust:,} distrust.",
             *aligned(self.table()),
-            f"`avoid` warned of {_shown(self.avoid_recall, '.0%')} of the distrust, "
-            f"and {_shown(self.avoid_precision, '.0%')} of its warnings were right.",
+            *aligned(self.word_table()),
         ]
 
 
@@ -111,8 +160,8 @@ class CalibrationReport:
         lines = [f"Anchors: {', '.join(self.anchors) or 'none, as no group of users trusts each other'}."]
         if self.chosen and self.anchors:
             lines.append(
-                "They are the most trusted in the graph's core, and will stay. Fakes that are here already could be "
-                "among them: check them, or name your own with --anchor."
+                "They are the best backed in the graph's core, and will stay. Check them, or name your own with "
+                "--anchor."
             )
         if not fit.fitted:
             return [
@@ -120,8 +169,8 @@ class CalibrationReport:
                 "There are too few statements of each sign to fit on, so verdicts go by a rule, with no chance.",
             ]
         lines.append(
-            f"Fitted on {counted(fit.statements, 'statement')}: `avoid` up to a chance of {fit.avoid_at:.3f}, "
-            f"and `trust` from {fit.trust_at:.3f}."
+            f"Fitted on {counted(fit.statements, 'statement')}. "
+            f"A real objection means `avoid` up to a chance of {fit.avoid_at:.3f}."
         )
         return lines + ["There is too little distrust to hold any out."] * (self.quality is None)
 

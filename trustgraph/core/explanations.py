@@ -1,13 +1,18 @@
 """Why one user does or doesn't trust another, as data."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from trustgraph.core.answers import Answer, Side
+
 STATUSES = ("banned", "distrusted", "direct", "opposed", "inferred", "below_cut", "faint", "blocked", "unreached")
 _LISTED = 10
+
+
+def _unjudged() -> Answer:
+    return Answer("unknown", float("nan"), "community", "", "too_little", Side(0, 0, ()), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +44,8 @@ class Explanation:
     to the inferred weight and to the opposition. `paths` has path (a list of ids) and contribution, strongest first.
     `stale` is true when the stored TRUST_INF edge, or its absence, no longer matches this answer.
 
-    `verdict`, `chance` and `reason` are those of `assess`. They and the picture need the whole graph, so a client that
-    holds no snapshot reads one when they are first used.
+    `verdict`, `chance`, `view` and `reason` are those of `assess`. They and the picture need the whole graph, so a
+    client that holds no snapshot reads one when they are first used.
     """
 
     source: str
@@ -55,24 +60,28 @@ class Explanation:
     vouchers: pd.DataFrame = field(repr=False)
     objectors: pd.DataFrame = field(repr=False)
     paths: pd.DataFrame = field(repr=False)
-    _judge: Callable[[], tuple[str, float, str]] = field(repr=False, default=lambda: ("unknown", math.nan, ""))
+    _judge: Callable[[], Answer] = field(repr=False, default=_unjudged)
     _draw: Callable[["Explanation", bool], str] = field(repr=False, default=lambda why, notebook: "")
 
     @property
     def verdict(self) -> str:
-        return self._judge()[0]
+        return self._judge().verdict
 
     @property
     def chance(self) -> float:
-        return self._judge()[1]
+        return self._judge().chance
+
+    @property
+    def view(self) -> str:
+        return self._judge().view
 
     @property
     def reason(self) -> str:
-        return self._judge()[2]
+        return self._judge().reason
 
     @property
     def headline(self) -> str:
-        return headline(*self._judge())
+        return self._judge().headline
 
     def html(self) -> str:
         """The picture, as one page that needs no network."""
@@ -93,7 +102,3 @@ class Explanation:
 
     def __str__(self) -> str:
         return f"{self.headline} {self.sentence}"
-
-
-def headline(verdict: str, chance: float, reason: str) -> str:
-    return f"Verdict: {verdict}{'' if math.isnan(chance) else f' (chance of trust {chance:.2f})'}. {reason}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from trustgraph.core.explanations import headline
+from trustgraph.core.answers import headline
 from trustgraph.core.reports import aligned, counted, some_names
 
 _LISTED = 5
@@ -15,19 +15,26 @@ _LISTED = 5
 class UserReport:
     """The community's view of one user, who is at place `rank` among `users` by standing.
 
-    `vouchers` and `objectors` have user, say, weight and time, the largest say first. `history` has time, standing,
-    verdict, chance, vouchers and objectors, and is empty if no statement about the user has a time.
+    `why_established` says why the user is `established`, or isn't. `vouchers` and `objectors` have user, say, weight
+    and time, where `say` is what the statement counts for, the largest first. `history` has time, standing, verdict,
+    chance, vouchers and objectors, and is empty if no statement about the user has a time.
     """
 
     user: str
     verdict: str
     chance: float
+    view: str
     reason: str
     standing: float
     rank: int
     users: int
     anchor: bool
     banned: bool
+    vetted: bool
+    established: bool
+    why_established: str
+    credibility: float
+    say: float
     as_of: pd.Timestamp | None
     vouchers: pd.DataFrame = field(repr=False)
     objectors: pd.DataFrame = field(repr=False)
@@ -42,11 +49,12 @@ class UserReport:
         return self._draw(self, True)
 
     def summary(self) -> list[str]:
-        role = ", and is an anchor" if self.anchor else ""
         return [
             *([f"As of {self.as_of:%Y-%m-%d}."] if self.as_of else []),
             headline(self.verdict, self.chance, self.reason),
-            f"{self.user} has a standing of {self.standing:.3g}, at place {self.rank:,} of {self.users:,}{role}.",
+            f"{self.user} has a standing of {self.standing:.3g}, at place {self.rank:,} of {self.users:,}. "
+            f"Their credibility is {self.credibility:.2g}, and their say {self.say:.2g}.",
+            self.why_established,
         ]
 
     def lines(self) -> list[str]:
@@ -99,6 +107,19 @@ class WhatIf:
             *(aligned([("user", "verdict", "standing"), *rows]) if rows else []),
             *[f"and {len(self.moves) - len(rows):,} more"] * (len(self.moves) > len(rows)),
         ]
+
+
+@dataclass(frozen=True)
+class VetReport:
+    """`users` are those who were newly vetted, or no longer are."""
+
+    vetted: bool
+    users: list[str]
+
+    def lines(self) -> list[str]:
+        if not self.users:
+            return [f"Nothing to do: they are {'vetted already' if self.vetted else 'not vetted'}."]
+        return [f"{'Vetted' if self.vetted else 'No longer vetted:'} {some_names(self.users)}."]
 
 
 @dataclass(frozen=True)

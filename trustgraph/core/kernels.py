@@ -35,7 +35,8 @@ def run(kernel: Any, *arguments: Any) -> Any:
 
 
 def _cells(value: Any) -> int:
-    return sum(map(_cells, value)) if isinstance(value, tuple) else getattr(value, "size", 1)
+    """Named tuples are scratch memory, which is no measure of the work."""
+    return sum(map(_cells, value)) if type(value) is tuple else getattr(value, "size", 1)
 
 
 def _plain(kernel: Any) -> Any:

@@ -29,7 +29,7 @@ class Matrices:
     `settings` says how `inferred` was made, and is None where no inference has run. `focus` names the users
     whose neighbourhood this is, and is None for a whole graph. `times` has, under the name of a matrix, the
     Unix seconds of those of its cells that have a time; `times_of` lines them up with its `data`. The statements
-    of `banned` users stand in the matrices, and inference passes them over.
+    of `banned` users stand in the matrices, and inference passes them over. The operator has verified the `vetted`.
     """
 
     users: IdIndex
@@ -43,6 +43,7 @@ class Matrices:
     focus: tuple[str, ...] | None = None
     times: Mapping[str, csr_array] = field(default_factory=dict)
     banned: tuple[str, ...] = ()
+    vetted: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         """Kernels don't check their indexes."""

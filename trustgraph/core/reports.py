@@ -220,6 +220,7 @@ class Status:
     mapping: Mapping | None
     lease_holder: str | None
     calibrated_at: datetime | None
+    calibration_outdated: bool
     anchors: int
     banned: int
     model_saved_at: datetime | None
@@ -255,6 +256,8 @@ class Status:
         bans = f"{counted(self.banned, 'user')} banned"
         if not self.calibrated_at:
             return f"Verdicts are not calibrated: run `calibrate`. {bans}."
+        if self.calibration_outdated:
+            return f"Verdicts have no chance, as their calibration is from an earlier release: run `calibrate`. {bans}."
         anchors = counted(self.anchors, "anchor") if self.anchors else "no anchor: name some with `calibrate --anchor`"
         return f"Verdicts were calibrated {_age(self.calibrated_at)} ago, with {anchors}. {bans}."
 

@@ -8,6 +8,7 @@
 docs/inference.md has the rules on who is expanded and admitted, and what they guarantee.
 """
 
+from collections import deque
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -15,22 +16,45 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.inference.graph import Evidence
+from trustgraph.core.settings import InferenceSettings
+from trustgraph.inference.graph import Evidence, SignedGraph
 from trustgraph.inference.walk import Walk
 
 
 class Flow(Walk):
     """The default `Method`."""
 
-    kernel, lists_kernel = "trustgraph.inference.flow_kernel", "trustgraph.inference.flow_places"
+    def __init__(self, graph: SignedGraph, settings: InferenceSettings) -> None:
+        super().__init__(graph, settings)
+        # Fresh memory for a whole graph costs more than one flow does, so each call hands its own on.
+        self._spare: deque[tuple[Any, Any]] = deque()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_spare": deque()}
 
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
         cut = (self.settings.top_k, self.settings.min_weight)
-        sponsor, room = self._run("full_sponsor", int(source), int(target), *cut, kernel=self.lists_kernel)
+        sponsor, room = self._run("full_sponsor", int(source), int(target), *cut)
         return replace(super().evidence(source, target, paths), quota=(sponsor, room) if sponsor >= 0 else None)
 
     def halted(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self._run("halted_users", sources.astype(np.int32))
+
+    def _run(self, name: str, *arguments: Any) -> Any:
+        from trustgraph.core.kernels import run
+        from trustgraph.inference import flow_kernel, flow_places
+
+        try:
+            scratch, vouchers = self._spare.pop()
+        except IndexError:
+            scratch = flow_kernel.new_scratch(self.graph.size, len(self._gains))
+            vouchers = flow_places.new_vouchers(self.graph.size, self.graph.trust.nnz)
+        if hasattr(flow_places, name):
+            result = run(getattr(flow_places, name), *self._arrays, scratch, vouchers, *arguments)
+        else:
+            result = run(getattr(flow_kernel, name), *self._arrays, scratch, *arguments)
+        self._spare.append((scratch, vouchers))
+        return result
 
     def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         trust, distrust = (side[:, [target]].toarray().ravel() for side in (self.graph.trust, self.graph.distrust))

@@ -26,7 +26,7 @@ whole: Any = np.int64
 
 
 class Scratch(NamedTuple):
-    """One flow's state, in slots.
+    """One flow's state, in slots. Each kernel takes a clear one, and leaves it so.
 
     `reached[reached_ends[t - 1]:reached_ends[t]]` were first given weight by step t, and the like slice of `expanded`
     holds those whom step t expanded, with their `masses` and `walks`.
@@ -44,7 +44,6 @@ class Scratch(NamedTuple):
     ends: np.ndarray
 
 
-@compiled
 def new_scratch(size: int, steps: int) -> Scratch:
     return Scratch(
         np.zeros((size, 4)),
@@ -139,9 +138,10 @@ def sponsor_of(sums: np.ndarray, slots: np.ndarray, slot: int) -> int:
 
 
 @compiled
-def pair_values(trust: Arrays, distrust: Arrays, rules: Arrays, sources: np.ndarray, targets: np.ndarray) -> Arrays:
+def pair_values(
+    trust: Arrays, distrust: Arrays, rules: Arrays, scratch: Scratch, sources: np.ndarray, targets: np.ndarray
+) -> Arrays:
     """The weight, hops and opposition of each pair. A run of pairs with one source costs one flow."""
-    scratch = new_scratch(len(trust[3]), len(rules[0]))
     weights, hops, opposition = np.zeros(len(sources)), np.zeros(len(sources), np.int8), np.zeros(len(sources))
     for at, source in enumerate(sources):
         if at == 0 or source != sources[at - 1]:
@@ -161,9 +161,8 @@ def pair_values(trust: Arrays, distrust: Arrays, rules: Arrays, sources: np.ndar
 
 
 @compiled
-def halted_users(trust: Arrays, distrust: Arrays, rules: Arrays, sources: np.ndarray) -> Arrays:
+def halted_users(trust: Arrays, distrust: Arrays, rules: Arrays, scratch: Scratch, sources: np.ndarray) -> Arrays:
     """Pairs of a source and a user whom its flow never expands, though it would but for their opposition."""
-    scratch = new_scratch(len(trust[3]), len(rules[0]))
     owners, users = [whole(0)][:0], [whole(0)][:0]
     for source in sources:
         flow(trust, distrust, rules, whole(source), scratch)
@@ -178,9 +177,9 @@ def halted_users(trust: Arrays, distrust: Arrays, rules: Arrays, sources: np.nda
 
 
 @compiled
-def expansions(trust: Arrays, distrust: Arrays, rules: Arrays, source: int) -> Arrays:
+def expansions(trust: Arrays, distrust: Arrays, rules: Arrays, scratch: Scratch, source: int) -> Arrays:
     """The users that one flow expands, their mass, and where each step's users end."""
-    scratch = new_scratch(len(trust[3]), len(rules[0]))
     flow(trust, distrust, rules, source, scratch)
+    clear(trust, distrust, rules, source, scratch)
     count = scratch.ends[-1]
-    return rules[3][0][scratch.expanded[:count]], scratch.masses[:count].copy(), scratch.ends[:-1]
+    return rules[3][0][scratch.expanded[:count]], scratch.masses[:count].copy(), scratch.ends[:-1].copy()

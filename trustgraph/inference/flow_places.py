@@ -19,7 +19,6 @@ from trustgraph.inference.flow_kernel import (
     clear,
     flow,
     is_opposed,
-    new_scratch,
     sponsor_of,
     whole,
 )
@@ -54,8 +53,7 @@ class Vouchers(NamedTuple):
     earlier: np.ndarray
 
 
-@compiled
-def _new_vouchers(size: int, edges: int) -> Vouchers:
+def new_vouchers(size: int, edges: int) -> Vouchers:
     return Vouchers(
         np.zeros(size, np.uint32),
         np.empty(size + 1, np.uint32),
@@ -235,11 +233,17 @@ def _admit(
 
 @compiled
 def top_edges(
-    trust: Arrays, distrust: Arrays, rules: Arrays, sources: np.ndarray, top_k: int, min_weight: float
+    trust: Arrays,
+    distrust: Arrays,
+    rules: Arrays,
+    scratch: Scratch,
+    vouchers: Vouchers,
+    sources: np.ndarray,
+    top_k: int,
+    min_weight: float,
 ) -> Arrays:
     """How many edges each source keeps, and their targets, weights, hops and opposition, the heaviest first."""
     size, users = len(trust[3]), rules[3][0]
-    scratch, vouchers = new_scratch(size, len(rules[0])), _new_vouchers(size, len(trust[1]))
     room = len(sources) * (min(top_k, size) if top_k else size)
     counts, targets, hops = np.zeros(len(sources), np.int64), np.empty(room, np.int32), np.empty(room, np.int8)
     weights, opposition, filled = np.empty(room), np.empty(room), 0
@@ -259,24 +263,29 @@ def top_edges(
 
 @compiled
 def full_sponsor(
-    trust: Arrays, distrust: Arrays, rules: Arrays, source: int, target: int, top_k: int, min_weight: float
+    trust: Arrays,
+    distrust: Arrays,
+    rules: Arrays,
+    scratch: Scratch,
+    vouchers: Vouchers,
+    source: int,
+    target: int,
+    top_k: int,
+    min_weight: float,
 ) -> tuple[int, int]:
     """The full sponsor who cost the target their largest gift, and that room. -1 if no quota kept the target out."""
-    size, (users, slots) = len(trust[3]), rules[3]
-    scratch, vouchers = new_scratch(size, len(rules[0])), _new_vouchers(size, len(trust[1]))
+    users, slots = rules[3]
     flow(trust, distrust, rules, source, scratch)
     needed, slot = _admit(trust, rules, scratch, vouchers, top_k, min_weight)[1], slots[target]
     waiting = scratch.reached[_contenders(scratch, users, whole(WEIGHT), whole(0), min_weight)]
-    if not top_k or not (waiting == slot).any():
-        return -1, 0
-    taken = vouchers.taken.copy()
-    _give(trust, users, scratch, vouchers, _enlist(rules, scratch, vouchers, top_k))
-    gift, largest, blamed = whole(scratch.sums[slot, LAST_GIFT]), 0.0, 0
+    taken, gift, largest, blamed = vouchers.taken.copy(), whole(0), 0.0, 0
+    if top_k and (waiting == slot).any():
+        _give(trust, users, scratch, vouchers, _enlist(rules, scratch, vouchers, top_k))
+        gift = whole(scratch.sums[slot, LAST_GIFT]) * (scratch.sums[slot, SUPPORT] >= needed * TIE_MARGIN)
     while gift:
         full = _full_above(vouchers.above, vouchers.room, taken, vouchers.giver[gift])
         if full and vouchers.root[gift] >= largest:
             largest, blamed = vouchers.root[gift], full
         gift = whole(vouchers.earlier[gift])
-    if not blamed or scratch.sums[slot, SUPPORT] < needed * TIE_MARGIN:
-        return -1, 0
-    return whole(users[vouchers.slot[blamed]]), vouchers.room[blamed]
+    clear(trust, distrust, rules, source, scratch)
+    return (whole(users[vouchers.slot[blamed]]), vouchers.room[blamed]) if blamed else (-1, 0)

@@ -22,19 +22,21 @@ MOST_HALVINGS = 100
 class SignedGraph:
     """Statements as n × n CSR arrays of positive weights, with no diagonal. Positions follow the order of ids.
 
-    `times` is as in `Matrices`, and `banned` holds positions. `dropped` is the trust that each user gave to banned
-    ones, once `in_force` has taken those statements out.
+    `times` is as in `Matrices`, and `banned` and `vetted` hold positions. `dropped` is the trust that each user gave
+    to banned ones, once `in_force` has taken those statements out.
     """
 
     trust: csr_array
     distrust: csr_array
     times: Mapping[str, csr_array] = field(default_factory=dict)
     banned: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    vetted: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     dropped: np.ndarray | float = 0.0
 
     @classmethod
     def of(cls, data: Matrices) -> "SignedGraph":
-        return cls(data.trust, data.distrust, data.times, np.sort(data.users.positions(data.banned)))
+        banned, vetted = (np.sort(data.users.positions(users)) for users in (data.banned, data.vetted))
+        return cls(data.trust, data.distrust, data.times, banned, vetted)
 
     def times_of(self, sign: str) -> np.ndarray:
         """The time of each stored cell of "trust" or "distrust", or NaN."""
@@ -69,7 +71,8 @@ class SignedGraph:
         free = ~np.isin(np.arange(self.size), self.banned)
         trust = keep_cells(self.trust, free[row_of_cells(self.trust)] & free[self.trust.indices])
         distrust = keep_cells(self.distrust, free[row_of_cells(self.distrust)])
-        return SignedGraph(trust, distrust, self.times, dropped=(self.trust @ ~free) * free)
+        vetted = np.setdiff1d(self.vetted, self.banned)
+        return SignedGraph(trust, distrust, self.times, vetted=vetted, dropped=(self.trust @ ~free) * free)
 
     @cached_property
     def totals(self) -> np.ndarray:

@@ -30,7 +30,7 @@ class Walk:
     """The `Method` that sums walks."""
 
     # By name, as numba is imported only on first use.
-    kernel = lists_kernel = "trustgraph.inference.walk_kernel"
+    kernel = "trustgraph.inference.walk_kernel"
 
     def __init__(self, graph: SignedGraph, settings: InferenceSettings) -> None:
         self.graph = graph
@@ -45,8 +45,7 @@ class Walk:
 
     def edges(self, sources: np.ndarray) -> InferredEdges:
         sources = sources.astype(np.int32)
-        cut = (self.settings.top_k, self.settings.min_weight)
-        counts, *columns = self._run("top_edges", sources, *cut, kernel=self.lists_kernel)
+        counts, *columns = self._run("top_edges", sources, self.settings.top_k, self.settings.min_weight)
         return InferredEdges(np.repeat(sources, counts), *columns)
 
     def pairs(self, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:
@@ -88,10 +87,10 @@ class Walk:
     def _expansions(self, source: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self._run("expansions", int(source))
 
-    def _run(self, name: str, *arguments: Any, kernel: str | None = None) -> Any:
+    def _run(self, name: str, *arguments: Any) -> Any:
         from trustgraph.core.kernels import run
 
-        return run(getattr(import_module(kernel or self.kernel), name), *self._arrays, *arguments)
+        return run(getattr(import_module(self.kernel), name), *self._arrays, *arguments)
 
     def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         """What a visit to each user adds to the target's weight, and to their opposition."""

@@ -14,7 +14,7 @@ from trustgraph.inference.graph import SIGNS, SignedGraph
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Faults, Nodes, find_users, matrix_of, read_nodes
-from trustgraph.store.roles import read_banned
+from trustgraph.store.roles import read_banned, read_vetted
 from trustgraph.store.state import Store
 
 _TO_USERS, _TO_ITEMS = ("trust", "distrust", "inferred"), ("ratings", "events")
@@ -64,7 +64,12 @@ def _assembled(
     faults.warn()
     found["inferred"] = _unstated(found["inferred"], found["trust"] + found["distrust"])
     return Matrices(
-        users.index, items.index, **found, times=times, banned=tuple(users.index.ids[read_banned(tx, users)])
+        users.index,
+        items.index,
+        **found,
+        times=times,
+        banned=tuple(users.index.ids[read_banned(tx, users)]),
+        vetted=tuple(users.index.ids[read_vetted(tx, users)]),
     )
 
 

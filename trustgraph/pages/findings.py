@@ -20,8 +20,10 @@ def report_page(report: UserReport, notebook: bool = False) -> str:
     parts: list[Any] = [Paragraph(line) for line in report.summary()]
     parts.append(
         Paragraph(
-            "Standing is the trust that reaches an account from the community's anchors; an established member has 1 "
-            "or more. A witness's say is their standing, up to 1. The chance is that of a member's next statement "
+            "Standing is the trust that reaches an account from the community's anchors. Credibility falls as "
+            "established members object. A say is standing, up to 1, times credibility; a statement counts for less "
+            "if it is weak, one of very many objections, or by someone who is not established. "
+            "The chance is that of a member's next statement "
             "about this account being trust. It is an estimate from opinions, and no proof of conduct.",
             aside=True,
         )
@@ -62,7 +64,7 @@ def calibration_page(report: CalibrationReport) -> str:
 
     parts: list[Any] = [plain(line) for line in report.summary()]
     if quality := report.quality:
-        (header, *rows), (first, *_, last) = quality.table(), quality.lines()
-        parts += [Heading("Held out"), Paragraph(first), pd.DataFrame(rows, columns=header), plain(last)]
+        parts += [Heading("Held out"), Paragraph(quality.lines()[0])]
+        parts += [pd.DataFrame(rows, columns=header) for header, *rows in (quality.table(), quality.word_table())]
         parts.append(calibration_chart(quality))
     return document("Calibration", parts)

@@ -46,6 +46,18 @@ async def unban(user: Text, desk: ReadyDesk) -> Any:
     return {"result": "removed" if (await desk.edit(desk.live.set_ban, user, False)).users else "unchanged"}
 
 
+@router.put("/v1/vetted", response_model=Stored, responses=failures(404))
+async def vet(account: shapes.Account, desk: ReadyDesk) -> Any:
+    """Mark an account that you have verified. It is established, and has a full say while it is credible."""
+    return {"result": "added" if (await desk.edit(desk.live.set_vetted, account.user, True)).users else "unchanged"}
+
+
+@router.delete("/v1/vetted", response_model=Stored, responses=failures(404))
+async def unvet(user: Text, desk: ReadyDesk) -> Any:
+    """End an account's vetting."""
+    return {"result": "removed" if (await desk.edit(desk.live.set_vetted, user, False)).users else "unchanged"}
+
+
 @router.post("/v1/forget", response_model=shapes.Forgotten, responses=failures(404))
 async def forget(account: shapes.AnyAccount, desk: ReadyDesk) -> Any:
     """Remove all that is held on a user, from the graph, the model and memory. On a big graph this takes a while."""

@@ -4,6 +4,7 @@ import asyncio
 from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
 from fastapi import APIRouter, HTTPException, Query, Request
 
 from trustgraph.core.ids import as_id, as_ids
@@ -28,8 +29,17 @@ async def assess(asked: shapes.AssessRequest, desk: ReadyDesk, request: Request)
 def assessments(snapshot: Snapshot, source: str | None, targets: list[str], discreet: bool) -> list[dict[str, Any]]:
     answers = snapshot._answers([source] * len(targets), targets, discreet)
     return [
-        {"target": target, "verdict": verdict, "chance": None if np.isnan(chance) else chance, "reason": reason}
-        for target, (verdict, chance, reason) in zip(targets, answers, strict=True)
+        vars(answer)
+        | {
+            "target": target,
+            "chance": None if np.isnan(answer.chance) else answer.chance,
+            "evidence": {
+                "ground": answer.ground,
+                "vouchers": vars(answer.vouchers),
+                "objectors": answer.objectors and vars(answer.objectors),
+            },
+        }
+        for target, answer in zip(targets, answers, strict=True)
     ]
 
 
@@ -40,16 +50,27 @@ async def explain(source: Text, target: Text, desk: ReadyDesk, request: Request)
 
     def explained() -> dict[str, Any]:
         snapshot = desk.snapshot
-        why = plain(snapshot.explain(source, target)) | assessments(snapshot, source, [target], discreet)[0]
-        return why | {"sentence": None, "objectors": None} if discreet else why
+        why = plain((snapshot._without_distrust if discreet else snapshot).explain(source, target))
+        hidden = dict.fromkeys(("status", "sentence", "opposition", "objectors") if discreet else ())
+        return assessments(snapshot, source, [target], discreet)[0] | why | hidden
 
     return await desk.quick(explained)
 
 
 @router.get("/v1/trusted", response_model=shapes.TrustedUsers, responses=failures(404))
-async def trusted(user: Text, desk: ReadyDesk, limit: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 100) -> Any:
+async def trusted(
+    user: Text, desk: ReadyDesk, request: Request, limit: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 100
+) -> Any:
     """Whom a user trusts, directly and then by inference, the largest weight first."""
-    return {"results": await desk.quick(lambda: plain(desk.snapshot.trusted(user, limit)))}
+    listing = _trusted_discreetly if is_discreet(request) else Snapshot.trusted
+    return {"results": await desk.quick(lambda: plain(listing(desk.snapshot, user, limit)))}
+
+
+def _trusted_discreetly(snapshot: Snapshot, user: str, limit: int) -> pd.DataFrame:
+    """Inference that heeds distrust would show who objects, so the verdict does the filtering."""
+    table = snapshot._without_distrust.trusted(user).assign(opposition=np.nan)
+    answers = snapshot._answers([user] * len(table), table["user"].tolist(), discreet=True)
+    return table[(table["hops"] == 1) | np.array([answer.verdict == "trust" for answer in answers], bool)][:limit]
 
 
 @router.post("/v1/recommend", response_model=shapes.Recommendations, responses=failures(409))

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt, StrictStr
 
+from trustgraph.core.answers import Ground, View
 from trustgraph.core.ids import MAX_ID_LENGTH, as_id
 from trustgraph.core.tables.rows import MAX_WEIGHT
 
@@ -56,11 +57,29 @@ class AssessRequest(Asked):
     targets: Ids
 
 
+class Side(BaseModel):
+    """The witnesses on one side who have any say: how many, their say in all, and the weightiest three."""
+
+    count: int
+    say: Annotated[float | None, Field(description="Null for the read-only token.")]
+    witnesses: list[str]
+
+
+class Evidence(BaseModel):
+    """The reason as fields, for your own wording. `ground` is what decided."""
+
+    ground: Ground
+    vouchers: Side
+    objectors: Annotated[Side | None, Field(description="Null for the read-only token.")]
+
+
 class Assessment(BaseModel):
     target: str
     verdict: Verdict
     chance: Chance
+    view: Annotated[View, Field(description="Whose view decided.")]
     reason: str
+    evidence: Evidence
 
 
 class Assessments(BaseModel):
@@ -78,10 +97,10 @@ class Chain(BaseModel):
 
 
 class Why(Assessment):
-    """For the read-only token, `sentence` and `objectors` are null."""
+    """For the read-only token, paths ignore distrust, and all that would show an objector is null."""
 
     source: str
-    status: str
+    status: str | None
     sentence: str | None
     weight: float | None
     opposition: float | None
@@ -176,11 +195,17 @@ class Report(BaseModel):
     user: str
     verdict: Verdict
     chance: Chance
+    view: View
     reason: str
     standing: float
     rank: int
     anchor: bool
     banned: bool
+    vetted: bool
+    established: bool
+    why_established: str
+    credibility: float
+    say: float
     vouchers: list[Witness]
     objectors: list[Witness]
 

@@ -1,4 +1,4 @@
-"""Bans and anchors. They are labels, so that they follow a renamed user, and anyone's Cypher can see them."""
+"""Bans, vetting and anchors. They are labels, so they follow a renamed user, and anyone's Cypher can see them."""
 
 import numpy as np
 
@@ -19,5 +19,13 @@ def read_banned(tx: Transaction, users: Nodes) -> np.ndarray:
 
 
 def read_anchors(tx: Transaction, users: Nodes) -> np.ndarray:
-    found = users.find(tx.one("anchors_read")["nodes"])
+    return _labelled(tx, users, "anchors_read")
+
+
+def read_vetted(tx: Transaction, users: Nodes) -> np.ndarray:
+    return _labelled(tx, users, "vetted_read")
+
+
+def _labelled(tx: Transaction, users: Nodes, query: str) -> np.ndarray:
+    found = users.find(tx.one(query)["nodes"])
     return np.sort(found[found >= 0])

@@ -67,7 +67,7 @@ class Store:
             scan_age=row.get("scan_age"),
             holder=row.get("holder"),
             token=state.get("lease_token"),
-            calibration=Calibration(**json.loads(state["calibration"])) if "calibration" in state else None,
+            calibration=Calibration.from_stored(json.loads(state["calibration"])) if "calibration" in state else None,
             standing_written="standing_at" in state,
         )
 

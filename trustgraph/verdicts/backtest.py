@@ -1,21 +1,34 @@
 """Test verdicts on held-out statements, beside counting."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
-from trustgraph.core.calibration import SignQuality, VerdictQuality
+from trustgraph.core.calibration import Calibration, SignQuality, VerdictQuality, WordQuality
 from trustgraph.core.progress import task
 from trustgraph.core.sparse import pair_keys
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.inference.holdout import Statements, before, hide
-from trustgraph.verdicts.community import most_trusted
+from trustgraph.verdicts.anchors import anchors_or_none
+from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.fitting import calibrate, heard_in, threshold, walks_for
-from trustgraph.verdicts.rules import chances, verdicts
+from trustgraph.verdicts.rules import chances, second_pass, verdicts
 from trustgraph.verdicts.trials import Trial, by_week, joined, sampled
 
 HIDDEN_SHARE, LATEST_SHARE = 0.2, 0.3
+PLAIN_RULE = "some praise and no complaint"
 _DECILES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    """A `fit` on the `known` part of a graph, and its `quality` on the rest, or None with too little to fit on."""
+
+    known: SignedGraph
+    anchors: np.ndarray
+    fit: Calibration
+    quality: VerdictQuality | None
 
 
 def held_out(
@@ -38,40 +51,51 @@ def backtest(
     split: str,
     seed: int = 0,
     walks: int | None = None,
-) -> VerdictQuality | None:
-    """None with too little to fit on. Without `anchors`, they are chosen from what is left to fit on."""
+) -> Backtest:
+    """Without `anchors`, they are chosen from what is left to fit on."""
     known, trials = held_out(graph, split, seed, walks)
-    anchors = most_trusted(known) if anchors is None else anchors
+    anchors = anchors_or_none(known) if anchors is None else anchors
     fit = calibrate(known, anchors, precision, split)
-    if not fit.fitted:
-        return None
+    return Backtest(known, anchors, fit, _tested(fit, anchors, trials) if fit.fitted else None)
+
+
+def _tested(fit: Calibration, anchors: np.ndarray, trials: Iterable[Trial]) -> VerdictQuality:
     with task("Testing verdicts"):
         rows = joined(
-            heard_in(trial, anchors, fit.scale, fit.cap) | outcomes(number, trial)
+            heard_in(trial, second_pass(Community(trial.graph, anchors, fit.scale, fit.cap), fit))
+            | outcomes(number, trial)
             for number, trial in enumerate(trials)
         )
     chance, trusted, weights = chances(rows, fit), rows["trusted"], rows["weights"]
     scored = (
-        sign_quality(name, scores, rows, precision)
+        sign_quality(name, scores, rows, fit.precision)
         for name, scores in (("verdicts", chance), ("counting", rows["counting"]))
     )
-    warned = weights * (verdicts(rows, chance, fit) == "avoid")
-    rightly = warned @ ~trusted
-    counts = int(trusted.sum()), int((~trusted).sum())
-    return VerdictQuality(
-        split, *counts, precision, tuple(scored), _ratio(rightly, weights @ ~trusted), _ratio(rightly, warned.sum())
+    words = verdicts(rows, chance, fit)
+    given = {word: words == word for word in ("avoid", "caution", "unknown", "trust")} | {PLAIN_RULE: rows["spotless"]}
+    by_word = (
+        WordQuality(
+            word,
+            float(weights @ chosen / weights.sum()),
+            _ratio(weights @ (chosen & ~trusted), weights @ chosen),
+            _ratio(weights @ (chosen & ~trusted), weights @ ~trusted),
+        )
+        for word, chosen in given.items()
     )
+    counts = int(trusted.sum()), int((~trusted).sum())
+    return VerdictQuality(fit.split, *counts, fit.precision, tuple(scored), tuple(by_word))
 
 
 def outcomes(number: int, trial: Trial) -> dict[str, np.ndarray]:
     """What `sign_quality` needs, and "counting": the target's share of trust, after four for and one against.
 
-    A viewer counts anew in each week, as a change of habit would else reorder their targets.
+    A "spotless" target has some praise and no complaint. A viewer counts anew in each week.
     """
     graph, held = trial.graph, trial.held
     fans, critics = (np.bincount(side.indices, minlength=graph.size) for side in (graph.trust, graph.distrust))
     return {
         "counting": ((fans + 4) / (fans + critics + 5))[held.targets],
+        "spotless": ((fans > 0) & (critics == 0))[held.targets],
         "viewers": pair_keys(number, held.sources),
         "trusted": held.trusted,
         "weights": trial.weights,

@@ -1,131 +1,108 @@
-"""The community's view: everyone's standing, by the trust that reaches them from the anchors."""
+"""Whose word counts: everyone's standing, credibility and say, and who is established."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from copy import copy
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
-from trustgraph.core.dates import DAY, now
+from trustgraph.core.dates import DAY
 from trustgraph.core.sparse import cells_of_rows, row_of_cells, with_values
-from trustgraph.inference.graph import SIGNS, SignedGraph
+from trustgraph.inference.graph import SignedGraph
+from trustgraph.verdicts.testimony import Testimony, weighted_quantile
 
-ANCHORS = 20
 STOP, STEPS = 0.15, 30
-RECENT_HALF_LIFE = 30 * DAY
-_QUORUM = 5
-# Those with a full say hold this share of all visits, and a weight counts in full from this quantile up.
-_FULL_SAY, _FULL_WEIGHT = 0.9, 0.5
-
-
-def most_trusted(graph: SignedGraph) -> np.ndarray:
-    """Anchors for a graph that names none: those with the most trusters inside its largest strongly connected part."""
-    trust = graph.in_force.trust
-    if not trust.nnz:
-        return np.empty(0, np.int64)
-    parts = connected_components(trust, connection="strong")[1]
-    sizes = np.bincount(parts)[parts]
-    if sizes.max() < 2:
-        return np.empty(0, np.int64)
-    inside = parts == parts[sizes.argmax()]
-    fans = np.bincount(trust.indices, inside[row_of_cells(trust)], graph.size) * inside
-    return np.sort(np.argsort(-fans, kind="stable")[: min(ANCHORS, sizes.max())])
-
-
-@dataclass(frozen=True, eq=False)
-class Testimony:
-    """All statements, ordered by target. A question is about few, so most columns are worked out only for those.
-
-    `weight` and `time` are in the graph's order, trust first, and `places` leads there.
-    """
-
-    starts: np.ndarray
-    witness: np.ndarray
-    trusts: np.ndarray
-    places: np.ndarray
-    weight: np.ndarray
-    time: np.ndarray
-    cap: float
-    present: float
-
-    def strength(self, cells: np.ndarray) -> np.ndarray:
-        """Up to 1."""
-        return np.minimum(self.weight[self.places[cells]] / self.cap, 1)
-
-    def recency(self, cells: np.ndarray) -> np.ndarray:
-        """The share that fading leaves, which is nothing without a time."""
-        age = np.maximum(self.present - self.time[self.places[cells]], 0)
-        return np.where(np.isnan(age), 0, np.exp2(age / -RECENT_HALF_LIFE))
-
-    def about(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The statements about these users, and for each its target's place among them. -1 is nobody."""
-        return cells_of_rows(self.starts, targets)
+# So many established accounts of this credibility establish another. Among fewer anchors than that, one anchor does.
+VOUCHERS, CREDIBLE, FEW_ANCHORS = 2, 0.5, 10
+# At this share of opposition, credibility is gone.
+DISCREDITED = 0.3
+BENEFIT_OF_DOUBT = 2
+_HALF_LIFE, _ROUNDS = 90 * DAY, 2
+# Those with a standing of 1 or more hold this share of all visits.
+_FULL_SAY = 0.9
 
 
 class Community:
     """`scale` turns visits into standing, and `cap` is the weight that counts in full.
 
-    Left out, both come from accounts with standing alone, so that those whom nobody trusts can't move them.
+    Left out, both come from accounts with standing alone, so that those whom nobody trusts can't move them. `dispute`
+    is the share of opposition behind an account's credibility. An anchor has one too, though it costs no say.
     """
 
     def __init__(
         self, graph: SignedGraph, anchors: np.ndarray, scale: float | None = None, cap: float | None = None
     ) -> None:
-        self.graph = graph.in_force
-        self.anchors = anchors[~np.isin(anchors, graph.banned)]
-        trust = self.graph.trust
-        self._shares = with_values(trust, trust.data / np.repeat(self.graph.totals, np.diff(trust.indptr)))
+        self.graph, everyone = graph.in_force, np.arange(graph.size)
+        self.anchors = np.setdiff1d(anchors, graph.banned)
+        self.is_anchor = np.isin(everyone, self.anchors)
+        self.is_vetted = np.isin(everyone, self.graph.vetted)
         # By coordinates, a product is one long loop. With so few cells a row, that is much the faster.
-        self._degrees, self._into = np.diff(trust.indptr), self._shares.T.tocoo(copy=False)
-        visits = arriving = np.bincount(self.anchors, minlength=graph.size) * STOP / max(len(self.anchors), 1)
+        self._into = shares_of(self.graph).T.tocoo(copy=False)
+        self.credibility = np.where(np.isin(everyone, graph.banned), 0.0, 1.0)
+        visits = self._visits()
+        self.scale = scale or 1 / weighted_quantile(visits, visits, 1 - _FULL_SAY)
+        self._settle(visits)
+        self.testimony = testimony = Testimony(self.graph, self.say, cap)
+        self.dispute = np.zeros(graph.size)
+        forces = [testimony.force]
+        forces += [testimony.force * testimony.recency(slice(None), _HALF_LIFE)] * (testimony.present > -np.inf)
+        sides, unbanned = [testimony.as_sides(force) for force in forces], self.credibility
+        for _ in range(_ROUNDS):
+            self.dispute = np.max([self._dispute(*pair) for pair in sides], axis=0)
+            self._believe(unbanned * np.maximum(1 - (self.dispute / DISCREDITED) ** 2, 0))
+
+    def silencing(self, users: np.ndarray) -> "Community":
+        """The community in which these users have no credibility, anchors aside."""
+        other, credibility = copy(self), self.credibility.copy()
+        credibility[users] = 0
+        other._believe(credibility)
+        return other
+
+    def _believe(self, credibility: np.ndarray) -> None:
+        credibility[self.anchors] = 1
+        if not np.array_equal(credibility, self.credibility):
+            self.credibility = credibility
+            self._settle(self._visits())
+
+    def _visits(self) -> np.ndarray:
+        visits = arriving = self.is_anchor * (STOP / max(len(self.anchors), 1))
+        passed_on = (1 - STOP) * self.credibility
         for _ in range(STEPS - 1):
-            arriving = (1 - STOP) * (self._into @ arriving)
+            arriving = self._into @ (arriving * passed_on)
             visits = visits + arriving
-        self.scale = scale or 1 / _quantile(visits, visits, 1 - _FULL_SAY)
+        return visits
+
+    def _settle(self, visits: np.ndarray) -> None:
         self.standing = self.scale * visits
-        self.say = np.minimum(self.standing, 1)
-        self.cap = cap or self._usual_cap()
+        self.say = np.where(self.is_vetted, 1, np.minimum(self.standing, 1)) * self.credibility
+        self.established = self._established()
 
-    def step(self, mass: np.ndarray) -> np.ndarray:
-        """Where each column of mass arrives. While few users hold any, only their statements are read."""
-        holders = np.flatnonzero(mass.reshape(len(mass), mass[:1].size).any(axis=1))
-        if self._degrees[holders].sum() < self._shares.nnz / 3:
-            return self._shares[holders].T @ mass[holders]
-        return (self._into @ mass[:, 0])[:, None] if mass.shape[1:] == (1,) else self._shares.T @ mass
+    @property
+    def votes(self) -> np.ndarray:
+        """What each account's trust does towards establishing another, if it is established itself."""
+        return np.where(self.is_anchor & (len(self.anchors) < FEW_ANCHORS), VOUCHERS, self.credibility >= CREDIBLE)
 
-    def _usual_cap(self) -> float:
-        sides = [getattr(self.graph, sign) for sign in SIGNS]
-        says = np.concatenate([self.say[row_of_cells(side)] for side in sides])
-        return _quantile(np.concatenate([side.data for side in sides]), says, _FULL_WEIGHT)
+    def _established(self) -> np.ndarray:
+        trust, votes, received = self.graph.trust, self.votes, np.zeros(self.graph.size, np.int64)
+        established = self.is_anchor | self.is_vetted
+        newcomers = np.flatnonzero(established)
+        while len(newcomers):
+            cells, owner = cells_of_rows(trust.indptr, newcomers)
+            trusted = trust.indices[cells]
+            np.add.at(received, trusted, votes[newcomers][owner])
+            trusted = trusted[~established[trusted]]
+            newcomers = np.unique(trusted[received[trusted] >= VOUCHERS])
+            established[newcomers] = True
+        return established
 
-    def _present(self, starts: np.ndarray, time: np.ndarray) -> float:
-        """The latest time since which a quorum has spoken, so that one edit or a few fakes can't move it."""
-        past, latest = np.flatnonzero(time <= now()), np.full(self.graph.size, -np.inf)
-        np.maximum.at(latest, (np.searchsorted(starts, past, side="right") - 1) % max(len(latest), 1), time[past])
-        says = self.say * np.isfinite(latest)
-        if not says.any():
-            return -np.inf
-        return _quantile(latest, says, 1 - min(_QUORUM / says.sum(), 0.5))
-
-    @cached_property
-    def testimony(self) -> Testimony:
-        trust, distrust, size = self.graph.trust, self.graph.distrust, self.graph.size
-        weight, target = (np.concatenate([getattr(trust, a), getattr(distrust, a)]) for a in ("data", "indices"))
-        # A transposition sorts by counting, which is several times as fast as argsort.
-        starts = np.concatenate([trust.indptr, distrust.indptr[1:] + trust.nnz])
-        places = np.arange(len(target), dtype=target.dtype)
-        by_target = csr_array((places, target, starts), shape=(2 * size, size)).tocsc()
-        trusts, time = by_target.indices < size, np.concatenate([self.graph.times_of(sign) for sign in SIGNS])
-        witness = np.where(trusts, by_target.indices, by_target.indices - size)
-        columns = witness, trusts, by_target.data, weight, time
-        return Testimony(by_target.indptr.astype(np.int64), *columns, self.cap, self._present(starts, time))
+    def _dispute(self, praise: csr_array, objections: csr_array) -> np.ndarray:
+        """The largest objector is left out, so that nobody can take another's say alone."""
+        say, largest = self.say * self.established, np.zeros(self.graph.size)
+        each = say[row_of_cells(objections)] * objections.data
+        np.maximum.at(largest, objections.indices, each)
+        against = np.bincount(objections.indices, each, self.graph.size)
+        return (against - largest) / (say @ praise + against + BENEFIT_OF_DOUBT)
 
 
-def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
-    counted = weights > 0
-    return (
-        float(np.quantile(values[counted], share, weights=weights[counted], method="inverted_cdf"))
-        if counted.any()
-        else 1.0
-    )
+def shares_of(graph: SignedGraph) -> csr_array:
+    """Each trust statement's share of all that its speaker gave."""
+    return with_values(graph.trust, graph.trust.data / np.repeat(graph.totals, np.diff(graph.trust.indptr)))

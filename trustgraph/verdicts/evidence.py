@@ -1,148 +1,105 @@
-"""What speaks for and against a target. Witnesses count by the trust that reaches them, never by their number."""
+"""What speaks for and against a target. Witnesses count by their say, never by their number."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from trustgraph.core.sparse import cells_at, row_of_cells, rows_of
+from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.threads import threaded
-from trustgraph.verdicts.community import STOP, Community
+from trustgraph.inference.flow import Flow
+from trustgraph.verdicts.community import Community
 
-HOPS = 6
-NEAR_SURVIVAL = 0.15
-_BLOCK_CELLS = 2**20
+PAIRS_AT_ONCE = 2000
 
-# Each kind of evidence, and the only sign that its coefficient may have.
-OF_COMMUNITY = {
-    "standing": 1,
-    "community for": 1,
-    "community against": -1,
-    "community lately for": 1,
-    "community lately against": -1,
-}
-COUNTS = {"trusts": 1, "distrusts": -1, "trusts lately": 1, "distrusts lately": -1, "distrusts the viewer": -1}
-OF_VIEWER = {
-    **{
-        f"{circle} {side}": sign
-        for circle in ("near", "wide", "wide lately", "alike")
-        for side, sign in (("for", 1), ("against", -1))
-    },
-    **COUNTS,
-}
+
+def _both_sides(*circles: str) -> dict[str, int]:
+    return {f"{circle} {side}": sign for circle in circles for side, sign in (("for", 1), ("against", -1))}
+
+
+# Each kind of evidence in a fit, and the only sign that its coefficient may have.
+OF_COMMUNITY = {"standing": 1, **_both_sides("community", "community lately")}
+OF_VIEWER = {**_both_sides("friends", "circle", "near lately", "alike"), "distrusts the viewer": -1}
 Amounts = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
 class Hearing:
-    """The statements about some targets: their places in the `Testimony`, and their target's among those asked about.
+    """What the witnesses of some pairs say.
 
-    `says` has, for each circle, each statement's strength times its witness's say there.
+    `named` has the weightiest, by pair and then against or for, filled up with -1. `counts` is what each statement
+    counts for in words, in the order of `Testimony.about`. Besides the evidence of a fit, `amounts` has the target's
+    own "dispute", whether they are an "anchor", and these, each with "for" and "against":
+
+    - "words", the sum of `counts`; "backing", its part from the established; "assured", that from the vetted;
+    - the "largest" part of the backing, how many witnesses are "heard" at all, and how many are "near";
+    - whether the viewer has made an "own" statement, and whether the target has "returned" a distrust.
+
+    For a viewer, friends count as established and as vetted, and they and the circle are near.
     """
 
-    cells: np.ndarray
-    owner: np.ndarray
-    strength: np.ndarray
-    recency: np.ndarray
-    says: Amounts
     amounts: Amounts
-
-    @property
-    def say(self) -> np.ndarray:
-        """What each statement counts for in all."""
-        return self.says["community"] + self.says.get("wide", 0) + self.says.get("near", 0)
+    named: np.ndarray
+    counts: np.ndarray
 
 
 class Witnesses:
-    """Hears the witnesses of any pairs. Threads may share one."""
+    """Hears the witnesses of any pairs. Threads may share one. A target of -1 is unknown, and has none."""
 
     def __init__(self, community: Community) -> None:
-        self.community, self.testimony = community, community.testimony
-        self._said = np.diff(community.graph.trust.indptr + community.graph.distrust.indptr)
-        self._standing = np.append(community.standing, 0)  # For a target of -1, who is unknown.
-
-    def of_community(self, targets: np.ndarray) -> Hearing:
-        cells, owner = self.testimony.about(targets)
-        strength, recency = self.testimony.strength(cells), self.testimony.recency(cells)
-        says = {"community": self.community.say[self.testimony.witness[cells]] * strength}
-        says["community lately"] = says["community"] * recency
-        amounts = self._sums(cells, owner, says, len(targets)) | {"standing": self._standing[targets]}
-        return Hearing(cells, owner, strength, recency, says, amounts)
-
-    def of_pairs(self, sources: np.ndarray, targets: np.ndarray) -> Hearing:
-        """It needs memory for each distinct source times all users: see `blocks`."""
-        shared, (viewers, column) = self.of_community(targets), np.unique(sources, return_inverse=True)
-        cells, owner, strength = shared.cells, shared.owner, shared.strength
-        at = self.testimony.witness[cells], column[owner]
-        near, wide = self._visits(viewers, at)
-        agreement, habits = self._opinions(viewers)
-        friends = habits["trusts"]
-        lengths = np.sqrt(np.maximum(self._said[at[0]] * self._said[sources[owner]].astype(float), 1))
-        agreement = agreement[at] / lengths * (at[0] != sources[owner])
-        # A viewer's foes have no say for that viewer.
-        heeded = cells_at(self.community.graph.distrust, sources[owner], at[0]) == 0
-        says = {circle: values * heeded for circle, values in shared.says.items()}
-        says |= {
-            "near": np.minimum(near * friends[at[1]], 1) * strength,
-            "wide": np.minimum(wide * self.community.scale, 1) * strength,
-            "alike": np.maximum(agreement, 0) * says["community"],
-        }
-        says["wide lately"] = says["wide"] * shared.recency
-        amounts = self._sums(cells, owner, says, len(targets)) | {name: habit[column] for name, habit in habits.items()}
-        # B controls this, so it counts by B's say.
-        amounts["distrusts the viewer"] = (cells_at(self.community.graph.distrust, targets, sources) > 0) * np.minimum(
-            self._standing[targets], 1
+        self.community, graph = community, community.graph
+        self._statements = np.diff(graph.trust.indptr + graph.distrust.indptr).astype(np.int64)
+        self._said = tuple(
+            (side.indptr.astype(np.int64), side.indices.astype(np.int32)) for side in (graph.trust, graph.distrust)
         )
-        return replace(shared, says=says, amounts=shared.amounts | amounts)
+        self._witnesses = (
+            *(community.say, community.credibility, community.standing, community.established, community.is_vetted),
+            *(self._statements, np.bincount(graph.trust.indices, minlength=graph.size)),
+        )
+        own = {"standing": community.standing, "dispute": community.dispute, "anchor": community.is_anchor}
+        self._own = {name: np.append(values, 0) for name, values in (own | {"say": community.say}).items()}
 
-    def blocks(self, sources: np.ndarray) -> list[np.ndarray]:
-        """The places of the pairs, cut so that each part has few enough distinct sources."""
-        order = np.argsort(sources, kind="stable")
-        firsts = np.flatnonzero(np.diff(sources[order], prepend=-1))
-        return np.split(order, firsts[:: max(_BLOCK_CELLS // max(self.community.graph.size, 1), 1)])[1:]
+    def of_community(self, targets: np.ndarray, discreet: bool = False) -> Hearing:
+        return self._hear(np.full(len(targets), -1), targets, discreet, personal=False)
 
-    def amounts(self, sources: np.ndarray, targets: np.ndarray) -> Amounts:
-        amounts, blocks = {name: np.zeros(len(sources)) for name in OF_COMMUNITY | OF_VIEWER}, self.blocks(sources)
-        for block, heard in zip(
-            blocks, threaded(lambda some: self.of_pairs(sources[some], targets[some]), blocks), strict=True
-        ):
-            for name, values in heard.amounts.items():
-                amounts[name][block] = values
-        return amounts
+    def of_pairs(self, viewers: np.ndarray, targets: np.ndarray, discreet: bool = False) -> Hearing:
+        """A viewer's friends are established for that viewer, and foes have no say. Viewers should stand in runs.
 
-    def _visits(self, viewers: np.ndarray, at: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        """Cells of users × viewers, for a short walk and a long one. Neither passes a foe or the viewer."""
-        foes, own = rows_of(self.community.graph.distrust, viewers), np.arange(len(viewers))
-        shunned = np.concatenate([viewers, foes.indices]), np.concatenate([own, row_of_cells(foes)])
-        arriving, (near, wide) = np.zeros((self.community.graph.size, len(viewers))), np.zeros((2, len(at[0])))
-        arriving[viewers, own] = 1
-        for hop in range(HOPS - 1):
-            arriving = self.community.step(arriving)
-            arriving[shunned] = 0
-            near += NEAR_SURVIVAL**hop * arriving[at]
-            wide += STOP * (1 - STOP) ** hop * arriving[at]
-        return near, wide
+        Where the viewer trusts the target, only later objections are heard. A `discreet` hearing has only the evidence
+        of the community's fit, and no objection in it depends on what the viewer has said of a witness.
+        """
+        hearing = self._hear(viewers, targets, discreet, personal=not discreet)
+        if not discreet:
+            # The target controls this, so it counts by the target's say.
+            hearing.amounts["distrusts the viewer"] = hearing.amounts["returned against"] * hearing.amounts["say"]
+        return hearing
 
-    def _sums(self, cells: np.ndarray, owner: np.ndarray, says: Amounts, count: int) -> Amounts:
-        slot, amounts = 2 * owner + self.testimony.trusts[cells], {}
-        for circle, values in says.items():
-            amounts[f"{circle} against"], amounts[f"{circle} for"] = (
-                np.bincount(slot, values, 2 * count).reshape(-1, 2).T
-            )
-        return amounts
+    def amounts(self, viewers: np.ndarray, targets: np.ndarray) -> Amounts:
+        """For any number of pairs, ordered by viewer. "speaks" says whether the viewer has made any statement."""
+        runs = np.split(np.arange(len(viewers)), np.searchsorted(viewers, viewers[PAIRS_AT_ONCE::PAIRS_AT_ONCE]))
+        parts = list(threaded(lambda run: self.of_pairs(viewers[run], targets[run]).amounts, runs))
+        amounts = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return amounts | {"speaks": self._statements[viewers] > 0}
 
-    def _opinions(self, viewers: np.ndarray) -> tuple[np.ndarray, Amounts]:
-        """Users × viewers: the product of their signs. And how much each viewer trusts and distrusts."""
-        graph, testimony, size = self.community.graph, self.testimony, len(self._said)
-        sides = [rows_of(side, viewers) for side in (graph.trust, graph.distrust)]
-        speaker, spoken_of = np.concatenate(list(map(row_of_cells, sides))), np.concatenate([s.indices for s in sides])
-        cells, own = testimony.about(spoken_of)
-        witness, column, trusts = testimony.witness[cells], speaker[own], own < sides[0].nnz
-        signs = np.where(testimony.trusts[cells] == trusts, 1.0, -1.0)
-        agreement = np.bincount(witness.astype(np.int64) * len(viewers) + column, signs, size * len(viewers))
-        said = (witness == viewers[column]) & (signs > 0)
-        habits = {
-            verb + when: np.bincount(column[said], (trusts[said] == sign) * counts, len(viewers)).astype(float)
-            for verb, sign in (("trusts", True), ("distrusts", False))
-            for when, counts in (("", 1.0), (" lately", testimony.recency(cells[said])))
+    def _hear(self, viewers: np.ndarray, targets: np.ndarray, discreet: bool, personal: bool) -> Hearing:
+        from trustgraph.core.kernels import run
+        from trustgraph.verdicts.evidence_kernel import KINDS, hear
+
+        circles = np.empty(0, np.int32), np.empty(0, np.int32)
+        if personal:
+            edges = self._flow.edges(np.unique(viewers))
+            circles = edges.source, edges.target
+        graph = self.community.testimony.by_target, self._witnesses, self._said, circles
+        sums, named, counts = run(hear, *graph, viewers.astype(np.int64), targets.astype(np.int64), discreet)
+        amounts = {
+            name: sums[:, kind, side]
+            for kind, circle in enumerate(KINDS)
+            for side, name in enumerate((f"{circle} against", f"{circle} for"))
+            if personal or name not in OF_VIEWER
         }
-        return agreement.reshape(size, -1), habits
+        return Hearing(amounts | {name: values[targets] for name, values in self._own.items()}, named, counts)
+
+    @cached_property
+    def _flow(self) -> Flow:
+        """With the default settings, whatever the graph's own, so that a fit holds under any."""
+        return Flow(self.community.graph, InferenceSettings())

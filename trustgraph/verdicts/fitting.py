@@ -14,20 +14,25 @@ from trustgraph.inference.graph import SignedGraph
 from trustgraph.inference.holdout import Statements
 from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.evidence import OF_COMMUNITY, OF_VIEWER, Amounts, Witnesses
-from trustgraph.verdicts.rules import chances, has_evidence, levels, speaks
+from trustgraph.verdicts.rules import chances, has_real_objection, levels
 from trustgraph.verdicts.trials import Trial, by_fold, by_week, joined
 
 LEAST_OF_EACH_SIGN = 30
 # Walks for one fit: this many over the number of statements, within bounds.
 _WALK_BUDGET, _WALKS = 2_000_000_000, (1000, 20_000)
 _RIDGE = 1.0
+# In a precision, the surest warnings make up for the others, which could be of targets that are likely fine.
+_HIGHEST_AVOIDED = 0.7
 # A speaker's statements count in full from this say up, so that fakes behind a fooled member can't swamp a fit.
 _FULL_SAY, _LEAST_STANDING = 0.05, 0.005
+# One speaker's statements in one trial count for no more than so many, so that a flood can't either.
+_MOST_LESSONS = 50
 
 
 def with_standing(graph: SignedGraph, anchors: np.ndarray) -> SignedGraph:
     """Only the statements of speakers with standing. Even the split goes by these alone."""
-    heard = Community(graph, anchors).standing >= _LEAST_STANDING
+    community = Community(graph, anchors)
+    heard = (community.standing >= _LEAST_STANDING) | community.is_vetted
     trust, distrust = (keep_cells(side, heard[row_of_cells(side)]) for side in (graph.trust, graph.distrust))
     return replace(graph, trust=trust, distrust=distrust)
 
@@ -36,40 +41,45 @@ def walks_for(graph: SignedGraph) -> int:
     return int(np.clip(_WALK_BUDGET // max(graph.trust.nnz, 1), *_WALKS))
 
 
-def heard_in(trial: Trial, anchors: np.ndarray, scale: float, cap: float) -> Amounts:
+def heard_in(trial: Trial, community: Community) -> Amounts:
     """The evidence on each held statement, with its outcome under "trusted" and its weight under "weights"."""
     held = trial.held
-    amounts = Witnesses(Community(trial.graph, anchors, scale, cap)).amounts(held.sources, held.targets)
-    return amounts | {"trusted": held.trusted, "weights": trial.weights, "sources": held.sources}
+    amounts = Witnesses(community).amounts(held.sources, held.targets)
+    return amounts | {"trusted": held.trusted, "weights": trial.weights}
 
 
 def calibrate(graph: SignedGraph, anchors: np.ndarray, precision: float, split: str | None = None) -> Calibration:
+    """The second pass needs a fit, so the fit hears the first."""
     graph = with_standing(graph, anchors)
     community, everything, rng = Community(graph, anchors), Statements.of(graph), np.random.default_rng(0)
+    scale, cap = community.scale, community.testimony.cap
     split = split or ("time" if is_dated(everything.times) else "random")
-    unfitted = Calibration(community.scale, community.cap, {}, {}, 0.0, 1.0, precision, 0, split, now())
+    unfitted = Calibration(scale, cap, {}, {}, 0.0, precision, 0, split, now())
     if not _enough(everything.trusted):
         return unfitted
+
+    def lessons(trial: Trial) -> Amounts:
+        speakers = trial.held.sources
+        heed = np.minimum(community.say[speakers] / _FULL_SAY, 1)
+        heed *= np.minimum(_MOST_LESSONS / np.bincount(speakers)[speakers], 1)
+        return heard_in(trial, Community(trial.graph, anchors, scale, cap)) | {"weights": trial.weights * heed}
+
     by_time = split == "time" and not np.isnan(everything.times).all()
     trials = by_week(graph, everything, walks_for(graph), rng) if by_time else by_fold(graph, walks_for(graph), rng)
     with task("Calibrating"):
-        rows = joined(heard_in(trial, anchors, community.scale, community.cap) for trial in trials)
-    trusted = rows["trusted"]
+        rows = joined(map(lessons, trials))
+    trusted, weights = rows["trusted"], rows["weights"]
     if not _enough(trusted):
         return unfitted
-    weights = rows["weights"] * np.minimum(community.say[rows["sources"]] / _FULL_SAY, 1)
     fit = replace(
         unfitted,
-        personal=_logistic(rows, OF_COMMUNITY | OF_VIEWER, trusted, weights * speaks(rows)),
+        personal=_logistic(rows, OF_COMMUNITY | OF_VIEWER, trusted, weights * rows["speaks"]),
         community=_logistic(rows, OF_COMMUNITY, trusted, weights),
         statements=len(trusted),
     )
-    opposed = has_evidence(rows, "against")
+    opposed = has_real_objection(rows)
     avoid_at = threshold(chances(rows, fit)[opposed], trusted[opposed], weights[opposed], precision)
-    # To be trusted, a target must be no riskier than the usual one.
-    return replace(
-        fit, avoid_at=avoid_at, trust_at=max(precision, avoid_at, float(np.average(trusted, weights=weights)))
-    )
+    return replace(fit, avoid_at=min(avoid_at, _HIGHEST_AVOIDED))
 
 
 def threshold(scores: np.ndarray, trusted: np.ndarray, weights: np.ndarray, precision: float) -> float:
@@ -86,7 +96,7 @@ def _enough(trusted: np.ndarray) -> bool:
 def _logistic(amounts: Amounts, signs: dict[str, int], trusted: np.ndarray, weights: np.ndarray) -> dict[str, float]:
     """Signs are fixed, so that support never lowers a chance. A free fit can rank one viewer's targets backwards."""
     names = ["base", *signs]
-    design = levels(amounts, names) * np.where(trusted, 1, -1)[:, None]
+    design = levels(amounts, signs) * np.where(trusted, 1, -1)[:, None]
 
     def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         margins = design @ coefficients

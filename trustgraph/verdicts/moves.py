@@ -4,64 +4,91 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import csr_from, row_cells
+from trustgraph.core.sparse import cells_at, csr_from, row_cells
+from trustgraph.verdicts.community import STOP, shares_of
 from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.rules import WARNINGS
+from trustgraph.verdicts.testimony import LATELY
 
 # Standing has moved if it has halved or doubled, and by at least this much.
 LEAST_MOVE = 0.1
-_STATEMENTS = 5
+# A cause is named if it did this share of what the largest did.
+_STATEMENTS, _LEAST_SHARE = 5, 0.1
+_WORST_FIRST = ("avoid", "caution", "unknown", "trust")
 
 
-def moves(earlier: Judge, later: Judge) -> pd.DataFrame:
+def moves(earlier: Judge, later: Judge, ids: np.ndarray) -> pd.DataFrame:
     """Those who turned to `avoid` come first, then other new verdicts, each by the size of the move."""
-    before, after = earlier.standing, later.standing
+    before, after = earlier.everyone, later.everyone
     gap = (after["standing"] - before["standing"]).abs()
     turned = before["verdict"] != after["verdict"]
     moved = turned | ((gap >= LEAST_MOVE) & (gap >= np.minimum(before["standing"], after["standing"])))
     shift = (after["chance"] - before["chance"]).abs().fillna(0)
     order = np.lexsort((-gap, -shift, ~turned, ~(turned & (after["verdict"] == "avoid"))))
     users = order[moved.to_numpy()[order]]
-    table = after.iloc[users].reset_index(drop=True)
+    table = pd.DataFrame({"user": ids[users]})
     for column in ("standing", "verdict", "chance"):
-        table.insert(list(table).index(column), f"{column}_before", before[column].to_numpy()[users])
-    return table.assign(through=_causes(earlier, later, users))
+        table[f"{column}_before"], table[column] = before[column].to_numpy()[users], after[column].to_numpy()[users]
+    return table.assign(through=_causes(earlier, later, ids, users, table))
 
 
-def _causes(earlier: Judge, later: Judge, users: np.ndarray) -> list[list[str]]:
-    """A user's own ban, and the statements about them that changed; or else those whose speaker's say changed."""
-    ids, (old, new) = later.users.ids, (_signed(judge) for judge in (earlier, later))
-    changed, heard = new - old, _heard(later) - _heard(earlier)
-    say = np.maximum(earlier.community.say, later.community.say)
-    was_banned, is_banned = (set(judge.graph.banned.tolist()) for judge in (earlier, later))
+def _causes(earlier: Judge, later: Judge, ids: np.ndarray, users: np.ndarray, table: pd.DataFrame) -> list[list[str]]:
+    """A user's own ban, or else the statements whose effect grew or shrank most in the direction of the move."""
+    old, new = _effects(earlier, users), _effects(later, users)
+    shifts = {kind: (new[kind] - old[kind]).tocsr() for kind in new}
+    said_before, said = (_signed(judge, users) for judge in (earlier, later))
+    was_banned, is_banned = (np.isin(users, judge.graph.banned) for judge in (earlier, later))
 
-    def of(user: int) -> list[str]:
-        banned = (user in is_banned) - (user in was_banned)
-        causes, now = (
-            [f"{ids[user]} is {'banned' if banned > 0 else 'unbanned'}"] * bool(banned),
-            dict(zip(*row_cells(new, user), strict=True)),
-        )
-        verb = {1: "trusts", -1: "distrusts", 0: "no longer speaks of"}
-        speakers = row_cells(changed, user)[0]
-        for speaker in speakers[np.argsort(-say[speakers], kind="stable")][:_STATEMENTS]:
-            causes += [f"{ids[speaker]} {verb[int(np.sign(now.get(speaker, 0)))]} {ids[user]}"] * bool(say[speaker])
-        speakers, shifts = row_cells(heard, user)
-        return causes or [
-            f"{ids[speakers[at]]} {verb[int(np.sign(now.get(speakers[at], 0)))]} {ids[user]}, "
-            f"which now counts for {'more' if shifts[at] > 0 else 'less'}"
-            for at in np.argsort(-np.abs(shifts), kind="stable")[:2]
-        ]
+    def of(at: int, name: str, verdict_before: str, verdict: str, growth: float) -> list[str]:
+        if was_banned[at] != is_banned[at]:
+            return [f"{name} is {'banned' if is_banned[at] else 'unbanned'}"]
+        rise = _WORST_FIRST.index(verdict) - _WORST_FIRST.index(verdict_before)
+        # A new warning is put down to objections, if any grew.
+        kinds = ["objections"] * (rise < 0 and verdict in WARNINGS) + ["words"] * bool(rise) + ["standing"]
+        for kind in kinds:
+            speakers, effects = row_cells(shifts[kind], at)
+            towards = effects * np.sign(rise or growth)
+            if (most := towards.max(initial=0)) > 0:
+                best = np.argsort(-towards, kind="stable")[:_STATEMENTS]
+                return [told(at, name, speakers[k], effects[k]) for k in best if towards[k] >= _LEAST_SHARE * most]
+        return []
 
-    return [of(user) for user in users.tolist()]
+    def told(at: int, name: str, speaker: int, effect: float) -> str:
+        was, now = (_cell(matrix, at, speaker) for matrix in (said_before, said))
+        words = f"{ids[speaker]} {'trusts' if now > 0 else 'distrusts' if now else 'no longer speaks of'} {name}"
+        return words if was != now else f"{words}, which now counts for {'more' if effect * now > 0 else 'less'}"
+
+    rows = zip(
+        table["user"],
+        table["verdict_before"],
+        table["verdict"],
+        table["standing"] - table["standing_before"],
+        strict=True,
+    )
+    return [of(at, *row) for at, row in enumerate(rows)]
 
 
-def _signed(judge: Judge) -> csr_array:
-    """Targets × speakers."""
-    return (judge.graph.trust - judge.graph.distrust).T.tocsr()
+def _cell(matrix: csr_array, row: int, column: int) -> float:
+    columns, values = row_cells(matrix, row)
+    return float(values[columns == column].sum())
 
 
-def _heard(judge: Judge) -> csr_array:
-    """What each statement counts for: its speaker's standing, and once more while it is recent."""
+def _signed(judge: Judge, users: np.ndarray) -> csr_array:
+    """These users × speakers."""
+    return (judge.graph.trust - judge.graph.distrust).T.tocsr()[users]
+
+
+def _effects(judge: Judge, users: np.ndarray) -> dict[str, csr_array]:
+    """These users × speakers: what each statement does for its target. It counts once more while it is recent."""
     community, testimony = judge.community, judge.community.testimony
-    cells, targets = testimony.about(np.arange(community.graph.size))
-    counts = community.standing[testimony.witness] * (1 + testimony.recency(cells))
-    return csr_from(targets, testimony.witness, counts, community.graph.trust.shape)
+    cells, owner = testimony.about(users)
+    witness, trusts = testimony.speaker[cells], testimony.trusts(cells)
+    counts = judge.witnesses.of_community(users).counts * (1 + testimony.recency(cells, LATELY))
+    shares = cells_at(shares_of(community.graph), witness, users[owner]) * trusts
+    effects = {
+        "objections": -counts * ~trusts,
+        "words": np.where(trusts, counts, -counts),
+        "standing": (1 - STOP) * (community.standing * community.credibility)[witness] * shares,
+    }
+    shape = len(users), community.graph.size
+    return {kind: csr_from(owner, witness, values, shape) for kind, values in effects.items()}

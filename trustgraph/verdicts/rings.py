@@ -20,27 +20,33 @@ LEAST_SIZE = 4
 _BENEFIT_OF_DOUBT = 3
 # A group with more than this share of all standing, or this much outside trust for each member, is no ring.
 _MOST_SHARE, _MOST_ENTRIES = 0.1, 2
+_DOUBT = {"avoid": 4, "caution": 2, "unknown": 1, "trust": 0.25}
 _STANDING = (np.inf, 3, 1, 0.3, 0.1, 0.03, 0.01)
 _LIKENESS = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
 class Ring:
-    """`inside` counts the trust statements among the members, and `entering` those about them from outside."""
+    """`inside` counts the trust statements among the members, and `entering` those about them from outside.
+
+    `doubt` is the mean of what the members' verdicts weigh.
+    """
 
     members: np.ndarray
     inside: int
     entering: int
+    doubt: float
 
     @property
     def suspicion(self) -> float:
-        return self.inside / (self.entering + _BENEFIT_OF_DOUBT)
+        return self.doubt * self.inside / (self.entering + _BENEFIT_OF_DOUBT)
 
 
-def find_rings(community: Community) -> list[Ring]:
+def find_rings(community: Community, verdicts: np.ndarray) -> list[Ring]:
     """Rings that share no member and hold no anchor, the most suspect first."""
     trust, candidates = community.graph.trust, []
     sources, targets = row_of_cells(trust), trust.indices
+    doubts = np.select([verdicts == word for word in _DOUBT], list(_DOUBT.values()))
     for kept in _cuts(community) if trust.nnz else ():
         parts = connected_components(keep_cells(trust, kept), connection="strong")[1]
         sizes, within = np.bincount(parts), parts[sources] == parts[targets]
@@ -51,10 +57,9 @@ def find_rings(community: Community) -> list[Ring]:
         )
         suspect[parts[community.anchors]] = False
         order, ends = np.argsort(parts, kind="stable"), np.cumsum(sizes)
-        candidates += [
-            Ring(order[ends[part] - sizes[part] : ends[part]], int(inside[part]), int(entering[part]))
-            for part in np.flatnonzero(suspect)
-        ]
+        for part in np.flatnonzero(suspect):
+            members = order[ends[part] - sizes[part] : ends[part]]
+            candidates.append(Ring(members, int(inside[part]), int(entering[part]), float(doubts[members].mean())))
     taken, rings = np.zeros(community.graph.size, bool), []
     for ring in sorted(candidates, key=lambda ring: (-ring.suspicion, ring.members[0])):
         if not taken[ring.members].any():

@@ -1,4 +1,4 @@
-"""From evidence to a chance, and to a verdict."""
+"""From evidence to a chance, and to a word. The chance only ever chooses between two warnings."""
 
 from collections.abc import Iterable
 
@@ -6,55 +6,73 @@ import numpy as np
 from scipy.special import expit
 
 from trustgraph.core.calibration import Calibration
-from trustgraph.verdicts.evidence import COUNTS, Amounts
+from trustgraph.verdicts.community import BENEFIT_OF_DOUBT, DISCREDITED, Community
+from trustgraph.verdicts.evidence import Amounts, Witnesses
 
-# Less than this, summed over witnesses, is no evidence.
-LEAST_EVIDENCE = 0.001
-# With no fit, `trust` needs this many times as much for as against.
-TRUST_RATIO = 4
+# A real objection has this say. Against so much backing, it also takes several objectors, and a friend among them or
+# this share of what is said, in all or lately. Else nearly every popular account would be warned of.
+REAL_OBJECTION, WELL_BACKED, REAL_SHARE = 0.25, 5, 0.05
+LEAST_BACKING, LEAST_STANDING = 0.5, 0.25
+WARNINGS = ("caution", "avoid")
 # The first witness tells most, even one with a small say.
-_GAIN = 10
+_GAIN = 100
 
 
 def levels(amounts: Amounts, names: Iterable[str]) -> np.ndarray:
-    ones = np.ones(len(amounts["standing"]))
+    """A column of ones for "base", and then one for each name."""
     return np.column_stack(
-        [ones if name == "base" else np.log1p(amounts[name] * (1 if name in COUNTS else _GAIN)) for name in names]
+        [np.ones(len(amounts["standing"])), np.log1p(np.array([amounts[n] for n in names]).T * _GAIN)]
     )
 
 
-def speaks(amounts: Amounts) -> np.ndarray:
-    """Whether the viewer has made any statement. All others get the community's view."""
-    return amounts["trusts"] + amounts["distrusts"] > 0
-
-
-def chances(amounts: Amounts, calibration: Calibration | None) -> np.ndarray:
-    """NaN with no fit. `amounts` may be the community's alone."""
+def chances(amounts: Amounts, calibration: Calibration | None, personal: bool = True) -> np.ndarray:
+    """NaN with no fit. A viewer's own fit needs a viewer's evidence, and a viewer who has made some statement."""
     if not (calibration and calibration.fitted):
         return np.full(len(amounts["standing"]), np.nan)
 
     def by(model: dict[str, float]) -> np.ndarray:
-        return expit((levels(amounts, model) * list(model.values())).sum(axis=1))
+        return expit((levels(amounts, list(model)[1:]) * list(model.values())).sum(axis=1))
 
-    shared = by(calibration.community)
-    return np.where(speaks(amounts), by(calibration.personal), shared) if "trusts" in amounts else shared
+    if not personal or "friends for" not in amounts:
+        return by(calibration.community)
+    own = by(calibration.personal)
+    return np.where(amounts["speaks"], own, by(calibration.community)) if "speaks" in amounts else own
 
 
-def has_evidence(amounts: Amounts, side: str) -> np.ndarray:
-    """`side` is "for" or "against"."""
-    own = amounts.get(f"near {side}", 0) + amounts.get(f"wide {side}", 0)
-    return amounts[f"community {side}"] + own >= LEAST_EVIDENCE
+def has_several_objectors(amounts: Amounts) -> np.ndarray:
+    """Established ones, who would have a real objection even without the weightiest of them."""
+    return amounts["backing against"] - amounts["largest against"] >= REAL_OBJECTION
+
+
+def has_real_objection(amounts: Amounts) -> np.ndarray:
+    notable = amounts.get("friends against", 0) >= REAL_OBJECTION
+    for kind in ("words", "community lately"):
+        against = amounts[f"{kind} against"]
+        notable |= against >= REAL_SHARE * (against + amounts[f"{kind} for"] + BENEFIT_OF_DOUBT)
+    outweighed = (amounts["backing for"] >= WELL_BACKED) & ~(notable & has_several_objectors(amounts))
+    return (amounts["words against"] >= REAL_OBJECTION) & ~outweighed
 
 
 def verdicts(amounts: Amounts, chance: np.ndarray, calibration: Calibration | None) -> np.ndarray:
-    backed, opposed = has_evidence(amounts, "for"), has_evidence(amounts, "against")
+    likely_bad = amounts["words against"] > amounts["words for"]
     if calibration and calibration.fitted:
-        bad, good = chance <= calibration.avoid_at, chance >= calibration.trust_at
-    else:
-        pro, con = (amounts[f"community {side}"] for side in ("for", "against"))
-        if "trusts" in amounts:
-            own = amounts["wide for"] + amounts["wide against"] >= LEAST_EVIDENCE
-            pro, con = np.where(own, amounts["wide for"], pro), np.where(own, amounts["wide against"], con)
-        bad, good = con > pro, pro >= TRUST_RATIO * con
-    first_that_holds = {"avoid": opposed & bad, "trust": backed & good, "caution": backed | opposed}
+        # A lone objector who is outvoted needs the odds on their side.
+        likely_bad = (likely_bad | has_several_objectors(amounts) | (chance <= 0.5)) & (chance <= calibration.avoid_at)
+    opposed = has_real_objection(amounts)
+    known = (amounts["standing"] >= LEAST_STANDING) | (amounts["assured for"] >= LEAST_BACKING)
+    backed = (known & (amounts["backing for"] >= LEAST_BACKING)) | (amounts["anchor"] > 0)
+    first_that_holds = {
+        "avoid": opposed & (likely_bad | (amounts["dispute"] >= DISCREDITED)),
+        "caution": opposed,
+        "trust": backed & (amounts.get("distrusts the viewer", 0) == 0),
+    }
     return np.select(list(first_that_holds.values()), list(first_that_holds), "unknown").astype(object)
+
+
+def second_pass(community: Community, calibration: Calibration | None) -> Community:
+    """Silence whoever is `avoid` on the word of several. A much-praised cheat would else keep part of his say."""
+    objectors = np.bincount(community.graph.distrust.indices, minlength=community.graph.size)
+    doubted = np.flatnonzero((objectors > 1) & (community.credibility > 0))
+    amounts = Witnesses(community).of_community(doubted).amounts
+    avoided = verdicts(amounts, chances(amounts, calibration), calibration) == "avoid"
+    return community.silencing(doubted[avoided & has_several_objectors(amounts)])

@@ -25,6 +25,7 @@ from trustgraph.evaluation.inference_quality.rankers import (
     by_pagerank,
 )
 from trustgraph.evaluation.inference_quality.report import InferenceQuality, RankerQuality
+from trustgraph.evaluation.inference_quality.verdict_attacks import attack_verdicts
 from trustgraph.inference import SignedGraph
 from trustgraph.inference.holdout import Statements, before, hide
 from trustgraph.verdicts.backtest import auc_fraction, backtest
@@ -84,8 +85,9 @@ def evaluate_inference(
     sources = sum(len(np.unique(trial.held.sources)) for trial in trials)
     counts = sources, sum(trial.eligible for trial in trials), int(trusted.sum()), int((~trusted).sum())
     attacks = attack(graph, methods, attacked, np.random.default_rng([seed, 1]))
-    verdicts = backtest(graph, None, PRECISION, split, seed, None if sample else 0)
-    return InferenceQuality(rankers, *counts, hidden_share, seed, settings, split, *attacks, verdicts)
+    test = backtest(graph, None, PRECISION, split, seed, None if sample else 0)
+    verdicts = test.quality, attack_verdicts(test.known, test.anchors, test.fit, attacked, seed)
+    return InferenceQuality(rankers, *counts, hidden_share, seed, settings, split, *attacks, *verdicts)
 
 
 def _by_time(graph: SignedGraph) -> Iterator[tuple[SignedGraph, Statements]]:

@@ -65,6 +65,16 @@ class PushResult:
 
 
 @dataclass(frozen=True)
+class VerdictAttack:
+    """What is `measured` after one `case` of attack on verdicts: the mean and the worst over rounds."""
+
+    case: str
+    measured: str
+    mean: float
+    worst: float
+
+
+@dataclass(frozen=True)
 class InferenceQuality:
     """`sources` were measured, out of the `eligible` who have a held-out statement and trust somebody without it.
 
@@ -86,6 +96,7 @@ class InferenceQuality:
     evictions: tuple[EvictionResult, ...]
     pushes: tuple[PushResult, ...]
     verdicts: VerdictQuality | None
+    verdict_attacks: tuple[VerdictAttack, ...]
 
     def lines(self) -> list[str]:
         who = "all" if self.sources == self.eligible else f"a sample of {self.sources:,} of the"
@@ -105,8 +116,13 @@ class InferenceQuality:
             f"{self.hidden_trust:,} hidden trust, {self.hidden_distrust:,} hidden distrust.",
             *aligned(rows),
             *(["", *self.verdicts.lines()] if self.verdicts else []),
+            *(self._verdict_attack_lines() if self.verdict_attacks else []),
             *(self._attack_lines() if self.attacked else []),
         ]
+
+    def _verdict_attack_lines(self) -> list[str]:
+        rows = [(row.case, row.measured, f"{row.mean:.1f}", f"{row.worst:.0f}") for row in self.verdict_attacks]
+        return ["", *aligned([("attack on verdicts", "measured", "mean", "worst"), *rows])]
 
     def _attack_lines(self) -> list[str]:
         worst: dict[tuple[str, int, str], AttackResult] = {}

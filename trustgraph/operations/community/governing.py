@@ -1,4 +1,4 @@
-"""What a community's operator stores: bans, anchors, the calibration and standing."""
+"""What a community's operator stores: bans, vetting, anchors, the calibration and standing."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import now
-from trustgraph.core.findings import BanReport
+from trustgraph.core.findings import BanReport, VetReport
 from trustgraph.core.ids import Ids, as_ids
 from trustgraph.core.threads import pieces
 from trustgraph.inference.methods import BATCH_EDGES
@@ -36,6 +36,12 @@ def set_bans(store: Store, users: Ids, banned: bool) -> BanReport:
     while banned and (some := store.write(drop_some)):
         removed += some
     return BanReport(banned, changed, removed)
+
+
+def set_vetted(store: Store, users: Ids, vetted: bool) -> VetReport:
+    ids = as_ids(users)
+    changed = store.write(lambda tx: tx.one("vetted_set", "user", nodes=find_users(tx, ids), vetted=vetted)["ids"])
+    return VetReport(vetted, changed)
 
 
 def calibrate(store: Store, snapshot: Snapshot, anchors: Ids | None, precision: float | None) -> CalibrationReport:

@@ -1,7 +1,7 @@
 """The snapshot that a live client keeps between calls."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -24,7 +24,7 @@ from trustgraph.store.gateway import Gateway, Transaction
 from trustgraph.store.inferred import read_inferred
 from trustgraph.store.links import read_early_notes
 from trustgraph.store.nodes import Nodes, find_users, spelled
-from trustgraph.store.roles import read_anchors, read_bans
+from trustgraph.store.roles import read_anchors, read_bans, read_vetted
 from trustgraph.store.state import Store
 from trustgraph.store.versions import Version, Versions
 
@@ -102,7 +102,7 @@ def snapshot_of(store: Store, tx: Transaction, users: Nodes, graph: SignedGraph)
     """These statements, with what the operator has stored."""
     ids = users.index.ids
     return Snapshot(
-        statements_only(users.index, graph),
+        statements_only(users.index, replace(graph, vetted=read_vetted(tx, users))),
         settings=store.settings,
         anchors=ids[read_anchors(tx, users)],
         calibration=store.calibration,

@@ -7,43 +7,74 @@ import pandas as pd
 
 from trustgraph.core.dates import DAY, to_datetimes
 from trustgraph.core.findings import UserReport
+from trustgraph.core.reports import some_names
 from trustgraph.inference.graph import SIGNS
 from trustgraph.pages.findings import report_page
 from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.reasons import answers
 
 _DAYS = 7
 
 
-def user_report(judge: Judge, user: int, as_of: float | None, judge_at: Callable[[float], Judge]) -> UserReport:
-    ids, community, graph = judge.users.ids, judge.community, judge.graph
-    tables, said = [], []
+def user_report(
+    judge: Judge, ids: np.ndarray, user: int, as_of: float | None, judge_at: Callable[[float], Judge]
+) -> UserReport:
+    community, graph, alone = judge.community, judge.graph, np.array([user])
+    about, counts, tables, said = community.testimony.about(alone)[0], judge.rule(alone).hearing.counts, [], []
+    witness, trusts = community.testimony.speaker[about], community.testimony.trusts(about)
     for sign in SIGNS:
-        side = getattr(graph, sign)
+        side, heard = getattr(graph, sign), trusts == (sign == "trust")
         cells = np.flatnonzero(side.indices == user)
         speakers = np.searchsorted(side.indptr, cells, side="right") - 1
+        say = np.bincount(witness[heard], counts[heard], graph.size)[speakers].astype(float)
         said.append(graph.times_of(sign)[cells])
-        columns = {"user": ids[speakers], "say": community.say[speakers], "weight": side.data[cells]}
-        table = pd.DataFrame(columns | {"time": to_datetimes(said[-1])})
-        tables.append(table.iloc[np.argsort(-community.standing[speakers], kind="stable")].reset_index(drop=True))
+        columns = {"user": ids[speakers], "say": say, "weight": side.data[cells], "time": to_datetimes(said[-1])}
+        order = np.lexsort((-community.standing[speakers], -say))
+        tables.append(pd.DataFrame(columns).iloc[order].reset_index(drop=True))
     rows = []
     for time in _moments(np.concatenate(said), np.nanmax(community.testimony.time, initial=-np.inf)):
-        _, *view = judge_at(time).standing_of(np.array([user])).iloc[0]
-        rows.append((time, *view, *(int((~(times > time)).sum()) for times in said)))
+        ruling = (past := judge_at(time)).rule(alone)
+        sizes = (int((~(times > time)).sum()) for times in said)
+        rows.append((time, past.community.standing[user], ruling.verdict[0], ruling.chance[0], *sizes))
     history = pd.DataFrame(rows, columns=["time", "standing", "verdict", "chance", "vouchers", "objectors"])
-    standing = float(community.standing[user])
+    standing, [answer] = float(community.standing[user]), answers(judge, ids, np.array([-1]), alone, [ids[user]])
     return UserReport(
-        ids[user],
-        *judge.assess(np.array([-1]), np.array([user]), ids[[user]])[0],
-        standing,
-        int((community.standing > standing).sum()) + 1,
-        len(ids),
-        user in community.anchors,
-        user in graph.banned,
-        None if as_of is None else to_datetimes(np.array([as_of]))[0],
-        tables[0],
-        tables[1],
-        history.assign(time=to_datetimes(history["time"].to_numpy(float))),
-        report_page,
+        user=ids[user],
+        verdict=answer.verdict,
+        chance=answer.chance,
+        view=answer.view,
+        reason=answer.reason,
+        standing=standing,
+        rank=int((community.standing > standing).sum()) + 1,
+        users=len(ids),
+        anchor=bool(community.is_anchor[user]),
+        banned=user in graph.banned,
+        vetted=user in graph.vetted,
+        established=bool(community.established[user]),
+        why_established=_why_established(judge, ids, user, witness[trusts]),
+        credibility=float(community.credibility[user]),
+        say=float(community.say[user]),
+        as_of=None if as_of is None else to_datetimes(np.array([as_of]))[0],
+        vouchers=tables[0],
+        objectors=tables[1],
+        history=history.assign(time=to_datetimes(history["time"].to_numpy(float))),
+        _draw=report_page,
+    )
+
+
+def _why_established(judge: Judge, ids: np.ndarray, user: int, trusters: np.ndarray) -> str:
+    community, name = judge.community, ids[user]
+    if user in judge.graph.banned:
+        return f"{name} is banned, and so is not established."
+    if community.is_anchor[user] or community.is_vetted[user]:
+        return f"{name} is established, as {'an anchor' if community.is_anchor[user] else 'a vetted account'}."
+    counting = trusters[(community.established & (community.votes > 0))[trusters]]
+    who = some_names(ids[counting[np.argsort(-community.standing[counting], kind="stable")]].tolist())
+    if community.established[user]:
+        return f"{name} is established by the trust of {who}."
+    has = f"only that of {who}" if who else "none"
+    return (
+        f"{name} is not established: that takes the trust of two established, credible accounts, and {name} has {has}."
     )
 
 

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from trustgraph.core.explanations import Picture
+from trustgraph.core.ids import IdIndex
 from trustgraph.core.reports import counted
 from trustgraph.core.sparse import row_of_cells
 from trustgraph.pages.findings import rings_page
@@ -14,17 +16,18 @@ COLUMNS = ["ring", "user", "standing", "verdict", "size", "inside", "entering", 
 _DRAWN_MEMBERS, _DRAWN_OUTSIDERS = 16, 10
 
 
-def rings_table(judge: Judge, rings: list[Ring]) -> pd.DataFrame:
+def rings_table(judge: Judge, ids: np.ndarray, rings: list[Ring]) -> pd.DataFrame:
     """One row for each member. `entries` lists the outsiders who trust that member, the highest standing first."""
-    community, testimony, ids = judge.community, judge.community.testimony, judge.users.ids
-    verdicts, rows = judge.standing["verdict"].to_numpy(), []
+    community, testimony = judge.community, judge.community.testimony
+    verdicts, rows = judge.everyone["verdict"].to_numpy(), []
     for number, ring in enumerate(rings, start=1):
         cells, owner = testimony.about(ring.members)
-        outside = ~np.isin(testimony.witness[cells], ring.members)
+        witness = testimony.speaker[cells]
+        outside = ~np.isin(witness, ring.members)
         entries: list[list[str]] = [[] for _ in ring.members]
-        entering = np.flatnonzero(outside & testimony.trusts[cells])
-        for at in entering[np.argsort(-community.standing[testimony.witness[cells[entering]]], kind="stable")]:
-            entries[owner[at]].append(ids[testimony.witness[cells[at]]])
+        entering = np.flatnonzero(outside & testimony.trusts(cells))
+        for at in entering[np.argsort(-community.standing[witness[entering]], kind="stable")]:
+            entries[owner[at]].append(ids[witness[at]])
         evidence = len(ring.members), ring.inside, ring.entering, int(outside.sum()) - len(entering), ring.suspicion
         rows += [
             (number, ids[user], community.standing[user], verdicts[user], *evidence, own)
@@ -41,22 +44,22 @@ def ring_summary(members: pd.DataFrame) -> str:
     )
 
 
-def rings_html(judge: Judge, table: pd.DataFrame) -> str:
+def rings_html(trust: csr_array, index: IdIndex, table: pd.DataFrame) -> str:
     rings = [members for _, members in table.groupby("ring")]
     return rings_page(
-        [(_picture(judge, members), members[["user", "standing", "verdict", "entries"]]) for members in rings]
+        [(_picture(trust, index, members), members[["user", "standing", "verdict", "entries"]]) for members in rings]
     )
 
 
-def _picture(judge: Judge, members: pd.DataFrame) -> Picture:
+def _picture(trust: csr_array, index: IdIndex, members: pd.DataFrame) -> Picture:
     """Outsiders, then the members whom they trust, then the rest."""
     entered = members["entries"].map(len) > 0
     drawn = members.assign(hops=3 - entered).sort_values(["hops", "standing"], ascending=[True, False])[:_DRAWN_MEMBERS]
     outsiders = list(dict.fromkeys(user for entries in drawn["entries"] for user in entries))[:_DRAWN_OUTSIDERS]
     users = pd.DataFrame({"user": [*outsiders, *drawn["user"]], "hops": [*[1] * len(outsiders), *drawn["hops"]]})
     users = users.assign(status=np.where(users["hops"] == 1, "outsider", "member"), weight=np.nan, opposition=np.nan)
-    positions, names = judge.users.positions(users["user"]), users["user"].to_numpy()
-    trust = judge.graph.trust[positions][:, positions]
+    positions, names = index.positions(users["user"]), users["user"].to_numpy()
+    trust = trust[positions][:, positions]
     edges = pd.DataFrame(
         {"source": names[row_of_cells(trust)], "target": names[trust.indices], "kind": "trust", "weight": trust.data}
     )

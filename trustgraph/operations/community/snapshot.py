@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trustgraph.core.answers import Answer
 from trustgraph.core.calibration import PRECISION, Calibration, CalibrationReport
 from trustgraph.core.checks import checked, number, whole
 from trustgraph.core.dates import When, now
@@ -34,20 +35,21 @@ from trustgraph.operations.explain.viewpoint import Viewpoint
 from trustgraph.pages import render
 from trustgraph.pages.findings import calibration_page
 from trustgraph.store import links
+from trustgraph.verdicts.anchors import chosen_anchors
 from trustgraph.verdicts.backtest import backtest
-from trustgraph.verdicts.community import most_trusted
 from trustgraph.verdicts.fitting import calibrate, with_standing
-from trustgraph.verdicts.judge import Answer, Judge
+from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.moves import moves
+from trustgraph.verdicts.reasons import answers
 from trustgraph.verdicts.rings import Ring, find_rings
 
 _NO_ITEMS = IdIndex([], "item")
 
 
 class Snapshot:
-    """Statements, settings, bans, anchors and a calibration. It never changes, and any number of threads may ask it.
+    """Statements, settings, bans, vetting, anchors and a calibration.
 
-    It needs no database. `settings` default to the data's own.
+    It never changes, any number of threads may ask it, and it needs no database. `settings` default to the data's own.
     """
 
     def __init__(
@@ -93,12 +95,19 @@ class Snapshot:
     def banned(self) -> tuple[str, ...]:
         return tuple(self._users.ids[self._graph.banned])
 
+    @property
+    def vetted(self) -> tuple[str, ...]:
+        return tuple(self._users.ids[self._graph.vetted])
+
     def assess(self, pairs: Pairs, **options: Any) -> pd.DataFrame:
-        """Source, target, verdict, chance and reason, in the pairs' order. A source of None is the community."""
+        """Source, target, verdict, chance, view and reason, in the pairs' order. A source of None is the community."""
         sources, targets = pairs_of(pairs, options, community=True)
-        verdicts, chances, reasons = np.array(self._answers(sources, targets), object).reshape(-1, 3).T
-        columns = {"target": targets, "verdict": verdicts, "chance": chances.astype(float), "reason": reasons}
-        return pd.DataFrame({"source": pd.Series(sources, dtype=object)} | columns)
+        found, kinds = (
+            self._answers(sources, targets),
+            {"verdict": object, "chance": float, "view": object, "reason": object},
+        )
+        columns = {name: np.array([getattr(answer, name) for answer in found], kind) for name, kind in kinds.items()}
+        return pd.DataFrame({"source": pd.Series(sources, dtype=object), "target": targets} | columns, copy=False)
 
     def score(self, pairs: Pairs, **options: Any) -> pd.DataFrame:
         """Source, target, status, weight and opposition for each pair, beyond the top k too."""
@@ -133,25 +142,29 @@ class Snapshot:
 
     def standing(self) -> pd.DataFrame:
         """User, standing, verdict and chance, as the community sees each. The highest standing comes first."""
-        return self._judge.standing.sort_values("standing", ascending=False, kind="stable", ignore_index=True)
+        table = pd.concat([pd.DataFrame({"user": self._users.ids}), self._judge.everyone], axis=1)
+        return table.sort_values("standing", ascending=False, kind="stable", ignore_index=True)
 
     def report(self, user: Id) -> UserReport:
         """One user's standing and verdict, who vouches and objects, and how that moved."""
-        return user_report(self._judge, self._users.position(user), self._as_of, lambda time: self._at(time)._judge)
+        position = self._users.position(user)
+        return user_report(self._judge, self._users.ids, position, self._as_of, lambda time: self._at(time)._judge)
 
     def rings(self, limit: int = 0) -> pd.DataFrame:
         """The members of groups that praise each other, with the evidence. The most suspect ring comes first."""
-        return rings.rings_table(self._judge, self._rings[: checked("limit", limit, whole(ge=0)) or None])
+        limit = checked("limit", limit, whole(ge=0))
+        return rings.rings_table(self._judge, self._users.ids, self._rings[: limit or None])
 
     def rings_html(self, limit: int = 10) -> str:
         """Pictures of the most suspect rings, as one page that needs no network."""
-        return rings.rings_html(self._judge, self.rings(checked("limit", limit, whole(ge=1, le=50))))
+        table = self.rings(checked("limit", limit, whole(ge=1, le=50)))
+        return rings.rings_html(self._graph.trust, self._users, table)
 
     def changes(self, since: When) -> pd.DataFrame:
         """Whose standing or verdict has moved since a time, and `through` which statements."""
         if since is None:
             raise InputError("Give the date since which to look for changes.")
-        return moves(self.as_of(since)._judge, self._judge)
+        return moves(self.as_of(since)._judge, self._judge, self._users.ids)
 
     def what_if(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None) -> WhatIf:
         """What bans, their ends, and statements of (source, target, weight) would change."""
@@ -160,9 +173,11 @@ class Snapshot:
         if later._users is not self._users:
             earlier = self._with(SignedGraph.of(self._data().on(later._users, _NO_ITEMS)), later._users)
         sources, changes = editing.inferred_changes(earlier._graph, later._graph, later._users, self._settings)
-        return WhatIf(sources, **vars(changes), moves=moves(earlier._judge, later._judge))
+        return WhatIf(sources, **vars(changes), moves=moves(earlier._judge, later._judge, later._users.ids))
 
-    def edited(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None) -> "Snapshot":
+    def edited(
+        self, *, ban: Ids = (), unban: Ids = (), vet: Ids = (), unvet: Ids = (), statements: Edits = None
+    ) -> "Snapshot":
         """A new snapshot with these edits. A negative weight is distrust, and 0 retracts."""
         edited, stamp, early = self, self._as_of or now(), self._early
         if rows := edits_of(statements):
@@ -171,7 +186,9 @@ class Snapshot:
         users, graph = edited._users, edited._graph
         banned = np.setdiff1d(np.union1d(graph.banned, users.positions(ban)), users.positions(unban))
         stamps = dict.fromkeys(users.ids[np.setdiff1d(banned, graph.banned)], stamp)
-        return edited._with(replace(graph, banned=banned), _banned_at={**self._banned_at, **stamps}, _early=early)
+        vetted = np.setdiff1d(np.union1d(graph.vetted, users.positions(vet)), users.positions(unvet))
+        graph = replace(graph, banned=banned, vetted=vetted)
+        return edited._with(graph, _banned_at={**self._banned_at, **stamps}, _early=early)
 
     def as_of(self, time: When) -> "Snapshot":
         """The statements and bans made by then, under today's anchors and calibration. None is today.
@@ -193,13 +210,14 @@ class Snapshot:
         if anchors is not None and len(usable) < max(len(given), 1):
             raise InputError("Name one anchor or more, and none who is banned.")
         # Choosing again would let accounts that came later take over.
-        if not len(usable) and (len(given) or (self._calibration and self._calibration.fitted)):
+        if not len(usable) and (len(given) or (self._calibration and self._calibration.had_fit)):
             raise InputError("The anchors are all banned or gone: name others, with --anchor or anchors=.")
         named = anchors is not None or (not choose and (not self._calibration or self._calibration.named_anchors))
-        usable, quality = most_trusted(self._graph) if choose else usable, None
+        usable, quality = chosen_anchors(self._graph) if choose else usable, None
         fit = replace(calibrate(self._graph, usable, precision), named_anchors=named)
         if fit.fitted:
-            quality = backtest(with_standing(self._graph, usable), usable if named else None, precision, fit.split)
+            heard = with_standing(self._graph, usable)
+            quality = backtest(heard, usable if named else None, precision, fit.split).quality
         return CalibrationReport(fit, tuple(self._users.ids[usable]), choose, quality, calibration_page)
 
     def calibrated(self, report: CalibrationReport | None = None) -> "Snapshot":
@@ -233,9 +251,8 @@ class Snapshot:
         return self._with(replace(graph, banned=graph.banned[np.array(by_then, bool)]), _as_of=time)
 
     def _answers(self, sources: Any, targets: Any, discreet: bool = False) -> list[Answer]:
-        viewers = self._users.match([source or "" for source in sources])
-        names = np.asarray(targets, object)
-        return self._judge.assess(viewers, self._users.match(targets), names, self._method, discreet)
+        viewers, found = self._users.match([*(source or "" for source in sources), *targets]).reshape(2, -1)
+        return answers(self._judge, self._users.ids, viewers, found, targets, discreet)
 
     def _viewpoint(self, source: str) -> Viewpoint:
         return Viewpoint(self._users, self._graph, self._settings, self._method, source)
@@ -253,18 +270,23 @@ class Snapshot:
 
     @cached_property
     def _judge(self) -> Judge:
-        return Judge(self._users, self._graph, self._anchors, self._calibration)
+        return Judge(self._graph, self._anchors, self._calibration)
+
+    @cached_property
+    def _without_distrust(self) -> "Snapshot":
+        return self._with(replace(self._graph, distrust=empty_csr(self._graph.distrust.shape)))
 
     @cached_property
     def _rings(self) -> list[Ring]:
         with task("Looking for rings"):
-            return find_rings(self._judge.community)
+            return find_rings(self._judge.community, self._judge.everyone["verdict"].to_numpy())
 
 
 def statements_only(users: IdIndex, graph: SignedGraph) -> Matrices:
     none, inferred = empty_csr((len(users), 0)), empty_csr(graph.trust.shape)
     sides = graph.trust, inferred, graph.distrust
-    return Matrices(users, _NO_ITEMS, none, none, *sides, times=graph.times, banned=tuple(users.ids[graph.banned]))
+    banned, vetted = tuple(users.ids[graph.banned]), tuple(users.ids[graph.vetted])
+    return Matrices(users, _NO_ITEMS, none, none, *sides, times=graph.times, banned=banned, vetted=vetted)
 
 
 def completed(why: Explanation, snapshot: Callable[[], Snapshot]) -> Explanation:

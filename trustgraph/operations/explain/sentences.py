@@ -49,8 +49,12 @@ def sentence(why: Explanation, context: Context) -> str:
         "direct": f"{a} has said that they trust {b}, with {weight}" + (f"; {b} is {opposed}" if but else ""),
         "inferred": f"{a} trusts {b} by inference, with {at}: {b} is {vouched}{but}",
         "below_cut": f"{b} has {at} for {a}, which is {cut}: {b} is {vouched}{but}",
-        "opposed": f"{a}'s circle is against {b}, who is {opposed}"
-        + (f", and {vouched} with no more than that ({weight})" if vouchers else ", and whom nobody in it vouches for"),
+        "opposed": f"Inference from {a} stops at {b}, who is {opposed}"
+        + (
+            f", and {vouched} with no more than that ({weight})"
+            if vouchers
+            else f", and vouched for by nobody in {a}'s reach"
+        ),
         "faint": f"{a} reaches {b} {within}, but the trust that arrives is below the precision",
         "blocked": f"{a} reaches {b} {within} only through people {', or '.join(through)}",
         "unreached": f"No chain of trust leads from {a} to {b} {within}"

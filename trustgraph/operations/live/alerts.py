@@ -18,7 +18,7 @@ class Alerts:
 
     def note(self, snapshot: Snapshot) -> None:
         now = datetime.now(UTC)
-        new = [(now, user) for user in self._lookout.newly_avoided(snapshot._judge)]
+        new = [(now, user) for user in self._lookout.newly_avoided(snapshot._judge, snapshot.users.ids)]
         there = snapshot.users.find([user for _, user in self.latest]) >= 0
         self.latest = [*new, *(alert for alert, kept in zip(self.latest, there, strict=True) if kept)][:MOST_KEPT]
         self.total += len(new)

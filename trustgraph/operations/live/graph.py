@@ -12,7 +12,7 @@ import numpy as np
 
 from trustgraph.core.dates import When
 from trustgraph.core.errors import InputError, ModelError, ServerError, TrustGraphError, UnknownIdError
-from trustgraph.core.findings import BanReport
+from trustgraph.core.findings import BanReport, VetReport
 from trustgraph.core.ids import Id, as_id, composed
 from trustgraph.core.logs import without_ids
 from trustgraph.core.reports import ForgetReport, PairChanges
@@ -20,7 +20,7 @@ from trustgraph.core.tables.times import one_time
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import load_model
 from trustgraph.operations import forget, load
-from trustgraph.operations.community.governing import set_bans
+from trustgraph.operations.community.governing import set_bans, set_vetted
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.live.alerts import Alerts
 from trustgraph.operations.live.mirror import Edit, Mirror
@@ -119,6 +119,12 @@ class LiveGraph:
         report = set_bans(self._store(), [user], banned)
         self._met(user)
         self.snapshots.add(Edit("bans", as_id(user), "", banned, np.nan))
+        return report, self.snapshots.caught_up()
+
+    def set_vetted(self, user: Id, vetted: bool) -> tuple[VetReport, Future[None]]:
+        report = set_vetted(self._store(), [user], vetted)
+        self._met(user)
+        self.snapshots.add(Edit("vetting", as_id(user), "", vetted, np.nan))
         return report, self.snapshots.caught_up()
 
     def forget(self, user: Id) -> ForgetReport:

@@ -19,7 +19,10 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Edit:
-    """One that Neo4j has. `kind` is "statements" or "ratings", where NaN retracts, or "bans", where 0 ends one."""
+    """One that Neo4j has.
+
+    `kind` is "statements" or "ratings", where NaN retracts, or "bans" or "vetting", where 0 ends one.
+    """
 
     kind: str
     source: str

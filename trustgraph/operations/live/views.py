@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -23,13 +24,16 @@ _COMPILING_PAIRS = 1000
 def edited_snapshot(snapshot: Snapshot, edits: list[Edit]) -> Snapshot:
     if statements := pairs_among(edits, "statements"):
         snapshot = snapshot._with_statements(statements)
-    # A user whom somebody has forgotten meanwhile needs no ban.
-    if bans := {edit.source: edit.value for edit in edits if edit.kind == "bans" and edit.source in snapshot.users}:
-        snapshot = snapshot.edited(ban=[u for u in bans if bans[u]], unban=[u for u in bans if not bans[u]])
+    for kind, begin, end in (("bans", "ban", "unban"), ("vetting", "vet", "unvet")):
+        # Somebody may have forgotten a user meanwhile.
+        if roles := {edit.source: edit.value for edit in edits if edit.kind == kind and edit.source in snapshot.users}:
+            changes: dict[str, Any] = {begin: [u for u in roles if roles[u]], end: [u for u in roles if not roles[u]]}
+            snapshot = snapshot.edited(**changes)
     # All that is worked out on first use, so that no answer waits for it.
     if len(snapshot.users):
-        snapshot._method.pairs(*np.zeros((2, _COMPILING_PAIRS), np.int32))
-        snapshot._method.halted(np.empty(0, np.int32))
+        anyone = np.zeros(_COMPILING_PAIRS, np.int32)
+        snapshot._method.pairs(anyone, anyone)
+        snapshot._judge.rule(anyone[:1], anyone[:1])
     _ = snapshot._judge
     return snapshot
 

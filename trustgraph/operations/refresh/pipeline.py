@@ -117,9 +117,7 @@ class Pipeline:
     def _plan(self, store: Store, request: Request, known: Survey | None) -> Plan:
         settings = request.settings(store)
         read = scan if request.scan or known is None else partial(follow_marks, known=known)
-        dated = settings.half_life > 0 or (
-            request.for_verdicts and bool(store.calibration and store.calibration.fitted)
-        )
+        dated = settings.half_life > 0 or request.for_verdicts
         with task("Reading statements"):
             survey = store.read(lambda tx: read(tx, dated))
         also = np.full(len(survey.users) + 1, request.everything or not store.inferred_by(settings))

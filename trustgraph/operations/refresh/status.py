@@ -45,6 +45,7 @@ def status(store: Store, database: str) -> Status:
         mapping=store.mapping if store.attached else None,
         lease_holder=store.holder,
         calibrated_at=store.calibration.made_at if store.calibration else None,
+        calibration_outdated=bool(store.calibration and store.calibration.outdated),
         anchors=len(np.setdiff1d(store.read(lambda tx: read_anchors(tx, survey.users)), graph.banned)),
         banned=len(graph.banned),
         model_saved_at=model_saved_at(store),

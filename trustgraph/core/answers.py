@@ -1,0 +1,40 @@
+"""A verdict on one pair, with its reason in words and in fields."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+View = Literal["own", "circle", "community"]
+Ground = Literal[
+    "banned", "self", "own_statement", "later_objections", "objections", "backing", "too_little", "no_such_user"
+]
+
+
+@dataclass(frozen=True)
+class Side:
+    """The witnesses on one side who have any say: how many, their `say` in all, and the weightiest three."""
+
+    count: int
+    say: float | None
+    witnesses: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`ground` is what decided. A discreet answer has no `objectors`, and no say."""
+
+    verdict: str
+    chance: float
+    view: View
+    reason: str
+    ground: Ground
+    vouchers: Side
+    objectors: Side | None
+
+    @property
+    def headline(self) -> str:
+        return headline(self.verdict, self.chance, self.reason)
+
+
+def headline(verdict: str, chance: float, reason: str) -> str:
+    return f"Verdict: {verdict}{'' if math.isnan(chance) else f' (chance of trust {chance:.2f})'}. {reason}"

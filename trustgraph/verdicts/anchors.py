@@ -1,0 +1,82 @@
+"""Anchors for a graph that names none. A ring can give itself any number of trusters, so those are never counted."""
+
+import logging
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from trustgraph.core.errors import InputError
+from trustgraph.inference.graph import SignedGraph
+from trustgraph.verdicts.community import DISCREDITED, STOP, Community, shares_of
+
+log = logging.getLogger(__name__)
+
+_ANCHORS = 8, 20
+_VOTERS, _STEPS = 15, 6
+# A group this large has a claim to be the community, if it is this share of the core too.
+_LEAST_GROUP, _RIVAL_SHARE = 20, 0.2
+# An account is cut off if its trust meets the anchors this much less often than that of the best placed tenth.
+_CUT_OFF = 0.02
+
+
+class DoubtfulAnchorsError(InputError):
+    """The graph has two groups that could each be the community."""
+
+
+def chosen_anchors(graph: SignedGraph) -> np.ndarray:
+    """Those whom most of the core reaches stand in first. The anchors are the best backed as those see it."""
+    in_force = graph.in_force
+    if not len(core := _core(in_force.trust)):
+        return core
+    # Anchors keep their say whatever is said of them, so a small community gets fewer.
+    count, shares = int(np.clip(np.ceil(np.sqrt(len(core))), *_ANCHORS)), shares_of(in_force)
+    community = Community(graph, _reached_by_most(shares, core)[:count])
+    praise, objections = community.testimony.as_sides(community.testimony.force)
+    say = community.say * community.established
+    backing = (say @ praise - say @ objections)[core]
+    fit = (community.established & (community.dispute < DISCREDITED / 2))[core]
+    anchors = np.sort(core[fit][np.argsort(-backing[fit].round(9), kind="stable")][:count])
+    if (rivals := _cut_off(shares, core, anchors)) >= max(_LEAST_GROUP, _RIVAL_SHARE * len(core)):
+        raise DoubtfulAnchorsError(
+            f"Of the {len(core):,} accounts that trust each other, {rivals:,} hardly trust the rest. Either group "
+            "could be fakes, so name anchors whom you know to be real: `calibrate --anchor ID`, or anchors=."
+        )
+    return anchors
+
+
+def anchors_or_none(graph: SignedGraph) -> np.ndarray:
+    try:
+        return chosen_anchors(graph)
+    except DoubtfulAnchorsError as doubt:
+        log.warning("Nobody has standing. %s", doubt)
+        return np.empty(0, np.int64)
+
+
+def _core(trust: csr_array) -> np.ndarray:
+    """The users in the largest strongly connected part, and in any other of some size."""
+    if not trust.nnz:
+        return np.empty(0, np.int64)
+    parts = connected_components(trust, connection="strong")[1]
+    sizes = np.bincount(parts)[parts]
+    return np.flatnonzero(sizes >= np.clip(sizes.max(), 2, _LEAST_GROUP))
+
+
+def _reached_by_most(shares: csr_array, core: np.ndarray) -> np.ndarray:
+    """The core, by the median of its visits in walks from some of its members. A minority can't move a median."""
+    voters = np.random.default_rng(0).permutation(core)[:_VOTERS]
+    arriving = np.zeros((shares.shape[0], len(voters)))
+    arriving[voters, np.arange(len(voters))] = 1
+    visits = np.zeros((len(core), len(voters)))
+    for _ in range(_STEPS):
+        arriving = (1 - STOP) * (shares.T @ arriving)
+        visits += arriving[core]
+    return core[np.lexsort((-visits.mean(axis=1).round(12), -np.median(visits, axis=1).round(12)))]
+
+
+def _cut_off(shares: csr_array, core: np.ndarray, anchors: np.ndarray) -> int:
+    meeting = np.zeros(shares.shape[0])
+    for _ in range(2 * _STEPS):
+        meeting[anchors] = 1
+        meeting = shares @ meeting
+    return int((meeting[core] < _CUT_OFF * np.quantile(meeting[core], 0.9)).sum())
