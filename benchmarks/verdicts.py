@@ -1,7 +1,7 @@
-"""Verdicts beside counting and their peers, under attack, and rings that were planted.
+"""Verdicts beside counting and their peers, and rings that were planted.
 
 pip install -r benchmarks/requirements-verdicts.txt   # only for peers
-python -m benchmarks.verdicts [signs] [peers] [fakes] [rings]
+python -m benchmarks.verdicts [signs] [peers] [rings]
 """
 
 import sys
@@ -9,7 +9,6 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 import trustgraph as tg
 from benchmarks import datasets
@@ -19,7 +18,7 @@ from trustgraph.inference import SignedGraph
 from trustgraph.verdicts.backtest import backtest
 
 OTC, EPINIONS = "bitcoin-otc", "epinions-signed"
-FAKES, FOOLED, RINGS = 1000, 30, 20
+RINGS = 20
 
 
 @cache
@@ -40,42 +39,7 @@ def peers_part():
     rows = [
         [split, name, *measured(peer, graph, split)] for split in ("random", "time") for name, peer in PEERS.items()
     ]
-    show_table("Peers on Bitcoin OTC", ["split", "peer", "sign AUC", "within one viewer", "caught at 80%"], rows)
-
-
-def fakes_part():
-    """Fakes in a cycle praise the most distrusted account, and slander a random trusted member."""
-    view, rng = tg.Snapshot(data(OTC)).calibrated(), np.random.default_rng(0)
-    table, newest = view.standing(), np.nanmax(data(OTC).times_of("trust"))
-    members = table.query("standing >= 0.1 and verdict == 'trust'")["user"].to_numpy()
-    scammer, fakes, rows = "3744", [f"fake{n}" for n in range(FAKES)], []
-
-    def dated(statements):
-        return pd.DataFrame(statements, columns=["source", "target", "weight"]).assign(time=newest)
-
-    for name, fooled in (
-        ("nobody", [None] * 3),
-        ("one member", rng.choice(members, FOOLED)),
-        ("an anchor", view.anchors),
-    ):
-        found = []
-        for member in fooled:
-            honest, viewers = rng.choice(members), [None, *rng.choice(members, 100)]
-            said = [
-                (a, b, w) for n, a in enumerate(fakes) for b, w in ((fakes[n - 1], 10), (scammer, 10), (honest, -10))
-            ]
-            way_in = [(member, fakes[0], 10)] * (member is not None)
-            attacked = view.edited(statements=dated(said + way_in))
-            pairs = list(product(viewers, (scammer, honest)))
-            moved = (attacked.assess(pairs)["chance"] - view.assess(pairs)["chance"]).abs()
-            standing = attacked.standing().set_index("user")["standing"]
-            alone = view.edited(statements=dated([(member or fakes[0], honest, -10)]))
-            by_member = (alone.assess(pairs)["chance"] - view.assess(pairs)["chance"]).abs()[1::2].mean()
-            say = standing[fakes].clip(upper=1).sum()
-            found.append((say, moved[::2].mean(), moved[1::2].mean(), by_member, moved.max()))
-        rows.append([name, *np.median(found, axis=0)[:4].tolist(), float(np.max(found, axis=0)[4])])
-    header = ["who trusts a fake", "their say in all", "scammer", "honest user", "by that member alone", "largest move"]
-    show_table(f"{FAKES:,} fakes on Bitcoin OTC: medians over those fooled, of the mean over viewers", header, rows)
+    show_table("Peers on Bitcoin OTC", ["split", "peer", "sign AUC", "within one viewer", f"caught at {PRECISION:.0%}"], rows)
 
 
 def planted(view, wiring, rng):
@@ -112,7 +76,7 @@ def rings_part():
     show_table(f"The top {RINGS} rings, with {RINGS} planted; means over 5 seeds", header, rows)
 
 
-PARTS = {"signs": signs_part, "peers": peers_part, "fakes": fakes_part, "rings": rings_part}
+PARTS = {"signs": signs_part, "peers": peers_part, "rings": rings_part}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

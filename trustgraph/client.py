@@ -172,7 +172,7 @@ class Graph:
         return self._memory.snapshot().as_of(as_of)
 
     def assess(self, pairs: Pairs, *, as_of: When = None, **options: Any) -> pd.DataFrame:
-        """Source, target, verdict, chance and reason, in the pairs' order. A source of None is the community."""
+        """Source, target, verdict, chance, view and reason, in the pairs' order. A source of None is the community."""
         return self.snapshot(as_of).assess(pairs, **options)
 
     def calibrate(self, anchors: Ids | None = None, *, precision: float | None = None) -> CalibrationReport:

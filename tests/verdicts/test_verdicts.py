@@ -88,6 +88,12 @@ def test_one_new_edit_or_a_faint_fake_moves_neither_the_clock_nor_the_split(view
     assert snapshot(rows, anchors=view.anchors).calibrate().calibration.split == "time"
 
 
+def test_a_snapshot_of_data_with_dated_ratings_takes_a_new_user():
+    ratings = pd.DataFrame({"user": ["a"], "item": ["x"], "rating": [5], "time": [START]})
+    data = tg.Matrices.from_frames(edges=frame([("a", "b", 1)]), ratings=ratings)
+    assert list(tg.Snapshot(data).edited(statements=[("c", "a", 1)]).users) == ["a", "b", "c"]
+
+
 def test_signs_are_fixed(view):
     fitted = view.calibration.personal
     assert all(fitted[name] * sign >= 0 for name, sign in (OF_COMMUNITY | OF_VIEWER).items())

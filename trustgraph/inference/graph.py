@@ -36,7 +36,8 @@ class SignedGraph:
     @classmethod
     def of(cls, data: Matrices) -> "SignedGraph":
         banned, vetted = (np.sort(data.users.positions(users)) for users in (data.banned, data.vetted))
-        return cls(data.trust, data.distrust, data.times, banned, vetted)
+        times = {sign: data.times[sign] for sign in SIGNS if sign in data.times}
+        return cls(data.trust, data.distrust, times, banned, vetted)
 
     def times_of(self, sign: str) -> np.ndarray:
         """The time of each stored cell of "trust" or "distrust", or NaN."""

@@ -19,7 +19,7 @@ from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.rules import WARNINGS
 
 MOST_ROUNDS = 20
-# A spotless account has praise and no distrust. It is solid with so many trusters, and small with so few.
+# A spotless account has praise and no distrust. It is solid with so many trusters and `trust`, and small with so few.
 SOLID, SMALL = 12, (2, 3)
 _FAKES, _PUPPETS, _VICTIMS, _REPORTERS, _NOTORIOUS, _POPULAR = 200, 20, 12, 20, 20, 10
 
@@ -51,7 +51,8 @@ class _Stage:
         self._anchors, self._fit, self._fakes = anchors, fit, np.arange(_FAKES) + graph.size
         fans, critics = (np.bincount(getattr(graph, sign).indices, minlength=graph.size) for sign in SIGNS)
         self._spotless = np.flatnonzero((fans > 0) & (critics == 0))
-        self._solid = self._spotless[fans[self._spotless] >= SOLID]
+        solid = self._spotless[fans[self._spotless] >= SOLID]
+        self._solid = solid[Judge(graph, anchors, fit).rule(solid).verdict == "trust"]
         self._small = self._spotless[np.isin(fans[self._spotless], SMALL)]
         cheats = np.argsort(-critics, kind="stable")[:_NOTORIOUS]
         self._cheats, self._popular = cheats[critics[cheats] > 1], np.argsort(-fans, kind="stable")[:_POPULAR]
@@ -88,7 +89,7 @@ class _Stage:
     def _by_a_member(self, member: int) -> Iterator[tuple[Measure, float]]:
         others, puppets, fakes = np.setdiff1d(self._solid, member), self._fakes[:_PUPPETS], self._fakes
         slander: Rows = [(member, user, -1) for user in others]
-        kept = "% of them that have trust"
+        kept = "% of them that keep trust"
         yield ("a solid member distrusts all solid ones", kept, False), _percent(self._words(slander, others))
         slander += [(puppet, user, -1) for puppet, user in product(puppets, others)]
         slander += [row for puppet in puppets for row in ((member, puppet, 1), (puppet, member, 1))]
