@@ -39,7 +39,9 @@ def peers_part():
     rows = [
         [split, name, *measured(peer, graph, split)] for split in ("random", "time") for name, peer in PEERS.items()
     ]
-    show_table("Peers on Bitcoin OTC", ["split", "peer", "sign AUC", "within one viewer", f"caught at {PRECISION:.0%}"], rows)
+    show_table(
+        "Peers on Bitcoin OTC", ["split", "peer", "sign AUC", "within one viewer", f"caught at {PRECISION:.0%}"], rows
+    )
 
 
 def planted(view, wiring, rng):
