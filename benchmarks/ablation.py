@@ -17,6 +17,7 @@ from trustgraph.evaluation.splits import random_split, time_split
 from trustgraph.models.recommender import list_search, list_signals, rating_search, rating_signals
 from trustgraph.models.recommender.blends import GROUPS
 from trustgraph.models.recommender.list_factors import fit_lists
+from trustgraph.models.recommender.raters import Raters
 from trustgraph.models.recommender.validation import validation_splits
 from trustgraph.models.recommender.votes import edge_weights
 
@@ -79,7 +80,8 @@ def main():
         data, by_time = with_inferred(datasets.matrices(name.split()[0])), name.endswith("time")
         train = (time_split(data, 0.3) if by_time else random_split(data)).train
         settings, splits = Recommender().fit(train).report.settings, validation_splits(train, SEED, by_time)
-        fitted = splits, [fit_lists(split.train, settings, SEED) for split in splits], edge_weights(train)
+        raters = Raters.of(train).within(settings["budget"])
+        fitted = splits, [fit_lists(split.train, settings, raters, SEED) for split in splits], edge_weights(train)
         lists[name] = list_losses(*fitted, settings["half_life"])
         if not by_time:
             ratings[name] = rating_losses(*fitted, settings)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import inv
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
@@ -9,7 +10,7 @@ from trustgraph.core.sparse import empty_csr, keep_cells, row_of_cells
 from trustgraph.core.threads import thread_count
 from trustgraph.models.base import Model
 from trustgraph.models.gains import least_liked
-from trustgraph.models.recommender.votes import counts, nearest_users, shares, with_singles
+from trustgraph.models.recommender.votes import by_column, counts, nearest_users, shares, with_singles
 
 
 class Peer(Model):
@@ -113,3 +114,44 @@ class CornacSoRec(Peer):
         ratings[~known] = self.predict_positions(users[~known], items[~known])
         ratings[known] = [model.rate(int(u), int(i)) for u, i in zip(rows[known], columns[known], strict=True)]
         return ratings
+
+
+class EASE(Peer):
+    """Steck's closed form. It inverts a dense matrix, so it takes only the `most` items with the most cells."""
+
+    name = "EASE"
+
+    def _fit(self, data, rng):
+        cells = ones(data.ratings, self.given["cells"])
+        head = np.sort(np.argsort(-cells.sum(axis=0), kind="stable")[: self.given["most"]])
+        cells = cells[:, head]
+        gram = (cells.T @ cells).toarray()
+        gram[np.diag_indices_from(gram)] += self.given["ridge"]
+        weights = inv(gram, overwrite_a=True, check_finite=False)
+        weights /= -np.diag(weights).copy()
+        np.fill_diagonal(weights, 0)
+        return {"cells": cells, "head": head, "weights": np.ascontiguousarray(weights), "ties": tie_breaks(data)}
+
+    def _score(self, users):
+        scores = np.tile(self.state["ties"], (len(users), 1))
+        scores[:, self.state["head"]] += self.state["cells"][users] @ self.state["weights"]
+        return scores
+
+
+class RP3beta(Peer):
+    """Paudel and others' walk of three steps, with each step to the power `alpha`, over popularity to the `beta`."""
+
+    name = "RP3beta"
+
+    def _fit(self, data, rng):
+        cells, alpha = ones(data.ratings, self.given["cells"]), self.given["alpha"]
+        fame = np.maximum(cells.sum(axis=0), 1) ** -self.given["beta"]
+        back, forth = shares(cells.T.tocsr(), 0, alpha), by_column(shares(cells, 0, alpha), fame)
+        return {"cells": cells, "back": back, "forth": forth, "ties": tie_breaks(data)}
+
+    def _score(self, users):
+        return (self.state["cells"][users] @ self.state["back"] @ self.state["forth"]).toarray() + self.state["ties"]
+
+
+def tie_breaks(data):
+    return np.float32(1e-10) * ones(data.ratings, "liked").sum(axis=0)

@@ -1,7 +1,7 @@
 """The default Recommender against its peers, its own no-trust model, a refit and the clock.
 
     pip install -r benchmarks/requirements-recommenders.txt
-    python -m benchmarks.recommenders [rmse] [lists] [ladder] [few-friends] [fold-in] [time]
+    python -m benchmarks.recommenders [rmse] [lists] [by-time] [attacks] [ladder] [few-friends] [fold-in] [time]
 
 Each peer's settings are chosen on the validation split that the Recommender cuts from the same training data.
 """
@@ -13,18 +13,23 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from benchmarks import datasets
 from benchmarks.common import show_table
-from benchmarks.recommender_peers import CornacSoRec, ImplicitALS, MostLiked, NeighbourVote, SurpriseSVD
+from benchmarks.recommender_peers import EASE, CornacSoRec, ImplicitALS, MostLiked, NeighbourVote, RP3beta, SurpriseSVD
 from trustgraph.core.sparse import empty_csr, keep_cells, row_of_cells
 from trustgraph.core.threads import thread_count
 from trustgraph.evaluation import evaluate
+from trustgraph.evaluation.ladder.attacks import attacked
 from trustgraph.evaluation.ladder.results import REPORTED_GROUPS, in_group, outcome
 from trustgraph.evaluation.metrics import errors, paired_difference, rmse
 from trustgraph.evaluation.splits import k_fold, new_user_split, random_split
 from trustgraph.inference import with_inferred
+from trustgraph.models.base import seen_at
 from trustgraph.models.baselines import Biases, Popularity
+from trustgraph.models.baselines.popularity import MostRatedLately
+from trustgraph.models.holdout import hold_out_between, time_at
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.validation import validation_splits
 from trustgraph.models.recommender.votes import counts
@@ -50,7 +55,11 @@ LIST_GRIDS = {
         for cells in ["all", "liked"]
     ],
     NeighbourVote: grid(neighbours=[80, 200, 800], shrink=[5, 30, 120], cells=["liked"]),
+    EASE: grid(most=[8000], ridge=[100, 300, 1000], cells=["liked"]),
+    RP3beta: grid(alpha=[0.3, 0.6], beta=[0, 0.2, 0.4], cells=["liked"]),
 }
+CUTS = (0.7, 0.75, 0.8, 0.85, 0.9)
+ATTACK_ROUNDS = 3
 
 
 @cache
@@ -127,6 +136,36 @@ def lists_part():
     ours, *plain = (replace(result, lists=result.lists[has_edges]) for result in results)
     header = ["users", "count", "Recommender", "popularity", MostLiked.name, "ratio to popularity (95%)"]
     show_table("NDCG@10 on Epinions 665K, new users who trust someone", header, [_versus(NONE, ours, plain, plain[0])])
+
+
+def by_time_part():
+    data, rows, chosen = graph("ciaodvd"), [], {}
+    times, grids = seen_at(data), {peer: LIST_GRIDS[peer] for peer in (EASE, RP3beta)}
+    splits = [hold_out_between(data, time_at(times, cut), time_at(times, cut + 0.1)) for cut in CUTS]
+    held = validation_splits(splits[0].train, seed=0, by_time=True)[-1]
+    for peer, points in grids.items():
+        chosen[peer, "all"] = max(
+            points, key=lambda point: mean_ndcg(outcome(peer(**point).fit(held.train), held), ALL)
+        )
+    models = [Recommender(), MostRatedLately(), *(peer(**chosen[peer, "all"]) for peer in grids)]
+    lists = [pd.concat([outcome(model.fit(split.train), split).lists for split in splits]) for model in models]
+    for group, least in (("with earlier ratings", 1), ("all", 0)):
+        ours, lately, *peers = (table[table["known"] >= least] for table in lists)
+        step = paired_difference(*(table["ndcg"].to_numpy() for table in (lately, ours)), ours["user"].to_numpy())
+        means = [float(table["ndcg"].mean()) for table in (ours, lately, *peers)]
+        rows.append([group, len(ours), *means, f"{step.low:+.4f} to {step.high:+.4f}"])
+    header = ["users", "lists", "Recommender", "most rated lately", *(peer.name for peer in grids), "less lately (95%)"]
+    show_table("NDCG@10 on CiaoDVD, on the tenth that follows each cut", header, rows)
+    show_grids(grids, chosen)
+
+
+def attacks_part():
+    for name in (EPINIONS, "ciaodvd"):
+        data = graph(name)
+        models = {"Recommender": Recommender().fit(data)}
+        models["protect=False"] = Recommender(**models["Recommender"].report.settings | {"protect": False}).fit(data)
+        table = attacked({label: (model, data) for label, model in models.items()}, ATTACK_ROUNDS, 10, 0)
+        show_table(f"Attacks on {name}", list(table), table.to_numpy().tolist())
 
 
 def _versus(group, ours, others, rival):
@@ -215,6 +254,8 @@ def time_part():
 PARTS = {
     "rmse": rmse_part,
     "lists": lists_part,
+    "by-time": by_time_part,
+    "attacks": attacks_part,
     "ladder": ladder_part,
     "few-friends": few_friends_part,
     "fold-in": fold_in_part,

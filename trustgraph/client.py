@@ -11,7 +11,7 @@ import pandas as pd
 from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import When
 from trustgraph.core.explanations import Explanation
-from trustgraph.core.findings import BanReport, UserReport, VetReport, WhatIf
+from trustgraph.core.findings import BanReport, UserReport, VetReport, WhatIf, WithdrawalReport
 from trustgraph.core.ids import Id, Ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import (
@@ -117,6 +117,21 @@ class Graph:
 
     def rate(self, user: Id, item: Id, rating: float, *, time: When = None) -> LoadReport:
         return load.rate(self._store(), user, item, rating, time)
+
+    def unrate(self, user: Id, item: Id, *, time: When = None) -> LoadReport:
+        """Take back a rating. An event of the same pair stays."""
+        return load.unrate(self._store(), user, item, time)
+
+    def interact(self, user: Id, item: Id, *, time: When = None) -> LoadReport:
+        """Note an event, such as a click or a purchase. A pair that has one already stays as it is."""
+        return load.interact(self._store(), user, item, time)
+
+    def withdraw(self, items: Ids) -> WithdrawalReport:
+        """Keep these items off every list. Their ratings and events stay."""
+        return recommendations.set_withdrawn(self._store(), items, True)
+
+    def reinstate(self, items: Ids) -> WithdrawalReport:
+        return recommendations.set_withdrawn(self._store(), items, False)
 
     def forget(self, user: Id, *, wait: float = WAIT_SECONDS) -> ForgetReport:
         """Remove all that trustgraph holds on a user. Another application's data on the node stays."""
@@ -263,9 +278,9 @@ class Graph:
         """The Cypher that infers and writes these users' trust, ready to paste into the Browser."""
         return queries.inference_query(self._store(), users, settings)
 
-    def matrices(self, users: Ids | None = None) -> Matrices:
-        """The whole graph; or some users' edges, with the ratings of them and of all whom those edges reach."""
-        return matrices.matrices(self._store(), users)
+    def matrices(self, users: Ids | None = None, hops: int = 1) -> Matrices:
+        """The whole graph; or the edges within so many hops of some users, with the ratings of all whom those reach."""
+        return matrices.matrices(self._store(), users, hops)
 
     def model_path(self) -> Path:
         """Where this database's own model is kept: the one that `train` writes, and `forget` removes users from."""
@@ -285,12 +300,17 @@ class Graph:
         on_unknown: str = "error",
         model: Model | None = None,
         write: bool = False,
+        reasons: bool = False,
     ) -> pd.DataFrame:
         """Lists from `model`, or else the database's own, for the graph as it is now. `write` stores them too."""
         store = self._store()
         return serving.recommend(
-            store, self._serving.current(store, model), users, n, candidates, exclude, on_unknown, write
+            store, self._serving.current(store, model), users, n, candidates, exclude, on_unknown, write, reasons
         )
+
+    def similar_items(self, item: Id, n: int = 10, *, model: Model | None = None) -> pd.DataFrame:
+        """Item and similarity, by `model` or else the database's own, for the graph as it is now."""
+        return serving.similar_items(self._serving.current(self._store(), model), item, n)
 
     def predict(self, users: Ids, items: Ids, on_unknown: str = "error", *, model: Model | None = None) -> np.ndarray:
         """Ratings from `model`, or else the database's own, for the graph as it is now."""

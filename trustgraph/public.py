@@ -18,7 +18,7 @@ from trustgraph.core.errors import (
     UnreadableGraphError,
 )
 from trustgraph.core.explanations import Explanation
-from trustgraph.core.findings import BanReport, UserReport, VetReport, WhatIf
+from trustgraph.core.findings import BanReport, UserReport, VetReport, WhatIf, WithdrawalReport
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.mapping import Mapping
 from trustgraph.core.matrices import Matrices
@@ -56,7 +56,7 @@ from trustgraph.models.base import FitReport, Model
 from trustgraph.models.baselines import MRWRF, TrustNeighbours
 from trustgraph.models.catalog import load_model, make_model
 from trustgraph.models.recommender.model import Recommender
-from trustgraph.models.recommender.report import RecommenderReport
+from trustgraph.models.recommender.report import Protection, RecommenderReport
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.server import EmbeddedServer, ServerAddress, ServerStatus, class_path
 
@@ -92,6 +92,7 @@ __all__ = [
     "Model",
     "ModelError",
     "PairChanges",
+    "Protection",
     "PushResult",
     "QueryError",
     "RankerQuality",
@@ -116,6 +117,7 @@ __all__ = [
     "VerifyReport",
     "VetReport",
     "WhatIf",
+    "WithdrawalReport",
     "WordQuality",
     "__version__",
     "baselines",

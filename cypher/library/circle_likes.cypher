@@ -1,7 +1,7 @@
 // Which items does this user's circle like that the user hasn't rated or used?
 //
 // A rating leans from -1 at the bottom of the scale to 1 at the top, and a like is one that leans above 0.
-// A click or purchase with no rating leans 1.
+// A click or purchase with no rating leans 1. Withdrawn items are left out.
 //
 // Parameters:
 //   $user         the user's id
@@ -47,7 +47,7 @@ CALL (weights, opinions, bottom, top, seen) {
     CASE WHEN opinion[2] < top THEN 2 * (opinion[2] - bottom) / (top - bottom) - 1 ELSE 1.0 END AS lean
   WITH item, sum(weights[place] * lean) AS score, sum(weights[place]) AS total, collect([place, lean]) AS leans
   // 1e-9 keeps a rounding error from passing for a like.
-  WHERE score > 1e-9 * total AND NOT item IN seen
+  WHERE score > 1e-9 * total AND NOT item IN seen AND NOT item:TrustgraphWithdrawn
   RETURN item.id AS name, score, leans
   ORDER BY round(log(score), 9) DESC, toString(name)
   LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

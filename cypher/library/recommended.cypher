@@ -1,7 +1,7 @@
 // What is recommended to this user, and who in their circle liked it?
 //
 // `trustgraph recommend --write` stores the lists. A like is a rating above the middle of the scale, or a click or
-// purchase with no rating. What the user has rated or used since is left out.
+// purchase with no rating. What the user has rated or used since is left out, as are withdrawn items.
 //
 // Parameters:
 //   $user         the user's id
@@ -23,7 +23,8 @@ CALL (me) {
   ORDER BY round(log(CASE WHEN stated > 0 THEN stated ELSE guessed END), 9) DESC, toString(friend.id)
   RETURN collect(friend) AS circle
 }
-MATCH (me)-[listed:RECOMMENDED]->(item:Item) WHERE NOT EXISTS { (me)-[:RATED|INTERACTED]->(item) }
+MATCH (me)-[listed:RECOMMENDED]->(item:Item)
+WHERE NOT item:TrustgraphWithdrawn AND NOT EXISTS { (me)-[:RATED|INTERACTED]->(item) }
 CALL (item, circle) {
   MATCH (item)<-[rated:RATED|INTERACTED WHERE rated:INTERACTED OR -Infinity < rated.rating < Infinity]-(friend)
   WHERE friend IN circle

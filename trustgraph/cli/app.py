@@ -21,11 +21,11 @@ from trustgraph.core.progress import listening
 # Each panel of the help, with the module and the function of each command.
 _PANELS = {
     "The main job": {"running": "run", "serving": "serve"},
-    "Data": {"editing": "load trust distrust retract rate forget attach detach", "asking": "export"},
+    "Data": {"editing": "load trust distrust retract rate unrate interact forget attach detach", "asking": "export"},
     "Inferred trust": {"inferring": "infer refresh watch verify status"},
     "Questions": {"asking": "assess trusted explain score query cypher inference_query"},
     "The community": {"community": "calibrate standing report rings changes what_if ban unban vet unvet"},
-    "Recommendations": {"recommending": "train recommend predict similar"},
+    "Recommendations": {"recommending": "train recommend predict similar withdraw reinstate"},
     "Does trust help?": {"evaluate": "evaluate", "inference_quality": "evaluate_trust", "experiment": "experiment"},
 }
 COMMANDS = {

@@ -61,6 +61,18 @@ def rate(user: str, item: str, rating: float, time: Time = None, as_json: Json =
         show(graph.rate(user, item, rating, time=time), as_json)
 
 
+def unrate(user: str, item: str, time: Time = None, as_json: Json = False) -> None:
+    """Take back USER's rating of ITEM."""
+    with open_graph() as graph:
+        show(graph.unrate(user, item, time=time), as_json)
+
+
+def interact(user: str, item: str, time: Time = None, as_json: Json = False) -> None:
+    """Note that USER has clicked on, bought or used ITEM."""
+    with open_graph() as graph:
+        show(graph.interact(user, item, time=time), as_json)
+
+
 def forget(user: str, wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
     """Remove all that the graph holds on USER."""
     with open_graph() as graph:

@@ -35,6 +35,7 @@ def evaluate(
     n: ListLength = 10,
     liked: Annotated[float | None, typer.Option(help="The least rating to find; by default the median.")] = None,
     list_users: Annotated[int | None, typer.Option(help="Measure lists on a sample of so many users.")] = None,
+    attacks: Annotated[int, typer.Option(help="Also try each kind of attack by shills so many times.")] = 0,
     seed: Annotated[int, typer.Option(help="Seeds the split and the model.")] = 0,
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="For the table and the plot.")] = Path("evaluation"),
     as_json: Json = False,
@@ -60,12 +61,15 @@ def evaluate(
         n=n,
         liked=liked,
         list_users=list_users,
+        attacks=attacks,
         seed=seed,
     )
     show(result, as_json)
 
     table, plot = out / "ladder.csv", out / "ladder.png"
     write_table(result.table, table)
+    if attacks:
+        write_table(result.attacks, out / "attacks.csv")
     if find_spec("matplotlib") is None:
         note(f"Wrote {table}, but no plot: that needs the `plot` extra, which `pip install matplotlib` gives.")
         return

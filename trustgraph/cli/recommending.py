@@ -17,7 +17,7 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import MODELS, load_model, make_model
-from trustgraph.models.recommender.model import Recommender
+from trustgraph.operations.serving import only_recommender, with_reasons
 
 ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help=f"One of {', '.join(MODELS)}.")]
 ModelFile = Annotated[Path | None, typer.Option(metavar="FILE", help="The model's file, if not the usual one.")]
@@ -68,6 +68,7 @@ def recommend(
     candidates: Annotated[list[str] | None, typer.Option("--candidate", metavar="ITEM", help="Only these.")] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Never these.")] = None,
     write: Annotated[bool, typer.Option("--write", help="Store the lists as RECOMMENDED edges.")] = False,
+    reasons: Annotated[bool, typer.Option("--reasons", help="Say why each item is listed.")] = False,
     on_unknown: Annotated[str, typer.Option(metavar="error|popular", help="For users who aren't there.")] = "error",
     offline: Offline = False,
     model_file: ModelFile = None,
@@ -79,9 +80,11 @@ def recommend(
     model, asked = load_model(model_path(model_file)), (users or None, n, candidates or None, exclude or None)
     if write or (has_graph() and not offline):
         with open_graph() as graph:
-            show(graph.recommend(*asked, on_unknown=on_unknown, model=model, write=write), as_json)
+            table = graph.recommend(*asked, on_unknown=on_unknown, model=model, write=write, reasons=reasons)
     else:
-        show(model.recommend(*asked, on_unknown), as_json)
+        table = model.recommend(*asked, on_unknown)
+        table = with_reasons(model, table) if reasons else table
+    show(table.assign(reason=table["reason"].map(" ".join)) if reasons and not as_json else table, as_json)
 
 
 @with_pair_options
@@ -108,11 +111,26 @@ def similar(
     id: Annotated[str, typer.Argument(metavar="ITEM")],
     users: Annotated[bool, typer.Option("--user", help="The id is a user's: list similar users.")] = False,
     n: ListLength = 10,
+    offline: Offline = False,
     model_file: ModelFile = None,
     as_json: Json = False,
 ) -> None:
-    """List the items that are most like ITEM, by the model as it was saved."""
-    model = load_model(model_path(model_file))
-    if not isinstance(model, Recommender):
-        raise InputError(f"Only the Recommender finds what is similar, and this model is {model.name}.")
-    show(model.similar_users(id, n) if users else model.similar_items(id, n), as_json)
+    """List the items that are most like ITEM. For items, the model first catches up with the graph."""
+    model = only_recommender(load_model(model_path(model_file)), "finds what is similar")
+    if users or offline or not has_graph():
+        show(model.similar_users(id, n) if users else model.similar_items(id, n), as_json)
+        return
+    with open_graph() as graph:
+        show(graph.similar_items(id, n, model=model), as_json)
+
+
+def withdraw(items: list[str], as_json: Json = False) -> None:
+    """Keep these items off every list. Their ratings and events stay."""
+    with open_graph() as graph:
+        show(graph.withdraw(items), as_json)
+
+
+def reinstate(items: list[str], as_json: Json = False) -> None:
+    """Let these withdrawn items be listed again."""
+    with open_graph() as graph:
+        show(graph.reinstate(items), as_json)

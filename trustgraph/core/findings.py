@@ -123,6 +123,19 @@ class VetReport:
 
 
 @dataclass(frozen=True)
+class WithdrawalReport:
+    """`items` are those that were newly withdrawn, or reinstated."""
+
+    withdrawn: bool
+    items: list[str]
+
+    def lines(self) -> list[str]:
+        if not self.items:
+            return [f"Nothing to do: they are {'withdrawn already' if self.withdrawn else 'not withdrawn'}."]
+        return [f"{'Withdrew' if self.withdrawn else 'Reinstated'} {some_names(self.items)}."]
+
+
+@dataclass(frozen=True)
 class BanReport:
     """`users` are those whose ban began, or ended. `removed` counts the TRUST_INF edges that went at once."""
 

@@ -29,7 +29,8 @@ class Matrices:
     `settings` says how `inferred` was made, and is None where no inference has run. `focus` names the users
     whose neighbourhood this is, and is None for a whole graph. `times` has, under the name of a matrix, the
     Unix seconds of those of its cells that have a time; `times_of` lines them up with its `data`. The statements
-    of `banned` users stand in the matrices, and inference passes them over. The operator has verified the `vetted`.
+    of `banned` users stand in the matrices, and inference passes them over. The operator has verified the `vetted`,
+    standing flows from the `anchors`, and the `withdrawn` items are on no list.
     """
 
     users: IdIndex
@@ -44,6 +45,8 @@ class Matrices:
     times: Mapping[str, csr_array] = field(default_factory=dict)
     banned: tuple[str, ...] = ()
     vetted: tuple[str, ...] = ()
+    anchors: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         """Kernels don't check their indexes."""
@@ -105,6 +108,21 @@ class Matrices:
         times = {name: move(name, matrix) for name, matrix in self.times.items()}
         return replace(self, users=users, items=items, times=times, **{n: move(n, getattr(self, n)) for n in _NAMES})
 
+    def _without_banned(self) -> "Matrices":
+        kept = np.setdiff1d(np.arange(len(self.users)), self.users.positions(self.banned))
+
+        def cut(name: str, matrix: csr_array) -> csr_array:
+            return matrix[kept] if name in _NAMES[:2] else matrix[kept][:, kept]
+
+        gone = set(self.banned)
+        roles: dict[str, Any] = {
+            name: tuple(user for user in getattr(self, name) if user not in gone)
+            for name in ("banned", "vetted", "anchors")
+        }
+        times = {name: cut(name, matrix) for name, matrix in self.times.items()}
+        matrices = {name: cut(name, getattr(self, name)) for name in _NAMES}
+        return replace(self, users=IdIndex(self.users.ids[kept]), times=times, **roles | matrices)
+
     def _own_rows(self, rows: np.ndarray) -> "Matrices":
         """Only these users' rows, on indexes of just the ids that those hold."""
         rows = np.unique(rows)
@@ -122,6 +140,8 @@ class Matrices:
             IdIndex(self.items.ids[items], "item"),
             **{name: cut(name, own[name]) for name in _NAMES},
             focus=tuple(self.users.ids[rows]),
+            banned=tuple(set(self.banned).intersection(self.users.ids[rows])),
+            vetted=tuple(set(self.vetted).intersection(self.users.ids[rows])),
             times={name: cut(name, matrix[rows]) for name, matrix in self.times.items()},
         )
 

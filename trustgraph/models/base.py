@@ -1,8 +1,9 @@
 """What every model shares: ids, unknowns, clipping, top-N lists, checks and storage."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self, dataclass_transform
@@ -16,10 +17,14 @@ from trustgraph.core.errors import InputError, ModelError
 from trustgraph.core.ids import IdIndex, Ids, as_id, as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
+from trustgraph.core.reports import counted
 from trustgraph.core.sparse import csr_from, dated_cells, row_of_cells, rows_of, values_at, with_values
 from trustgraph.core.threads import one_blas_thread, spans, threaded
 from trustgraph.models.gains import least_liked
+from trustgraph.models.outliers import contained, is_far_off, scale_of
 from trustgraph.models.storage import Stored, damaged, read_model, write_model
+
+log = logging.getLogger(__name__)
 
 State = dict[str, Any]
 
@@ -85,7 +90,7 @@ class Model(_HasSettings, ABC):
 
     @abstractmethod
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
-        """Learn from `data`, without changing it. The keys `history`, `seen` and `scale` are the base's."""
+        """Learn from `data`, without changing it. The base adds `history`, `seen`, `scale` and `withdrawn`."""
 
     @abstractmethod
     def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -157,14 +162,32 @@ class Model(_HasSettings, ABC):
             raise ModelError("There are no ratings or events to learn from; load some first.")
         if not data.ratings.nnz and not self.learns_from_events:
             raise ModelError(f"The model {self.name} learns from ratings, and this data has only events.")
+        scale = scale_of(data.ratings.data) if data.ratings.nnz else None
+        warn_of_outliers(data.ratings, scale)
         with np.errstate(all="ignore"):
-            state = self._fit(data, np.random.default_rng(self.seed))
-        values = data.ratings.data
-        scale = [float(values.min()), float(values.max())] if len(values) else None
-        self._adopt(
-            data.users, data.items, state | {"history": data.ratings.copy(), "seen": seen(data), "scale": scale}
-        )
+            state = self._fit(replace(data, ratings=on_scale(data.ratings, scale)), np.random.default_rng(self.seed))
+        state |= {"history": data.ratings.copy(), "seen": seen(data), "scale": scale}
+        self._adopt(data.users, data.items, state | {"withdrawn": sorted(data.withdrawn)})
         return self
+
+    @property
+    def withdrawn(self) -> tuple[str, ...]:
+        return tuple(self.state.get("withdrawn", ()))
+
+    def withdraw(self, items: Ids) -> Self:
+        """Keep these items off every list, in place. Their ratings still tell of their raters' taste."""
+        return self._withdrawing({*self.withdrawn, *self.items.ids[self.items.positions(items)]})
+
+    def reinstate(self, items: Ids) -> Self:
+        return self._withdrawing(set(self.withdrawn) - set(self.items.ids[self.items.positions(items)]))
+
+    def _withdrawing(self, items: Iterable[str]) -> Self:
+        self._fitted = self.users, self.items, self.state | {"withdrawn": sorted(items)}
+        return self
+
+    def _voice(self) -> np.ndarray:
+        """What each rating of the history counts for with its item."""
+        return np.ones(self.state["history"].nnz)
 
     def predict(self, users: Ids, items: Ids, on_unknown: str = "error") -> np.ndarray:
         """The rating of each pair, clipped to the scale of the training data. One id pairs with all of the others.
@@ -190,9 +213,8 @@ class Model(_HasSettings, ABC):
             if known.any():
                 ratings[known] = self._predict(users[known], items[known])
             if not known.all():
-                ratings[~known] = _averages(
-                    self.state["history"], users[~known], items[~known], sum(self.state["scale"]) / 2
-                )
+                history, middle = on_scale(self.state["history"], self.state["scale"]), sum(self.state["scale"]) / 2
+                ratings[~known] = _averages(history, self._voice(), users[~known], items[~known], middle)
         self._require_finite(ratings)
         return np.clip(ratings, *self.state["scale"])
 
@@ -206,8 +228,8 @@ class Model(_HasSettings, ABC):
     ) -> pd.DataFrame:
         """The best `n` items for one user, many or all, as rows of user, item, score and basis, best first.
 
-        Items that a user has rated or interacted with are left out, as are those in `exclude` and, where
-        `candidates` is given, those not in it. Ties go to the lower id. With `on_unknown="popular"`, an unknown
+        Items that a user has rated or interacted with are left out, as are the withdrawn, those in `exclude` and,
+        where `candidates` is given, those not in it. Ties go to the lower id. With `on_unknown="popular"`, an unknown
         user gets the most liked items, as does None in a list of users.
         """
         return lists_table(self.listed(users, n, candidates, exclude, on_unknown))
@@ -222,7 +244,7 @@ class Model(_HasSettings, ABC):
         barred = np.full(len(self.items), candidates is not None)
         if candidates is not None:
             barred[self.items.positions(candidates)] = False
-        if exclude := as_ids(() if exclude is None else exclude):
+        if exclude := [*as_ids(() if exclude is None else exclude), *self.withdrawn]:
             excluded = self.items.match(exclude)
             barred[excluded[excluded >= 0]] = True
         first = rows < 0
@@ -383,6 +405,18 @@ def require_matrices(data: object) -> None:
         raise InputError(f"Give the result of graph.matrices() or Matrices.from_frames(), not a {type(data).__name__}.")
 
 
+def on_scale(ratings: csr_array, scale: list[float] | None) -> csr_array:
+    return with_values(ratings, contained(ratings.data, scale)) if scale else ratings
+
+
+def warn_of_outliers(ratings: csr_array, scale: list[float] | None) -> None:
+    if scale and len(far := ratings.data[is_far_off(ratings.data, scale)]):
+        log.warning(
+            "The scale is %g to %g, with %s far off it, such as %g. Each counts as the nearer end.",
+            *(*scale, counted(len(far), "rating"), far[0]),
+        )
+
+
 def pattern(*matrices: csr_array) -> csr_array:
     """1 in each cell that any of the matrices stores, a stored 0 included."""
     if len(filled := [matrix for matrix in matrices if matrix.nnz]) == 1 and filled[0].has_canonical_format:
@@ -412,12 +446,13 @@ def seen_at(data: Matrices) -> np.ndarray:
     return np.fmin(*(values_at(some, pairs) for some in times))
 
 
-def _averages(ratings: csr_array, users: np.ndarray, items: np.ndarray, fallback: float) -> np.ndarray:
-    averages = np.full(len(users), ratings.data.mean() if ratings.nnz else fallback)
-    for asked, owners, size in zip(
-        (users, items), (row_of_cells(ratings), ratings.indices), ratings.shape, strict=True
-    ):
-        counts, sums = np.bincount(owners, minlength=size), np.bincount(owners, ratings.data, size)
+def _averages(
+    ratings: csr_array, voice: np.ndarray, users: np.ndarray, items: np.ndarray, fallback: float
+) -> np.ndarray:
+    averages = np.full(len(users), np.average(ratings.data, weights=voice) if voice.any() else fallback)
+    sides = (users, row_of_cells(ratings), np.ones(ratings.nnz)), (items, ratings.indices, voice)
+    for (asked, owners, weights), size in zip(sides, ratings.shape, strict=True):
+        counts, sums = np.bincount(owners, weights, size), np.bincount(owners, weights * ratings.data, size)
         rated = (asked >= 0) & (counts[asked] > 0)
         averages[rated] = sums[asked[rated]] / counts[asked[rated]]
     return averages

@@ -113,8 +113,22 @@ def state(store: Store, source: Id, target: Id, weight: float, sign: int, time: 
 def rate(store: Store, user: Id, item: Id, rating: float, time: When) -> LoadReport:
     if not _is_number(rating):
         raise InputError(f"The rating must be a finite number, not {rating!r}.")
+    return _write(store, [_of_item(store, "ratings", user, item, rating, time)], RowCounts(rating_rows=1))
+
+
+def unrate(store: Store, user: Id, item: Id, time: When) -> LoadReport:
+    return _write(store, [_of_item(store, "ratings", user, item, np.nan, time)], RowCounts(rating_rows=1))
+
+
+def interact(store: Store, user: Id, item: Id, time: When) -> LoadReport:
+    """A pair counts as one like however often it happens, so one that is stored keeps its count and its time."""
+    pairs = replace(_of_item(store, "events", user, item, 1, time), keeps=True, overrules=True)
+    return _write(store, [pairs], RowCounts(event_rows=1))
+
+
+def _of_item(store: Store, kind: str, user: Id, item: Id, value: float, time: When) -> Pairs:
     [user], [item] = _as_stored(store, "user", [as_id(user)]), _as_stored(store, "item", [as_id(item)])
-    return _write(store, [_one("ratings", user, item, rating, time)], RowCounts(rating_rows=1))
+    return _one(kind, user, item, value, time)
 
 
 def _is_number(value: Any) -> bool:

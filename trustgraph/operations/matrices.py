@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.core.checks import checked, whole
+from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
@@ -14,18 +16,22 @@ from trustgraph.inference.graph import SIGNS, SignedGraph
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Faults, Nodes, find_users, matrix_of, read_nodes
-from trustgraph.store.roles import read_banned, read_vetted
+from trustgraph.store.roles import read_roles
 from trustgraph.store.state import Store
 
+MOST_HOPS = 6
 _TO_USERS, _TO_ITEMS = ("trust", "distrust", "inferred"), ("ratings", "events")
 
 
-def matrices(store: Store, users: Id | Iterable[Any] | None = None) -> Matrices:
+def matrices(store: Store, users: Id | Iterable[Any] | None = None, hops: int = 1) -> Matrices:
+    hops = checked("hops", hops, whole(ge=1, le=MOST_HOPS))
+    if users is None and hops > 1:
+        raise InputError("hops= needs users=, from whom to count them.")
     with task("Reading matrices"):
         if users is None:
             return replace(store.ask(_whole), settings=store.settings)
         focus = tuple(dict.fromkeys(as_ids(users)))
-        return replace(store.ask(lambda tx: _neighbourhood(tx, focus)), settings=store.settings, focus=focus)
+        return replace(store.ask(lambda tx: _neighbourhood(tx, focus, hops)), settings=store.settings, focus=focus)
 
 
 def _whole(tx: Transaction) -> Matrices:
@@ -35,24 +41,33 @@ def _whole(tx: Transaction) -> Matrices:
 def matrices_around(tx: Transaction, users: Nodes, graph: SignedGraph | None) -> Matrices:
     """The whole graph. `graph` has the statements, with their times, if this transaction has read them already."""
     items, kinds = read_nodes(tx, "item"), [kind for kind in _TO_USERS + _TO_ITEMS if not (graph and kind in SIGNS)]
-    return _assembled(tx, users, items, {kind: read_links(tx, kind, dated=kind != "inferred") for kind in kinds}, graph)
+    links = {kind: read_links(tx, kind, dated=kind != "inferred") for kind in kinds}
+    return replace(_assembled(users, items, links, graph), **read_roles(tx, users, items, whole=True))
 
 
-def _neighbourhood(tx: Transaction, focus: tuple[str, ...]) -> Matrices:
-    centre = find_users(tx, focus)
-    links = {kind: read_links(tx, kind, centre, dated=kind != "inferred") for kind in _TO_USERS}
-    users = read_nodes(tx, "user", sorted({*centre, *_targets(links.values())}))
+def _neighbourhood(tx: Transaction, focus: tuple[str, ...], hops: int) -> Matrices:
+    """Trust is followed for so many hops. Distrust, and the focus's inferred trust, are only ever the last."""
+    frontier = find_users(tx, focus)
+    parts = {"inferred": [read_links(tx, "inferred", frontier)], "trust": [], "distrust": []}
+    expanded: set[int] = set()
+    for _ in range(hops):
+        for sign in SIGNS:
+            parts[sign].append(read_links(tx, sign, frontier, dated=True))
+        expanded |= set(frontier)
+        if not (frontier := sorted(set(_targets(parts["trust"][-1:])) - expanded)):
+            break
+    links = {kind: Links.joined(some) for kind, some in parts.items()}
+    users = read_nodes(tx, "user", sorted({*expanded, *_targets(links.values())}))
     links |= {kind: read_links(tx, kind, users.numbers.tolist(), dated=True) for kind in _TO_ITEMS}
-    return _assembled(tx, users, read_nodes(tx, "item", _targets(links[kind] for kind in _TO_ITEMS)), links)
+    items = read_nodes(tx, "item", _targets(links[kind] for kind in _TO_ITEMS))
+    return replace(_assembled(users, items, links), **read_roles(tx, users, items, whole=False))
 
 
 def _targets(links: Iterable[Links]) -> list[int]:
     return np.unique(np.concatenate([some.target for some in links])).tolist()
 
 
-def _assembled(
-    tx: Transaction, users: Nodes, items: Nodes, links: dict[str, Links], stated: SignedGraph | None = None
-) -> Matrices:
+def _assembled(users: Nodes, items: Nodes, links: dict[str, Links], stated: SignedGraph | None = None) -> Matrices:
     faults = Faults()
     found = {sign: getattr(stated, sign) for sign in SIGNS if stated}
     times = dict(stated.times if stated else {})
@@ -63,14 +78,7 @@ def _assembled(
     del times["inferred"]
     faults.warn()
     found["inferred"] = _unstated(found["inferred"], found["trust"] + found["distrust"])
-    return Matrices(
-        users.index,
-        items.index,
-        **found,
-        times=times,
-        banned=tuple(users.index.ids[read_banned(tx, users)]),
-        vetted=tuple(users.index.ids[read_vetted(tx, users)]),
-    )
+    return Matrices(users.index, items.index, **found, times=times)
 
 
 def _unstated(inferred: csr_array, stated: csr_array) -> csr_array:

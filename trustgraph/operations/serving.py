@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from trustgraph.core.checks import checked, whole
-from trustgraph.core.errors import ModelError
-from trustgraph.core.ids import Ids, as_ids, is_id
+from trustgraph.core.errors import InputError, ModelError
+from trustgraph.core.ids import Id, Ids, as_id, as_ids, is_id
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import counted
 from trustgraph.core.sparse import cells_at
@@ -68,7 +68,7 @@ def caught_up(model: Model, data: Matrices, level: int = logging.INFO) -> Curren
     model = model.without(model.users.ids[data.users.match(model.users.ids) < 0])
     lost_items = [item for item in model.items.ids[data.items.match(model.items.ids) < 0] if is_id(item)]
     # A copy, as the caller may go on to change their own.
-    return Current(copy(model), data, newer, lost_items)
+    return Current(copy(model)._withdrawing(data.withdrawn), data, newer, lost_items)
 
 
 def recommend(
@@ -80,6 +80,7 @@ def recommend(
     exclude: Ids | None,
     on_unknown: str,
     write: bool,
+    reasons: bool,
 ) -> pd.DataFrame:
     everyone = now.data.users
     asked = asked_users(everyone.ids[now.model.users.match(everyone.ids) >= 0] if users is None else users, on_unknown)
@@ -88,7 +89,33 @@ def recommend(
         served = [user for user in asked if user and user in everyone]
         written = write_recommendations(store, table[table["user"].isin(everyone.ids)], served)
         log.info("Wrote %s.", counted(written, "RECOMMENDED edge"))
-    return table
+    return with_reasons(now.model, table) if reasons else table
+
+
+def with_reasons(model: Model, table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(reason=reasons_for(model, table["user"].tolist(), table["item"].tolist()))
+
+
+def reasons_for(model: Model, users: list[Any], items: list[str]) -> list[list[str]]:
+    model = only_recommender(model, "gives reasons")
+    known = [user if isinstance(user, str) and user in model.users else None for user in users]
+    return [model.reason(user, item) for user, item in zip(known, items, strict=True)]
+
+
+def similar_items(now: Current, item: Id, n: int) -> pd.DataFrame:
+    n = checked("n", n, whole(ge=1, lt=2**30))
+    now.data.items.position(item)
+    model = only_recommender(now.model, "finds what is similar")
+    if as_id(item) not in model.items:  # It has come with no rating or event.
+        return pd.DataFrame({"item": pd.Series(dtype=str), "similarity": pd.Series(dtype=float)})
+    table = model.similar_items(item, n + len(now.lost_items))
+    return table[~table["item"].isin(now.lost_items)][:n].reset_index(drop=True)
+
+
+def only_recommender(model: Model, does: str) -> Recommender:
+    if not isinstance(model, Recommender):
+        raise InputError(f"Only the Recommender {does}, and this model is {model.name}.")
+    return model
 
 
 def listed(

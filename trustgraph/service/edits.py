@@ -34,9 +34,33 @@ async def rate(rated: shapes.Rating, desk: ReadyDesk) -> Any:
     return _stored(await desk.edit(desk.live.rate, rated.user, rated.item, rated.rating, rated.time))
 
 
+@router.delete("/v1/ratings", response_model=Stored)
+async def unrate(user: Text, item: Text, desk: ReadyDesk) -> Any:
+    """Take back a rating."""
+    return _stored(await desk.edit(desk.live.unrate, user, item))
+
+
+@router.put("/v1/events", response_model=Stored)
+async def interact(event: shapes.Event, desk: ReadyDesk) -> Any:
+    """Note a click or a purchase. A pair that has one already stays as it is. New users and items are made."""
+    return _stored(await desk.edit(desk.live.interact, event.user, event.item, event.time))
+
+
+@router.put("/v1/withdrawn", response_model=Stored, responses=failures(404))
+async def withdraw(named: shapes.Item, desk: ReadyDesk) -> Any:
+    """Keep an item off every list."""
+    return {"result": "added" if (await desk.edit(desk.live.set_withdrawn, named.item, True)).items else "unchanged"}
+
+
+@router.delete("/v1/withdrawn", response_model=Stored, responses=failures(404))
+async def reinstate(item: Text, desk: ReadyDesk) -> Any:
+    """Let a withdrawn item be listed again."""
+    return {"result": "removed" if (await desk.edit(desk.live.set_withdrawn, item, False)).items else "unchanged"}
+
+
 @router.put("/v1/bans", response_model=Stored, responses=failures(404))
 async def ban(account: shapes.Account, desk: ReadyDesk) -> Any:
-    """A banned user passes no trust and has no say in verdicts. Every statement stays."""
+    """A banned user passes no trust and has no say in verdicts or recommendations. Every statement stays."""
     return {"result": "added" if (await desk.edit(desk.live.set_ban, account.user, True)).users else "unchanged"}
 
 

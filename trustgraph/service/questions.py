@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from fastapi import APIRouter, HTTPException, Query, Request
 
+from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id, as_ids
 from trustgraph.core.plain import plain
 from trustgraph.operations.community.snapshot import Snapshot
-from trustgraph.operations.serving import Current, listed
+from trustgraph.operations.serving import Current, listed, reasons_for, similar_items
 from trustgraph.service import shapes
 from trustgraph.service.desk import ReadyDesk, is_discreet
 from trustgraph.service.shapes import Text, failures
@@ -73,15 +74,30 @@ def _trusted_discreetly(snapshot: Snapshot, user: str, limit: int) -> pd.DataFra
     return table[(table["hops"] == 1) | np.array([answer.verdict == "trust" for answer in answers], bool)][:limit]
 
 
-@router.post("/v1/recommend", response_model=shapes.Recommendations, responses=failures(409))
+@router.post(
+    "/v1/recommend", response_model=shapes.Recommendations, response_model_exclude_none=True, responses=failures(409)
+)
 async def recommend(asked: shapes.RecommendRequest, desk: ReadyDesk) -> Any:
     """The best items that the user hasn't rated, best first."""
     user = None if asked.user is None else as_id(asked.user)
+    if asked.reasons and asked.n > shapes.MAX_REASONS:
+        raise InputError(f"Reasons are given for lists of up to {shapes.MAX_REASONS} items.")
     if catching_up := desk.live.lists_for(user):
         await asyncio.wrap_future(catching_up)
+    return {"results": await desk.quick(_recommendations, _current(desk), user, asked)}
+
+
+@router.get("/v1/similar", response_model=shapes.SimilarItems, responses=failures(404, 409))
+async def similar(item: Text, desk: ReadyDesk, n: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 10) -> Any:
+    """The items that are most like this one, the most similar first."""
+    now = _current(desk)
+    return {"results": await desk.quick(lambda: plain(similar_items(now, item, n)))}
+
+
+def _current(desk: ReadyDesk) -> Current:
     if (lists := desk.live.lists.value) is None or lists.now is None:
         raise HTTPException(409, "There is no model to recommend with: run `trustgraph train`.")
-    return {"results": await desk.quick(_recommendations, lists.now, user, asked)}
+    return lists.now
 
 
 def _recommendations(now: Current, user: str | None, asked: shapes.RecommendRequest) -> list[dict[str, Any]]:
@@ -90,5 +106,7 @@ def _recommendations(now: Current, user: str | None, asked: shapes.RecommendRequ
         known = now.model.items.match(as_ids(asked.candidates))
         candidates = now.model.items.ids[known[known >= 0]]
     columns = listed(now, [user], asked.n, candidates, asked.exclude, "popular")
-    rows = zip(columns["item"], columns["score"].tolist(), columns["basis"], strict=True)
-    return [{"item": item, "score": score, "basis": basis} for item, score, basis in rows]
+    items = columns["item"].tolist()
+    reasons = reasons_for(now.model, columns["user"].tolist(), items) if asked.reasons else [None] * len(items)
+    rows = zip(items, columns["score"].tolist(), columns["basis"], reasons, strict=True)
+    return [dict(zip(("item", "score", "basis", "reason"), row, strict=True)) for row in rows]

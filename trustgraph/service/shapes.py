@@ -2,13 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt, StrictStr
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr
 
 from trustgraph.core.answers import Ground, View
 from trustgraph.core.ids import MAX_ID_LENGTH, as_id
 from trustgraph.core.tables.rows import MAX_WEIGHT
 
-MAX_TARGETS = 1000
+MAX_TARGETS, MAX_REASONS = 1000, 50
 # Neo4j can index no longer one.
 _LONGEST_STORED_ID = 8192
 
@@ -127,12 +127,25 @@ class RecommendRequest(Asked):
     n: Annotated[StrictInt, Field(ge=1, le=MAX_TARGETS)] = 10
     candidates: Annotated[Ids | None, Field(description="List only these. Unknown ones are ignored.")] = None
     exclude: Ids = []
+    reasons: Annotated[StrictBool, Field(description=f"Say why each item is listed; for n up to {MAX_REASONS}.")] = (
+        False
+    )
 
 
 class Recommendation(BaseModel):
     item: str
     score: float
     basis: Literal["own", "circle", "popularity"]
+    reason: Annotated[list[str] | None, Field(description="Up to three lines. Only if it was asked for.")] = None
+
+
+class SimilarItem(BaseModel):
+    item: str
+    similarity: float
+
+
+class SimilarItems(BaseModel):
+    results: list[SimilarItem]
 
 
 class Recommendations(BaseModel):
@@ -153,6 +166,16 @@ class Rating(Asked):
     item: Id
     rating: Annotated[float, Field(strict=True, ge=-1e12, le=1e12)]
     time: Time = None
+
+
+class Event(Asked):
+    user: Id
+    item: Id
+    time: Time = None
+
+
+class Item(Asked):
+    item: Id
 
 
 class Account(Asked):

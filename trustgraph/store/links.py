@@ -29,7 +29,7 @@ class Pairs:
     """Distinct pairs of one kind, grouped by source. A statement's value is signed, and NaN means no relationship.
 
     A pair that is older than the stored one, as `early.weigh` has it, is skipped, unless it `overrules`. `only` limits
-    the write to some of the kind's relationship types.
+    the write to some of the kind's relationship types. With `keeps`, a pair that is stored already stays as it is.
     """
 
     kind: str
@@ -39,6 +39,7 @@ class Pairs:
     times: np.ndarray
     overrules: bool = False
     only: tuple[str, ...] = ()
+    keeps: bool = False
 
     def __len__(self) -> int:
         return len(self.values)
@@ -150,13 +151,13 @@ def needed_writes(pairs: Pairs, stored: dict[str, tuple[np.ndarray, Links]], not
         np.fmax.at(newest, row, links.time)
     older, next_notes = weigh(pairs.times, newest, notes, now())
     older &= not pairs.overrules
-    by_kind = {}
+    by_kind, skipped = {}, older | (had & pairs.keeps)
     for kind, (row, links) in stored.items():
         values, times = pairs.values_as(kind), pairs.times[row]
-        surplus = (np.isnan(values[row]) | pd.Index(row).duplicated()) & ~older[row]
+        surplus = (np.isnan(values[row]) | pd.Index(row).duplicated()) & ~skipped[row]
         # A row with no time says nothing against the time of the same value.
         differs = (links.value != values[row]) | (~np.isnan(times) & (links.time != times))
-        outdated, missing = differs & ~surplus & ~older[row], ~np.isnan(values) & ~older
+        outdated, missing = differs & ~surplus & ~skipped[row], ~np.isnan(values) & ~skipped
         missing[row] = False
         touched |= missing
         touched[row[surplus | outdated]] = True

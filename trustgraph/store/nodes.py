@@ -102,14 +102,18 @@ def spelled(tx: Transaction, kind: str, ids: Iterable[str]) -> list[str]:
 
 
 def find_users(tx: Transaction, ids: Iterable[str]) -> list[int]:
-    """The node numbers of these users. Raises `UnknownIdError`."""
-    ids = list(dict.fromkeys(spelled(tx, "user", ids)))
-    found = tx.one("nodes_find", "user", ids=tx.mapping.stored_ids(ids))
+    return find_nodes(tx, "user", ids)
+
+
+def find_nodes(tx: Transaction, kind: str, ids: Iterable[str]) -> list[int]:
+    """The node numbers of these users or items. Raises `UnknownIdError`."""
+    ids = list(dict.fromkeys(spelled(tx, kind, ids)))
+    found = tx.one("nodes_find", kind, ids=tx.mapping.stored_ids(ids, kind))
     if missing := set(ids) - set(map(str, found["ids"])):
-        raise unknown_ids("user", (id for id in ids if id in missing))
+        raise unknown_ids(kind, (id for id in ids if id in missing))
     if len(found["nodes"]) > len(ids):
         shared = next(id for id in found["ids"] if found["ids"].count(id) > 1)
-        raise UnreadableGraphError(f"Several users have the id {shared!r}: give each its own in Cypher.")
+        raise UnreadableGraphError(f"Several {kind}s have the id {shared!r}: give each its own in Cypher.")
     return found["nodes"]
 
 

@@ -12,6 +12,7 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import Advance, task
 from trustgraph.core.sparse import empty_csr
+from trustgraph.evaluation.ladder.attacks import attacked
 from trustgraph.evaluation.ladder.report import BASELINE, LATELY, NO_TRUST, OWN_SPLIT, Evaluation, summarise
 from trustgraph.evaluation.ladder.results import SplitResults, outcome
 from trustgraph.evaluation.splits import Split, make_splits, own_split, usual_split
@@ -23,6 +24,8 @@ from trustgraph.models.catalog import make_model
 
 # Each rung above the baseline, and the kind of edge that it adds.
 RUNGS = {NO_TRUST: None, "direct trust": "trust", "plus inferred": "inferred", "plus distrust": "distrust"}
+# By rung, a model and what it was fitted on.
+Fitted = dict[str, tuple[Model, Matrices]]
 
 
 def evaluate(
@@ -36,6 +39,7 @@ def evaluate(
     n: int = 10,
     liked: float | None = None,
     list_users: int | None = None,
+    attacks: int = 0,
     seed: int = 0,
 ) -> Evaluation:
     """Measure a model on each rung of the ladder, from popularity or biases up to all edges.
@@ -44,7 +48,8 @@ def evaluate(
     "random", "k-fold" or "new-user". In its place, `test` gives your own test ratings or events. A list of
     `n` should find the held-out events, and the held-out ratings of at least `liked`, by default the median.
     `list_users` measures lists on a sample of so many users. Trust is inferred first, unless `data` already has it;
-    inference reads no ratings, so the test part reaches no model.
+    inference reads no ratings, so the test part reaches no model. `attacks` is how many times to try each kind of
+    attack on the first split's popularity, its model with no trust, and that with all edges.
     """
     require_matrices(data)
     data.require_shared_users()
@@ -52,6 +57,7 @@ def evaluate(
     n = checked("n", n, whole(ge=1, le=1000))
     liked = checked("liked", liked, Number | None)
     list_users = checked("list_users", list_users, Count | None)
+    attacks = checked("attacks", attacks, whole(ge=0, le=100))
     if test is None:
         split = usual_split(data) if split is None else split
         splits = make_splits(data, split, test_share=test_share, folds=folds, seed=seed)
@@ -65,19 +71,28 @@ def evaluate(
 
     measure = partial(outcome, n=n, liked=liked, list_users=list_users, seed=seed)
     with task("Evaluating", len(splits) * len(RUNGS)) as advance:
-        climbs = [_climb(model, edges, part, measure, advance) for part in splits]
+        fitted: Fitted = {}
+        climbs = [_climb(model, edges, part, measure, advance, {} if at else fitted) for at, part in enumerate(splits)]
     outcomes = {rung: [climb[rung] for climb in climbs] for rung in climbs[0]}
     missing = [rung for rung, kind in RUNGS.items() if kind and not getattr(edges, kind).nnz]
-    return summarise(model.name, split, n, len(edges.items), outcomes, missing)
+    found = summarise(model.name, split, n, len(edges.items), outcomes, missing)
+    chosen = {rung: fitted[rung] for rung in (BASELINE, NO_TRUST, list(fitted)[-1])}
+    return replace(found, attacks=attacked(chosen, attacks, n, seed)) if attacks else found
 
 
 def _climb(
-    model: Model, edges: Matrices, split: Split, test: Callable[[Model, Split], SplitResults], advance: Advance
+    model: Model,
+    edges: Matrices,
+    split: Split,
+    test: Callable[[Model, Split], SplitResults],
+    advance: Advance,
+    fitted: Fitted,
 ) -> dict[str, SplitResults]:
-    """Each rung's outcome on one split. A rung that adds no edges repeats the one below."""
+    """Each rung's outcome on one split. A rung that adds no edges repeats the one below. It notes its `fitted`."""
     nothing = empty_csr(edges.trust.shape)
     train = replace(split.train, trust=nothing, inferred=nothing, distrust=nothing, settings=edges.settings)
-    outcomes = {BASELINE: test(Popularity().fit(train), split)}
+    fitted[BASELINE] = Popularity().fit(train), train
+    outcomes = {BASELINE: test(fitted[BASELINE][0], split)}
     if is_dated(seen_at(train)):
         outcomes[LATELY] = test(MostRatedLately().fit(train), split)
     if train.ratings.nnz:
@@ -87,7 +102,8 @@ def _climb(
         added = {kind: getattr(edges, kind)} if kind else {}
         if all(some.nnz for some in added.values()):
             train = replace(train, **added)
-            reached = test(model.fresh().fit(train), split)
+            fitted[rung] = model.fresh().fit(train), train
+            reached = test(fitted[rung][0], split)
         outcomes[rung] = reached
         advance(1)
     return outcomes

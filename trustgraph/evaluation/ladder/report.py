@@ -1,11 +1,12 @@
 """The ladder's outcomes as a table with paired intervals, and a plain verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from trustgraph.core.reports import aligned
 from trustgraph.evaluation.ladder.results import REPORTED_GROUPS, SplitResults, in_group
 from trustgraph.evaluation.metrics import Difference, coverage, paired_difference
 
@@ -13,6 +14,7 @@ BASELINE, LATELY, NO_TRUST = "popularity or biases", "most rated lately", "no tr
 OWN_SPLIT = "given"
 LOWER_IS_BETTER = ("MAE", "RMSE")
 COLUMNS = ["group", "measure", "rung", "users", "value", "change", "low", "high", "effect"]
+ATTACK_COLUMNS = ["attack", "rung", "way", "lists_before", "lists", "rating_before", "rating"]
 _CONFIDENCE = 0.95
 
 
@@ -23,6 +25,9 @@ class Evaluation:
     `table` has a row for each group, measure and rung: its value, its change from the rung below, that change's 95%
     interval from `low` to `high`, and its effect, which is "better", "worse" or "unclear". `overall` compares the top
     rung with no trust, in NDCG and RMSE, with intervals widened to hold all at once. `verdict` puts that in words.
+
+    `attacks` has a row for each attack, rung and `way` of taking it in, which is "fit" or "add": the share of lists
+    that hold the item and its mean predicted rating, before and after. It is empty unless attacks were asked for.
     """
 
     model: str
@@ -32,6 +37,7 @@ class Evaluation:
     table: pd.DataFrame
     overall: pd.DataFrame
     rungs_without_edges: list[str]
+    attacks: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=ATTACK_COLUMNS))
 
     def lines(self) -> list[str]:
         lines = [
@@ -43,10 +49,24 @@ class Evaluation:
             columns += [[cells["measure"].iloc[0], *map(_cell, cells.to_dict("records"))] for cells in measures]
             padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
             lines += ["", *("  ".join(row).rstrip() for row in zip(*padded, strict=True))]
-        lines.append("")
+        lines += ["", *self._attack_lines(), ""] if len(self.attacks) else [""]
         if self.rungs_without_edges:
             lines.append(f"The data has no edges to add at: {', '.join(self.rungs_without_edges)}.")
         return [*lines, self.verdict]
+
+    def _attack_lines(self) -> list[str]:
+        everyone = self.table[(self.table["group"] == "all users") & self.table["measure"].map(is_headline)]
+        accuracy = everyone.pivot(index="rung", columns="measure", values="value")
+        rows = [
+            (
+                *(row[name] for name in ATTACK_COLUMNS[:3]),
+                f"{row['lists_before']:.1%} → {row['lists']:.1%}",
+                " → ".join("-" if np.isnan(row[name]) else f"{row[name]:.2f}" for name in ATTACK_COLUMNS[-2:]),
+                *(f"{value:.4f}" for value in accuracy.loc[row["rung"]]),
+            )
+            for row in self.attacks.to_dict("records")
+        ]
+        return aligned([("attack", "rung", "way", "lists with the item", "its predicted rating", *accuracy), *rows])
 
     def __str__(self) -> str:
         return "\n".join(self.lines())

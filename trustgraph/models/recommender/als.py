@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.core.sparse import with_values
 from trustgraph.core.threads import spans, threaded
 
 _ROWS_PER_CHUNK = _ROWS_PER_PRODUCT = 8192
@@ -18,7 +19,7 @@ def solve(
     factors: np.ndarray,
     diagonal: np.ndarray,
     *,
-    weight: float = 1.0,
+    weight: float | np.ndarray = 1.0,
     anchor: np.ndarray | None = None,
     prior: np.ndarray | None = None,
     steps: int = STEPS,
@@ -33,7 +34,7 @@ def solve(
         cells.indptr.astype(np.int64),
         cells.indices.astype(np.int32, copy=False),
         single(cells.data),
-        np.float32(weight),
+        np.full(cells.nnz, weight, np.float32),
         other,
         single(np.square(other[sample]).sum(axis=0) / max(1, len(sample))),
         single(diagonal),
@@ -43,6 +44,14 @@ def solve(
         steps,
     )
     _by_chunk(lambda rows: run(solve_rows, *arguments, rows.start, rows.stop), len(factors), _ROWS_PER_CHUNK)
+
+
+def solve_heard(
+    cells: csr_array, voice: np.ndarray, other: np.ndarray, factors: np.ndarray, ridge: float, steps: int = STEPS
+) -> None:
+    """`solve` for a ridge regression, in which each cell counts by its voice."""
+    heard = with_values(cells, cells.data * voice, np.float32)
+    solve(heard, other, factors, np.full(other.shape[1], ridge), weight=voice, steps=steps)
 
 
 def _by_chunk(work: Callable[[slice], Any], rows: int, size: int = _ROWS_PER_PRODUCT) -> list[Any]:
@@ -64,20 +73,23 @@ def random_factors(rows: int, size: int, rng: np.random.Generator) -> np.ndarray
 
 
 def fit_list_factors(
-    liking: csr_array, users: np.ndarray, confidence: float, ridge: float, sweeps: int
+    liking: csr_array, praise: csr_array, users: np.ndarray, confidence: float, ridge: float, sweeps: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """User and item factors, from the starting user factors `users`, that minimise
 
         Σ_seen (1 + confidence) (liking − x·y)² + Σ_unseen (x·y)² + ridge (|X|² + |Y|²).
 
+    That is the users' side. For an item, only `praise` is seen: a cell has the target 1, and counts by its value.
+
     The unseen cells enter each solve as the other side's Gram matrix. Turning both sides to that matrix's axes
     changes no x·y and makes it diagonal, so a step costs k for each seen cell, and never k² for each row.
     """
     by_user = csr_array(liking * (1 + confidence), dtype=np.float32)
-    by_item = by_user.T.tocsr()
+    by_item = csr_array(praise.T.tocsr(), dtype=np.float32)
+    heard, by_item = by_item.data * confidence, by_item * (1 + confidence)
     items = np.zeros((liking.shape[1], users.shape[1]), dtype=np.float32)
     for _ in range(sweeps):
-        users, items = _half_sweep(by_item, users, items, confidence, ridge)
+        users, items = _half_sweep(by_item, users, items, heard, ridge)
         items, users = _half_sweep(by_user, items, users, confidence, ridge)
     return users, items
 
@@ -91,7 +103,7 @@ def fold_list_factors(liking: csr_array, items: np.ndarray, confidence: float, r
 
 
 def _half_sweep(
-    cells: csr_array, fixed: np.ndarray, free: np.ndarray, confidence: float, ridge: float
+    cells: csr_array, fixed: np.ndarray, free: np.ndarray, confidence: float | np.ndarray, ridge: float
 ) -> tuple[np.ndarray, np.ndarray]:
     spread, axes = np.linalg.eigh(
         sum(_by_chunk(lambda rows: (fixed[rows].T @ fixed[rows]).astype(np.float64), len(fixed)))

@@ -13,7 +13,7 @@ def solve_rows(
     indptr: np.ndarray,
     indices: np.ndarray,
     targets: np.ndarray,
-    weight: np.float32,
+    weights: np.ndarray,
     other: np.ndarray,
     typical: np.ndarray,
     diagonal: np.ndarray,
@@ -26,10 +26,11 @@ def solve_rows(
 ) -> None:
     """Move each row x of `factors[start:stop]` toward the solution of
 
-        (diag(diagonal) + anchor I + weight Σ y yᵀ) x = Σ target y + prior
+        (diag(diagonal) + anchor I + Σ weight y yᵀ) x = Σ target y + prior
 
-    where y runs over the rows of `other` that the row's cells name. `anchor` and `prior` have a row for each x, or
-    are empty. `typical` is the mean of y², which the preconditioner takes in place of each y yᵀ.
+    where y runs over the rows of `other` that the row's cells name, each with a target and a weight. `anchor` and
+    `prior` have a row for each x, or are empty.
+    `typical` is the mean of y², which the preconditioner takes in place of each y yᵀ.
     """
     size = factors.shape[1]
     zero = np.float32(0)
@@ -38,7 +39,7 @@ def solve_rows(
     for row in range(start, stop):
         first, last = indptr[row], indptr[row + 1]
         held = anchor[row] if len(anchor) else zero
-        load = weight * np.float32(max(last - first - 1, 0))
+        load = weights[first:last].sum() * np.float32(1 - 1 / max(last - first, 1))
         for k in range(size):
             own[k] = diagonal[k] + held
             inverse[k] = np.float32(1) / (own[k] + load * typical[k])
@@ -58,7 +59,7 @@ def solve_rows(
             column, fitted = indices[cell], zero
             for k in range(size):
                 fitted += other[column, k] * factors[row, k]
-            miss = targets[cell] - weight * fitted
+            miss = targets[cell] - weights[cell] * fitted
             for k in range(size):
                 residual[k] += miss * other[column, k]
         energy = zero
@@ -76,7 +77,7 @@ def solve_rows(
                 column, along = indices[cell], zero
                 for k in range(size):
                     along += other[column, k] * direction[k]
-                along *= weight
+                along *= weights[cell]
                 for k in range(size):
                     image[k] += along * other[column, k]
             curvature = zero

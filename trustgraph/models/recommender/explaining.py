@@ -11,7 +11,9 @@ from trustgraph.core.ids import IdIndex
 from trustgraph.core.sparse import row_cells
 from trustgraph.models.recommender.blends import Blend
 from trustgraph.models.recommender.list_scores import Columns, UserBatch
-from trustgraph.models.recommender.list_signals import Factors, OfItems, Vote
+from trustgraph.models.recommender.list_signals import Crowd, Factors, OfItems, Vote
+
+_FEW_LIKES = 5
 
 
 def nearest(factors: pd.DataFrame, id: str, n: int) -> pd.DataFrame:
@@ -21,6 +23,28 @@ def nearest(factors: pd.DataFrame, id: str, n: int) -> pd.DataFrame:
     directions = factors.div(np.maximum(np.linalg.norm(factors, axis=1), 1e-12), axis=0)
     cosines = (directions @ directions.loc[id]).drop(id).astype(float)
     return cosines.sort_values(ascending=False, kind="stable").head(n).reset_index(name="similarity")
+
+
+def items_like(crowd: Crowd, item: int, barred: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """The items and their similarity: the cosine of list factors, shrunk for an item that few are heard to like.
+
+    An item with no factors goes by those of the users who like it.
+    """
+    lists, head = crowd.lists, np.flatnonzero(crowd.lists.in_head)
+    if lists.in_head[item]:
+        own = lists.head_factors[np.searchsorted(head, item)]
+    else:
+        cells = np.flatnonzero(crowd.praise.indices == item)
+        own = crowd.praise.data[cells] @ lists.user_factors[np.searchsorted(crowd.praise.indptr, cells, "right") - 1]
+    likes = crowd.likes[head]
+    units = crowd.once(
+        "units", lambda: likes / (likes + _FEW_LIKES) / (np.linalg.norm(lists.head_factors, axis=1) + 1e-12)
+    )
+    similarity = lists.head_factors @ own * units / (np.linalg.norm(own) + 1e-12)
+    similarity[(head == item) | np.isin(head, barred)] = 0
+    best = np.argsort(-similarity, kind="stable")[: checked("n", n, Count)]
+    best = best[similarity[best] > 0]
+    return head[best], similarity[best].astype(float)
 
 
 def score_parts(columns: Columns, blend: Blend, users: IdIndex, items: IdIndex, user: int, item: int) -> pd.DataFrame:
@@ -45,7 +69,7 @@ def _parts(batch: UserBatch, name: str, item: int) -> Iterator[tuple[str, np.nda
         return
     people, weights = row_cells(batch.people(name), 0)
     if isinstance(signal, Vote):
-        yield "person", people, weights * lists.liking[people][:, itself].toarray().ravel()
+        yield "person", people, weights * batch.crowd.praise[people][:, itself].toarray().ravel()
     elif columns.slots[item] >= 0:
         vector = lists.head_factors[columns.slots[item]] * columns.factor_unit
         if not isinstance(signal, Factors):

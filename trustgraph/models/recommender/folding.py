@@ -9,10 +9,10 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.sparse import dated_cells, keep_cells, moved, pair_keys, row_of_cells, values_at
-from trustgraph.models.base import State, pattern, seen
+from trustgraph.models.base import State, on_scale, pattern, seen, warn_of_outliers
 from trustgraph.models.recommender import list_factors, rating_signals
-from trustgraph.models.recommender.learned import Edges, Learned
-from trustgraph.models.recommender.regularized_factorization import fold_rating_factors
+from trustgraph.models.recommender.learned import Edges, Learned, Lists
+from trustgraph.models.recommender.regularized_factorization import fold_item_factors, fold_rating_factors
 from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights, with_singles
 
 
@@ -61,7 +61,10 @@ def folded(
 
     ratings = _replaced(history, near.ratings, told(near.ratings), rows, columns, adding)
     events = _replaced(pairs - pattern(history), near.events, told(near.events), rows, columns, adding)
-    merged, lists = Matrices(all_users, all_items, ratings, events, **edges), old.lists
+    merged = Matrices(all_users, all_items, on_scale(ratings, state["scale"]), events, **edges)
+    lists = _with_roles(old.lists, near, rows, in_focus)
+    if near.focus is None:
+        warn_of_outliers(near.ratings, state["scale"])
     if state["scale"] is None and ratings.nnz:  # Fitted on events, the model has no idea yet of a good rating.
         lowest, liked = list_factors.scale_of_liking(ratings.data, state["chosen"]["liked"])
         lists = replace(lists, lowest=lowest, liked=liked)
@@ -73,10 +76,29 @@ def folded(
     # New inferred trust can reach nearly everyone, and only the rating factors read edges.
     rated = (counts(ratings != history) > 0) | (counts(state["seen"] != pairs) > 0)
     rated[rows[users.match(near.users.ids) < 0]] = True
-    learned = _solved(Learned(Edges(**edges), lists, old.ratings), state, np.flatnonzero(rated))
-    if learned.ratings and (changed | rated).any():
-        fold_rating_factors(learned.ratings, learned.edges, state["chosen"], np.flatnonzero(changed | rated))
+    learned, raters = Learned(Edges(**edges), lists, old.ratings), np.flatnonzero(rated)
+    if len(raters):
+        lists.user_factors[raters] = list_factors.folded_factors(lists, raters)
+    if fit := old.ratings:
+        voice = with_singles(ratings, lists.raters.heard(ratings))
+        # An item is solved again if what it hears has changed, which a banned user's news never does.
+        news = (voice != fit.voice) + (voice.multiply(ratings) != fit.voice.multiply(history))
+        touched = np.unique(news.indices)
+        if len(raters) or len(touched):
+            fit = rating_signals.refit_terms(replace(fit, voice=voice), merged.ratings, lists, raters, touched)
+            fold_item_factors(fit, state["chosen"], touched)
+        if (changed | rated).any():
+            fold_rating_factors(fit, learned.edges, state["chosen"], np.flatnonzero(changed | rated))
+        learned = replace(learned, ratings=fit)
     return all_users, all_items, state | learned.state()
+
+
+def _with_roles(lists: Lists, near: Matrices, rows: np.ndarray, in_focus: np.ndarray) -> Lists:
+    """Bans and vetting count at once. Frames know of neither, so only a focus ends a ban. It writes into the arrays."""
+    lists.banned[rows[in_focus]] = False
+    lists.banned[rows[near.users.positions(near.banned)]] = True
+    lists.established[rows[near.users.positions(near.vetted)]] = True
+    return lists
 
 
 def _times(pairs: csr_array, new: csr_array, old: csr_array) -> csr_array:
@@ -86,27 +108,6 @@ def _times(pairs: csr_array, new: csr_array, old: csr_array) -> csr_array:
     times = values_at(new, pairs)
     times = np.where(np.isnan(times), values_at(old, pairs), times)
     return dated_cells(row_of_cells(pairs), pairs.indices, times, pairs.shape)
-
-
-def _solved(learned: Learned, state: State, rows: np.ndarray) -> Learned:
-    """With these users' list factors and terms solved again. It writes into the dense arrays."""
-    lists, fit = learned.lists, learned.ratings
-    if not len(rows):
-        return learned
-    lists.user_factors[rows] = list_factors.folded_factors(lists, rows)
-    if fit is None:
-        return learned
-    own = state["history"][rows]
-    terms = rating_signals.user_terms(
-        with_singles(own, (own.data - fit.mean) / fit.unit), fit.item_bias, lists, fit.constants
-    )
-    residuals = _replaced(
-        fit.residuals, terms.pop("residuals"), np.full(len(rows), True), rows, np.arange(own.shape[1])
-    )
-    fit = replace(fit, residuals=residuals)
-    for name, values in terms.items():
-        getattr(fit, name)[rows] = values
-    return replace(learned, ratings=fit)
 
 
 def _widened(state: State, users: np.ndarray, items: np.ndarray, shape: tuple[int, int]) -> State:

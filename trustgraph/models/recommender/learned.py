@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from trustgraph.core.sparse import moved
 from trustgraph.models.base import State
+from trustgraph.models.recommender.raters import Raters
 
 # The *head* is the items that have list factors.
 ByHead = Annotated[np.ndarray, "head"]
@@ -79,6 +80,8 @@ class Edges(Part):
 class Lists(Part):
     """`times` has the Unix seconds of the pairs that have one. `lowest` and `liked` are the scale of `liking`.
 
+    Only a liking of `least_praise` or more reaches other users. The last three fields are those of `Raters`.
+
     `confidence` and `ridge` are those of the factors' objective. A user's factors are divided by their length plus
     `doubt`, so those who rated little keep short ones.
     """
@@ -96,13 +99,26 @@ class Lists(Part):
     ridge: float
     doubt: float
     constants: Constants
+    least_praise: float
+    established: ByUser
+    banned: ByUser
+    budget: float | None
+
+    @property
+    def raters(self) -> Raters:
+        return Raters(self.established, self.banned, self.budget)
+
+    @property
+    def praise(self) -> np.ndarray:
+        """For each cell of `liking`, before any budget."""
+        return self.liking.data * (self.liking.data >= self.least_praise)
 
 
 @dataclass(frozen=True, eq=False)
 class Ratings(Part):
     """All but `mean` and `unit` is in standard deviations.
 
-    What describes users is solved again by `fold_in`, and what describes items stays as fitted.
+    `voice` has the cells of `residuals`, and what each rating counts for with its item.
     """
 
     prefix = "ratings"
@@ -110,6 +126,7 @@ class Ratings(Part):
     mean: float
     unit: float
     residuals: UsersByItems
+    voice: UsersByItems
     user_bias: ByUser
     user_spread: ByUser
     user_slope: ByUser

@@ -1,6 +1,7 @@
 """Fitting what lists are made from: users' liking of items, and factors of that."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,12 @@ from trustgraph.models.gains import least_liked
 from trustgraph.models.recommender import als
 from trustgraph.models.recommender.learned import Lists
 from trustgraph.models.recommender.list_signals import BLENDED, Factors
+from trustgraph.models.recommender.raters import Raters
 from trustgraph.models.recommender.signals import usual_constants
 from trustgraph.models.recommender.votes import counts, with_singles
+
+# Only a like reaches other users. It is no setting, so no search can let a low rating promote an item.
+LEAST_PRAISE = 1.0
 
 
 def scale_of_liking(ratings: np.ndarray, liked: float | None) -> tuple[float, float]:
@@ -35,27 +40,40 @@ def times_of(data: Matrices, pairs: csr_array) -> csr_array:
     return dated_cells(row_of_cells(pairs), pairs.indices, seen_at(data), pairs.shape)
 
 
-def fit_lists(data: Matrices, settings: Mapping[str, Any], seed: int) -> Lists:
+def without_factors(data: Matrices, settings: Mapping[str, Any], raters: Raters) -> Lists:
     """Only the head gets factors. Other items rely on votes."""
     lowest, liked = scale_of_liking(data.ratings.data, settings["liked"])
-    liking, rule = liking_of(data, lowest, liked), Factors()
-    seen_by = np.bincount(liking.indices, minlength=liking.shape[1])
-    in_head = seen_by >= rule.head_least
-    in_head[np.argsort(-seen_by, kind="stable")[: rule.head_always]] = True
-    in_head &= seen_by > 0
-    targets = rule.targets(liking, in_head)
+    liking, rule, (users, items) = liking_of(data, lowest, liked), Factors(), data.ratings.shape
+    likes = np.bincount(liking.indices, raters.heard(liking, liking.data >= LEAST_PRAISE), items)
+    in_head = likes >= rule.head_least
+    in_head[np.argsort(-likes, kind="stable")[: rule.head_always]] = True
+    in_head &= likes > 0
+    factors = np.empty((in_head.sum(), 0), np.float32), np.empty((users, 0), np.float32)
+    constants = usual_constants(BLENDED.values())
+    return Lists(
+        *(liking, times_of(data, liking), lowest, liked, in_head, *factors, 0.0, 0.0, 0.0, constants, LEAST_PRAISE),
+        **vars(raters),
+    )
+
+
+def fit_lists(data: Matrices, settings: Mapping[str, Any], raters: Raters, seed: int) -> Lists:
+    lists, rule = without_factors(data, settings, raters), Factors()
+    targets = rule.targets(lists.liking, lists.in_head)
     active = np.flatnonzero(counts(targets))
+    if not len(active):
+        return replace(lists, confidence=1.0, ridge=1.0, doubt=1.0)
+    praise = with_singles(lists.liking, raters.heard(lists.liking, lists.praise))[:, np.flatnonzero(lists.in_head)]
+    praise.eliminate_zeros()
     # The emptier the matrix, the more a seen cell must weigh against the unseen ones.
     confidence = float(np.sqrt(len(active) * targets.shape[1] / targets.nnz))
     size, ridge = min(settings["factors"], len(active), targets.shape[1]), settings["list_ridge"] * confidence
     start = als.random_factors(len(active), size, np.random.default_rng(seed))
-    users, items = als.fit_list_factors(targets[active], start, confidence, ridge, settings["sweeps"])
+    users, items = als.fit_list_factors(targets[active], praise[active], start, confidence, ridge, settings["sweeps"])
     doubt = rule.doubt * float(np.linalg.norm(users, axis=1).mean()) + 1e-12
-    user_factors = np.zeros((liking.shape[0], size), dtype=np.float32)
+    user_factors = np.zeros((lists.liking.shape[0], size), dtype=np.float32)
     user_factors[active] = _directions(users, doubt)
-    constants = usual_constants(BLENDED.values())
-    return Lists(
-        liking, times_of(data, liking), lowest, liked, in_head, items, user_factors, confidence, ridge, doubt, constants
+    return replace(
+        lists, head_factors=items, user_factors=user_factors, confidence=confidence, ridge=ridge, doubt=doubt
     )
 
 

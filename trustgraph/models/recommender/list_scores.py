@@ -17,21 +17,25 @@ Used = list[tuple[str, np.ndarray]]
 
 
 class Columns:
-    """The items' side of the scores. With `most`, the columns are only so many of the head's items, the most seen."""
+    """The items' side of the scores. With `most`, the columns are only so many of the head's items, the most liked."""
 
     def __init__(self, crowd: Crowd, most: int | None = None) -> None:
         self.crowd, lists = crowd, crowd.lists
         self.items: np.ndarray | slice = slice(None)
-        self.liking, self.head, self.head_factors = lists.liking, np.flatnonzero(lists.in_head), lists.head_factors
+        self.praise, self.head, self.head_factors = crowd.praise, np.flatnonzero(lists.in_head), lists.head_factors
         if most:
-            slots = np.sort(np.argsort(-crowd.by_item(None)[self.head], kind="stable")[:most])
+            slots = np.sort(
+                np.argsort(
+                    -np.bincount(lists.liking.indices, lists.praise, len(lists.in_head))[self.head], kind="stable"
+                )[:most]
+            )
             self.items, self.head, self.head_factors = (
                 self.head[slots],
                 np.arange(len(slots)),
                 lists.head_factors[slots],
             )
-            self.liking = lists.liking[:, self.items]
-        self.slots = np.full(self.liking.shape[1], -1)
+            self.praise = crowd.praise[:, self.items]
+        self.slots = np.full(self.praise.shape[1], -1)
         self.slots[self.head] = np.arange(len(self.head))
         lengths = np.zeros(len(lists.in_head), np.float32)
         lengths[lists.in_head] = np.sqrt(np.einsum("ik,ik->i", lists.head_factors, lists.head_factors))
@@ -65,6 +69,12 @@ class UserBatch:
         self.groups = group_of(self.crowd.counts[users])
         self._people: dict[str, csr_array] = {}
         self._vectors: dict[str, np.ndarray] = {}
+
+    def on(self, columns: Columns) -> "UserBatch":
+        """The same users and voters, under another budget."""
+        other = UserBatch(columns, self.users)
+        other._people = self._people
+        return other
 
     def scores(self, blend: Blend) -> np.ndarray:
         """users × columns."""
@@ -101,7 +111,7 @@ class UserBatch:
             elif issubclass(SIGNALS[name], Vote):
                 starts, places, values = parts(voters := self.people(name))
                 weighted = starts, places, values * np.repeat(weights, counts(voters))
-                run(add_product, weighted, parts(self.columns.liking), sums)
+                run(add_product, weighted, parts(self.columns.praise), sums)
         return sums, vectors
 
     def values(self, name: str, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -109,7 +119,7 @@ class UserBatch:
         if issubclass(SIGNALS[name], OfItems):
             return self.columns.of_items[name][columns]
         if issubclass(SIGNALS[name], Vote):
-            return product_at(self.people(name), self.columns.liking, rows, columns)
+            return product_at(self.people(name), self.columns.praise, rows, columns)
         slots = self.columns.slots[columns]
         return pair_products(self.vectors(name), rows, self.columns.head_factors, slots.clip(0)) * (slots >= 0)
 

@@ -59,7 +59,7 @@ class ValidationUsers:
     def lists(self, batch: UserBatch, weights: Weights, n: int) -> np.ndarray:
         from trustgraph.models.top_kernel import best_columns
 
-        scores, own = batch.scores(dict.fromkeys(GROUPS, weights)), batch.columns.liking[batch.users]
+        scores, own = batch.scores(dict.fromkeys(GROUPS, weights)), batch.columns.praise[batch.users]
         scores[row_of_cells(own), own.indices] = -np.inf
         return best_columns(scores, n)
 
@@ -72,6 +72,22 @@ class ValidationUsers:
 
         return sum(threaded(measure, self.batches["few"][::2] + self.batches["many"][::2]))
 
+    def vote_quality(self, crowd: Crowd) -> np.ndarray:
+        """What each item adds to the NDCG of half the sample, by the stock weights of signals with no factors."""
+        columns, size = Columns(crowd, _MOST_ITEMS), len(crowd.likes)
+        weights = {name: STOCK[name] for name in ("popular", "recent", "alike", *POWERS)}
+        discounts = 1 / np.log2(np.arange(_LISTED) + 2)
+
+        def measure(batch: UserBatch) -> np.ndarray:
+            lists = self.lists(batch.on(columns), weights, _LISTED)
+            gains = discounts / np.cumsum(discounts)[self.wanted[batch.users].clip(1, _LISTED) - 1, None]
+            found = hits(lists, self.relevant[batch.users])
+            return np.bincount(np.arange(size)[columns.items][lists[found]], gains[found], size)
+
+        return sum(
+            threaded(measure, [batch for group in self.batches.values() for batch in group[::2]]), np.zeros(size)
+        )
+
     def candidates(self, batch: UserBatch, names: list[str]) -> tuple[np.ndarray, ...]:
         lists = self.lists(batch, {name: STOCK[name] for name in [*names, *POWERS]}, _CANDIDATES)
         rows, columns = np.repeat(np.arange(len(lists)), _CANDIDATES), np.maximum(lists, 0)
@@ -80,14 +96,14 @@ class ValidationUsers:
         return batch.users, values, batch.columns.logarithms.T[columns], lists >= 0, found, self.wanted[batch.users]
 
 
-def recency_quality(crowd: Crowd, relevant: csr_array) -> float:
-    """The log-likelihood of the held-out likes, were a third each chosen by faded liking, by all liking, and at random.
+def log_chances(crowd: Crowd, relevant: csr_array) -> np.ndarray:
+    """The log-likelihood of each held-out like, were a third each chosen by faded praise, by all praise, and at random.
 
     Without the last two, a long half-life would win by covering the tail, which no list reaches.
     """
     ways = crowd.signals["recent"].faded_likes(crowd), crowd.likes, np.ones(len(crowd.likes))
     chances = np.mean([way / max(way.sum(), 1e-12) for way in ways], axis=0)
-    return float((np.log(chances[relevant.indices]) / np.sqrt(counts(relevant)[row_of_cells(relevant)])).sum())
+    return np.log(chances[relevant.indices]) / np.sqrt(counts(relevant)[row_of_cells(relevant)])
 
 
 def choose_list_blend(samples: list[ValidationUsers], present: list[str], dated: bool) -> tuple[Blend, list[Finding]]:

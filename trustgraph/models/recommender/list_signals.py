@@ -25,7 +25,8 @@ class Crowd:
     def __init__(self, lists: Lists, edges: Edges, half_life: float | None) -> None:
         self.lists, self.edges, self.half_life = lists, edges, half_life
         self.signals: dict[str, Any] = {name: kind(**lists.constants.get(name, {})) for name, kind in BLENDED.items()}
-        self.counts = counts(lists.liking)
+        self.counts, self.raters = counts(lists.liking), lists.raters
+        self.active = (self.counts > 0) & ~lists.banned
         self._kept: dict[Any, Any] = {}
 
     def once(self, key: Any, make: Callable[[], Kept]) -> Kept:
@@ -38,8 +39,13 @@ class Crowd:
         return np.bincount(self.lists.liking.indices, values, self.lists.liking.shape[1])
 
     @cached_property
+    def praise(self) -> csr_array:
+        """What other users hear of each cell of `liking`."""
+        return with_singles(self.lists.liking, self.raters.heard(self.lists.liking, self.lists.praise))
+
+    @cached_property
     def likes(self) -> np.ndarray:
-        return self.by_item(self.lists.liking.data)
+        return self.by_item(self.praise.data)
 
 
 class ListSignal(Signal):
@@ -58,7 +64,7 @@ class OfItems(ListSignal, ABC):
 
 
 class Popular(OfItems):
-    """An item's summed liking, over the largest."""
+    """An item's summed praise, over the largest."""
 
     name, stock = "popular", 0.2
 
@@ -69,12 +75,13 @@ class Popular(OfItems):
 class Recent(OfItems):
     """The same, with each pair halved for every `half_life` days before the present. One with no time counts nothing.
 
-    The present is the latest time since which `quorum` users have been active, so that a few can't move it.
+    The present is the latest time since which `quorum` established users have been active, so that shills can't move
+    it. The budget is for the faded praise, so that an old item's past doesn't buy shills a say in the present.
     """
 
     name, stock = "recent", 1.0
     quorum: int = 20
-    disliked: float = 0.3
+    disliked: float = 0.0
 
     def of_items(self, crowd: Crowd) -> np.ndarray:
         likes = self.faded_likes(crowd)
@@ -89,10 +96,15 @@ class Recent(OfItems):
             return np.zeros(liking.shape[1])
         latest = np.full(times.shape[0], -np.inf)
         np.maximum.at(latest, row_of_cells(times), times.data)
-        latest = np.sort(latest[counts(times) > 0])
+        dated = (counts(times) > 0) & crowd.active
+        settled = dated & crowd.raters.established & (crowd.raters.budget is not None)
+        if not len(latest := np.sort(latest[settled if settled.any() else dated])):
+            return np.zeros(liking.shape[1])
         present = latest[-min(int(self.quorum), (len(latest) + 1) // 2)]
         left = np.nan_to_num(0.5 ** (np.maximum(present - values_at(times, liking), 0) / DAY / crowd.half_life))
-        return crowd.by_item(left * (self.disliked + (1 - self.disliked) * liking.data))
+        return crowd.by_item(
+            crowd.raters.heard(liking, left * (self.disliked + (1 - self.disliked) * crowd.lists.praise))
+        )
 
 
 class Taste(ListSignal, ABC):
@@ -106,13 +118,13 @@ class Taste(ListSignal, ABC):
 class Factors(Taste):
     """The user's own. Their target is `disliked` at the lowest rating, as even that shows an interest, and 1 at a like.
 
-    The head is the items seen `head_least` times, and in any case the `head_always` most seen. `doubt` is a share of
+    The head is the items liked `head_least` times, and in any case the `head_always` most liked. `doubt` is a share of
     the mean length of users' factors.
     """
 
     name, stock, basis = "factors", 0.5, OWN
     disliked: float = 0.3
-    head_least: int = 3
+    head_least: int = 2
     head_always: int = 5000
     doubt: float = 0.1
 
@@ -132,12 +144,11 @@ class FriendFactors(Taste):
     power: float = 0.5
 
     def lenders(self, crowd: Crowd, users: np.ndarray) -> csr_array:
-        active = crowd.once("active", lambda: crowd.counts > 0)
-        return shares(by_column(rows_of(crowd.edges.trust, users), active), self.shrinkage, self.power)
+        return shares(by_column(rows_of(crowd.edges.trust, users), crowd.active), self.shrinkage, self.power)
 
 
 class Vote(ListSignal):
-    """A weighted mean of voters' liking, shrunk toward 0 where they are few. Who rates everything says less by each."""
+    """A weighted mean of voters' praise, shrunk toward 0 where they are few. Who rates everything says less by each."""
 
     shrinkage: float = 1
     activity_offset: float = 3
@@ -151,7 +162,7 @@ class Vote(ListSignal):
 
     def say(self, crowd: Crowd) -> np.ndarray:
         def discounted() -> np.ndarray:
-            return single((crowd.counts + float(self.activity_offset)) ** -self.activity_power * (crowd.counts > 0))
+            return single((crowd.counts + float(self.activity_offset)) ** -self.activity_power * crowd.active)
 
         return crowd.once(("say", self.activity_offset, self.activity_power), discounted)
 
@@ -183,7 +194,7 @@ class Alike(Vote):
     def voters(self, crowd: Crowd, users: np.ndarray) -> csr_array:
         def raters() -> csr_array:
             seen = with_singles(crowd.lists.liking, 1)
-            rarity = single((crowd.by_item(None) + 1.0) ** -self.rarity_power)
+            rarity = single((crowd.by_item(crowd.active[row_of_cells(seen)]) + 1.0) ** -self.rarity_power)
             return by_column(by_column(seen, rarity).T.tocsr(), self.say(crowd) ** 2)
 
         own = with_singles(rows_of(crowd.lists.liking, users), 1)
@@ -203,9 +214,11 @@ class CoTrust(Vote):
         trust = crowd.edges.trust
 
         def trusters() -> csr_array:
-            rarity = (np.bincount(trust.indices, minlength=trust.shape[0]) + 1.0) ** -self.rarity_power
+            rarity = (
+                np.bincount(trust.indices, ~crowd.raters.banned[row_of_cells(trust)], trust.shape[0]) + 1.0
+            ) ** -self.rarity_power
             choosiness = (counts(trust) + float(self.activity_offset)) ** -self.choosiness_power
-            return by_column(by_column(trust, rarity).T.tocsr(), choosiness * (crowd.counts > 0))
+            return by_column(by_column(trust, rarity).T.tocsr(), choosiness * crowd.active)
 
         own = rows_of(trust, users)
         return nearest_users(own, crowd.once(self, trusters), users, crowd.edges.distrust, int(self.most))
@@ -221,7 +234,7 @@ class Power(ListSignal, ABC):
 
 
 class Fame(Power):
-    """The item's summed liking, as a share of the largest."""
+    """The item's summed praise, as a share of the largest."""
 
     name, stock, bounds = "fame", -0.2, (-1, 0.5)
     offset: float = 3
@@ -231,7 +244,7 @@ class Fame(Power):
 
 
 class Trend(Power):
-    """The item's faded liking, as `recent` has it, as a share of the largest."""
+    """The item's faded praise, as `recent` has it, as a share of the largest."""
 
     name, stock, bounds = "trend", 0.3, (0, 1.5)
     offset: float = 0.3

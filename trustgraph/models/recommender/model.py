@@ -15,20 +15,22 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, IdIndex
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import empty_csr, rows_of
+from trustgraph.core.sparse import empty_csr, row_cells, rows_of
 from trustgraph.core.threads import one_blas_thread
 from trustgraph.models.base import POPULARITY, Model, Ranking, State, pattern, require_matrices
 from trustgraph.models.recommender import list_signals, rating_signals
 from trustgraph.models.recommender.blends import blend_of, group_of, weights_of
-from trustgraph.models.recommender.explaining import nearest, score_parts
+from trustgraph.models.recommender.explaining import items_like, nearest, score_parts
 from trustgraph.models.recommender.folding import folded, refuse_losses
 from trustgraph.models.recommender.learned import Edges, Learned, Lists, Ratings
 from trustgraph.models.recommender.list_factors import fit_lists
 from trustgraph.models.recommender.list_scores import Columns, UserBatch
+from trustgraph.models.recommender.raters import Raters
+from trustgraph.models.recommender.reasons import popularity_line, reason_lines
 from trustgraph.models.recommender.regularized_factorization import with_factors
-from trustgraph.models.recommender.report import RecommenderReport
+from trustgraph.models.recommender.report import Protection, RecommenderReport
 from trustgraph.models.recommender.search import choose_settings
-from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights
+from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights, with_singles
 from trustgraph.models.storage import Stored
 
 log = logging.getLogger(__name__)
@@ -45,7 +47,7 @@ class Recommender(Model):
     """
 
     name = "recommender"
-    format_version = 2
+    format_version = 3
     user_axes = Edges.user_axes() | Lists.user_axes() | Ratings.user_axes()
     learns_from_events = True
     scores_per_chunk = 16_000_000
@@ -54,6 +56,8 @@ class Recommender(Model):
     rating_factors: Annotated[Count, Field(le=1024)] = 16
     sweeps: Annotated[Count, Field(le=1000)] = 8
     social: Switch = True
+    protect: Switch = True
+    budget: Annotated[NonNegative, Field(le=1e6)] | None = None
     liked: Number | None = None
     half_life: Annotated[NonNegative, Field(le=1e6)] | None = None
     list_ridge: _Ridge | None = None
@@ -68,14 +72,33 @@ class Recommender(Model):
     @property
     def report(self) -> RecommenderReport:
         chosen, findings = deepcopy(self.state["chosen"]), deepcopy(self.state["findings"])
-        return RecommenderReport(**vars(super().report) | {"settings": chosen}, findings=findings)
+        lists, rates = Lists.of(self.state), counts(self.state["seen"])
+        protection = Protection(
+            lists.budget,
+            int((lists.established & ~lists.banned & (rates > 0)).sum()),
+            float(rates @ (lists.established & ~lists.banned) / max(rates.sum(), 1)),
+            int(lists.banned.sum()),
+        )
+        return RecommenderReport(
+            **vars(super().report) | {"settings": chosen}, findings=findings, protection=protection
+        )
+
+    def fit(self, data: Matrices) -> Self:
+        """Learn from `data`, forgetting any earlier fit. The banned take no part in that, and are then folded in."""
+        require_matrices(data)
+        if not data.banned:
+            return super().fit(data)
+        super().fit(data._without_banned())
+        banned = data.users.positions(data.banned)
+        speakers = [getattr(data, kind)[:, banned].nonzero()[0] for kind in EDGE_KINDS]
+        return self.fold_in(replace(data, focus=tuple(data.users.ids[np.unique(np.concatenate([banned, *speakers]))])))
 
     def fold_in(self, near: Matrices, *, force: bool = False, inplace: bool = True) -> Self:
         """Serve the users in `near.focus` from their ratings and edges in `near`, with no refit, and return the model.
 
         `near` comes from `graph.matrices(users=…)`, and may hold unseen users and items. With no focus, each kind of
         row that it holds for a user replaces what the model has, and dropping most of that needs `force`. Items keep
-        their factors. With `inplace=False` it returns a new model, so that readers of this one are safe.
+        their list factors. With `inplace=False` it returns a new model, so that readers of this one are safe.
         """
         require_matrices(near)
         near = self._admitted(near)
@@ -91,11 +114,13 @@ class Recommender(Model):
         return self._folded(replace(news, focus=None), adding=True, inplace=inplace)
 
     def similar_items(self, item: Id, n: int = 10) -> pd.DataFrame:
-        """Item and similarity, by the cosine of list factors. Only items that several users have seen have those."""
-        return nearest(self.item_factors, self.items.ids[self.items.position(item)], n)
+        """Item and similarity, the most similar first. It is empty for an item that nobody likes."""
+        position, barred = self.items.position(item), self.items.match(list(self.withdrawn))
+        items, similarity = items_like(self._columns.crowd, position, barred, n)
+        return pd.DataFrame({"item": pd.Series(self.items.ids[items], dtype=str), "similarity": similarity})
 
     def similar_users(self, user: Id, n: int = 10) -> pd.DataFrame:
-        """User and similarity, likewise. Users with no ratings or events have no factors."""
+        """User and similarity, by the cosine of list factors. Users with no ratings or events have no factors."""
         return nearest(self.user_factors, self.users.ids[self.users.position(user)], n)
 
     @property
@@ -115,6 +140,15 @@ class Recommender(Model):
         pair = self.users.position(user), self.items.position(item)
         return score_parts(self._columns, self._list_blend, self.users, self.items, *pair)
 
+    def reason(self, user: Id | None, item: Id) -> list[str]:
+        """Why the item is on the user's list, in up to three lines. None is a visitor whom the model doesn't know."""
+        crowd = self._columns.crowd
+        likes = crowd.likes[self.items.position(item)]
+        if user is None:
+            return [popularity_line(likes)]
+        own, liking = row_cells(crowd.lists.liking, self.users.position(user))
+        return reason_lines(self.explain(user, item), set(self.items.ids[own[liking >= 1]]), likes)
+
     def _folded(self, near: Matrices, adding: bool, inplace: bool) -> Self:
         model = self if inplace else self.fresh()
         with np.errstate(all="ignore"):
@@ -132,9 +166,11 @@ class Recommender(Model):
         # One BLAS thread keeps the result the same on any number of cores; the kernels have their own threads.
         with one_blas_thread():
             with task("Choosing strengths"):
-                chosen, findings = choose_settings(data, self.settings, self.seed)
+                raters = Raters.of(data)
+                chosen, findings = choose_settings(data, raters, self.settings, self.seed)
+                raters = raters.within(chosen["budget"])
             with task("Fitting"):
-                edges, lists, ratings = edge_weights(data), fit_lists(data, chosen, self.seed), None
+                edges, lists, ratings = edge_weights(data), fit_lists(data, chosen, raters, self.seed), None
                 if data.ratings.nnz:
                     ratings = with_factors(rating_signals.fit_terms(data.ratings, lists), edges, chosen, self.seed)
         return Learned(edges, lists, ratings).state() | {"chosen": chosen, "findings": findings}
@@ -142,6 +178,8 @@ class Recommender(Model):
     @classmethod
     def _migrated(cls, stored: Stored, path: str | Path) -> Self:
         """Version 1 had other signals, so only its data and the user's own settings carry over."""
+        if stored.version == 2:
+            return cls._from_version_2(stored)
         state, settings = stored.state, dict(stored.settings)
         for name, signals in (("list_blend", list_signals.BLENDED), ("rating_blend", rating_signals.SIGNALS)):
             if any(signal not in signals for weights in (settings[name] or {}).values() for signal in weights):
@@ -155,6 +193,21 @@ class Recommender(Model):
         indexes = IdIndex(stored.users), IdIndex(stored.items, "item")
         events, edges = state["seen"] - pattern(state["history"]), (state[kind].astype(float) for kind in EDGE_KINDS)
         return cls(seed=stored.seed, **settings).fit(Matrices(*indexes, state["history"], events, *edges))
+
+    @classmethod
+    def _from_version_2(cls, stored: Stored) -> Self:
+        """It heard every rater, and every liking. So it answers as it did, until it is fitted again."""
+        model, state = cls(seed=stored.seed, **stored.settings), dict(stored.state)
+        state |= {f"lists.{role}": np.zeros(len(stored.users), bool) for role in ("established", "banned")}
+        state |= {"lists.least_praise": 0.0, "lists.budget": None}
+        state["chosen"] |= {"protect": True, "budget": None}
+        if state["scale"]:
+            state["ratings.voice"] = with_singles(state["ratings.residuals"], 1)
+        model._adopt(IdIndex(stored.users), IdIndex(stored.items, "item"), state)
+        return model
+
+    def _voice(self) -> np.ndarray:
+        return Ratings.of(self.state).voice.data.astype(float)
 
     def _admitted(self, data: Matrices) -> Matrices:
         nothing = empty_csr(data.trust.shape)
@@ -205,4 +258,8 @@ class Recommender(Model):
 
     def _score_of_strangers(self) -> np.ndarray:
         added, scale = (by_group[0] for by_group in self._columns.blended(self._list_blend))
-        return added * scale if self.state["chosen"]["half_life"] and added.any() else super()._score_of_strangers()
+        if self.state["chosen"]["half_life"] and added.any():
+            return added * scale
+        crowd = self._columns.crowd
+        likes = crowd.by_item(crowd.raters.heard(crowd.lists.liking, crowd.lists.liking.data >= 1))
+        return likes / max(likes.max(), 1)

@@ -20,6 +20,10 @@ def newer_users(model: Model, data: Matrices) -> list[str]:
         newer |= _rows_differ(now, then, users, items)
     if isinstance(model, Recommender) and model.state["chosen"]["half_life"]:
         newer |= _rows_differ(times_of(data, seen(data)), Lists.of(model.state).times, users, items)
+    if isinstance(model, Recommender):
+        lists, everyone = Lists.of(model.state), np.arange(len(users))
+        banned, vetted = (np.isin(everyone, data.users.positions(ids)) for ids in (data.banned, data.vetted))
+        newer |= (banned != lists.banned[users]) | (vetted & ~banned & ~lists.established[users])
     if isinstance(model, Recommender) and model.settings["social"]:
         edges = edge_weights(data)
         for kind in EDGE_KINDS:

@@ -4,6 +4,7 @@ Everything here is in standard deviations from the mean rating, so no setting de
 docs/recommender.md describes them.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,10 @@ class UserBias(Signal):
     name, stock = "user_bias", 1.0
     ridge: float = 4
 
+    def fit(self, standard: csr_array, item_bias: np.ndarray) -> np.ndarray:
+        misses = with_singles(standard, standard.data - item_bias[standard.indices])
+        return misses.sum(axis=1) / (counts(standard) + self.ridge)
+
     def shrinkage(self, residuals: csr_array) -> np.ndarray:
         return self.ridge / (counts(residuals) + self.ridge)
 
@@ -87,8 +92,8 @@ class SteadyRaters(Signal):
     name = "steady_raters"
     shrinkage: float = 5
 
-    def fit(self, by_item: csr_array, spread: np.ndarray) -> np.ndarray:
-        return by_item @ spread**-2 / (with_singles(by_item, 1) @ spread**-2 + self.shrinkage)
+    def fit(self, by_item: csr_array, voice: csr_array, spread: np.ndarray) -> np.ndarray:
+        return with_singles(voice, voice.data * by_item.data) @ spread**-2 / (voice @ spread**-2 + self.shrinkage)
 
     def at(self, asked: Asked) -> np.ndarray:
         return asked.ratings.steady_raters[asked.items]
@@ -100,8 +105,8 @@ class RaterBias(Signal):
     name = "rater_bias"
     shrinkage: float = 1
 
-    def fit(self, by_item: csr_array, of_raters: np.ndarray) -> np.ndarray:
-        return shares(with_singles(by_item, 1), self.shrinkage) @ of_raters
+    def fit(self, voice: csr_array, of_raters: np.ndarray) -> np.ndarray:
+        return shares(voice, self.shrinkage) @ of_raters
 
     def at(self, asked: Asked) -> np.ndarray:
         return asked.ratings.rater_bias[asked.items] * asked.ratings.item_shrinkage[asked.items]
@@ -163,10 +168,13 @@ class _OnListFactors(Signal):
     ridge: float = 15
     steps: int = 5
 
-    def fit(self, residuals: csr_array, factors: np.ndarray) -> np.ndarray:
-        features = self.main_axes(factors)
+    def fit(self, residuals: csr_array, voice: np.ndarray, factors: np.ndarray) -> np.ndarray:
+        # Only the rows that are used, as `add` asks about a few.
+        used = np.bincount(residuals.indices, minlength=len(factors)) > 0
+        features, columns = self.main_axes(factors[:, -self.axes :][used]), (np.cumsum(used) - 1)[residuals.indices]
+        residuals = csr_array((residuals.data, columns, residuals.indptr), shape=(residuals.shape[0], len(features)))
         fitted = np.zeros((residuals.shape[0], features.shape[1]), dtype=np.float32)
-        als.solve(residuals, features, fitted, np.full(features.shape[1], self.ridge), steps=self.steps)
+        als.solve_heard(residuals, voice, features, fitted, self.ridge, self.steps)
         return fitted
 
     def main_axes(self, factors: np.ndarray) -> np.ndarray:
@@ -204,9 +212,10 @@ class Friends(Signal):
     shrinkage: float = 2
 
     def at(self, asked: Asked) -> np.ndarray:
+        voice = asked.ratings.voice
         sums, weights = (
             product_at(asked.edges.trust, cells, asked.users, asked.items)
-            for cells in (asked.ratings.residuals, with_singles(asked.ratings.residuals, 1))
+            for cells in (with_singles(voice, voice.data * asked.ratings.residuals.data), voice)
         )
         return sums / (weights + self.shrinkage)
 
@@ -220,7 +229,7 @@ class FriendBias(Signal):
     def at(self, asked: Asked) -> np.ndarray:
         users, rows = np.unique(asked.users, return_inverse=True)
         doubt = asked.signals[UserBias.name].shrinkage(asked.ratings.residuals)
-        friends = shares(by_column(asked.edges.trust[users], 1 - doubt), self.shrinkage)
+        friends = shares(by_column(asked.edges.trust[users], (1 - doubt) * ~asked.lists.banned), self.shrinkage)
         return (friends @ asked.ratings.user_bias)[rows] * doubt[asked.users]
 
 
@@ -236,36 +245,65 @@ SIGNALS: dict[str, type[Any]] = {
 def fit_terms(ratings: csr_array, lists: Lists) -> Ratings:
     """All but the factors, which are left empty."""
     mean, unit = float(ratings.data.mean()), float(ratings.data.std()) or 1.0
-    constants, ridge = usual_constants(SIGNALS.values()), ItemBias().ridge
+    constants, voice = usual_constants(SIGNALS.values()), with_singles(ratings, lists.raters.heard(ratings))
     standard = with_singles(ratings, (ratings.data - mean) / unit)
-    item_bias = als.single(fit_biases(standard, UserBias().ridge, ridge, ItemBias().sweeps)[1])
-    users = user_terms(standard, item_bias, lists, constants)
-    by_item = users["residuals"].T.tocsr()
-    items = {
-        "item_bias": item_bias,
-        "item_shrinkage": ridge / (counts(by_item) + ridge),
-        "steady_raters": SteadyRaters().fit(by_item, users["user_spread"]),
-        "rater_bias": RaterBias().fit(by_item, users["user_bias"]),
-        "rater_diet": RaterDiet().fit(by_item, RaterDiet().diets(ratings, item_bias)),
-        "head_audience": Audience().fit(by_item[np.flatnonzero(lists.in_head)], lists.user_factors),
-        "user_factors": np.empty((ratings.shape[0], 0)),
-        "item_factors": np.empty((ratings.shape[1], 0)),
+    item_bias = als.single(fit_biases(standard, UserBias().ridge, ItemBias().ridge, ItemBias().sweeps, voice.data)[1])
+    users = _user_terms(standard, item_bias, lists, constants)
+    items = _item_terms(users | {"voice": voice, "item_bias": item_bias}, np.arange(len(item_bias)), lists, constants)
+    factors = {
+        "user_factors": np.empty((ratings.shape[0], 0), "f4"),
+        "item_factors": np.empty((len(item_bias), 0), "f4"),
     }
-    return Ratings(mean, unit, constants=constants, **users, **{k: als.single(value) for k, value in items.items()})
+    return Ratings(mean, unit, voice=voice, item_bias=item_bias, constants=constants, **users, **items, **factors)
 
 
-def user_terms(standard: csr_array, item_bias: np.ndarray, lists: Lists, constants: Constants) -> dict[str, Any]:
+def refit_terms(fit: Ratings, ratings: csr_array, lists: Lists, users: np.ndarray, items: np.ndarray) -> Ratings:
+    """With these users and items solved again, ascending, and all others fixed. It writes into the dense arrays."""
+    signals, standard = _signals(fit.constants), with_singles(ratings, (ratings.data - fit.mean) / fit.unit)
+    own, by_item, voice = standard[users], standard[:, items].T.tocsr(), fit.voice[:, items].T.tocsr()
+    heard = with_singles(voice, voice.data * by_item.data).sum(axis=1)
+    for _ in range(signals[ItemBias.name].sweeps):
+        fit.item_bias[items] = (heard - voice @ fit.user_bias) / (voice.sum(axis=1) + signals[ItemBias.name].ridge)
+        fit.user_bias[users] = signals[UserBias.name].fit(own, fit.item_bias)
+    for name, values in _user_terms(own, fit.item_bias, lists, fit.constants).items():
+        if name != "residuals":
+            getattr(fit, name)[users] = values
+    misses = standard.data - fit.item_bias[standard.indices] - fit.user_bias[row_of_cells(standard)]
+    fit = replace(fit, residuals=with_singles(standard, misses))
+    slots = (np.cumsum(lists.in_head) - 1)[items[lists.in_head[items]]]
+    for name, values in _item_terms(vars(fit), items, lists, fit.constants).items():
+        getattr(fit, name)[slots if name == "head_audience" else items] = values
+    return fit
+
+
+def _user_terms(standard: csr_array, item_bias: np.ndarray, lists: Lists, constants: Constants) -> dict[str, Any]:
     """The fields of `Ratings` that follow, for users with these rows of ratings, from the items' side."""
-    signals, misses = _signals(constants), with_singles(standard, standard.data - item_bias[standard.indices])
-    bias = misses.sum(axis=1) / (counts(standard) + signals[UserBias.name].ridge)
-    residuals = with_singles(standard, misses.data - bias[row_of_cells(standard)])
+    signals = _signals(constants)
+    bias = signals[UserBias.name].fit(standard, item_bias)
+    residuals = with_singles(standard, standard.data - item_bias[standard.indices] - bias[row_of_cells(standard)])
+    in_head = residuals[:, np.flatnonzero(lists.in_head)]
     return {
         "residuals": residuals,
         "user_bias": als.single(bias),
         "user_spread": als.single(signals[Spread.name].fit(residuals)),
         "user_slope": als.single(signals[Slope.name].fit(residuals, item_bias)),
-        "user_taste": signals[Taste.name].fit(residuals[:, np.flatnonzero(lists.in_head)], lists.head_factors),
+        "user_taste": signals[Taste.name].fit(in_head, np.ones(in_head.nnz, np.float32), lists.head_factors),
     }
+
+
+def _item_terms(known: dict[str, Any], items: np.ndarray, lists: Lists, constants: Constants) -> dict[str, Any]:
+    """The fields of `Ratings` that follow for these items, from the `known` biases and users' side."""
+    signals, residuals, head = _signals(constants), known["residuals"], np.flatnonzero(lists.in_head[items])
+    by_item, voice = (cells[:, items].T.tocsr() for cells in (residuals, known["voice"]))
+    ridge, diet = signals[ItemBias.name].ridge, signals[RaterDiet.name]
+    terms = {
+        "item_shrinkage": ridge / (voice.sum(axis=1) + ridge),
+        "steady_raters": signals[SteadyRaters.name].fit(by_item, voice, known["user_spread"]),
+        "rater_bias": signals[RaterBias.name].fit(voice, known["user_bias"]),
+        "rater_diet": diet.fit(voice, diet.diets(residuals, known["item_bias"])),
+        "head_audience": signals[Audience.name].fit(by_item[head], voice[head].data, lists.user_factors),
+    }
+    return {name: als.single(values) for name, values in terms.items()}
 
 
 def _signals(constants: Constants) -> dict[str, Any]:

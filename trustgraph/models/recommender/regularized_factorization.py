@@ -17,13 +17,13 @@ STRENGTHS = {"trust": "pull", "inferred": "inferred_pull", "distrust": "push"}
 def with_factors(ratings: Ratings, edges: Edges, settings: Mapping, seed: int) -> Ratings:
     """Factors of the residuals, under the pull of friends and the push of foes."""
     residuals, size, ridge = ratings.residuals, settings["rating_factors"], settings["ridge"]
-    by_item, everyone = residuals.T.tocsr(), slice(None)
+    by_item, voice, everyone = residuals.T.tocsr(), ratings.voice.T.tocsr().data, slice(None)
     users = 3 * als.random_factors(residuals.shape[0], size, np.random.default_rng(seed))
     users[counts(residuals) == 0] = 0
     items = np.zeros((residuals.shape[1], size), dtype=np.float32)
     social = SocialTerm(ratings, edges, settings, everyone)
     for _ in range(settings["sweeps"]):
-        als.solve(by_item, users, items, np.full(size, ridge))
+        als.solve_heard(by_item, voice, users, items, ridge)
         als.solve(residuals, items, users, np.full(size, ridge), anchor=social.anchor, prior=social.prior(users))
     return replace(ratings, user_factors=users, item_factors=items)
 
@@ -39,6 +39,14 @@ def fold_rating_factors(ratings: Ratings, edges: Edges, settings: Mapping, rows:
     users[rows] = own
 
 
+def fold_item_factors(ratings: Ratings, settings: Mapping, items: np.ndarray) -> None:
+    """Likewise for items."""
+    by_item, voice = (cells[:, items].T.tocsr() for cells in (ratings.residuals, ratings.voice))
+    own = np.zeros((len(items), ratings.item_factors.shape[1]), dtype=np.float32)
+    als.solve_heard(by_item, voice.data, ratings.user_factors, own, settings["ridge"], own.shape[1])
+    ratings.item_factors[items] = own
+
+
 class SocialTerm:
     """Σ friends' weight × |x − x_friend|² − H Σ foes' weight × |x − x_foe|², for some users' factors x.
 
@@ -47,7 +55,7 @@ class SocialTerm:
     """
 
     def __init__(self, ratings: Ratings, edges: Edges, settings: Mapping, rows: np.ndarray | slice) -> None:
-        rated = counts(ratings.residuals) > 0
+        rated = ratings.voice.sum(axis=1) > 0
 
         def weights(kind: str) -> csr_array:
             own, strength = getattr(edges, kind)[rows], settings[STRENGTHS[kind]] * settings["ridge"]

@@ -2,11 +2,40 @@
 
 from dataclasses import dataclass
 
+from trustgraph.core.reports import counted
 from trustgraph.models.base import FitReport
 from trustgraph.models.recommender.blends import GROUPS
+from trustgraph.models.recommender.raters import BUDGETS, LEAST_ESTABLISHED
 from trustgraph.models.recommender.validation import Finding
 
 _EDGES = {"trust": "direct trust", "inferred": "inferred trust", "distrust": "distrust"}
+
+
+@dataclass(frozen=True)
+class Protection:
+    """Who is heard: so many `established` raters, who made that `share` of the pairs. With no `budget`, all are."""
+
+    budget: float | None
+    established: int
+    share: float
+    banned: int
+
+    def lines(self) -> list[str]:
+        bans = [f"The ratings of {counted(self.banned, 'banned user')} count for nobody else."] * bool(self.banned)
+        if self.budget is None:
+            why = (
+                f"it takes {LEAST_ESTABLISHED} established raters, and there are {self.established}"
+                if self.established < LEAST_ESTABLISHED
+                else "it is turned off"
+            )
+            return [f"There is no protection from shills: {why}.", *bans]
+        strength = "strong" if self.budget <= BUDGETS[0] else "fair" if self.budget <= BUDGETS[1] else "weak"
+        return [
+            f"Protection from shills is {strength}. {counted(self.established, 'established rater')} made "
+            f"{self.share:.0%} of the pairs. For each item, all others together count for at most "
+            f"{max(self.budget, 1):g}, plus {self.budget:g} for each established rater.",
+            *bans,
+        ]
 
 
 @dataclass(frozen=True)
@@ -18,10 +47,11 @@ class RecommenderReport(FitReport):
     """
 
     findings: list[Finding]
+    protection: Protection
 
     def lines(self) -> list[str]:
         numbers = {name: value for name, value in self.settings.items() if not isinstance(value, dict | bool)}
-        lines = FitReport(self.model, self.users, self.items, self.pairs, numbers).lines()
+        lines = FitReport(self.model, self.users, self.items, self.pairs, numbers).lines() + self.protection.lines()
         if self.findings and all(found["kept"] and found["before"] is None for found in self.findings):
             return [*lines, "The data is too small to validate on, so trust has its stock weights."]
         for part, measure in (("lists", "NDCG@10"), ("ratings", "RMSE")):

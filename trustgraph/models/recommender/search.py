@@ -6,10 +6,13 @@ from typing import Any
 from trustgraph.core.dates import is_dated
 from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import seen_at
+from trustgraph.models.holdout import Split
 from trustgraph.models.recommender import list_search, rating_search
+from trustgraph.models.recommender.budget_search import choose_budget, thinned
 from trustgraph.models.recommender.learned import Lists
 from trustgraph.models.recommender.list_factors import fit_lists
 from trustgraph.models.recommender.list_signals import Crowd
+from trustgraph.models.recommender.raters import Raters
 from trustgraph.models.recommender.rating_signals import fit_terms
 from trustgraph.models.recommender.validation import Finding, climb, sampled, validation_splits
 from trustgraph.models.recommender.votes import EDGE_KINDS, edge_weights
@@ -17,7 +20,9 @@ from trustgraph.models.recommender.votes import EDGE_KINDS, edge_weights
 _STOCK_BLENDS = {"list_blend": list_search.STOCK, "rating_blend": rating_search.STOCK["rating_blend"]}
 
 
-def choose_settings(data: Matrices, given: Mapping[str, Any], seed: int) -> tuple[dict[str, Any], list[Finding]]:
+def choose_settings(
+    data: Matrices, raters: Raters, given: Mapping[str, Any], seed: int
+) -> tuple[dict[str, Any], list[Finding]]:
     """`given` with every open strength filled in, and what validation said of each kind of edge.
 
     Ridges and pulls take many fits, so large data has them chosen on a sample. Blends take one, and get all the data:
@@ -25,22 +30,35 @@ def choose_settings(data: Matrices, given: Mapping[str, Any], seed: int) -> tupl
     """
     if (sample := sampled(data, seed)) is not data:
         blends = {name: given[name] for name in _STOCK_BLENDS}
-        given = _chosen(sample, {**given, **_STOCK_BLENDS}, seed)[0] | blends
-    return _chosen(data, given, seed)
+        given = _chosen(sample, raters, {**given, **_STOCK_BLENDS}, seed)[0] | blends
+    return _chosen(data, raters, given, seed)
 
 
-def _chosen(data: Matrices, given: Mapping[str, Any], seed: int) -> tuple[dict[str, Any], list[Finding]]:
+def _chosen(
+    data: Matrices, raters: Raters, given: Mapping[str, Any], seed: int
+) -> tuple[dict[str, Any], list[Finding]]:
     settings = dict(given)
     findings: list[Finding] = []
     dated = given["half_life"] != 0 and is_dated(seen_at(data))
     rating_open = data.ratings.nnz and any(given[name] is None for name in rating_search.STOCK)
-    if not (rating_open or None in (given["list_ridge"], given["list_blend"]) or (dated and not given["half_life"])):
+    lists_open = None in (given["list_ridge"], given["list_blend"]) or (dated and not given["half_life"])
+    protected = given["protect"] and raters.are_enough(data)
+    if not protected:
+        settings["budget"] = None
+    if not (rating_open or lists_open or (protected and given["budget"] is None)):
         return settings, []
-    splits = validation_splits(data, seed, by_time=dated)
+
+    def cut(by_time: bool) -> list[Split]:
+        return [thinned(s, raters, seed) if protected else s for s in validation_splits(data, seed, by_time)]
+
+    splits = cut(dated)
     edges, present = edge_weights(data), [kind for kind in EDGE_KINDS if getattr(data, kind).nnz]
+    if protected and given["budget"] is None:
+        settings["budget"] = choose_budget(splits, raters, edges, given, dated, seed)
+    raters = raters.within(settings["budget"])
 
     def fits_at(ridge: float) -> list[Lists]:
-        return [fit_lists(split.train, settings | {"list_ridge": ridge}, seed) for split in splits]
+        return [fit_lists(split.train, settings | {"list_ridge": ridge}, raters, seed) for split in splits]
 
     def samples(fits: list[Lists]) -> list[list_search.ValidationUsers]:
         return [
@@ -68,7 +86,7 @@ def _chosen(data: Matrices, given: Mapping[str, Any], seed: int) -> tuple[dict[s
 
     def recency(half_life: float) -> float:
         return sum(
-            list_search.recency_quality(Crowd(lists, edges, half_life), split.relevant(lists.liked))
+            list_search.log_chances(Crowd(lists, edges, half_life), split.relevant(lists.liked)).sum()
             for lists, split in zip(fits, splits, strict=True)
         )
 
@@ -82,7 +100,7 @@ def _chosen(data: Matrices, given: Mapping[str, Any], seed: int) -> tuple[dict[s
         settings["list_blend"], findings = list_search.choose_list_blend(samples(fits), present, dated)
     if rating_open:
         if dated:  # Ratings don't use times, and the newest pairs alone are too few and too alike to go by.
-            splits = validation_splits(data, seed)
+            splits = cut(False)
             fits = fits_at(settings["list_ridge"])
         trials = [
             (fit_terms(split.train.ratings, lists), lists, split.test)

@@ -12,7 +12,7 @@ import numpy as np
 
 from trustgraph.core.dates import When
 from trustgraph.core.errors import InputError, ModelError, ServerError, TrustGraphError, UnknownIdError
-from trustgraph.core.findings import BanReport, VetReport
+from trustgraph.core.findings import BanReport, VetReport, WithdrawalReport
 from trustgraph.core.ids import Id, as_id, composed
 from trustgraph.core.logs import without_ids
 from trustgraph.core.reports import ForgetReport, PairChanges
@@ -28,6 +28,7 @@ from trustgraph.operations.live.processes import RETRY_SECONDS, Child, read_on_r
 from trustgraph.operations.live.pulse import Pulse
 from trustgraph.operations.live.views import Lists, edited_lists, edited_snapshot
 from trustgraph.operations.model_file import model_path, model_stamp
+from trustgraph.operations.recommendations import set_withdrawn
 from trustgraph.store.gateway import Gateway
 from trustgraph.store.state import Store
 
@@ -108,24 +109,46 @@ class LiveGraph:
 
     def rate(self, user: Id, item: Id, rating: float, when: When) -> Stored:
         changes = load.rate(self._recent_store(), user, item, rating, when).ratings or PairChanges()
-        if not changes.older:
-            self.lists.add(Edit("ratings", as_id(user), as_id(item), rating, one_time(when)))
+        return self._listed(
+            changes, not changes.older, Edit("ratings", as_id(user), as_id(item), rating, one_time(when))
+        )
+
+    def unrate(self, user: Id, item: Id) -> Stored:
+        changes = load.unrate(self._recent_store(), user, item, None).ratings or PairChanges()
+        self.lists.add(Edit("ratings", as_id(user), as_id(item), np.nan, np.nan))
+        return changes, self.lists.caught_up()
+
+    def interact(self, user: Id, item: Id, when: When) -> Stored:
+        changes = load.interact(self._recent_store(), user, item, when).events or PairChanges()
+        return self._listed(changes, bool(changes.added), Edit("events", as_id(user), as_id(item), 1, one_time(when)))
+
+    def _listed(self, changes: PairChanges, is_news: bool, edit: Edit) -> Stored:
+        if is_news:
+            self.lists.add(edit)
         listed = self.lists.caught_up()
-        if self._met(user):
+        if self._met(edit.source):
             self.snapshots.caught_up().result()
         return changes, listed
 
+    def set_withdrawn(self, item: Id, withdrawn: bool) -> tuple[WithdrawalReport, Future[None]]:
+        report = set_withdrawn(self._store(), [item], withdrawn)
+        self.lists.add(Edit("withdrawals", as_id(item), "", withdrawn, np.nan))
+        return report, self.lists.caught_up()
+
     def set_ban(self, user: Id, banned: bool) -> tuple[BanReport, Future[None]]:
-        report = set_bans(self._store(), [user], banned)
-        self._met(user)
-        self.snapshots.add(Edit("bans", as_id(user), "", banned, np.nan))
-        return report, self.snapshots.caught_up()
+        return set_bans(self._store(), [user], banned), self._with_role(Edit("bans", as_id(user), "", banned, np.nan))
 
     def set_vetted(self, user: Id, vetted: bool) -> tuple[VetReport, Future[None]]:
         report = set_vetted(self._store(), [user], vetted)
-        self._met(user)
-        self.snapshots.add(Edit("vetting", as_id(user), "", vetted, np.nan))
-        return report, self.snapshots.caught_up()
+        return report, self._with_role(Edit("vetting", as_id(user), "", vetted, np.nan))
+
+    def _with_role(self, edit: Edit) -> Future[None]:
+        self._met(edit.source)
+        self.snapshots.add(edit)
+        self.lists.add(edit)
+        judged = self.snapshots.caught_up()
+        self.lists.caught_up().result()
+        return judged
 
     def forget(self, user: Id) -> ForgetReport:
         """Any thread may call this. It returns once memory holds nothing of the user."""

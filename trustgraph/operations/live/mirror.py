@@ -21,7 +21,8 @@ Value = TypeVar("Value")
 class Edit:
     """One that Neo4j has.
 
-    `kind` is "statements" or "ratings", where NaN retracts, or "bans" or "vetting", where 0 ends one.
+    `kind` is "statements", "ratings" or "events", where NaN retracts. Or it is "bans", "vetting" or "withdrawals" of
+    the `source`, where 0 ends one.
     """
 
     kind: str

@@ -1,7 +1,7 @@
 """The two values that answers come from, and what edits make of them."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 # Too many to interpret, so the kernel is compiled at the start, and not on the day that a small graph outgrows that.
 _COMPILING_PAIRS = 1000
+_ROLES = {"bans": "banned", "vetting": "vetted", "withdrawals": "withdrawn"}
 
 
 def edited_snapshot(snapshot: Snapshot, edits: list[Edit]) -> Snapshot:
@@ -49,9 +50,14 @@ class Lists:
 
 def edited_lists(lists: Lists, edits: list[Edit]) -> Lists:
     data = lists.data
-    for kind in ("statements", "ratings"):
+    for kind in ("statements", "ratings", "events"):
         if pairs := pairs_among(edits, kind):
             data = with_pairs(data, pairs)
+    for edit in (edit for edit in edits if edit.kind in _ROLES):
+        index, role = data.items if edit.kind == "withdrawals" else data.users, _ROLES[edit.kind]
+        named = {index.ids[at] for at in index.match([edit.source]) if at >= 0}
+        holders: Any = tuple(sorted({*getattr(data, role), *named} if edit.value else set(getattr(data, role)) - named))
+        data = replace(data, **{role: holders})
     try:
         now = _caught_up(lists, data, edits)
         # pandas builds an index's table on first use, which threads can't share.
@@ -70,8 +76,11 @@ def _caught_up(lists: Lists, data: Matrices, edits: list[Edit]) -> Current:
     # A model that was fitted on events takes its idea of a good rating from everyone's.
     if lists.now is None or not isinstance(lists.now.model, Recommender) or not lists.saved.predicts:
         return caught_up(lists.saved, data, logging.DEBUG)
-    named = [edit.source for edit in edits] + [edit.target for edit in edits if edit.kind == "statements"]
+    named = [edit.source for edit in edits if edit.kind != "withdrawals"] + [
+        edit.target for edit in edits if edit.kind == "statements"
+    ]
     rows = data.users.match(named)
     near = data._own_rows(rows[rows >= 0])
     lost = np.array(lists.now.lost_items, object)
-    return Current(lists.now.model.fold_in(near, inplace=False), data, [], list(lost[data.items.match(lost) < 0]))
+    model = lists.now.model.fold_in(near, inplace=False)._withdrawing(data.withdrawn)
+    return Current(model, data, [], list(lost[data.items.match(lost) < 0]))
