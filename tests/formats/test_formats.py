@@ -134,7 +134,9 @@ def test_a_version_1_blend_with_a_signal_that_is_gone_is_chosen_anew_and_other_s
     assert "list_blend" in caplog.text
 
 
-def test_a_recommender_of_version_2_gives_the_same_answers():
-    assert_answers(
-        tg.load_model(HERE / "models-2/recommender.npz"), json.loads((HERE / "models-2/answers.json").read_text())
-    )
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_recommender_of_a_later_version_gives_the_same_answers_also_when_saved_again(version, tmp_path):
+    answers = json.loads((HERE / f"models-{version}/answers.json").read_text())
+    tg.load_model(HERE / f"models-{version}/recommender.npz").save(tmp_path / "again")
+    for path in (HERE / f"models-{version}/recommender.npz", tmp_path / "again"):
+        assert_answers(tg.load_model(path), answers)

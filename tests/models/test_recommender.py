@@ -231,7 +231,8 @@ def test_fold_in_takes_unseen_users_and_items_and_survives_saving(example, tmp_p
     example.fold_in(frames([("aa", "ab", 1)], [("ab", "AAA", 5), ("aa", "Arrival", 5)], [("aa", "Solaris")], ("aa",)))
     listed = list(example.recommend("aa", n=100)["item"])
     assert "AAA" in listed[:5] and not {"Arrival", "Solaris"} & set(listed)
-    np.testing.assert_array_equal(example.predict(users, items), before)
+    moved = example.predict(users, items) != before
+    assert set(items[moved & np.isin(items, ["Arrival", "Dune"])]) == {"Arrival"}
     assert list(example.users) == sorted(example.users)
     example.save(tmp_path / "model")
     pd.testing.assert_frame_equal(load_model(tmp_path / "model").recommend(), example.recommend())
@@ -292,12 +293,20 @@ def test_an_explanation_adds_up_and_a_list_is_the_same_whoever_else_is_asked(mod
 
 
 def test_similar_items_and_users_go_by_the_cosine_of_their_factors(example):
-    for similar, factors, id in (
-        (example.similar_items, example.item_factors, "Dune"),
-        (example.similar_users, example.user_factors, "ann"),
+    likes = (example.state["lists.liking"] == 1).sum(axis=0)
+    for similar, factors, id, shrunk in (
+        (
+            example.similar_items,
+            example.item_factors,
+            "Dune",
+            dict(zip(example.items, likes / (likes + 5), strict=True)),
+        ),
+        (example.similar_users, example.user_factors, "ann", {}),
     ):
-        cosines = {other: 1 - cosine(row, factors.loc[id]) for other, row in factors.drop(id).iterrows()}
-        assert similar(id, 3)["similarity"].tolist() == pytest.approx(sorted(cosines.values())[:-4:-1], abs=1e-5)
+        wanted = [
+            (1 - cosine(row, factors.loc[id])) * shrunk.get(other, 1) for other, row in factors.drop(id).iterrows()
+        ]
+        assert similar(id, 3)["similarity"].tolist() == pytest.approx(sorted(wanted)[:-4:-1], abs=1e-5)
     with pytest.raises(ModelError, match="too few ratings"):
         example.similar_users("nia")
 

@@ -1,5 +1,6 @@
 """The Recommender's numeric parts against slow, plain versions."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -107,7 +108,7 @@ def test_list_factors_follow_dense_weighted_least_squares():
     liking = sparse(rng, (12, 9)) / 3
     start = als.random_factors(12, 3, rng)
     targets = liking.toarray()
-    weights = 1 + 5.0 * (targets > 0)
+    weights, praise = 1 + 5.0 * (targets > 0), (targets == 1) * rng.choice([0.2, 1], targets.shape)
 
     def side(fixed, weights, targets):
         systems = zip(weights, targets, strict=True)
@@ -115,9 +116,9 @@ def test_list_factors_follow_dense_weighted_least_squares():
 
     users = start
     for _ in range(4):
-        items = side(users, weights.T, targets.T)
+        items = side(users, 1 + 5 * praise.T, (6 * praise / (1 + 5 * praise)).T)
         users = side(items, weights, targets)
-    fast_users, fast_items = als.fit_list_factors(liking, start, confidence=5, ridge=1, sweeps=4)
+    fast_users, fast_items = als.fit_list_factors(liking, csr_array(praise), start, confidence=5, ridge=1, sweeps=4)
     np.testing.assert_allclose(fast_users @ fast_items.T, users @ items.T, atol=2e-3)
     np.testing.assert_allclose(als.fold_list_factors(liking, fast_items, 5, 1), fast_users, atol=2e-3)
 
@@ -138,15 +139,24 @@ def test_the_social_term_is_the_gradient_under_the_switch(state):
 
 
 def test_scores_are_the_blend_of_the_signals(state):
-    lists, edges, weights = Lists.of(state), Edges.of(state), list_search.STOCK
+    established, banned = np.arange(40) % 3 == 0, np.arange(40) == 6
+    lists = replace(Lists.of(state), established=established, banned=banned, budget=0.5)
+    edges, weights = Edges.of(state), list_search.STOCK
+
+    def heard(amounts):
+        amounts = amounts * ~banned[:, None]
+        allowed, others = 1 + amounts[established].sum(axis=0) / 2, amounts[~established].sum(axis=0)
+        return amounts * np.where(established[:, None] | (others <= allowed), 1, allowed / np.maximum(others, 1e-9))
+
     batch = UserBatch(Columns(list_signals.Crowd(lists, edges, 100)), np.arange(40))
     rows, columns = np.divmod(np.arange(40 * 30), 30)
     values = {name: batch.values(name, rows, columns).reshape(40, 30) for name in list_signals.SIGNALS}
 
-    liking, times, known = lists.liking.toarray(), lists.times.toarray(), np.diff(lists.liking.indptr)
-    present = np.quantile(times.max(axis=1)[known > 0], 0.5, method="higher")  # Too few for the quorum.
+    liked, times, known = lists.liking.toarray() == 1, lists.times.toarray(), np.diff(lists.liking.indptr) * ~banned
+    liking = heard(liked)
+    present = np.quantile(times.max(axis=1)[(known > 0) & established], 0.5, method="higher")  # Too few for the quorum.
     likes = liking.sum(axis=0)
-    faded = ((times > 0) * (0.3 + 0.7 * liking) * 0.5 ** ((present - times).clip(0) / 8_640_000)).sum(axis=0)
+    faded = heard((times > 0) * liked * 0.5 ** ((present - times).clip(0) / 8_640_000)).sum(axis=0)
     np.testing.assert_allclose(values["recent"][0], faded / faded.max(), atol=1e-6)
     scale = ((likes + 3) / (likes.max() + 3)) ** weights["fame"] * ((faded + 0.3) / (faded.max() + 0.3)) ** weights[
         "trend"

@@ -81,13 +81,16 @@ def test_lists_that_follow_edit_by_edit_equal_those_caught_up_at_once(seed, even
 
     def edit():
         user, when = rng.choice(users), 1.7e9 + rng.integers(10**7)
+        if rng.random() < 0.15:
+            kind = rng.choice(["bans", "withdrawals"])
+            return Edit(kind, user if kind == "bans" else rng.choice(items[:3]), "", rng.random() < 0.7, np.nan)
         if rng.random() < 0.5:
-            return Edit("ratings", user, rng.choice(items), rng.integers(1, 5) + 0.25, when)
+            return Edit("ratings", user, rng.choice(items), rng.choice([1.25, 4.25, 5, np.nan]), when)
         return Edit("statements", user, rng.choice(users), rng.choice([2, -1, np.nan]), when)
 
     for edits in ([], [Edit("statements", "nobody", users[0], np.nan, np.nan)], *([edit(), edit()] for _ in range(15))):
         lists = edited_lists(lists, edits)
     lists = edited_lists(lists, [Edit("statements", users[0], "brief", value, np.nan) for value in (1, np.nan)])
     at_once = edited_lists(Lists(lists.saved, lists.data), [])
-    assert len(lists.now.model.users) == 43
+    assert "brief" in lists.now.model.users and lists.now.model.withdrawn == at_once.now.model.withdrawn
     pd.testing.assert_frame_equal(lists.now.model.recommend(), at_once.now.model.recommend(), atol=1e-5)

@@ -95,6 +95,27 @@ def test_vetting_counts_at_once_and_a_reason_comes_as_fields(service, example):
     assert service.assess(None, "bo")[0]["evidence"]["ground"] == "too_little"
 
 
+def test_an_items_page(service, example):
+    best = service.ok("POST", "/v1/recommend", user="nia", n=2, reasons=True)["results"]
+    assert [row["reason"] for row in best] == example.recommend("nia", 2, reasons=True)["reason"].tolist()
+    assert service.ask("POST", "/v1/recommend", n=51, reasons=True).status_code == 422
+    similar = service.ok("GET", "/v1/similar", READ_TOKEN, item="Dune")["results"]
+    assert similar == close_to(example.similar_items("Dune"), rel=1e-3) != []
+    for item in (best[0]["item"], similar[0]["item"]):
+        assert service.ok("PUT", "/v1/withdrawn", item=item)["result"] in ("added", "unchanged")
+        for user in ("nia", None):
+            assert item not in json.dumps(service.ok("POST", "/v1/recommend", user=user, n=30))
+    assert similar[0]["item"] not in json.dumps(service.ok("GET", "/v1/similar", item="Dune"))
+    assert service.ok("DELETE", "/v1/withdrawn", item=best[0]["item"]) == {"result": "removed"}
+    assert service.ask("PUT", "/v1/withdrawn", item="nothing").status_code == 404
+    assert [service.ok("PUT", "/v1/events", user="nia", item="Alien")["result"] for _ in "12"] == ["added", "unchanged"]
+    service.ok("PUT", "/v1/ratings", user="bo", item="Dune", rating=5)
+    assert service.ok("DELETE", "/v1/ratings", user="bo", item="Dune") == {"result": "removed"}
+    service.ok("PUT", "/v1/bans", user="fay")
+    for user in ("nia", "bo", None):
+        assert_list(service, example, user)
+
+
 def test_edits_at_once_end_in_memory_as_in_the_database(service, example):
     def edit(weight):
         return service.ok("PUT", "/v1/statements", source="ann", target="eve", weight=weight)

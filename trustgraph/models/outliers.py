@@ -23,4 +23,4 @@ def is_far_off(ratings: np.ndarray, scale: list[float]) -> np.ndarray:
 
 def contained(ratings: np.ndarray, scale: list[float]) -> np.ndarray:
     """Each that is far off counts as the nearer end of the scale."""
-    return np.where(is_far_off(ratings, scale), np.clip(ratings, *scale), ratings)
+    return np.where(is_far_off(ratings, scale), ratings.clip(scale[0], scale[1]), ratings)

@@ -95,7 +95,7 @@ def attacks_on(train: Matrices, rng: np.random.Generator) -> Iterator[Attack]:
         nothing, stamps = dict.fromkeys(("ratings", "events"), empty_csr(old.shape)), np.full(len(users), latest)
         said = nothing | {kind: csr_from(users, items, values, old.shape)}
         if edges is not None:
-            trust = csr_from(*edges, np.full(edges.shape[1], data.trust.data.max()), trust.shape)
+            trust = csr_from(edges[0], edges[1], np.full(edges.shape[1], data.trust.data.max()), trust.shape)
         dated = {kind: with_cells(empty_csr(old.shape), users, items, stamps)}
         none = empty_csr(trust.shape)
         news = Matrices(data.users, data.items, said["ratings"], said["events"], trust, none, none, times=dated)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from trustgraph.core.sparse import keep_cells, pair_keys, row_of_cells, with_values
 from trustgraph.models.base import seen
@@ -12,13 +13,13 @@ from trustgraph.models.holdout import Split
 from trustgraph.models.offsets import fit_biases
 from trustgraph.models.recommender.learned import Edges
 from trustgraph.models.recommender.list_factors import without_factors
-from trustgraph.models.recommender.list_search import STOCK_HALF_LIFE, ValidationUsers, log_chances
+from trustgraph.models.recommender.list_search import log_chances
 from trustgraph.models.recommender.list_signals import Crowd
 from trustgraph.models.recommender.raters import BUDGETS, Raters
 from trustgraph.models.recommender.rating_signals import ItemBias, UserBias
 
-# A loss is real if it is this share of NDCG@10, of the log-likelihood or of the squared error, and is spread over items.
-_LOSSES, _LEAST_SPREAD = (0.02, 0.0025, 0.006), 1.5
+# A loss is real if it is this share of the log-likelihood of likes, or of the squared error of ratings.
+_LOSSES = np.array([0.001, 0.002])
 _THINNING = 8.0
 
 
@@ -34,43 +35,30 @@ def thinned(split: Split, raters: Raters, seed: int) -> Split:
     return replace(split, test=test, pairs=held)
 
 
-def choose_budget(
-    splits: list[Split], raters: Raters, edges: Edges, settings: Mapping[str, Any], dated: bool, seed: int
-) -> float:
-    """It goes by votes, popularity and biases, which need no fit of factors."""
-    if not splits:
-        return BUDGETS[0]
-    half_life = (settings["half_life"] or STOCK_HALF_LIFE) if dated else None
+def choose_budget(splits: list[Split], raters: Raters, edges: Edges, settings: Mapping[str, Any]) -> float:
+    """It goes by popularity and biases, on the held-out pairs of established raters alone.
+
+    So the others get a larger budget only by telling of what established raters like, and never by their number.
+    """
     fits = [without_factors(split.train, settings, raters) for split in splits]
-    samples = [
-        ValidationUsers(Crowd(lists, edges, half_life), split.relevant(lists.liked), len(splits), seed)
-        for lists, split in zip(fits, splits, strict=True)
-    ]
 
-    def merits(budget: float | None) -> np.ndarray:
-        """Measures × items, where more is better."""
-        found = []
-        for lists, sample, split in zip(fits, samples, splits, strict=True):
-            crowd, liked = Crowd(replace(lists, budget=budget), edges, half_life), split.relevant(lists.liked)
-            popularity = np.bincount(liked.indices, log_chances(crowd, liked), liked.shape[1])
-            found.append([sample.vote_quality(crowd), popularity, _bias_quality(split, raters.within(budget))])
-        return np.sum(found, axis=0)
+    def of_established(cells: csr_array) -> csr_array:
+        return keep_cells(cells, raters.established[row_of_cells(cells)])
 
-    unlimited = merits(None)
-    for budget in BUDGETS[:-1]:
-        losses = unlimited - merits(budget)
-        # Shills who are held out make a loose budget look good, but only for the item that they push.
-        least = np.maximum(_LOSSES * np.abs(unlimited.sum(axis=1)), _LEAST_SPREAD * np.linalg.norm(losses, axis=1))
-        if (losses.sum(axis=1) <= least).all():
-            return budget
-    return BUDGETS[-1]
+    def errors(budget: float | None) -> np.ndarray:
+        found = np.zeros(2)
+        for lists, split in zip(fits, splits, strict=True):
+            crowd = Crowd(replace(lists, budget=budget), edges, None)
+            found[0] -= log_chances(crowd, of_established(split.relevant(lists.liked))).sum()
+            found[1] += _squared_error(split.train.ratings, of_established(split.test), raters.within(budget))
+        return found
+
+    bearable = errors(None) * (1 + _LOSSES)
+    return next((budget for budget in BUDGETS[:-1] if (errors(budget) <= bearable).all()), BUDGETS[-1])
 
 
-def _bias_quality(split: Split, raters: Raters) -> np.ndarray:
-    train, test, users = split.train.ratings, split.test, row_of_cells(split.test)
-    mean = train.data.mean() if train.nnz else 0.0
-    of_users, of_items = fit_biases(
-        with_values(train, train.data - mean), UserBias().ridge, ItemBias().ridge, 3, raters.heard(train)
-    )
-    misses = test.data - mean - of_users[users] - of_items[test.indices]
-    return -np.bincount(test.indices, np.square(misses), test.shape[1])
+def _squared_error(train: csr_array, test: csr_array, raters: Raters) -> float:
+    voice = raters.heard(train)
+    mean = np.average(train.data, weights=voice) if train.nnz else 0.0
+    of_users, of_items = fit_biases(with_values(train, train.data - mean), UserBias().ridge, ItemBias().ridge, 3, voice)
+    return float(np.square(test.data - mean - of_users[row_of_cells(test)] - of_items[test.indices]).sum())

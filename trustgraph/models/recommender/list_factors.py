@@ -43,6 +43,9 @@ def times_of(data: Matrices, pairs: csr_array) -> csr_array:
 def without_factors(data: Matrices, settings: Mapping[str, Any], raters: Raters) -> Lists:
     """Only the head gets factors. Other items rely on votes."""
     lowest, liked = scale_of_liking(data.ratings.data, settings["liked"])
+    settled = data.ratings.data[raters.established[row_of_cells(data.ratings)]]
+    if settings["protect"] and len(settled) and raters.are_enough(data):  # Shills could move the median.
+        liked = scale_of_liking(settled, settings["liked"])[1]
     liking, rule, (users, items) = liking_of(data, lowest, liked), Factors(), data.ratings.shape
     likes = np.bincount(liking.indices, raters.heard(liking, liking.data >= LEAST_PRAISE), items)
     in_head = likes >= rule.head_least

@@ -70,12 +70,6 @@ class UserBatch:
         self._people: dict[str, csr_array] = {}
         self._vectors: dict[str, np.ndarray] = {}
 
-    def on(self, columns: Columns) -> "UserBatch":
-        """The same users and voters, under another budget."""
-        other = UserBatch(columns, self.users)
-        other._people = self._people
-        return other
-
     def scores(self, blend: Blend) -> np.ndarray:
         """users × columns."""
         columns, (scores, vectors) = self.columns, self._sums_and_vectors(self.used(blend), blend)

@@ -72,22 +72,6 @@ class ValidationUsers:
 
         return sum(threaded(measure, self.batches["few"][::2] + self.batches["many"][::2]))
 
-    def vote_quality(self, crowd: Crowd) -> np.ndarray:
-        """What each item adds to the NDCG of half the sample, by the stock weights of signals with no factors."""
-        columns, size = Columns(crowd, _MOST_ITEMS), len(crowd.likes)
-        weights = {name: STOCK[name] for name in ("popular", "recent", "alike", *POWERS)}
-        discounts = 1 / np.log2(np.arange(_LISTED) + 2)
-
-        def measure(batch: UserBatch) -> np.ndarray:
-            lists = self.lists(batch.on(columns), weights, _LISTED)
-            gains = discounts / np.cumsum(discounts)[self.wanted[batch.users].clip(1, _LISTED) - 1, None]
-            found = hits(lists, self.relevant[batch.users])
-            return np.bincount(np.arange(size)[columns.items][lists[found]], gains[found], size)
-
-        return sum(
-            threaded(measure, [batch for group in self.batches.values() for batch in group[::2]]), np.zeros(size)
-        )
-
     def candidates(self, batch: UserBatch, names: list[str]) -> tuple[np.ndarray, ...]:
         lists = self.lists(batch, {name: STOCK[name] for name in [*names, *POWERS]}, _CANDIDATES)
         rows, columns = np.repeat(np.arange(len(lists)), _CANDIDATES), np.maximum(lists, 0)

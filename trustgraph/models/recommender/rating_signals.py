@@ -244,8 +244,9 @@ SIGNALS: dict[str, type[Any]] = {
 
 def fit_terms(ratings: csr_array, lists: Lists) -> Ratings:
     """All but the factors, which are left empty."""
-    mean, unit = float(ratings.data.mean()), float(ratings.data.std()) or 1.0
     constants, voice = usual_constants(SIGNALS.values()), with_singles(ratings, lists.raters.heard(ratings))
+    mean = float(np.average(ratings.data, weights=voice.data))
+    unit = float(np.sqrt(np.average(np.square(ratings.data - mean), weights=voice.data))) or 1.0
     standard = with_singles(ratings, (ratings.data - mean) / unit)
     item_bias = als.single(fit_biases(standard, UserBias().ridge, ItemBias().ridge, ItemBias().sweeps, voice.data)[1])
     users = _user_terms(standard, item_bias, lists, constants)

@@ -1,6 +1,7 @@
 """Choosing the settings of the Recommender that the user left open."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from trustgraph.core.dates import is_dated
@@ -48,13 +49,14 @@ def _chosen(
     if not (rating_open or lists_open or (protected and given["budget"] is None)):
         return settings, []
 
+    @cache
     def cut(by_time: bool) -> list[Split]:
         return [thinned(s, raters, seed) if protected else s for s in validation_splits(data, seed, by_time)]
 
     splits = cut(dated)
     edges, present = edge_weights(data), [kind for kind in EDGE_KINDS if getattr(data, kind).nnz]
     if protected and given["budget"] is None:
-        settings["budget"] = choose_budget(splits, raters, edges, given, dated, seed)
+        settings["budget"] = choose_budget(cut(False), raters, edges, given)
     raters = raters.within(settings["budget"])
 
     def fits_at(ridge: float) -> list[Lists]:
