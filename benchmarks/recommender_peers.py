@@ -14,9 +14,7 @@ from trustgraph.models.recommender.votes import by_column, counts, nearest_users
 
 
 class Peer(Model):
-    def __init__(self, **given):
-        super().__init__()
-        self.given = given
+    given: dict | None = None
 
     def _predict(self, users, items):
         return np.zeros(len(users))

@@ -17,7 +17,16 @@ import pandas as pd
 
 from benchmarks import datasets
 from benchmarks.common import show_table
-from benchmarks.recommender_peers import EASE, CornacSoRec, ImplicitALS, MostLiked, NeighbourVote, RP3beta, SurpriseSVD
+from benchmarks.recommender_peers import (
+    EASE,
+    CornacSoRec,
+    ImplicitALS,
+    MostLiked,
+    NeighbourVote,
+    Peer,
+    RP3beta,
+    SurpriseSVD,
+)
 from trustgraph.core.sparse import empty_csr, keep_cells, row_of_cells
 from trustgraph.core.threads import thread_count
 from trustgraph.evaluation import evaluate
@@ -77,6 +86,10 @@ def fitted(name, fold):
     return Recommender().fit(folds(name)[fold].train)
 
 
+def made(peer, settings):
+    return peer(given=settings) if issubclass(peer, Peer) else peer(**settings)
+
+
 def validation(train):
     return validation_splits(train, seed=0)[0]
 
@@ -103,9 +116,9 @@ def rmse_part():
     for name in ("filmtrust", EPINIONS):
         held, peers = validation(folds(name)[0].train), []
         for peer, points in RATING_GRIDS.items():
-            misses = [rmse(errors(peer(**point).fit(held.train), held.test)) for point in points]
+            misses = [rmse(errors(made(peer, point).fit(held.train), held.test)) for point in points]
             best = chosen[peer, name] = points[np.argmin(misses)]
-            peers.append(np.mean([rmse(errors(peer(**best).fit(part.train), part.test)) for part in folds(name)]))
+            peers.append(np.mean([rmse(errors(made(peer, best).fit(part.train), part.test)) for part in folds(name)]))
         ours = np.mean([rmse(errors(fitted(name, fold), part.test)) for fold, part in enumerate(folds(name))])
         rows.append([name, ours, *peers])
     show_table("5-fold RMSE", ["data", "Recommender", *(peer.name for peer in RATING_GRIDS)], rows)
@@ -116,11 +129,11 @@ def lists_part():
     split, groups = folds(EPINIONS)[0], (ALL, FEW)
     held, chosen, peers = validation(split.train), {}, {group: [] for group in groups}
     for peer, points in LIST_GRIDS.items():
-        tried, tested = [outcome(peer(**point).fit(held.train), held, list_users=8000) for point in points], {}
+        tried, tested = [outcome(made(peer, point).fit(held.train), held, list_users=8000) for point in points], {}
         for group in groups:
             best = int(np.argmax([mean_ndcg(result, group) for result in tried]))
             if best not in tested:
-                tested[best] = outcome(peer(**points[best]).fit(split.train), split)
+                tested[best] = outcome(made(peer, points[best]).fit(split.train), split)
             chosen[peer, group] = points[best]
             peers[group].append(tested[best])
     ours, rows = outcome(fitted(EPINIONS, 0), split), []
@@ -145,9 +158,9 @@ def by_time_part():
     held = validation_splits(splits[0].train, seed=0, by_time=True)[-1]
     for peer, points in grids.items():
         chosen[peer, "all"] = max(
-            points, key=lambda point: mean_ndcg(outcome(peer(**point).fit(held.train), held), ALL)
+            points, key=lambda point: mean_ndcg(outcome(made(peer, point).fit(held.train), held), ALL)
         )
-    models = [Recommender(), MostRatedLately(), *(peer(**chosen[peer, "all"]) for peer in grids)]
+    models = [Recommender(), MostRatedLately(), *(made(peer, chosen[peer, "all"]) for peer in grids)]
     lists = [pd.concat([outcome(model.fit(split.train), split).lists for split in splits]) for model in models]
     for group, least in (("with earlier ratings", 1), ("all", 0)):
         ours, lately, *peers = (table[table["known"] >= least] for table in lists)
@@ -241,7 +254,9 @@ def time_part():
     factors, sweeps = searching.settings["factors"], searching.settings["sweeps"]
     searched = seconds(searching)
     given = min(seconds(Recommender(**searching.report.settings)) for _ in range(2))
-    peer = ImplicitALS(factors=factors, iterations=sweeps, alpha=100, regularization=600, cells="all")
+    peer = made(
+        ImplicitALS, {"factors": factors, "iterations": sweeps, "alpha": 100, "regularization": 600, "cells": "all"}
+    )
     theirs = min(seconds(peer) for _ in range(2))
     rows = [
         [case, f"{ours:.1f} s", f"{theirs:.1f} s", f"{ours / theirs:.2f}"]

@@ -80,6 +80,14 @@ def test_a_good_new_item_reaches_lists_by_established_or_vetted_raters(model):
     assert min(listed(DATA.users.ids[1:60:2]), listed(strangers, vetted=strangers)) > 0.8 > 0.1 > listed(strangers)
 
 
+def test_a_new_item_gets_the_factors_of_a_fitted_one_with_the_same_fans(model):
+    item = int(np.argsort(np.bincount(DATA.ratings.indices, DATA.ratings.data >= 4))[-15])
+    fans = DATA.users.ids[(DATA.ratings[:, [item]] >= model.state["lists.liked"]).nonzero()[0]]
+    news = tg.Matrices.from_frames(ratings=pd.DataFrame({"user": fans, "item": "twin", "rating": 5}))
+    twin, fitted = model.add(news, inplace=False).item_factors.loc[["twin", DATA.items.ids[item]]].to_numpy()
+    assert np.linalg.norm(twin - fitted) < 0.2 * np.linalg.norm(fitted)
+
+
 @pytest.mark.parametrize("value", [10_000, -10_000, 1e300])
 def test_one_bad_value_moves_no_other_prediction(model, value, caplog):
     spoilt = with_values(DATA.ratings, np.append(value, DATA.ratings.data[1:]))

@@ -11,7 +11,7 @@ from trustgraph.core.ids import IdIndex
 from trustgraph.core.sparse import row_cells
 from trustgraph.models.recommender.blends import Blend
 from trustgraph.models.recommender.list_scores import Columns, UserBatch
-from trustgraph.models.recommender.list_signals import Crowd, Factors, OfItems, Vote
+from trustgraph.models.recommender.list_signals import Factors, OfItems, Vote
 
 _FEW_LIKES = 5
 
@@ -25,22 +25,19 @@ def nearest(factors: pd.DataFrame, id: str, n: int) -> pd.DataFrame:
     return cosines.sort_values(ascending=False, kind="stable").head(n).reset_index(name="similarity")
 
 
-def items_like(crowd: Crowd, item: int, barred: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+def items_like(columns: Columns, item: int, barred: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
     """The items and their similarity: the cosine of list factors, shrunk for an item that few are heard to like.
 
     An item with no factors goes by those of the users who like it.
     """
-    lists, head = crowd.lists, np.flatnonzero(crowd.lists.in_head)
-    if lists.in_head[item]:
-        own = lists.head_factors[np.searchsorted(head, item)]
+    crowd, head, praise = columns.crowd, columns.head, columns.praise
+    if columns.slots[item] >= 0:
+        own = columns.head_factors[columns.slots[item]]
     else:
-        cells = np.flatnonzero(crowd.praise.indices == item)
-        own = crowd.praise.data[cells] @ lists.user_factors[np.searchsorted(crowd.praise.indptr, cells, "right") - 1]
-    likes = crowd.likes[head]
-    units = crowd.once(
-        "units", lambda: likes / (likes + _FEW_LIKES) / (np.linalg.norm(lists.head_factors, axis=1) + 1e-12)
-    )
-    similarity = lists.head_factors @ own * units / (np.linalg.norm(own) + 1e-12)
+        cells = np.flatnonzero(praise.indices == item)
+        own = praise.data[cells] @ crowd.lists.user_factors[np.searchsorted(praise.indptr, cells, "right") - 1]
+    cosines = columns.head_factors @ own / (columns.lengths[head] * np.linalg.norm(own) + 1e-12)
+    similarity = cosines * crowd.likes[head] / (crowd.likes[head] + _FEW_LIKES)
     similarity[(head == item) | np.isin(head, barred)] = 0
     best = np.argsort(-similarity, kind="stable")[: checked("n", n, Count)]
     best = best[similarity[best] > 0]
@@ -71,7 +68,7 @@ def _parts(batch: UserBatch, name: str, item: int) -> Iterator[tuple[str, np.nda
     if isinstance(signal, Vote):
         yield "person", people, weights * batch.crowd.praise[people][:, itself].toarray().ravel()
     elif columns.slots[item] >= 0:
-        vector = lists.head_factors[columns.slots[item]] * columns.factor_unit
+        vector = columns.head_factors[columns.slots[item]] * columns.factor_unit
         if not isinstance(signal, Factors):
             yield "person", people, weights * (lists.user_factors[people] @ vector)
             return
@@ -81,5 +78,5 @@ def _parts(batch: UserBatch, name: str, item: int) -> Iterator[tuple[str, np.nda
         system = np.diag(np.square(lists.head_factors).sum(axis=0) + lists.ridge) + lists.confidence * own.T @ own
         pulls = np.linalg.solve(system, own.T * (1 + lists.confidence) * targets)
         by_rating = vector @ pulls / (np.linalg.norm(pulls.sum(axis=1)) + lists.doubt)
-        yield "rating", columns.head[slots], by_rating
+        yield "rating", np.flatnonzero(lists.in_head)[slots], by_rating
         yield "rest", itself, whole - by_rating.sum()

@@ -80,7 +80,8 @@ class Edges(Part):
 class Lists(Part):
     """`times` has the Unix seconds of the pairs that have one. `lowest` and `liked` are the scale of `liking`.
 
-    Only a liking of `least_praise` or more reaches other users. The last three fields are those of `Raters`.
+    Only a liking of `least_praise` or more reaches other users. `fitted_likes` is the praise that each item's factors
+    rest on, and `user_spread` the diagonal of the users' Gram matrix. The last three fields are those of `Raters`.
 
     `confidence` and `ridge` are those of the factors' objective. A user's factors are divided by their length plus
     `doubt`, so those who rated little keep short ones.
@@ -100,6 +101,8 @@ class Lists(Part):
     doubt: float
     constants: Constants
     least_praise: float
+    fitted_likes: ByItem
+    user_spread: np.ndarray
     established: ByUser
     banned: ByUser
     budget: float | None

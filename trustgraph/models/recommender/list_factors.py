@@ -13,13 +13,14 @@ from trustgraph.models.base import seen, seen_at
 from trustgraph.models.gains import least_liked
 from trustgraph.models.recommender import als
 from trustgraph.models.recommender.learned import Lists
-from trustgraph.models.recommender.list_signals import BLENDED, Factors
+from trustgraph.models.recommender.list_signals import BLENDED, Crowd, Factors
 from trustgraph.models.recommender.raters import Raters
 from trustgraph.models.recommender.signals import usual_constants
 from trustgraph.models.recommender.votes import counts, with_singles
 
 # Only a like reaches other users. It is no setting, so no search can let a low rating promote an item.
 LEAST_PRAISE = 1.0
+_MUCH, _STEPS = 0.25, 8
 
 
 def scale_of_liking(ratings: np.ndarray, liked: float | None) -> tuple[float, float]:
@@ -55,6 +56,8 @@ def without_factors(data: Matrices, settings: Mapping[str, Any], raters: Raters)
     constants = usual_constants(BLENDED.values())
     return Lists(
         *(liking, times_of(data, liking), lowest, liked, in_head, *factors, 0.0, 0.0, 0.0, constants, LEAST_PRAISE),
+        fitted_likes=likes,
+        user_spread=np.empty(0),
         **vars(raters),
     )
 
@@ -75,6 +78,7 @@ def fit_lists(data: Matrices, settings: Mapping[str, Any], raters: Raters, seed:
     doubt = rule.doubt * float(np.linalg.norm(users, axis=1).mean()) + 1e-12
     user_factors = np.zeros((lists.liking.shape[0], size), dtype=np.float32)
     user_factors[active] = _directions(users, doubt)
+    lists = replace(lists, user_spread=np.einsum("uk,uk->k", users, users))
     return replace(
         lists, head_factors=items, user_factors=user_factors, confidence=confidence, ridge=ridge, doubt=doubt
     )
@@ -84,6 +88,28 @@ def folded_factors(lists: Lists, users: np.ndarray) -> np.ndarray:
     """These users' rows of `user_factors`, for their liking as it is now."""
     targets = Factors(**lists.constants[Factors.name]).targets(lists.liking[users], lists.in_head)
     return _directions(als.fold_list_factors(targets, lists.head_factors, lists.confidence, lists.ridge), lists.doubt)
+
+
+def current_head(crowd: Crowd) -> tuple[np.ndarray, np.ndarray]:
+    """The items that have factors now, and those. An item whose praise has changed much since the fit is solved again.
+
+    Users are folded in against the fitted factors alone, so the result doesn't depend on the order of the news.
+    """
+    lists, likes = crowd.lists, crowd.likes
+    moved = np.abs(likes - lists.fitted_likes) >= np.maximum(_MUCH * lists.fitted_likes, 1) - 1e-3
+    moved &= (lists.in_head | (likes >= crowd.signals[Factors.name].head_least)) & bool(len(lists.user_spread))
+    if not moved.any():
+        return np.flatnonzero(lists.in_head), lists.head_factors
+    praise = crowd.praise[:, np.flatnonzero(moved)].T.tocsr()
+    praise = praise[:, (raters := np.unique(praise.indices))]
+    directions, head = lists.user_factors[raters], np.flatnonzero(lists.in_head | moved)
+    users = als.single(directions * lists.doubt / (1 - np.linalg.norm(directions, axis=1, keepdims=True)))
+    factors, solved = (np.zeros((size, users.shape[1]), np.float32) for size in (len(head), praise.shape[0]))
+    weights, ridge = praise.data * lists.confidence, lists.user_spread + lists.ridge
+    als.solve(praise * (1 + lists.confidence), users, solved, ridge, weight=weights, steps=_STEPS)
+    factors[lists.in_head[head]] = lists.head_factors
+    factors[moved[head]] = solved
+    return head, factors
 
 
 def _directions(users: np.ndarray, doubt: float) -> np.ndarray:

@@ -9,11 +9,16 @@ from trustgraph.models.base import CIRCLE, OWN, POPULARITY, Ranking
 from trustgraph.models.products import pair_products, parts, product_at
 from trustgraph.models.recommender.als import single
 from trustgraph.models.recommender.blends import GROUPS, Blend, group_of, weights_of
+from trustgraph.models.recommender.list_factors import current_head
 from trustgraph.models.recommender.list_signals import POWERS, SIGNALS, Crowd, OfItems, Taste, Vote
 from trustgraph.models.recommender.votes import counts
 
 # The signals that any of some users' blends has, with each user's weight.
 Used = list[tuple[str, np.ndarray]]
+
+
+def _lengths(factors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ik,ik->i", factors, factors))
 
 
 class Columns:
@@ -22,24 +27,18 @@ class Columns:
     def __init__(self, crowd: Crowd, most: int | None = None) -> None:
         self.crowd, lists = crowd, crowd.lists
         self.items: np.ndarray | slice = slice(None)
-        self.praise, self.head, self.head_factors = crowd.praise, np.flatnonzero(lists.in_head), lists.head_factors
+        self.praise, (self.head, self.head_factors) = crowd.praise, current_head(crowd)
         if most:
-            slots = np.sort(
-                np.argsort(
-                    -np.bincount(lists.liking.indices, lists.praise, len(lists.in_head))[self.head], kind="stable"
-                )[:most]
-            )
-            self.items, self.head, self.head_factors = (
-                self.head[slots],
-                np.arange(len(slots)),
-                lists.head_factors[slots],
-            )
+            likes = np.bincount(lists.liking.indices, lists.praise, len(lists.in_head))
+            slots = np.sort(np.argsort(-likes[self.head], kind="stable")[:most])
+            self.items, self.head, self.head_factors = self.head[slots], np.arange(len(slots)), self.head_factors[slots]
             self.praise = crowd.praise[:, self.items]
         self.slots = np.full(self.praise.shape[1], -1)
         self.slots[self.head] = np.arange(len(self.head))
-        lengths = np.zeros(len(lists.in_head), np.float32)
-        lengths[lists.in_head] = np.sqrt(np.einsum("ik,ik->i", lists.head_factors, lists.head_factors))
-        self.lengths, self.factor_unit = lengths[self.items], 1 / max(float(lengths.max()), 1e-12)
+        self.lengths = np.zeros(self.praise.shape[1], np.float32)
+        self.lengths[self.head] = _lengths(self.head_factors)
+        fitted = self.lengths if self.head_factors is lists.head_factors else _lengths(lists.head_factors)
+        self.factor_unit = 1 / max(float(fitted.max(initial=0)), 1e-12)
         self._blended: dict[tuple, tuple[np.ndarray, np.ndarray]] = {}
 
     @cached_property

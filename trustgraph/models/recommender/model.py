@@ -97,8 +97,8 @@ class Recommender(Model):
         """Serve the users in `near.focus` from their ratings and edges in `near`, with no refit, and return the model.
 
         `near` comes from `graph.matrices(users=…)`, and may hold unseen users and items. With no focus, each kind of
-        row that it holds for a user replaces what the model has, and dropping most of that needs `force`. Items keep
-        their list factors. With `inplace=False` it returns a new model, so that readers of this one are safe.
+        row that it holds for a user replaces what the model has, and dropping most of that needs `force`.
+        With `inplace=False` it returns a new model, so that readers of this one are safe.
         """
         require_matrices(near)
         near = self._admitted(near)
@@ -116,7 +116,7 @@ class Recommender(Model):
     def similar_items(self, item: Id, n: int = 10) -> pd.DataFrame:
         """Item and similarity, the most similar first. It is empty for an item that nobody likes."""
         position, barred = self.items.position(item), self.items.match(list(self.withdrawn))
-        items, similarity = items_like(self._columns.crowd, position, barred, n)
+        items, similarity = items_like(self._columns, position, barred, n)
         return pd.DataFrame({"item": pd.Series(self.items.ids[items], dtype=str), "similarity": similarity})
 
     def similar_users(self, user: Id, n: int = 10) -> pd.DataFrame:
@@ -126,8 +126,8 @@ class Recommender(Model):
     @property
     def item_factors(self) -> pd.DataFrame:
         """The list factors of the items that have any, by id."""
-        index = pd.Index(self.items.ids[Lists.of(self.state).in_head], name="item")
-        return pd.DataFrame(Lists.of(self.state).head_factors, index, copy=True)
+        index = pd.Index(self.items.ids[self._columns.head], name="item")
+        return pd.DataFrame(self._columns.head_factors, index, copy=True)
 
     @property
     def user_factors(self) -> pd.DataFrame:
@@ -200,6 +200,7 @@ class Recommender(Model):
         model, state = cls(seed=stored.seed, **stored.settings), dict(stored.state)
         state |= {f"lists.{role}": np.zeros(len(stored.users), bool) for role in ("established", "banned")}
         state |= {"lists.least_praise": 0.0, "lists.budget": None}
+        state |= {"lists.fitted_likes": np.zeros(len(stored.items)), "lists.user_spread": np.empty(0)}
         state["chosen"] |= {"protect": True, "budget": None}
         if state["scale"]:
             state["ratings.voice"] = with_singles(state["ratings.residuals"], 1)

@@ -14,7 +14,7 @@ from trustgraph.verdicts.community import CREDIBLE, Community
 
 # With fewer established raters, a budget would leave nobody to learn from.
 LEAST_ESTABLISHED = 20
-BUDGETS = (0.5, 2.0, 8.0, 32.0)
+BUDGETS = (0.5, 2.0, 16.0, 64.0)
 
 
 @dataclass(frozen=True, eq=False)
