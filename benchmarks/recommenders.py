@@ -40,6 +40,7 @@ from trustgraph.models.baselines import Biases, Popularity
 from trustgraph.models.baselines.popularity import MostRatedLately
 from trustgraph.models.holdout import hold_out_between, time_at
 from trustgraph.models.recommender.model import Recommender
+from trustgraph.models.recommender.raters import BUDGETS
 from trustgraph.models.recommender.validation import validation_splits
 from trustgraph.models.recommender.votes import counts
 
@@ -67,6 +68,7 @@ LIST_GRIDS = {
     EASE: grid(most=[8000], ridge=[100, 300, 1000], cells=["liked"]),
     RP3beta: grid(alpha=[0.3, 0.6], beta=[0, 0.2, 0.4], cells=["liked"]),
 }
+# Recency was designed on the ratings before the first of these.
 CUTS = (0.7, 0.75, 0.8, 0.85, 0.9)
 ATTACK_ROUNDS = 3
 
@@ -177,6 +179,8 @@ def attacks_part():
         data = graph(name)
         models = {"Recommender": Recommender().fit(data)}
         models["protect=False"] = Recommender(**models["Recommender"].report.settings | {"protect": False}).fit(data)
+        if models["Recommender"].report.settings["budget"] > BUDGETS[0]:
+            models[f"budget={BUDGETS[0]}"] = Recommender(budget=BUDGETS[0]).fit(data)
         table = attacked({label: (model, data) for label, model in models.items()}, ATTACK_ROUNDS, 10, 0)
         show_table(f"Attacks on {name}", list(table), table.to_numpy().tolist())
 

@@ -5,7 +5,6 @@ import argparse
 from benchmarks.release import recommender, service, soak, waits
 
 PARTS = {
-    "by-time": recommender.by_time,
     "at-random": recommender.at_random,
     "fit": recommender.fit_time,
     "verdicts": service.verdicts,

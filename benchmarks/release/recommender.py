@@ -1,4 +1,4 @@
-"""The Recommender's accuracy by time and at random, and the time of its fit."""
+"""The Recommender's accuracy at random, and the time of its fit."""
 
 import tempfile
 from dataclasses import replace
@@ -13,12 +13,6 @@ from trustgraph import Matrices, read_rows, with_inferred
 from trustgraph.core.sparse import row_of_cells
 from trustgraph.evaluation.metrics import ndcg, paired_difference, rmse
 from trustgraph.evaluation.splits import random_split
-from trustgraph.models.base import seen, seen_at
-from trustgraph.models.baselines.popularity import MostRatedLately
-from trustgraph.models.holdout import hold_out_between, time_at
-
-# Recency was designed on the ratings before the first of these.
-CUTS = (0.7, 0.75, 0.8, 0.85, 0.9)
 
 
 def plain(data):
@@ -42,30 +36,6 @@ def _tested(side, splits):
 def _interval(before, after, users):
     step = paired_difference(before, after, users)
     return f"{step.low:+.4f} to {step.high:+.4f}"
-
-
-def by_time():
-    data = with_inferred(datasets.matrices("ciaodvd"))
-    times = seen_at(data)
-    splits = [hold_out_between(data, time_at(times, cut), time_at(times, cut + 0.1)) for cut in CUTS]
-    users = list(map(_listed_for, splits))
-    tested = {side.name: _tested(side, splits) for side in (NOW, released())}
-    gains = {name: [lists for lists, _ in parts] for name, parts in tested.items()}
-    gains["most rated lately"] = [
-        ndcg(MostRatedLately().fit(split.train).top_positions(some, 10)[0], split.relevant()[some])
-        for split, some in zip(splits, users, strict=True)
-    ]
-    known = np.concatenate([np.diff(seen(s.train).indptr)[some] > 0 for s, some in zip(splits, users, strict=True)])
-    cut, rows = np.repeat(CUTS, list(map(len, users))), []
-    for group, members in (("known", known), ("all", np.full(len(known), True))):
-        for label, at in (*((f"{share:.0%}", cut == share) for share in CUTS), ("all cuts", True)):
-            whose, ours, *others = (np.concatenate(parts)[members & at] for parts in (users, *gains.values()))
-            figures = [float(values.mean()) for values in (ours, *others)]
-            rows.append([group, label, len(whose), *figures, *(_interval(other, ours, whose) for other in others)])
-    header = ["users", "cut", "lists", *gains, *(f"less {name} (95%)" for name in list(gains)[1:])]
-    show_table("NDCG@10 on CiaoDVD, on the tenth that follows each cut", header, rows)
-    errors = [[name, float(np.mean([error for _, error in parts]))] for name, parts in tested.items()]
-    show_table("RMSE on the same", ["model", "mean over the cuts"], errors)
 
 
 def at_random():

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from trustgraph.core.dates import is_dated
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import csr_from, empty_csr, row_cells, with_cells
+from trustgraph.core.sparse import csr_from, empty_csr, with_cells
 from trustgraph.evaluation.ladder.report import ATTACK_COLUMNS
-from trustgraph.models.base import Model, seen, seen_at
+from trustgraph.models.base import Model, on_scale, pattern, seen, seen_at
 from trustgraph.models.outliers import scale_of
 from trustgraph.models.recommender.model import Recommender
 
@@ -84,14 +85,17 @@ def attacks_on(train: Matrices, rng: np.random.Generator) -> Iterator[Attack]:
     lowest, highest = scale_of(data.ratings.data) if data.ratings.nnz else (1, 1)
     sizes = np.bincount(pairs.indices, minlength=len(data.items))
     popular = np.argsort(-sizes, kind="stable")[: min(_POPULAR, np.count_nonzero(sizes))]
+    means = np.ones(len(sizes))
+    if kind == "ratings":
+        means = on_scale(data.ratings, [lowest, highest]).sum(axis=0) / np.maximum(pattern(data.ratings).sum(axis=0), 1)
     misfit = np.where(sizes > 0, np.abs(sizes - np.clip(sizes, *_OBSCURE)), np.inf)
     obscure = rng.choice(np.flatnonzero(misfit == misfit.min()))
     latest = np.nanmax(times) if is_dated(times := seen_at(data)) else np.nan
 
     def made(
-        name: str, item: int, users: np.ndarray, items: np.ndarray, value: float, edges: np.ndarray | None = None
+        name: str, item: int, users: np.ndarray, items: np.ndarray, value: ArrayLike, edges: np.ndarray | None = None
     ) -> Attack:
-        old, values, trust = getattr(data, kind), np.full(len(users), float(value)), empty_csr(data.trust.shape)
+        old, values, trust = getattr(data, kind), np.full(len(users), value, float), empty_csr(data.trust.shape)
         nothing, stamps = dict.fromkeys(("ratings", "events"), empty_csr(old.shape)), np.full(len(users), latest)
         said = nothing | {kind: csr_from(users, items, values, old.shape)}
         if edges is not None:
@@ -106,22 +110,16 @@ def attacks_on(train: Matrices, rng: np.random.Generator) -> Iterator[Attack]:
     yield made("a push", obscure, shills, np.full(SHILLS, obscure), highest)
     spare = popular[popular != obscure]
     chosen = np.array([[obscure, *rng.permutation(spare)[:COVER]] for _ in shills])
-    covered = obscure, np.repeat(shills, chosen.shape[1]), chosen.ravel(), highest
+    # Cover that is rated as others rate it doesn't mark a shill as one who praises everything.
+    usual = np.where(chosen == obscure, highest, means[chosen])
+    covered = obscure, np.repeat(shills, chosen.shape[1]), chosen.ravel(), usual.ravel()
     yield made("a push under cover", *covered)
     if data.trust.nnz:
         member = rng.choice(data.trust.indices)  # The more trusted, the likelier.
         ring = [(shills[at - step], shill) for at, shill in enumerate(shills) for step in (1, 7, 31)]
         yield made("the same, behind a fooled member", *covered, np.array([(member, shills[0]), *ring]).T)
     if kind == "ratings":
-        by_item = data.ratings[:, popular].T.tocsr()
-        good = popular[
-            np.argmax(
-                [
-                    row_cells(by_item, at)[1].mean() if counts else -np.inf
-                    for at, counts in enumerate(np.diff(by_item.indptr))
-                ]
-            )
-        ]
+        good = popular[np.argmax(means[popular])]
         yield made("a pile-on", good, shills, np.full(SHILLS, good), lowest)
         critics, new = rng.permutation(np.flatnonzero(np.diff(pairs.indptr)))[:CRITICS], data.items.position(_PREFIX)
         yield made("no attack: a bad new item", new, critics, np.full(len(critics), new), lowest)

@@ -34,6 +34,7 @@ class Protection:
             f"Protection from shills is {strength}. {counted(self.established, 'established rater')} made "
             f"{self.share:.0%} of the pairs. For each item, all others together count for at most "
             f"{max(self.budget, 1):g}, plus {self.budget:g} for each established rater.",
+            *[f"A budget of {BUDGETS[0]} gives strong protection, and costs some accuracy."] * (strength == "weak"),
             *bans,
         ]
 
