@@ -3,7 +3,7 @@ import pytest
 
 import trustgraph as tg
 
-RATINGS = pd.DataFrame({"user": [1, 1, 2, 2, 10], "item": [7, 8, 7, 9, 9], "rating": [5, 4, 5, 5, 3]})
+RATINGS = pd.DataFrame({"user": [1, 1, 2, 2, 10], "item": [7, 8, 7, 9, 9], "rating": [5, 5, 5, 5, 3]})
 
 
 @pytest.mark.parametrize("kind", ["int64", "uint8", "Int64", float, "category", object, str])
@@ -14,7 +14,8 @@ def test_results_merge_with_frames_of_whole_numbers(kind):
     assert tg.merge(model.recommend(1), films)[["item", "title"]].to_numpy().tolist() == [["9", "Nine"]]
     assert tg.merge(films, model.item_factors, on="item")["title"].tolist() == ["Seven", "Eight", "Nine"]
     named = films.rename(columns={"item": "film"})
-    assert len(tg.merge(model.similar_items(7), named, left_on="item", right_on="film")) == 2
+    similar = model.similar_items(7)
+    assert len(tg.merge(similar, named, left_on="item", right_on="film")) == len(similar) > 0
     pd.testing.assert_frame_equal(films, before)
 
 

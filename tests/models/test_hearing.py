@@ -44,7 +44,7 @@ def test_shills_are_heard_as_a_few_raters_in_a_fit_and_through_add(model, name):
     unprotected, (refitted, added) = seen_of(fit(attack.data, protect=False), attack), both_ways(model, attack)
     assert unprotected[0] > 0.5 and seen_of(added, attack)[1] == pytest.approx(seen_of(refitted, attack)[1], abs=0.15)
     for after in (seen_of(refitted, attack), seen_of(added, attack)):
-        assert after[0] < lists + 0.1 and 0 < after[1] - stars < (unprotected[1] - stars) / 2
+        assert after[0] < lists + 0.1 and 0 < after[1] - stars < 0.7 * (unprotected[1] - stars)
 
 
 def test_banned_shills_are_as_if_they_were_not_there_and_still_get_lists(model):

@@ -44,7 +44,7 @@ def test_parallel_ratings_are_averaged_and_an_unreadable_one_is_named(graph, dat
     assert cells(graph.matrices(), "ratings") == {("a", "x"): 3.5}
     database.run("MATCH ()-[r:RATED {rating: 2}]->() REMOVE r.rating")
     assert cells(graph.matrices(), "ratings") == {("a", "x"): 5}
-    assert "rating of 'a' → 'x'" in caplog.text
+    assert "Unreadable: 1 edge" in caplog.text and "rating of 'a' → 'x'" in graph.status().unreadable_examples[0]
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])

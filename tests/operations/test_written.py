@@ -47,7 +47,7 @@ def watched(graph, database, monkeypatch):
 
 def test_only_sources_that_differ_are_read(graph, watched):
     next_round = watched()
-    graph.trust("c", "e")
+    graph.trust("c", "e", 0.01)
     assert next_round() == {"b", "c"}
     graph.trust("a", "z", 5)
     assert next_round() == {"a", *FANS}
@@ -73,7 +73,7 @@ def test_another_writers_round_ends_the_memory(graph, watched):
 def test_an_edge_that_was_deleted_by_hand_comes_back(graph, database, watched):
     next_round = watched()
     database.run("MATCH (:User {id: 'fan 1'})-[edge:TRUST_INF]->() DELETE edge")
-    graph.trust("c", "e")
+    graph.trust("c", "e", 0.01)
     assert next_round() == {"b", "c", "fan 1"}
 
 
