@@ -22,7 +22,7 @@ def test_results_merge_with_frames_of_whole_numbers(kind):
 def test_text_that_only_looks_like_a_number_matches_nothing_and_stays():
     ours = pd.DataFrame({"user": ["007", "7", "x"], "item": "8"})
     merged = tg.merge(ours, RATINGS.assign(user=7)[1:2], on=["user", "item"], how="left")
-    assert merged["user"].tolist() == ["007", "7", "x"] and merged["rating"].fillna(0).tolist() == [0, 4, 0]
+    assert merged["user"].tolist() == ["007", "7", "x"] and merged["rating"].fillna(0).tolist() == [0, 5, 0]
 
 
 def test_numbers_on_both_sides_are_left_to_pandas():

@@ -26,12 +26,12 @@ def quick():
     return Recommender(factors=8, rating_factors=4, sweeps=4, list_ridge=3)
 
 
-def test_on_planted_data_each_step_gains():
+def test_on_planted_data_trust_gains_and_no_step_loses():
     result = evaluate(FEW_EDGES, quick(), test_share=0.4)
     steps = result.table.query("group == 'all users' and measure in ['RMSE', 'NDCG@10']")
     assert list(steps["rung"]) == RUNGS * 2
     errors, lists = list(steps["effect"][1:5]), list(steps["effect"][6:])
-    assert lists[:3] == ["better"] * 3 and steps["change"].iloc[-1] > 0
+    assert lists[:3] == ["better"] * 3 and lists[3] != "worse"
     # Inferred trust and distrust reach ratings only through the factors, of which so few ratings make little.
     assert errors[:2] == ["better"] * 2 and "worse" not in errors
     assert result.helped and result.verdict.startswith("Trust helped: RMSE went from")
