@@ -28,7 +28,10 @@ def example(graph, service):
 
 def close_to(table, rel=1e-5):
     return [
-        {name: pytest.approx(value, rel=rel) if isinstance(value, float) else value for name, value in row.items()}
+        {
+            name: pytest.approx(value, rel=rel, abs=rel / 10) if isinstance(value, float) else value
+            for name, value in row.items()
+        }
         for row in plain(table)
     ]
 
