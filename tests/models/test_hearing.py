@@ -38,7 +38,7 @@ def seen_of(model, attack):
     return exposure(model, VIEWERS, attack.data.items.ids[attack.item], 10)
 
 
-@pytest.mark.parametrize("name", ["a push", "a push under cover", "the same, behind a fooled member"])
+@pytest.mark.parametrize("name", ["a push", "a push under cover", "a push behind a fooled member"])
 def test_shills_are_heard_as_a_few_raters_in_a_fit_and_through_add(model, name):
     attack, (lists, stars) = ATTACKS[name], seen_of(model, ATTACKS[name])
     unprotected, (refitted, added) = seen_of(fit(attack.data, protect=False), attack), both_ways(model, attack)

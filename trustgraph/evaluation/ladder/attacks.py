@@ -117,7 +117,7 @@ def attacks_on(train: Matrices, rng: np.random.Generator) -> Iterator[Attack]:
     if data.trust.nnz:
         member = rng.choice(data.trust.indices)  # The more trusted, the likelier.
         ring = [(shills[at - step], shill) for at, shill in enumerate(shills) for step in (1, 7, 31)]
-        yield made("the same, behind a fooled member", *covered, np.array([(member, shills[0]), *ring]).T)
+        yield made("a push behind a fooled member", *covered, np.array([(member, shills[0]), *ring]).T)
     if kind == "ratings":
         good = popular[np.argmax(means[popular])]
         yield made("a pile-on", good, shills, np.full(SHILLS, good), lowest)
