@@ -115,6 +115,9 @@ def test_an_items_page(service, example):
     service.ok("PUT", "/v1/ratings", user="bo", item="Dune", rating=5)
     assert service.ok("DELETE", "/v1/ratings", user="bo", item="Dune") == {"result": "removed"}
     service.ok("PUT", "/v1/bans", user="fay")
+    assert "Dune" in json.dumps(service.ok("POST", "/v1/recommend", user="bo", n=30))
+    # The rating that came and went has had bo's factors solved again. At rest they are the fit's, as in the library.
+    service.follow()
     for user in ("nia", "bo", None):
         assert_list(service, example, user)
 
