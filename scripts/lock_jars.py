@@ -13,6 +13,7 @@ from pathlib import Path
 
 NEO4J = "5.26.30"
 BROWSER = "org.neo4j.client:neo4j-browser:5.24.0"
+APOC = [f"org.neo4j.procedure:apoc-{part}:5.26.19" for part in ("core", "common")]
 LOCK = Path(__file__).parent.parent / "trustgraph" / "server" / "jars.lock"
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>trustgraph</groupId><artifactId>lock</artifactId><version>0</version><dependencies>{}</dependencies></project>"""
@@ -39,7 +40,8 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=LOCK)
     arguments = parser.parse_args()
     lines = ["# Made by scripts/lock_jars.py. SHA-256, then group:artifact:version[:classifier], in class path order."]
-    for jar in LISTED.finditer(resolve([f"org.neo4j:neo4j:{arguments.neo4j}", BROWSER, *arguments.extra])):
+    apoc = APOC if arguments.neo4j.startswith("5.26.") else []  # It fits only the release that it is named for.
+    for jar in LISTED.finditer(resolve([f"org.neo4j:neo4j:{arguments.neo4j}", BROWSER, *apoc, *arguments.extra])):
         coordinates = ":".join(filter(None, jar.group("group", "name", "version", "classifier")))
         lines.append(f"{hashlib.sha256(Path(jar['file']).read_bytes()).hexdigest()} {coordinates}")
     arguments.output.write_text("\n".join(lines) + "\n")

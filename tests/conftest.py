@@ -84,6 +84,15 @@ def graph(database):
 
 
 @pytest.fixture
+def without_trigger(graph, database):
+    """The test server is like one that has no APOC."""
+    graph.remove_trigger()
+    database.empty()
+    yield
+    graph.install_trigger()
+
+
+@pytest.fixture
 def example(graph):
     """The client, with examples/ loaded and inferred."""
     graph.load(edges=EXAMPLES / "edges.csv", ratings=EXAMPLES / "ratings.csv")

@@ -21,6 +21,7 @@ class Database:
     def empty(self):
         with self.driver.session() as session:
             session.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 1000 ROWS").consume()
+            session.run("MATCH (entry:TrustgraphChange) DELETE entry").consume()  # The trigger logs the first batches.
 
     def drop_schema(self):
         for kind in ("CONSTRAINT", "INDEX"):
@@ -69,6 +70,22 @@ class Database:
         """The stored edges are the oracle's for the stored statements, within the tolerance."""
         banned = [id for (id,) in self.run("MATCH (user:TrustgraphBanned) RETURN user.id")]
         assert_same_edges(self.inferred(), oracle(self.dated_statements(), settings, banned), settings.tolerance + 1e-9)
+
+    def backup(self):
+        """Gives what puts all back as it is now, unseen by the trigger, as Neo4j's own tools would."""
+        nodes = self.run("MATCH (n) RETURN elementId(n), labels(n), properties(n)")
+        edges = self.run("MATCH (a)-[r]->(b) RETURN elementId(a), type(r), elementId(b), properties(r)")
+        names = {id: f"n{number}" for number, (id, *_) in enumerate(nodes)}
+        parts = [f"({names[id]}:{':'.join(labels)} ${names[id]})" for id, labels, _ in nodes]
+        parts += [f"({names[a]})-[:{kind} $r{number}]->({names[b]})" for number, (a, kind, b, _) in enumerate(edges)]
+        values = {names[id]: own for id, _, own in nodes} | {f"r{number}": edge[3] for number, edge in enumerate(edges)}
+
+        def restore():
+            with self.driver.session() as session, session.begin_transaction({"trustgraph": True}) as transaction:
+                transaction.run("MATCH (n) DETACH DELETE n")
+                transaction.run("CREATE " + ", ".join(parts), values)
+
+        return restore
 
     def everything(self):
         """All nodes and relationships with their properties, for a test that nothing changed."""

@@ -11,7 +11,7 @@ import pandas as pd
 from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import When
 from trustgraph.core.explanations import Explanation
-from trustgraph.core.findings import BanReport, UserReport, VetReport, WhatIf, WithdrawalReport
+from trustgraph.core.findings import BanReport, RevertReport, UserReport, VetReport, WhatIf, WithdrawalReport
 from trustgraph.core.ids import Id, Ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import (
@@ -25,15 +25,29 @@ from trustgraph.core.reports import (
 )
 from trustgraph.core.settings import InferenceSettings, SettingChanges
 from trustgraph.core.tables.rows import Rows
-from trustgraph.operations import attach, export, forget, load, matrices, model_file, queries, recommendations, serving
+from trustgraph.operations import (
+    attach,
+    edits,
+    export,
+    forget,
+    history,
+    load,
+    matrices,
+    model_file,
+    queries,
+    recommendations,
+    serving,
+)
 from trustgraph.operations.community import governing
+from trustgraph.operations.community.alerts import with_alerts
 from trustgraph.operations.community.asked import Edits, Pairs
 from trustgraph.operations.community.memory import Memory
 from trustgraph.operations.community.snapshot import Snapshot
-from trustgraph.operations.connection import Connection, open_connection, refuse_bulk_write
+from trustgraph.operations.connection import Connection, open_connection, refuse_bulk_write, set_trigger
 from trustgraph.operations.refresh import status, verify, watch
 from trustgraph.operations.refresh.pipeline import WAIT_SECONDS, Pipeline, Request
 from trustgraph.operations.serving import Model
+from trustgraph.replica.follower import Follower
 
 Table: TypeAlias = str | Path | pd.DataFrame | None
 File: TypeAlias = str | Path | None
@@ -54,10 +68,9 @@ class Graph:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._pipeline = Pipeline(connection.gateway)
-        self._store = self._pipeline.store
-        self._memory = Memory(connection.gateway)
-        self._serving = serving.Serving()
+        self._follower = Follower(connection.gateway)
+        self._pipeline, self._memory = Pipeline(self._follower), Memory(self._follower)
+        self._store, self._serving = self._pipeline.store, serving.Serving(self._follower)
 
     def __enter__(self) -> Self:
         return self
@@ -67,7 +80,7 @@ class Graph:
 
     def close(self) -> None:
         """Close the connection. The caller's own driver stays open, and the embedded server stays up."""
-        self._pipeline.gateway.close()
+        self._connection.gateway.close()
 
     def load(
         self,
@@ -80,6 +93,7 @@ class Graph:
         sync: bool = False,
         force: bool = False,
         dry_run: bool = False,
+        by: str | None = None,
         **options: Any,
     ) -> LoadReport:
         """Load files or DataFrames. `sync` also removes what they lack, for each kind of input that is given.
@@ -87,44 +101,81 @@ class Graph:
         A sync that would remove over a tenth of a kind needs `force`. A `dry_run` gives the report, and writes nothing.
         """
         inputs = {"edges": edges, "ratings": ratings, "trust": trust, "distrust": distrust, "events": events}
-        return self.load_rows(*load.read_inputs(inputs | options, sync), force=force, dry_run=dry_run)
+        return self.load_rows(*load.read_inputs(inputs | options, sync), force=force, dry_run=dry_run, by=by)
 
     def load_rows(
-        self, rows: Rows, synced: str | Iterable[str] = (), *, force: bool = False, dry_run: bool = False
+        self,
+        rows: Rows,
+        synced: str | Iterable[str] = (),
+        *,
+        force: bool = False,
+        dry_run: bool = False,
+        by: str | None = None,
     ) -> LoadReport:
         """`load`, for what `trustgraph.files.read_rows` has checked already. `synced` names the inputs to sync."""
         refuse_bulk_write(self._connection.above)
-        return load.load_rows(self._store(), self._connection.server, rows, synced, force, dry_run)
+        return load.load_rows(self._store(), self._connection.server, rows, synced, force, dry_run, by)
 
     def rows_lacking(self, rows: Rows) -> str:
         """How many stored statements, ratings and events `rows` lacks, in words; empty if it has them all."""
         return load.rows_lacking(self._store(), rows)
 
-    def trust(self, source: Id, target: Id, weight: float = 1, *, time: When = None) -> LoadReport:
+    def trust(
+        self, source: Id, target: Id, weight: float = 1, *, time: When = None, by: str | None = None
+    ) -> LoadReport:
         """Say that `source` trusts `target`, in place of whatever they said before.
 
         An edit is stamped with now. One that gives its own `time` is skipped if what is stored is newer.
+        `by` names who makes the edit, for the `history`; by default, the account that runs this program.
         """
-        return load.state(self._store(), source, target, weight, 1, time)
+        return self._edit(edits.statement(source, target, weight, 1, time, by))
 
-    def distrust(self, source: Id, target: Id, weight: float = 1, *, time: When = None) -> LoadReport:
+    def distrust(
+        self, source: Id, target: Id, weight: float = 1, *, time: When = None, by: str | None = None
+    ) -> LoadReport:
         """Say that `source` distrusts `target`. Their inferred trust in `target` goes at once."""
-        return load.state(self._store(), source, target, weight, -1, time)
+        return self._edit(edits.statement(source, target, weight, -1, time, by))
 
-    def retract(self, source: Id, target: Id, *, time: When = None) -> LoadReport:
+    def retract(self, source: Id, target: Id, *, time: When = None, by: str | None = None) -> LoadReport:
         """Take back whatever `source` said of `target`."""
-        return load.state(self._store(), source, target, 0, 1, time)
+        return self._edit(edits.statement(source, target, 0, 1, time, by))
 
     def rate(self, user: Id, item: Id, rating: float, *, time: When = None) -> LoadReport:
-        return load.rate(self._store(), user, item, rating, time)
+        return self._edit(edits.rating(user, item, rating, time))
 
     def unrate(self, user: Id, item: Id, *, time: When = None) -> LoadReport:
         """Take back a rating. An event of the same pair stays."""
-        return load.unrate(self._store(), user, item, time)
+        return self._edit(edits.no_rating(user, item, time))
 
     def interact(self, user: Id, item: Id, *, time: When = None) -> LoadReport:
         """Note an event, such as a click or a purchase. A pair that has one already stays as it is."""
-        return load.interact(self._store(), user, item, time)
+        return self._edit(edits.event(user, item, time))
+
+    def _edit(self, edit: edits.Edit) -> LoadReport:
+        return edits.write_edit(self._store(), edit)
+
+    def history(self, user: Id) -> pd.DataFrame:
+        """The statements by and about a user, past ones included, and their bans and reverts. The oldest comes first.
+
+        It has time, arrived, what, source, target, weight, state, by and reason.
+        """
+        return history.history(self._store(), user)
+
+    def revert(
+        self,
+        user: Id,
+        *,
+        since: When = None,
+        arrived_since: When = None,
+        dry_run: bool = False,
+        by: str | None = None,
+        reason: str | None = None,
+    ) -> RevertReport:
+        """Undo a user's statements from a time on: `since` by their own times, or `arrived_since` by when they came.
+
+        A backdated edit can dodge only the first. What is undone stays refused if it is delivered again.
+        """
+        return history.revert(self._store(), user, since, arrived_since, dry_run, by, reason)
 
     def withdraw(self, items: Ids) -> WithdrawalReport:
         """Keep these items off every list. Their ratings and events stay."""
@@ -145,6 +196,14 @@ class Graph:
         """Go back to trustgraph's own names."""
         attach.detach(self._store(), wait)
 
+    def install_trigger(self) -> None:
+        """Have a server of your own log hand-written changes, which spares scans. It needs APOC."""
+        set_trigger(self._store(), True)
+
+    def remove_trigger(self) -> None:
+        """The embedded server installs it again at its next start."""
+        set_trigger(self._store(), False)
+
     def infer(
         self,
         engine: str = "auto",
@@ -157,17 +216,17 @@ class Graph:
     ) -> InferenceReport:
         """Redo every source. `settings` are those of `InferenceSettings`, or `paper`; the rest keep their values."""
         request = Request(True, settings, engine=engine, scheduler=scheduler, wait=wait, max_edges=max_edges)
-        return verify.dry_run(self._store(), request) if dry_run else self._pipeline.run(request)
+        return verify.dry_run(self._pipeline, request) if dry_run else self._pipeline.run(request)
 
     def refresh(self, scan: bool = True, *, engine: str = "auto", wait: float = WAIT_SECONDS) -> InferenceReport:
-        """Redo the sources that a change can reach. `scan=False` follows only the edits made through a client."""
+        """Redo the sources that a change can reach. With no trigger, `scan=False` misses hand edits."""
         return self._pipeline.run(Request(scan=scan, engine=engine, wait=wait))
 
     def watch(
         self, stop: threading.Event | None = None, *, interval: float = watch.INTERVAL_SECONDS, engine: str = "auto"
     ) -> Iterator[InferenceReport]:
         """Keep refreshing for as long as you iterate, or until `stop` is set. Yields each round that had work."""
-        return watch.watch(self._pipeline, stop or threading.Event(), interval, engine)
+        return with_alerts(watch.watch(self._pipeline, stop or threading.Event(), interval, engine), self._memory)
 
     def verify(
         self, sample: int | None = None, *, repair: bool = False, seed: int | None = None, wait: float = WAIT_SECONDS
@@ -180,10 +239,10 @@ class Graph:
         return self._store().next_settings.updated(**changes)
 
     def status(self) -> Status:
-        return status.status(self._store(), self._connection.name)
+        return status.status(self._follower, self._connection.name)
 
     def snapshot(self, as_of: When = None) -> Snapshot:
-        """The graph in memory, as it is now or was at a time. The client keeps it until anybody writes."""
+        """The graph in memory, as it is now or was at a time. The client keeps it until the graph changes."""
         return self._memory.snapshot().as_of(as_of)
 
     def assess(self, pairs: Pairs, *, as_of: When = None, **options: Any) -> pd.DataFrame:
@@ -222,12 +281,12 @@ class Graph:
         """What bans, their ends, and statements of (source, target, weight) would change. It writes nothing."""
         return self.snapshot(as_of).what_if(ban=ban, unban=unban, statements=statements)
 
-    def ban(self, users: Ids) -> BanReport:
+    def ban(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> BanReport:
         """A banned user passes no trust, has no say and gets no inferred trust. Every statement stays."""
-        return governing.set_bans(self._store(), users, True)
+        return governing.set_bans(self._store(), users, True, by, reason)
 
-    def unban(self, users: Ids) -> BanReport:
-        return governing.set_bans(self._store(), users, False)
+    def unban(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> BanReport:
+        return governing.set_bans(self._store(), users, False, by, reason)
 
     def vet(self, users: Ids) -> VetReport:
         """Mark accounts that you have verified. Each is established, and has a full say while it is credible."""
@@ -243,7 +302,7 @@ class Graph:
         """
         if as_of is not None:
             return self.snapshot(as_of).trusted(user, limit)
-        return queries.trusted(self._store(), user, limit, check)
+        return queries.trusted(self._follower, user, limit, check)
 
     def trusted_html(self, user: Id, *, as_of: When = None) -> str:
         """A picture of whom a user trusts, as one page that needs no network."""
@@ -276,7 +335,7 @@ class Graph:
 
     def inference_query(self, users: Ids, **settings: Unpack[SettingChanges]) -> str:
         """The Cypher that infers and writes these users' trust, ready to paste into the Browser."""
-        return queries.inference_query(self._store(), users, settings)
+        return queries.inference_query(self._follower, users, settings)
 
     def matrices(self, users: Ids | None = None, hops: int = 1) -> Matrices:
         """The whole graph; or the edges within so many hops of some users, with the ratings of all whom those reach."""
@@ -303,18 +362,16 @@ class Graph:
         reasons: bool = False,
     ) -> pd.DataFrame:
         """Lists from `model`, or else the database's own, for the graph as it is now. `write` stores them too."""
-        store = self._store()
-        return serving.recommend(
-            store, self._serving.current(store, model), users, n, candidates, exclude, on_unknown, write, reasons
-        )
+        now = self._serving.current(model)
+        return serving.recommend(self._store(), now, users, n, candidates, exclude, on_unknown, write, reasons)
 
     def similar_items(self, item: Id, n: int = 10, *, model: Model | None = None) -> pd.DataFrame:
         """Item and similarity, by `model` or else the database's own, for the graph as it is now."""
-        return serving.similar_items(self._serving.current(self._store(), model), item, n)
+        return serving.similar_items(self._serving.current(model), item, n)
 
     def predict(self, users: Ids, items: Ids, on_unknown: str = "error", *, model: Model | None = None) -> np.ndarray:
         """Ratings from `model`, or else the database's own, for the graph as it is now."""
-        return serving.predict(self._serving.current(self._store(), model), users, items, on_unknown)
+        return serving.predict(self._serving.current(model), users, items, on_unknown)
 
     def write_recommendations(self, table: pd.DataFrame, users: Ids | None = None) -> int:
         """Store a model's lists as RECOMMENDED edges, in place of the old ones of the table's users and of `users`."""
@@ -330,6 +387,6 @@ class Graph:
         graphml: File = None,
         overwrite: bool = False,
     ) -> ExportReport:
-        """Write tables as .csv, .csv.gz or .parquet, and the whole graph as GraphML."""
+        """Write tables as .csv, .csv.gz or .parquet, and the whole graph as GraphML. It warns if TRUST_INF is stale."""
         files = {"edges": edges, "inferred": inferred, "ratings": ratings, "events": events, "graphml": graphml}
-        return export.export(self._store(), files, overwrite)
+        return export.export(self._follower, files, overwrite)

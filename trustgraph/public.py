@@ -18,7 +18,7 @@ from trustgraph.core.errors import (
     UnreadableGraphError,
 )
 from trustgraph.core.explanations import Explanation
-from trustgraph.core.findings import BanReport, UserReport, VetReport, WhatIf, WithdrawalReport
+from trustgraph.core.findings import BanReport, RevertReport, UserReport, VetReport, WhatIf, WithdrawalReport
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.mapping import Mapping
 from trustgraph.core.matrices import Matrices
@@ -98,6 +98,7 @@ __all__ = [
     "RankerQuality",
     "Recommender",
     "RecommenderReport",
+    "RevertReport",
     "RowCounts",
     "Rows",
     "ServerAddress",

@@ -3,7 +3,9 @@ UNWIND $nodes AS number
 MATCH (user) WHERE id(user) = number
 WITH user WHERE user:TrustgraphBanned XOR $banned
 FOREACH (once IN CASE WHEN $banned THEN [1] ELSE [] END |
-  SET user:TrustgraphBanned, user.trustgraph_banned_at = datetime())
-FOREACH (once IN CASE WHEN $banned THEN [] ELSE [1] END | REMOVE user:TrustgraphBanned, user.trustgraph_banned_at)
+  SET user:TrustgraphBanned, user.trustgraph_banned_at = datetime(), user.trustgraph_banned_by = $by,
+      user.trustgraph_ban_reason = $reason)
+FOREACH (once IN CASE WHEN $banned THEN [] ELSE [1] END |
+  REMOVE user:TrustgraphBanned, user.trustgraph_banned_at, user.trustgraph_banned_by, user.trustgraph_ban_reason)
 REMOVE user.trustgraph_standing, user.trustgraph_verdict, user.trustgraph_chance
 RETURN collect(toString(user.id)) AS ids

@@ -1,3 +1,3 @@
-// What tells this database from every other, at whatever address it is reached.
-CALL db.info() YIELD id
-RETURN id
+// What tells this database from every other, at whatever address it is reached, and its name.
+CALL db.info() YIELD id, name
+RETURN id, name

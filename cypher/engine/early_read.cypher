@@ -1,10 +1,10 @@
-// The notes of early times on relationships of one type. A database that has never had one is spared the scan.
+// The notes of early times on some users' relationships of one type. Most databases have never had one.
 CALL db.propertyKeys() YIELD propertyKey
 WITH propertyKey WHERE propertyKey = 'trustgraph_early_times'
-CALL (propertyKey) {
-  MATCH (source)-[link:LINK]->(target)
-  RETURN collect(
-    <<engine/early>>
-  ) AS early
-}
-RETURN early
+UNWIND $nodes AS number
+MATCH (source) WHERE id(source) = number
+WITH source SKIP 0
+MATCH (source)-[link:LINK]->(target)
+RETURN collect(
+  <<engine/early>>
+) AS early

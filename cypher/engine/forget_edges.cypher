@@ -3,6 +3,8 @@ MATCH (user:User {id: $user})
 CALL (user) {
   MATCH (user)-[edge:TRUST_INF]-(:User) RETURN edge
   UNION
+  MATCH (user)-[edge:TRUSTGRAPH_PAST]-() RETURN edge
+  UNION
   // A RECOMMENDED edge of any other shape is another application's.
   MATCH (user)-[edge:RECOMMENDED]->(:Item) WHERE keys(edge) IN [['score', 'rank'], ['rank', 'score']] RETURN edge
   UNION
@@ -15,4 +17,4 @@ WITH edge, type(edge) AS type, startNode(edge) AS source
 // Whoever loses an inferred edge is stale, even if the statements about this user come back before the next refresh.
 FOREACH (once IN CASE type WHEN 'TRUST_INF' THEN [1] ELSE [] END | REMOVE source.trustgraph_kept)
 DELETE edge
-RETURN type, count(*) AS removed, collect(id(source)) AS sources
+RETURN type, count(*) AS removed

@@ -3,3 +3,4 @@
 MATCH (user:User {id: $user})
 SET user.trustgraph_forgot = true
 REMOVE user.trustgraph_forgot
+RETURN user:TrustgraphBanned AS banned

@@ -5,7 +5,6 @@ MATCH (user) WHERE id(user) = number
 WITH number, user WHERE user:User
 WITH number, user, user.id AS id, user.trustgraph_id AS noted_id
 RETURN collect(number) AS nodes,
-       collect(coalesce(id, false)) AS ids,
        collect(CASE WHEN noted_id IS NULL THEN 0
                     WHEN noted_id = id THEN coalesce(user.trustgraph_fingerprint, 1) ELSE 1 END) AS fingerprints,
        collect(coalesce(user.trustgraph_kept, -1)) AS kept,

@@ -2,8 +2,8 @@
 UNWIND range(0, size($nodes) - 1) AS i
 MATCH (source) WHERE id(source) = $nodes[i]
 // SKIP keeps the planner to the seek above. It could else scan the users for each row.
-WITH source, i SKIP 0 WHERE source:User AND source.id = $ids[i]
+WITH source, i, source.trustgraph_kept AS kept SKIP 0
+WHERE source:User AND source.id = $ids[i] AND NOT coalesce(kept = $counts[i], false)
 SET source.trustgraph_kept = $counts[i]
-// The source is locked now. If a client edited it while we computed, it may have a new foe among our edges.
-WITH source WHERE source:TrustgraphChanged
-RETURN collect(id(source)) AS edited
+// If a client edited the source while we computed, it may have a new foe among our edges.
+RETURN collect(CASE kept WHEN -1 THEN id(source) END) AS edited

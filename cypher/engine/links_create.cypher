@@ -6,5 +6,5 @@ UNWIND range($starts[i], $starts[i + 1] - 1) AS row
 MATCH (target) WHERE id(target) = $targets[row]
 WITH *, $times[row] AS micros
 CREATE (source)-[link:LINK]->(target)
-SET link.value = $values[row], link.time =
+SET link.value = $values[row], link.trustgraph_arrived = $arrived, link.trustgraph_by = $by, link.time =
   <<engine/datetime>>

@@ -1,3 +1,3 @@
-// Note that a round has ended. If it scanned, all that was written before it began is now in TRUST_INF.
+// Note that a round has ended. TRUST_INF now has all that was written more than $milliseconds ago, unless that is null.
 MATCH (state:TrustgraphState)
 SET state.refreshed_at = datetime(), state.scanned_at = coalesce(timestamp() - $milliseconds, state.scanned_at)

@@ -14,6 +14,7 @@ from tests import oracle as plain
 from tests.inference.influence_oracle import DETOURS, best_paths, d_max, random_case
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import infer_edges
+from trustgraph.inference.graph import affected as reached
 from trustgraph.inference.influence import Influence, length_limit
 
 seeds = given(st.integers(0, 10**6))
@@ -127,8 +128,8 @@ def test_affected_covers_every_source_whose_edges_change(seed):
     users, graph = plain.signed_graph(after)
     method = Influence(graph, chosen)
     moved = {pair[0] for pair, _ in inferred(before, chosen).items() ^ inferred(after, chosen).items()}
-    assert moved <= set(users.ids[method.affected(users.ids == editor)])
-    assert not method.affected(np.zeros(len(users), bool)).any()
+    assert moved <= set(users.ids[reached(method, users.ids == editor)])
+    assert not reached(method, np.zeros(len(users), bool)).any()
 
 
 def test_a_graph_without_trust_has_no_edges():

@@ -11,6 +11,7 @@ from tests import oracle as plain
 from trustgraph.core.errors import InputError, LimitError
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import infer_edges, method_for
+from trustgraph.inference.graph import affected as reached
 from trustgraph.inference.methods import batches, pair_values, refuse_too_many_edges
 from trustgraph.inference.paths import Chains
 
@@ -99,7 +100,7 @@ def test_affected_covers_every_source_whose_edges_change(seed):
     after = [row for row in before if row[0] != user or rng.random() < 0.5] + [(user, rng.choice(users), 2)]
     after += [(name, name, 1) for name in users]
     index, graph = plain.signed_graph(after)
-    affected = set(index.ids[method_for(graph, chosen).affected(index.ids == user)])
+    affected = set(index.ids[reached(method_for(graph, chosen), index.ids == user)])
     old, new = (
         {pair: value for pair, value in plain.oracle(rows, chosen).items() if pair[0] not in affected}
         for rows in (before, after)
@@ -131,9 +132,9 @@ def test_batches_keep_order_and_stay_within_the_budget():
 
 def test_too_many_edges_are_refused_from_a_sample():
     _, ring = plain.signed_graph([(str(n), str((n + 1) % 1000), 1) for n in range(1000)])
-    refuse_too_many_edges(ring, InferenceSettings(top_k=0), limit=5000)
+    refuse_too_many_edges(method_for(ring, InferenceSettings(top_k=0)), ring.sources(), ring.size, 5000)
     with pytest.raises(LimitError, match="about 5,000 inferred edges"):
-        refuse_too_many_edges(ring, InferenceSettings(top_k=0), limit=4999)
+        refuse_too_many_edges(method_for(ring, InferenceSettings(top_k=0)), ring.sources(), ring.size, 4999)
 
 
 @pytest.mark.parametrize(
@@ -154,5 +155,5 @@ def test_affected_by_many_covers_those_affected_by_each(seed):
         method_for(graph, plain.random_settings(seed)),
         np.random.default_rng(seed).random(graph.size) < 0.7,
     )
-    affected = method.affected(changed)
-    assert all(affected[method.affected(np.arange(graph.size) == user)].all() for user in np.flatnonzero(changed))
+    affected = reached(method, changed)
+    assert all(affected[reached(method, np.arange(graph.size) == user)].all() for user in np.flatnonzero(changed))

@@ -1,11 +1,9 @@
 """An id that breaks the rule spoils only itself, however it got into the graph or a model."""
 
-import numpy as np
 import pytest
 
 import trustgraph as tg
 from trustgraph.core.ids import IdIndex
-from trustgraph.operations.live.mirror import Edit, Mirror
 
 BAD = ["x" * 1001, "\u091c\u093c" * 501, "", "a\0b"]
 
@@ -59,15 +57,3 @@ def test_what_the_graph_has_lost_is_in_no_list(example, database, name):
     assert items == set(example.matrices().items)
     database.empty()
     assert example.recommend([None], on_unknown="popular").empty
-
-
-def test_an_edit_that_fails_holds_up_no_other(caplog):
-    mirror = Mirror(lambda total, edits: total + sum(int(edit.source) for edit in edits))
-    mirror.rebased(0, 0).result()
-    for sources, total in ((["1", "bad", "2"], 3), (["4"], 7)):
-        for source in sources:
-            mirror.add(Edit("statements", source, "", 1, np.nan))
-        mirror.caught_up().result()
-        assert mirror.value == total and not mirror.lacking()
-    mirror.close()
-    assert len(caplog.records) == 1

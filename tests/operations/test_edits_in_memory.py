@@ -1,6 +1,4 @@
-import queue
-import time
-from dataclasses import replace
+import random
 
 import numpy as np
 import pandas as pd
@@ -8,13 +6,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.models.planted import dated, planted
-from tests.running_service import until
-from trustgraph import Recommender, with_inferred
-from trustgraph.core.sparse import csr_from, values_at, with_cells
+import trustgraph as tg
+from tests.database import frame
+from tests.models.planted import planted
+from trustgraph.core.growing import RowStore, longer
+from trustgraph.core.sparse import csr_from, values_at, with_cells, with_rows
 from trustgraph.models.recommender.list_signals import SIGNALS
-from trustgraph.operations.live.mirror import Edit, Mirror
-from trustgraph.operations.live.views import Lists, edited_lists
+from trustgraph.operations.live.lists import Lists
+from trustgraph.operations.live.view import View
+from trustgraph.operations.refresh.outlook import Outlook
+from trustgraph.verdicts import testimony
+from trustgraph.verdicts.evidence import SILENCED_BY_A_BAN, Witnesses
 
 cells = st.tuples(st.integers(0, 3), st.integers(0, 4))
 
@@ -35,62 +37,111 @@ def test_setting_and_finding_cells_is_as_in_a_dict(old, new):
     np.testing.assert_array_equal(values_at(matrix_of(new), matrix_of(old)), [new.get(c, np.nan) for c in sorted(old)])
 
 
-def test_a_reading_keeps_the_edits_that_it_may_have_missed_and_no_others():
-    mirror = Mirror(lambda value, edits: value + "".join(edits))
-    mirror.rebased("", time.monotonic()).result()
-    mirror.add("a")
-    time.sleep(0.01)
-    started = time.monotonic()
-    mirror.add("b")
-    mirror.caught_up().result()
-    assert mirror.value == "ab"
-    mirror.add("c")
-    mirror.rebased("READ", started).result()
-    mirror.add("d")
-    assert (mirror.value, mirror.lacking()) == ("READbc", ["d"])
-    mirror.caught_up().result()
-    assert mirror.value == "READbcd"
-    mirror.close()
+@settings(derandomize=True, deadline=None)
+@given(st.dictionaries(cells, st.integers(1, 3)), st.dictionaries(cells, st.integers(4, 6)), st.sets(st.integers(0, 3)))
+def test_replacing_rows_is_as_in_a_dict_and_leaves_earlier_versions_alone(old, new, emptied):
+    rows, before, change = np.array(sorted({*emptied, *(row for row, _ in new)}), int), matrix_of(old), matrix_of(new)
+    wanted = matrix_of({cell: value for cell, value in old.items() if cell[0] not in rows} | new).toarray()
+    np.testing.assert_array_equal(with_rows(before, rows, change).toarray(), wanted)
+
+    def dense(store):
+        at, owners = store.cells(np.arange(4))
+        return csr_from(owners, store.arrays[1][at], store.arrays[2][at], (4, 5)).toarray()
+
+    first, counts = RowStore.of(before.indptr, before.indices, before.data), np.diff(change.indptr)[rows]
+    roomy = first.replaced(4, rows[:0], counts[:0], change.indices[:0], change.data[:0])
+    one, other = (roomy.replaced(4, rows, counts, change.indices, factor * change.data) for factor in (1, 2))
+    np.testing.assert_array_equal(dense(one), wanted)
+    np.testing.assert_array_equal(dense(other), wanted + change.toarray())
+    np.testing.assert_array_equal(dense(roomy), before.toarray())
 
 
-def test_edits_that_gather_during_a_build_share_the_next_and_wait_for_no_later_one():
-    builds, turns = [], queue.Queue()
-    mirror = Mirror(lambda value, edits: builds.append(edits) or turns.get(timeout=60))
-    mirror.value, waits = "", []
-    for edit in "abc":
-        mirror.add(edit)
-        waits.append(mirror.caught_up())
-        until(lambda: builds)
-    turns.put("")
-    until(lambda: len(builds) == 2)
-    mirror.add("d")
-    turns.put("")
-    waits[-1].result(timeout=60)
-    assert builds == [["a"], ["b", "c"]]
-    mirror.close()
+def random_edits(graph, rng, users, count):
+    for _ in range(count):
+        source, target = rng.sample(users, 2)
+        rng.choice([graph.trust, graph.trust, graph.distrust])(source, target, rng.choice([0, 1, 1, 2]))
 
 
-@pytest.mark.parametrize(("seed", "events"), [(0, False), (1, False), (2, True)])
-def test_lists_that_follow_edit_by_edit_equal_those_caught_up_at_once(seed, events):
-    rng, data = np.random.default_rng(seed), dated(with_inferred(planted(users=40, items=30, ratings_per_user=5)))
-    if events:
-        data = replace(data, ratings=data.events, events=data.ratings, times={})
-    blend = dict.fromkeys(SIGNALS, 0.3)
-    lists = edited_lists(Lists(Recommender(factors=4, half_life=100, list_blend=blend).fit(data), data), [])
-    users, items = [*data.users.ids[:12], "0 new", "Zoe\u0308"], [*data.items.ids[:6], "new"]
+@pytest.mark.parametrize("half_life", [0, 30])
+def test_an_amended_flow_gives_a_new_ones_edges_and_ties(graph, half_life):
+    rng, chosen = random.Random(half_life), tg.InferenceSettings(top_k=3, half_life=half_life)
+    users = [f"u{number:02}" for number in range(30)]
+    graph.load(frame([(*rng.sample(users, 2), rng.choice([1, 1, 1, -1]), 1.7e9) for _ in range(300)]))
+    graph.ban("u03")
+    outlook = Outlook.of(graph._follower.current().replica, chosen)
+    for newcomers in ([], ["a", "u10 and a half"], [], ["z", "b"]):
+        users += newcomers
+        for newcomer in newcomers:
+            graph.trust(rng.choice(users[:30]), newcomer)
+            graph.trust(newcomer, rng.choice(users[:30]))
+        graph.distrust(*rng.sample(users, 2))
+        replica = graph._follower.current().replica
+        outlook, anew = outlook.after(replica, may_amend=True), Outlook.of(replica, chosen)
+        assert outlook.graph is None
+        places, everyone = outlook.users.find(anew.users.numbers), np.arange(len(users))
+        found, wanted = outlook.method.edges(places), anew.method.edges(everyone)
+        np.testing.assert_array_equal(found.target, places[wanted.target])
+        np.testing.assert_allclose([found.weight, found.opposition], [wanted.weight, wanted.opposition], rtol=1e-12)
+        for user in everyone[::5, None]:
+            reach = outlook.method.reach(places[user], np.ones(1))[places]
+            np.testing.assert_allclose(reach, anew.method.reach(user, np.ones(1)), rtol=1e-12)
 
-    def edit():
-        user, when = rng.choice(users), 1.7e9 + rng.integers(10**7)
-        if rng.random() < 0.15:
-            kind = rng.choice(["bans", "withdrawals"])
-            return Edit(kind, user if kind == "bans" else rng.choice(items[:3]), "", rng.random() < 0.7, np.nan)
-        if rng.random() < 0.5:
-            return Edit("ratings", user, rng.choice(items), rng.choice([1.25, 4.25, 5, np.nan]), when)
-        return Edit("statements", user, rng.choice(users), rng.choice([2, -1, np.nan]), when)
 
-    for edits in ([], [Edit("statements", "nobody", users[0], np.nan, np.nan)], *([edit(), edit()] for _ in range(15))):
-        lists = edited_lists(lists, edits)
-    lists = edited_lists(lists, [Edit("statements", users[0], "brief", value, np.nan) for value in (1, np.nan)])
-    at_once = edited_lists(Lists(lists.saved, lists.data), [])
-    assert "brief" in lists.now.model.users and lists.now.model.withdrawn == at_once.now.model.withdrawn
-    pd.testing.assert_frame_equal(lists.now.model.recommend(), at_once.now.model.recommend(), atol=1e-5)
+def test_an_amended_judge_hears_todays_statements_by_the_last_known_say(graph):
+    rng, users = random.Random(0), [f"u{number:02}" for number in range(30)]
+    graph.load(frame([(*rng.sample(users, 2), rng.choice([1, 1, 1, 2, -1]), 1.7e9) for _ in range(300)]))
+    view = View.of(graph._follower.current(), graph.snapshot())
+    settled = view.judge.community
+    for _ in range(5):
+        random_edits(graph, rng, [*users[:8], "zz new"], 4)
+        view = view.after(graph._follower.current())
+
+    # The oracle: a whole judge of today's graph, which is given the old says, circles and present.
+    today = graph.snapshot()._judge
+    for name in (*SILENCED_BY_A_BAN, "dispute"):
+        setattr(today.community, name, longer(getattr(settled, name), len(users) + 1))
+    today.community.testimony = testimony.Testimony(today.community.graph, today.community.say, settled.testimony.cap)
+    today.community.testimony.present = settled.testimony.present
+    today.witnesses = Witnesses(today.community)
+    today.witnesses._flow = view.judge.witnesses._flow
+    viewers, targets = np.divmod(np.arange(31 * 31), 31)
+    found, wanted = (judge.rule(targets, viewers) for judge in (view.judge, today))
+    assert found.verdict.tolist() == wanted.verdict.tolist() and len(set(found.verdict)) == 4
+    for name, amounts in wanted.hearing.amounts.items():
+        np.testing.assert_allclose(found.hearing.amounts[name], amounts, atol=1e-12, err_msg=name)
+
+    witness = view.answers([None], ["u20"], False)[0].vouchers.witnesses[0]
+    graph.ban(witness)
+    on_target, on_witness = view.after(graph._follower.current()).answers([None, None], ["u20", witness], False)
+    assert witness not in on_target.vouchers.witnesses and on_witness.ground == "banned"
+
+
+@pytest.mark.parametrize(("seed", "events"), [(0, False), (2, True)])
+def test_lists_that_follow_edit_by_edit_equal_the_librarys(graph, model_file, seed, events):
+    rng, data = random.Random(seed), planted(users=40, items=30, ratings_per_user=5)
+
+    def table(matrix, columns, *names):
+        cells = matrix.tocoo()
+        return pd.DataFrame(
+            dict(zip(names, (data.users.ids[cells.row], columns.ids[cells.col], cells.data), strict=False))
+        )
+
+    of_items = {"events": table(data.ratings, data.items, "user", "item")}
+    graph.load(
+        table(data.trust, data.users, "source", "target"),
+        **of_items if events else {"ratings": table(data.ratings, data.items, "user", "item", "rating")},
+    )
+    graph.save_model(tg.Recommender(factors=4, list_blend=dict.fromkeys(SIGNALS, 0.3)).fit(graph.matrices()))
+    lists, users, items = Lists(model_file), [*data.users.ids[:12], "0 new", "Zoe\u0308"], [*data.items.ids[:6], "new"]
+    lists.look_for_model()
+    for step in range(20):
+        lists.take_in(graph._follower.current(lists=True).replica, settling=not step)
+        graph.rate(rng.choice(users), rng.choice(items), rng.choice([1.25, 4.25, 5]))
+        random_edits(graph, rng, users, 1)
+        if step % 7 == 6:
+            graph.ban(rng.choice(users[:12]))
+            graph.withdraw(rng.choice(items[:3]))
+    wanted = graph.recommend()
+    for settling, tolerance in ((False, 1e-5), (True, 0)):
+        lists.take_in(graph._follower.current(lists=True).replica, settling)
+        pd.testing.assert_frame_equal(lists.now.model.recommend(), wanted, atol=tolerance)

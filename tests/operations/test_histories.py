@@ -1,8 +1,8 @@
-"""Seeded histories of client edits, bans, hand-written Cypher, new settings and rounds that are cut short."""
+"""Seeded histories of edits, bans, reverts, hand-written Cypher, new settings, restores and cut rounds."""
 
 import random
+import time
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -10,9 +10,11 @@ import pytest
 import trustgraph as tg
 from tests import oracle as plain
 from tests.database import frame
+from tests.operations.replicas import assert_as_a_fresh_read
 from trustgraph.inference import methods
 from trustgraph.operations.refresh import engines, pipeline
-from trustgraph.operations.refresh.written import Written
+from trustgraph.operations.refresh.pipeline import Request
+from trustgraph.store import state
 from trustgraph.store.gateway import Gateway
 
 NAMES = list("abcdefghi")
@@ -28,6 +30,9 @@ BY_HAND = [
     "MATCH (a:User {id: $a}) DETACH DELETE a",
     "MATCH (a:User {id: $a}) WHERE NOT EXISTS { (:User {id: $b}) } SET a.id = $b",
     "MATCH (a:User {id: $a}), (b:User {id: $b}) SET a.id = '?' SET b.id = $a SET a.id = $b",
+    "MATCH (a:User {id: $a}) SET a:TrustgraphBanned",
+    "MATCH (a:User {id: $a}) REMOVE a:TrustgraphBanned",
+    "MATCH (a:User {id: $a}) MERGE (b:Item {id: $b}) MERGE (a)-[r:RATED]->(b) SET r.rating = $weight",
 ]
 
 
@@ -39,10 +44,7 @@ class History:
     def __init__(self, seed, database, monkeypatch):
         self.rng, self.database, self.monkeypatch = random.Random(seed), database, monkeypatch
         self.clients = [tg.connect(driver=database.driver) for _ in range(2)]
-        # The busier client remembers what it wrote, as a watcher does.
-        run, written = self.clients[0]._pipeline.run, Written(2**20)
-        self.clients[0]._pipeline.run = lambda request: run(replace(request, written=written))
-        self.last_by_hand = None
+        self.last_by_hand, self.restore, self.moments = None, None, [time.time()]
         database.write(plain.dated(plain.random_statements(seed, NAMES), seed))
 
     def client(self):
@@ -69,6 +71,32 @@ class History:
         graph = self.client()
         with suppress(tg.UnknownIdError):
             self.rng.choice([graph.ban, graph.unban])(self.rng.choice(NAMES[:4]))
+
+    def revert(self):
+        self.moments.append(time.time())
+        when = self.rng.choice([{"since": 1.001e9}, {"arrived_since": self.rng.choice(self.moments)}])
+        with suppress(tg.UnknownIdError):
+            self.client().revert(self.rng.choice(NAMES), **when)
+
+    def back_up_or_restore(self):
+        if not self.restore:
+            self.edit()
+            self.restore = self.database.backup()
+            return
+        # Unlike a real restore, this one renumbers the nodes. So each client first sees an entry that will be gone.
+        self.client().trust("a", "b", self.rng.random())
+        for client in self.clients:
+            client._follower.follow()
+        self.restore()
+        self.restore = None
+        self.database.run("MATCH (s:TrustgraphState) SET s.lease_expires = 0")
+
+    def watchers_round(self):
+        """It meets news after its first few sources, and leaves the rest."""
+        take = pipeline.Backlog.take
+        with self.monkeypatch.context() as patch:
+            patch.setattr(pipeline.Backlog, "take", lambda *given: (self.edit(), take(*given))[1])
+            self.client()._pipeline.run(Request(scan=self.rng.random() < 0.3, engine="sparse", watching=True))
 
     def by_hand(self):
         (a, b), weight = self.rng.sample(NAMES, 2), self.rng.choice([1, 3, 0.25])
@@ -114,7 +142,8 @@ class History:
     def checked_refresh(self):
         graph = self.client()
         self.database.assert_right(graph.refresh(engine=self.rng.choice(["sparse", "sparse", "cypher"])).settings)
-        assert graph.status().fresh
+        assert_as_a_fresh_read(graph, lists=self.rng.random() < 0.3)
+        assert tg.connect(driver=self.database.driver).status().fresh
 
     def checked_refresh_without_a_scan(self):
         self.checked_refresh()
@@ -130,6 +159,9 @@ class History:
             self.ban: 3,
             self.by_hand: 6,
             self.undo_by_hand: 2,
+            self.revert: 1.5,
+            self.back_up_or_restore: 1,
+            self.watchers_round: 5,
             self.round: 4,
             self.interrupted_round: 4,
             self.checked_refresh: 3,
@@ -138,12 +170,18 @@ class History:
         self.rng.choices(list(weights), list(weights.values()))[0]()
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_every_completed_refresh_leaves_the_oracles_edges(seed, database, monkeypatch, thorough):
+@pytest.mark.parametrize(("seed", "trigger"), [(0, True), (1, True), (2, True), (3, False), (4, False)])
+def test_every_completed_refresh_leaves_the_oracles_edges(seed, trigger, database, monkeypatch, thorough, request):
+    if not trigger:
+        request.getfixturevalue("without_trigger")
+    # A log so short that it is trimmed all the time, and the quieter client often falls off its end.
+    monkeypatch.setattr(state, "MOST_ENTRIES", 30)
+    monkeypatch.setattr(state, "KEPT_ENTRIES", 20)
+    monkeypatch.setattr(pipeline, "SOURCES_AT_ONCE", 2)
     # Batches of a few sources, one at a time, so that a round can be cut between them and a seed replays.
     monkeypatch.setattr(engines, "batches", lambda sources, *_: methods.batches(sources, 1, 4))
     monkeypatch.setattr(engines, "_SESSIONS", 1)
-    monkeypatch.setattr(pipeline, "BATCH_EDGES", 5)
+    monkeypatch.setattr(pipeline, "BATCH_USERS", 5)
     history = History(seed, database, monkeypatch)
     for _ in range(600 if thorough else 60):
         history.step()

@@ -34,7 +34,7 @@ def test_only_sources_that_can_reach_a_change_are_redone(graph, database, scan):
     database.assert_right(DEFAULTS)
 
 
-def test_without_a_scan_a_hand_made_edit_waits_for_the_next_scan(example, database):
+def test_with_no_trigger_and_no_scan_a_hand_made_edit_waits_for_the_next_scan(without_trigger, example, database):
     database.write([("eve", "fay", 1)])
     assert example.refresh(scan=False).sources_redone == 0
     assert example.refresh().users_changed == 1

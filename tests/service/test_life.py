@@ -1,13 +1,11 @@
 """Starting, watching, sharing a database, and stopping."""
 
 import json
-import os
 import socket
-import sys
 
 import psutil
 
-from tests.running_service import TOKEN, is_alive, running_service, until
+from tests.running_service import TOKEN, running_service, until
 
 
 def test_two_copies_share_a_made_token_keep_trust_fresh_and_drain(
@@ -29,10 +27,6 @@ def test_two_copies_share_a_made_token_keep_trust_fresh_and_drain(
         until(lambda: "trustgraph_trust_inf_lag_seconds 0.0\n" in one.ask("GET", "/metrics", token).text)
         assert example.verify().ok
 
-        helpers = [*one.process.children(), *other.process.children()]
-        if sys.platform == "linux":  # There each thread has a priority of its own.
-            priorities = [{os.getpriority(os.PRIO_PROCESS, thread.id) for thread in p.threads()} for p in helpers]
-            assert priorities.count({min(os.nice(0) + 10, 19)}) >= 2
         other.process.kill()
         body = json.dumps({"source": "new", "target": "cy", "weight": -1}).encode()
         with one.connect() as slow:
@@ -44,7 +38,6 @@ def test_two_copies_share_a_made_token_keep_trust_fresh_and_drain(
             slow.sendall(body)
             assert slow.recv(1000).startswith(b"HTTP/1.1 200")
         assert one.process.wait(120) == 0 and ("new", "cy", -1) in database.statements()
-        until(lambda: not any(map(is_alive, helpers)))
     logs = one.log.read_text() + other.log.read_text()
     assert str(files[0]) in logs and not any(secret in logs for secret in (token, read_token, "Traceback"))
 

@@ -43,7 +43,7 @@ def secretive(graph, database):
     return graph
 
 
-def test_the_service_and_its_helpers_name_nobody(secretive, neo4j_address, tmp_path):
+def test_the_service_names_nobody(secretive, neo4j_address, tmp_path):
     secretive.save_model(tg.make_model("popularity").fit(secretive.matrices()))
     (tmp_path / "sitecustomize.py").write_text(SITE)
     with running_service(neo4j_address, tmp_path / "log", PYTHONPATH=str(tmp_path)) as service:

@@ -9,7 +9,7 @@ import pytest
 
 import trustgraph as tg
 from tests.conftest import EXAMPLES
-from tests.running_service import is_alive, running_service, until
+from tests.running_service import running_service, until
 from trustgraph.server import EmbeddedServer
 
 
@@ -94,9 +94,7 @@ def test_a_server_that_hangs_is_noticed(server, tmp_path):
         service.ok("PUT", "/v1/statements", **edit)
         assert service.assess("ann", "eve")[0]["verdict"] == "avoid"
 
-        helpers = service.process.children()
         with hanging(server):
             assert service.ask("PUT", "/v1/statements", **edit).status_code == 503
             service.process.terminate()
             assert service.process.wait(15) == 0
-        until(lambda: not any(map(is_alive, helpers)))

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 
@@ -65,7 +66,7 @@ def test_questions_get_the_librarys_answers(service, example):
     assert service.ok("GET", "/v1/users", containing="AN")["results"] == ["ann"]
 
 
-def test_the_next_answer_reflects_each_edit(service, graph):
+def test_an_edit_counts_at_once_and_at_rest_answers_are_the_librarys(service, graph):
     rng, users = random.Random(0), [*map(str, range(12)), "Zoë"]
     rows = [(a, b, -1 if int(b) > 29 else 1) for a, b in (map(str, rng.sample(range(40), 2)) for _ in range(600))]
     graph.load(
@@ -83,8 +84,16 @@ def test_the_next_answer_reflects_each_edit(service, graph):
             service.ok("PUT", "/v1/ratings", user=a, item=f"film {b}", rating=rng.randrange(6))
         else:
             service.ok("PUT", "/v1/statements", source=a, target=b, weight=rng.choice([2, -1, 0]) if step else 1)
-        assert_list(service, graph, a)
-        assert_verdicts(service, graph, rng.choice([a, None, "1"]), [a, b, "3", "35"])
+        ours, theirs = service.assess(a, b, "3"), graph.assess([(a, b), (a, "3")]).to_dict("records")
+        for found, wanted in zip(ours, theirs, strict=True):
+            if any(words in found["reason"] + wanted["reason"] for words in ("is banned", "has said")):
+                assert found["reason"] == wanted["reason"]
+        if step % 6 != 5:
+            assert_list(service, graph, a)
+        if step % 2:
+            service.follow()
+            assert_list(service, graph, a)
+            assert_verdicts(service, graph, rng.choice([a, None, "1"]), [a, b, "3", "35"])
 
 
 def test_vetting_counts_at_once_and_a_reason_comes_as_fields(service, example):
@@ -132,7 +141,58 @@ def test_edits_at_once_end_in_memory_as_in_the_database(service, example):
     late = service.ok("PUT", "/v1/statements", source="ann", target="eve", weight=-1, time="2020-01-01")
     assert (late["result"], service.assess("ann", "eve")[0]["verdict"]) == ("older", "trust")
     assert service.ok("DELETE", "/v1/statements", source="ann", target="eve") == {"result": "removed"}
+    service.follow()
     assert_verdicts(service, example, "ann", ["eve"])
+
+
+def test_many_edits_are_stored_in_order_or_not_at_all_and_can_be_sent_again(service, example, database):
+    def said(weight, day):
+        return {"kind": "statement", "source": "new", "target": "ann", "weight": weight, "time": f"2025-01-0{day}"}
+
+    edits = {
+        "added": [said(1, 2), {"kind": "rating", "user": "new", "item": "Dune", "rating": 5, "time": "2025-01-01"}],
+        "replaced": [said(-1, 3)],
+        "older": [said(2, 1)],
+        "removed": [{"kind": "unrate", "user": "bo", "item": "Alien"}],
+        "unchanged": [{"kind": "unvet", "user": "bo"}, said(1, 1) | {"target": "new"}],
+    }
+    more = [{"kind": "event", "user": "new", "item": "Alien"}, {"kind": "withdraw", "item": "Dune"}]
+    more += [{"kind": "ban", "user": "bo", "reason": "spam", "by": "mod"}, {"kind": "vet", "user": "new"}]
+    batch, before = [*(edit for some in edits.values() for edit in some), *more], database.everything()
+    for status, bad in [
+        (404, {"kind": "ban", "user": "nobody"}),
+        (422, said(1, 1) | {"time": "soon"}),
+        (422, {"kind": "hug"}),
+    ]:
+        answer = service.ask("POST", "/v1/edits", edits=[*batch, bad])
+        assert answer.status_code == status and (status == 404 or f"edits.{len(batch)}" in answer.text)
+    assert service.ask("POST", "/v1/edits", edits=[said(1, 1)] * 1001).status_code == 422
+    assert database.everything() == before
+
+    results = [row["result"] for row in service.ok("POST", "/v1/edits", edits=batch)["results"]]
+    assert results == [*(result for result, some in edits.items() for _ in some), *["added"] * 4]
+    assert [row["evidence"]["ground"] for row in service.assess("new", "ann", "bo")] == ["own_statement", "banned"]
+    assert not any("bo" in pair for pair in database.inferred())
+    stored = database.everything()
+    assert {row["result"] for row in service.ok("POST", "/v1/edits", edits=batch)["results"]} == {"older", "unchanged"}
+    assert database.everything() == stored
+
+
+def test_history_and_revert(service, example):
+    before, since = service.assess("ann", "bo"), datetime.now(UTC).isoformat()
+    service.ok("PUT", "/v1/statements", source="ann", target="bo", weight=-1, time="2001-01-01", by="app")
+    assert service.ask("POST", "/v1/revert", user="ann").status_code == 422
+    for dry_run, verdict in ((True, "avoid"), (False, "trust")):
+        back = service.ok("POST", "/v1/revert", user="ann", arrived_since=since, dry_run=dry_run, reason="hacked")
+        assert [(row["target"], row["before"]) for row in back["statements"]] == [("bo", -1)]
+        assert service.assess("ann", "bo")[0]["verdict"] == verdict
+    service.follow()
+    assert service.assess("ann", "bo") == before
+    latest = service.ok("GET", "/v1/history", user="ann", limit=2)["results"]
+    assert [(row["what"], row["state"], row["by"], row["reason"]) for row in latest] == [
+        ("distrust", "reverted", "app", None),
+        ("revert", None, "service", "hacked"),
+    ]
 
 
 def test_hand_written_cypher_and_a_new_model_follow(service, example, database, model_file):
@@ -182,6 +242,7 @@ def test_bad_ids_and_extreme_values_spoil_nothing_else(service, example, databas
     for sign in (1, -1):
         service.ok("PUT", "/v1/statements", source="cy", target="eve", weight=sign * 1e300)
         service.ok("PUT", "/v1/ratings", user="cy", item="Dune", rating=sign * 1e12)
+        service.follow()
         assert_verdicts(service, example, "ann", ["bo", "eve"])
         assert all(service.ok("POST", "/v1/recommend", user=user)["results"] for user in ("cy", "nia"))
     assert all(service.ok("POST", "/v1/forget", user=id)["node_deleted"] for id in bad)
@@ -229,6 +290,8 @@ def test_the_read_only_token_learns_no_objectors_name(service, graph):
 
     before = seen()
     service.ok("PUT", "/v1/statements", source="me", target="critic", weight=-1)
+    assert seen() == before
+    service.follow()
     assert seen() == before and before[0][0]["verdict"] == "avoid" != service.assess("me", "cheat")[0]["verdict"]
 
 

@@ -6,9 +6,10 @@ from importlib.resources import files
 import pytest
 
 from trustgraph.core.mapping import Mapping
+from trustgraph.core.query_files import source
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.store.cypher_engine import method_query
-from trustgraph.store.queries import source, translated
+from trustgraph.store.queries import translated
 
 NAMES = [file.name.removesuffix(".cypher") for file in files("trustgraph.cypher").joinpath("engine").iterdir()]
 QUERIES = {name: source(f"engine/{name}") for name in NAMES} | {

@@ -21,7 +21,11 @@ from trustgraph.core.progress import listening
 # Each panel of the help, with the module and the function of each command.
 _PANELS = {
     "The main job": {"running": "run", "serving": "serve"},
-    "Data": {"editing": "load trust distrust retract rate unrate interact forget attach detach", "asking": "export"},
+    "Data": {
+        "editing": "load trust distrust retract rate unrate interact forget attach detach trigger",
+        "history": "history revert",
+        "asking": "export",
+    },
     "Inferred trust": {"inferring": "infer refresh watch verify status"},
     "Questions": {"asking": "assess trusted explain score query cypher inference_query"},
     "The community": {"community": "calibrate standing report rings changes what_if ban unban vet unvet"},
@@ -98,7 +102,10 @@ def _with_negative_numbers(arguments: list[str]) -> list[str]:
     """To an edit, `-2` is a number and no option."""
     if arguments[:1] not in (["rate"], ["trust"], ["distrust"]) or "--" in arguments:
         return arguments
-    words = [(word, before == "--time" or bool(re.match(r"-(?!\.?\d)", word))) for before, word in pairwise(arguments)]
+    words = [
+        (word, before in ("--time", "--by") or bool(re.match(r"-(?!\.?\d)", word)))
+        for before, word in pairwise(arguments)
+    ]
     options, rest = ([word for word, is_option in words if is_option == wanted] for wanted in (True, False))
     return [arguments[0], *options, "--", *rest]
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from trustgraph.cli.connection import open_graph
-from trustgraph.cli.options import AsOf, Html, Limit
+from trustgraph.cli.options import AsOf, By, Html, Limit, Reason
 from trustgraph.cli.output import Json, save_page, show, show_lines
 from trustgraph.core.errors import InputError
 from trustgraph.operations.community.rings import ring_summary
@@ -106,16 +106,16 @@ def what_if(
         show(graph.what_if(ban=ban or (), unban=unban or (), statements=edges, as_of=as_of), as_json)
 
 
-def ban(users: list[str], as_json: Json = False) -> None:
+def ban(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
     """Let these users pass no trust, have no say and get no inferred trust. Every statement stays."""
     with open_graph() as graph:
-        show(graph.ban(users), as_json)
+        show(graph.ban(users, reason=reason, by=by), as_json)
 
 
-def unban(users: list[str], as_json: Json = False) -> None:
+def unban(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
     """End these users' bans."""
     with open_graph() as graph:
-        show(graph.unban(users), as_json)
+        show(graph.unban(users, reason=reason, by=by), as_json)
 
 
 def vet(users: list[str], as_json: Json = False) -> None:

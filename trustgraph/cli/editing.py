@@ -6,7 +6,7 @@ import typer
 
 from trustgraph.cli.connection import check_bulk_write, has_graph, open_graph
 from trustgraph.cli.inputs import with_inputs
-from trustgraph.cli.options import Force, Sync, Wait, with_options
+from trustgraph.cli.options import By, Force, Sync, Wait, with_options
 from trustgraph.cli.output import Json, show
 from trustgraph.cli.terminal import say
 from trustgraph.client import WAIT_SECONDS, connect
@@ -25,6 +25,7 @@ def load(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the counts and the first rows as read, and write nothing.")
     ] = False,
+    by: By = None,
     as_json: Json = False,
 ) -> None:
     """Load statements, ratings or events from files."""
@@ -34,25 +35,29 @@ def load(
         show(preview_of_first_load(rows), as_json)
         return
     with connect() as graph:
-        show(graph.load_rows(rows, synced, force=force, dry_run=dry_run), as_json)
+        show(graph.load_rows(rows, synced, force=force, dry_run=dry_run, by=by), as_json)
 
 
-def trust(source: str, target: str, weight: Weight = 1, time: Time = None, as_json: Json = False) -> None:
+def trust(
+    source: str, target: str, weight: Weight = 1, time: Time = None, by: By = None, as_json: Json = False
+) -> None:
     """Say that SOURCE trusts TARGET."""
     with open_graph() as graph:
-        show(graph.trust(source, target, weight, time=time), as_json)
+        show(graph.trust(source, target, weight, time=time, by=by), as_json)
 
 
-def distrust(source: str, target: str, weight: Weight = 1, time: Time = None, as_json: Json = False) -> None:
+def distrust(
+    source: str, target: str, weight: Weight = 1, time: Time = None, by: By = None, as_json: Json = False
+) -> None:
     """Say that SOURCE distrusts TARGET."""
     with open_graph() as graph:
-        show(graph.distrust(source, target, weight, time=time), as_json)
+        show(graph.distrust(source, target, weight, time=time, by=by), as_json)
 
 
-def retract(source: str, target: str, time: Time = None, as_json: Json = False) -> None:
+def retract(source: str, target: str, time: Time = None, by: By = None, as_json: Json = False) -> None:
     """Take back what SOURCE said of TARGET."""
     with open_graph() as graph:
-        show(graph.retract(source, target, time=time), as_json)
+        show(graph.retract(source, target, time=time, by=by), as_json)
 
 
 def rate(user: str, item: str, rating: float, time: Time = None, as_json: Json = False) -> None:
@@ -121,3 +126,15 @@ def detach(wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
         show({"attached": False}, as_json)
     else:
         say("Detached. The next refresh takes TRUST_INF off nodes that are no longer users.")
+
+
+def trigger(
+    remove: Annotated[bool, typer.Option("--remove", help="Take the trigger away.")] = False, as_json: Json = False
+) -> None:
+    """Have a server of your own log hand-written changes, which spares scans. It needs APOC."""
+    with open_graph() as graph:
+        (graph.remove_trigger if remove else graph.install_trigger)()
+    if as_json:
+        show({"trigger": not remove}, as_json)
+    else:
+        say("The trigger is gone, so hand-written changes take a scan." if remove else "The trigger is at work.")

@@ -15,9 +15,9 @@ Command = Callable[..., Any]
 Wait = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for another writer.")]
 Sync = Annotated[bool, typer.Option("--sync", help="Also remove what the given files lack.")]
 Force = Annotated[bool, typer.Option("--force", help="Let --sync remove more than a tenth of a kind.")]
-AsOf = Annotated[
-    str | None, typer.Option(metavar="DATE", help="Go by the statements made by then; replaced ones are gone.")
-]
+AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="Go by the statements and bans that stood then.")]
+By = Annotated[str | None, typer.Option(metavar="NAME", help="Who does this, for the history; by default your login.")]
+Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the history.")]
 Limit = Annotated[int, typer.Option(min=0, help="The most rows; 0 gives all.")]
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a picture, as one HTML page.")]
 Engine = Annotated[str, typer.Option(metavar="auto|cypher|sparse", help="Where to compute. Both give one answer.")]

@@ -148,3 +148,25 @@ class BanReport:
             return [f"Nothing to do: they are {'banned already' if self.banned else 'not banned'}."]
         edges = f", and removed {counted(self.removed, 'TRUST_INF edge')}" if self.banned else ""
         return [f"{'Banned' if self.banned else 'Unbanned'} {some_names(self.users)}{edges}. The next refresh follows."]
+
+
+@dataclass(frozen=True, eq=False)
+class RevertReport:
+    """`statements` has target, before, after and time, for each of the user's statements that goes back.
+
+    `before` and `after` are weights, where a negative one is distrust and 0 is none. `time` is that of `after`.
+    """
+
+    user: str
+    dry_run: bool
+    statements: pd.DataFrame = field(repr=False)
+
+    def lines(self) -> list[str]:
+        def said(weight: float) -> str:
+            return f"{'trust' if weight > 0 else 'distrust'} {abs(weight):g}" if weight else "nothing"
+
+        if not len(self.statements):
+            return [f"Nothing to revert: {self.user}'s statements are as they were then."]
+        rows = [("", target, said(before), "→", said(after)) for target, before, after, _ in self.statements.to_numpy()]
+        head = f"{'Would revert' if self.dry_run else 'Reverted'} {counted(len(rows), 'statement')} by {self.user}:"
+        return [head, *aligned(rows), *["This was a dry run: nothing was written."] * self.dry_run]

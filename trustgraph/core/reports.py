@@ -47,19 +47,24 @@ class Changes:
 
 @dataclass(frozen=True)
 class PairChanges:
-    """What became of the pairs of one input. `older` ones were skipped, as what is stored for them is newer."""
+    """What became of the pairs of one input.
+
+    The last three kinds were skipped: what is stored for `older` ones is newer, a revert has undone `reverted` ones
+    before, and `forgotten` ones are from before a user of theirs was forgotten.
+    """
 
     added: int = 0
     replaced: int = 0
     removed: int = 0
     unchanged: int = 0
     older: int = 0
+    reverted: int = 0
+    forgotten: int = 0
 
     @classmethod
-    def of(cls, had: np.ndarray, has: np.ndarray, touched: np.ndarray, older: np.ndarray) -> "PairChanges":
-        """From masks of the pairs that had a relationship, that should have one, that were written, and were older."""
-        counts = (touched & ~had, touched & had & has, touched & ~has, ~touched & ~older, older)
-        return cls(*(int(count.sum()) for count in counts))
+    def of(cls, outcomes: np.ndarray) -> "PairChanges":
+        """From each pair's place among `OUTCOMES`."""
+        return cls(*np.bincount(outcomes).tolist())
 
     def __add__(self, other: "PairChanges") -> "PairChanges":
         return PairChanges(*map(sum, zip(astuple(self), astuple(other), strict=True)))
@@ -68,7 +73,12 @@ class PairChanges:
         return (
             f"{self.added:,} added, {self.replaced:,} replaced, {self.removed:,} removed, {self.unchanged:,} unchanged"
             + f", {self.older:,} skipped as older than what is stored" * bool(self.older)
+            + f", {self.reverted:,} skipped as reverted before" * bool(self.reverted)
+            + f", {self.forgotten:,} skipped as naming a user who has been forgotten" * bool(self.forgotten)
         )
+
+
+OUTCOMES = tuple(vars(PairChanges()))
 
 
 @dataclass(frozen=True)
@@ -119,7 +129,7 @@ class InferenceReport:
 
     `handed_over` counts the sources that Cypher couldn't do, and `unreadable` names the edges that couldn't be read.
     `upgraded` is true of the one round that moves a graph from an older release's default method to today's.
-    Only the watcher gives `alerts`.
+    Only the watcher gives `alerts`, and may have `sources_left` for later rounds.
     """
 
     engine: str | None
@@ -136,6 +146,7 @@ class InferenceReport:
     upgraded: bool = False
     unreadable: list[str] = field(default_factory=list)
     alerts: list[Alert] = field(default_factory=list)
+    sources_left: int = 0
 
     def lines(self) -> list[str]:
         moved = f"The old default settings gave way to {self.settings.method}: `infer --method walk` goes back."
@@ -144,6 +155,7 @@ class InferenceReport:
         )
         return [
             self._summary(),
+            *[f"Waiting: {counted(self.sources_left, 'source')} with smaller moves."] * bool(self.sources_left),
             *[moved] * self.upgraded,
             *[handed] * bool(self.handed_over),
             *(f"Unreadable: {edge}." for edge in self.unreadable),
@@ -194,7 +206,8 @@ class Status:
     """What the graph holds, and whether TRUST_INF is fresh. `refreshed_at` is the end of the last round that wrote.
 
     `fresh` is false while any edge can't be read, though rounds go on. `lag` is at least the age in seconds of the
-    oldest change that TRUST_INF lacks: 0 if it lacks none, and None if no round gives a bound.
+    oldest change that TRUST_INF lacks: 0 if it lacks none, and None if no round gives a bound. `trigger` says
+    whether hand-written changes are logged.
     """
 
     fresh: bool
@@ -224,6 +237,7 @@ class Status:
     anchors: int
     banned: int
     model_saved_at: datetime | None
+    trigger: bool
 
     def lines(self) -> list[str]:
         lines = [
@@ -235,6 +249,10 @@ class Status:
             *([f"The model was saved {_age(self.model_saved_at)} ago."] if self.model_saved_at else []),
             f"Database: {self.database}",
         ]
+        if not self.trigger:
+            lines.append(
+                "There is no trigger, so hand-written changes take a scan to notice: see `trustgraph trigger`."
+            )
         if self.settings:
             lines.append("Settings: " + ", ".join(f"{name}={value}" for name, value in vars(self.settings).items()))
             lines += self.settings.warnings()
@@ -309,9 +327,10 @@ class AttachReport:
 
 @dataclass(frozen=True)
 class ExportReport:
-    """The number of rows, or of edges, in each file written."""
+    """The number of rows, or of edges, in each file written. `stale` says that its inferred edges lack a change."""
 
     files: dict[str, int]
+    stale: bool = False
 
     def lines(self) -> list[str]:
         return [f"Wrote {counted(rows, 'edge')} to {path}." for path, rows in self.files.items()]

@@ -104,6 +104,36 @@ def cells_of_rows(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.
     return np.arange(len(owner)) + (starts[rows] - np.cumsum(counts) + counts)[owner], owner
 
 
+def unstated(inferred: csr_array, trust: csr_array, distrust: csr_array) -> csr_array:
+    """A statement overrides an inferred edge at once, before any refresh."""
+    return inferred - inferred.multiply((trust + distrust).astype(bool))
+
+
+def with_rows(matrix: csr_array, rows: np.ndarray, new: csr_array) -> csr_array:
+    """The matrix with these ascending rows taken from `new`, whose other rows are empty."""
+    counts = np.diff(matrix.indptr)
+    counts[rows] = np.diff(new.indptr)[rows]
+    staying = zip(matrix.indptr[np.append(0, rows + 1)], matrix.indptr[np.append(rows, -1)], strict=True)
+    coming = zip(np.append(new.indptr[rows], 0), np.append(new.indptr[rows + 1], 0), strict=True)
+    turns = [(slice(*old), slice(*other)) for old, other in zip(staying, coming, strict=True)]
+    data, indices = (
+        np.concatenate([part for old, other in turns for part in (before[old], after[other])])
+        for before, after in ((matrix.data, new.data), (matrix.indices, new.indices))
+    )
+    return csr_array((data, indices, np.append(0, np.cumsum(counts)).astype(np.int32)), shape=matrix.shape)
+
+
+def widened(matrix: csr_array, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """As `moved`, for places that ascend, so that nothing need be sorted."""
+    if shape == matrix.shape:
+        return matrix
+    counts = np.zeros(shape[0] + 1, np.int32)
+    counts[rows + 1] = np.diff(matrix.indptr)
+    return csr_array(
+        (matrix.data, columns.astype(np.int32)[matrix.indices], np.cumsum(counts, dtype=np.int32)), shape=shape
+    )
+
+
 def with_cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray, values: np.ndarray) -> csr_array:
     """The matrix with these distinct cells set, or removed where the value is NaN. It copies, and sorts nothing big."""
     order = np.argsort(pair_keys(rows, columns))

@@ -30,11 +30,6 @@ class Differences:
         """Those who have anything to write."""
         return np.unique(np.concatenate([self.missing.source, self.corrected.source, stored.source[self.surplus]]))
 
-    def applied(self, stored: InferredEdges) -> InferredEdges:
-        """What is stored once this is written."""
-        staying = np.delete(np.arange(len(stored)), np.concatenate([self.outdated, self.surplus]))
-        return InferredEdges.joined([stored[staying], self.corrected, self.missing])
-
 
 def differences(stored: InferredEdges, computed: InferredEdges, tolerance: float) -> Differences:
     """A weight or an opposition may lag by `tolerance` times the stored value, so that it can never drift."""

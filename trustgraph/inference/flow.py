@@ -11,14 +11,22 @@ docs/inference.md has the rules on who is expanded and admitted, and what they g
 from collections import deque
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.core.growing import RowStore
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference.graph import Evidence, SignedGraph
 from trustgraph.inference.walk import Walk
+
+
+class Side(NamedTuple):
+    """Trust or distrust, by slot: each user's targets' slots and weights, and what those are divided by."""
+
+    rows: RowStore
+    totals: np.ndarray
 
 
 class Flow(Walk):
@@ -32,6 +40,11 @@ class Flow(Walk):
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_spare": deque()}
 
+    def __copy__(self) -> "Flow":
+        other = object.__new__(Flow)
+        vars(other).update(vars(self))
+        return other
+
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
         cut = (self.settings.top_k, self.settings.min_weight)
         sponsor, room = self._run("full_sponsor", int(source), int(target), *cut)
@@ -44,39 +57,51 @@ class Flow(Walk):
         from trustgraph.core.kernels import run
         from trustgraph.inference import flow_kernel, flow_places
 
+        trust, distrust = ((*side.rows.arrays, side.totals) for side in self.sides)
+        rules = (self._gains, self._floors, 1 - self.settings.stop_probability, self.names)
+        size, edges = len(trust[0]), len(trust[1])
         try:
             scratch, vouchers = self._spare.pop()
         except IndexError:
-            scratch = flow_kernel.new_scratch(self.graph.size, len(self._gains))
-            vouchers = flow_places.new_vouchers(self.graph.size, self.graph.trust.nnz)
+            scratch = None
+        if scratch is None or len(scratch.role) < size or len(vouchers.giver) <= edges:
+            # With room, as an amended flow inherits it.
+            scratch = flow_kernel.new_scratch(size + size // 16, len(self._gains))
+            vouchers = flow_places.new_vouchers(size + size // 16, edges + edges // 2)
         if hasattr(flow_places, name):
-            result = run(getattr(flow_places, name), *self._arrays, scratch, vouchers, *arguments)
+            result = run(getattr(flow_places, name), trust, distrust, rules, scratch, vouchers, *arguments)
         else:
-            result = run(getattr(flow_kernel, name), *self._arrays, scratch, *arguments)
+            result = run(getattr(flow_kernel, name), trust, distrust, rules, scratch, *arguments)
         self._spare.append((scratch, vouchers))
         return result
 
     def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         trust, distrust = (side[:, [target]].toarray().ravel() for side in (self.graph.trust, self.graph.distrust))
-        totals = (np.where(total > 0, total, 1) for total in (self._totals, self._arrays[1][3]))
+        totals = (np.where(total > 0, total, 1) for total in divisors(self.graph))
         return trust / next(totals) * self._totals[source], distrust / next(totals) * self._totals[source]
 
     @cached_property
-    def _arrays(self) -> tuple[Any, Any, Any]:
-        trust, distrust = self.graph.trust, self.graph.distrust
+    def names(self) -> tuple[np.ndarray, np.ndarray]:
+        """The user in each slot, and the slot of each user."""
         # NumPy sorts 16 bits by radix, several times as fast.
-        fans = np.bincount(trust.indices, minlength=self.graph.size).clip(max=2**15).astype(np.uint16)
+        fans = np.bincount(self.graph.trust.indices, minlength=self.graph.size).clip(max=2**15).astype(np.uint16)
         users = np.argsort(~fans, kind="stable").astype(np.uint32)
         slots = np.empty_like(users)
         slots[users] = np.arange(len(users))
+        return users, slots
 
-        def by_slot(side: csr_array, totals: np.ndarray) -> tuple[np.ndarray, ...]:
-            return (
-                side.indptr.astype(np.uint32),
-                slots[side.indices],
-                np.ascontiguousarray(side.data, np.float64),
-                totals,
-            )
+    @cached_property
+    def sides(self) -> tuple[Side, Side]:
+        users, slots = self.names
 
-        rules = (self._gains, self._floors, 1 - self.settings.stop_probability, (users, slots))
-        return by_slot(trust, self._totals), by_slot(distrust, self._totals + distrust.sum(axis=1)), rules
+        def by_slot(side: csr_array, totals: np.ndarray) -> Side:
+            rows = RowStore.of(side.indptr, slots[side.indices], np.ascontiguousarray(side.data, np.float64))
+            return Side(replace(rows, spans=rows.spans[users]), totals[users])
+
+        trust, distrust = map(by_slot, (self.graph.trust, self.graph.distrust), divisors(self.graph))
+        return trust, distrust
+
+
+def divisors(graph: SignedGraph) -> tuple[np.ndarray, np.ndarray]:
+    """What each user's weights of trust are divided by, and those of distrust."""
+    return graph.totals, graph.totals + graph.distrust.sum(axis=1)

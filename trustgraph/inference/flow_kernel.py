@@ -2,7 +2,7 @@
 
 A flow's time goes to fetching its targets' sums from memory. So those are kept by *slot*, with the most trusted users
 first, where they share the cache. `names` is (the user in each slot, the slot of each user). `trust` and `distrust`
-are (starts, the targets' slots, weights, totals), by user, where `totals` is what a user's weights are divided by.
+are (spans, the targets' slots, weights, totals), by slot, where `totals` is what a user's weights are divided by.
 `rules` is (gains, floors, 1 − ξ, names), with one gain and one floor for each step.
 """
 
@@ -67,14 +67,15 @@ def is_opposed(sums: np.ndarray, against: np.ndarray, slot: int) -> bool:
 @compiled(fastmath={"nnan", "nsz"})
 def flow(trust: Arrays, distrust: Arrays, rules: Arrays, source: int, scratch: Scratch) -> None:
     """Flow from one source. The caller must `clear` it."""
-    starts, targets, weights, totals = trust
+    spans, targets, weights, totals = trust
     gains, floors, survival, (users, slots) = rules
     sums, against, role, last_step, reached, reached_ends, expanded, masses, walks, ends = scratch
-    role[slots[source]], queued, count = KNOWN, 0, np.uint64(0)
-    for edge in range(distrust[0][source], distrust[0][source + 1]):
+    origin = slots[source]
+    role[origin], queued, count = KNOWN, 0, np.uint64(0)
+    for edge in range(distrust[0][origin, 0], distrust[0][origin, 1]):
         role[distrust[1][edge]] = KNOWN
-    for edge in range(starts[source], starts[source + 1]):
-        friend, share = targets[edge], weights[edge] / totals[source]
+    for edge in range(spans[origin, 0], spans[origin, 1]):
+        friend, share = targets[edge], weights[edge] / totals[origin]
         if role[friend] != KNOWN:
             role[friend], expanded[queued], masses[queued], walks[queued] = KNOWN, friend, share, share
             queued += 1
@@ -82,17 +83,17 @@ def flow(trust: Arrays, distrust: Arrays, rules: Arrays, source: int, scratch: S
     ends[1], lasts = queued, np.zeros(len(gains) + 1)
 
     for step in range(1, len(gains) + 1):
-        gain, floor = gains[step - 1] * totals[source], floors[step] if step < len(gains) else np.inf
+        gain, floor = gains[step - 1] * totals[origin], floors[step] if step < len(gains) else np.inf
         lasts[step - 1], lasts[step] = 0, 1
         for at in range(ends[step - 1], ends[step]):
-            user = users[expanded[at]]
-            for edge in range(distrust[0][user], distrust[0][user + 1]):
+            user = expanded[at]
+            for edge in range(distrust[0][user, 0], distrust[0][user, 1]):
                 against[distrust[1][edge]] += gain * masses[at] * (distrust[2][edge] / distrust[3][user])
             if totals[user] == 0:
                 continue
             total = max(totals[user], LEAST_TOTAL)
-            mass, walk, name = masses[at] / total, walks[at] * survival / total, _LOW - whole(user)
-            for edge in range(starts[user], starts[user + 1]):
+            mass, walk, name = masses[at] / total, walks[at] * survival / total, _LOW - whole(users[user])
+            for edge in range(spans[user, 0], spans[user, 1]):
                 target, arriving, strength = targets[edge], mass * weights[edge], walk * weights[edge]
                 # Written without branches: whether a target is new is a coin toss to the processor.
                 seen = last_step[target]
@@ -120,15 +121,15 @@ def flow(trust: Arrays, distrust: Arrays, rules: Arrays, source: int, scratch: S
 
 @compiled
 def clear(trust: Arrays, distrust: Arrays, rules: Arrays, source: int, scratch: Scratch) -> None:
-    (sums, against, role, last_step), (users, slots) = scratch[:4], rules[3]
+    (sums, against, role, last_step), origin = scratch[:4], rules[3][1][source]
     for slot in scratch.reached[: scratch.reached_ends[-1]]:
         sums[slot, WEIGHT], sums[slot, CLAIM], last_step[slot], role[slot] = 0.0, 0.0, 0, STRANGER
     for slot in scratch.expanded[: scratch.ends[-1]]:
-        for edge in range(distrust[0][users[slot]], distrust[0][users[slot] + 1]):
+        for edge in range(distrust[0][slot, 0], distrust[0][slot, 1]):
             against[distrust[1][edge]] = 0.0
-    role[slots[source]] = STRANGER
-    for starts, stated in (trust[:2], distrust[:2]):
-        for edge in range(starts[source], starts[source + 1]):
+    role[origin] = STRANGER
+    for spans, stated in (trust[:2], distrust[:2]):
+        for edge in range(spans[origin, 0], spans[origin, 1]):
             role[stated[edge]] = STRANGER
 
 

@@ -108,9 +108,9 @@ def _full_above(above: np.ndarray, room: np.ndarray, taken: np.ndarray, voucher:
 
 
 @compiled(fastmath={"nnan", "nsz"})
-def _give(trust: Arrays, users: np.ndarray, scratch: Scratch, vouchers: Vouchers, count: int) -> None:
+def _give(trust: Arrays, scratch: Scratch, vouchers: Vouchers, count: int) -> None:
     """List each target's gifts from the vouchers who still count, and add up its support."""
-    (starts, targets, weights, totals), sums = trust, scratch.sums
+    (spans, targets, weights, totals), sums = trust, scratch.sums
     _, slot_of, visits, above, room, taken, _, _, _, giver, root, earlier = vouchers
     for slot in scratch.reached[: scratch.reached_ends[-1]]:
         sums[slot, SUPPORT], sums[slot, LAST_GIFT] = 0.0, 0.0
@@ -118,10 +118,10 @@ def _give(trust: Arrays, users: np.ndarray, scratch: Scratch, vouchers: Vouchers
     for voucher in range(1, count + 1):
         if _full_above(above, room, taken, voucher):
             continue
-        user = users[slot_of[voucher]]
+        user = slot_of[voucher]
         # Three roots, as the gift itself may be too small for a float.
         unit = np.sqrt(visits[voucher]) / np.sqrt(max(totals[user], LEAST_TOTAL))
-        for edge in range(starts[user], starts[user + 1]):
+        for edge in range(spans[user, 0], spans[user, 1]):
             target, amount = targets[edge], unit * np.sqrt(weights[edge])
             gift += 1
             giver[gift], root[gift], earlier[gift] = voucher, amount, whole(sums[target, LAST_GIFT])
@@ -206,7 +206,7 @@ def _admit(
     count, most = _enlist(rules, scratch, vouchers, top_k), top_k + top_k // 2
     admitted, filled = np.empty(min(top_k, len(users)), np.int64), 0
     while True:
-        _give(trust, users, scratch, vouchers, count)
+        _give(trust, scratch, vouchers, count)
         queue = _contenders(scratch, users, whole(SUPPORT), most, min_weight)
         ranks = [(-rank_key(sums[reached[place], SUPPORT]), whole(users[reached[place]])) for place in queue]
         head, last = 0, ranks[-1] if len(queue) == most else (np.inf, whole(0))
@@ -280,7 +280,7 @@ def full_sponsor(
     waiting = scratch.reached[_contenders(scratch, users, whole(WEIGHT), whole(0), min_weight)]
     taken, gift, largest, blamed = vouchers.taken.copy(), whole(0), 0.0, 0
     if top_k and (waiting == slot).any():
-        _give(trust, users, scratch, vouchers, _enlist(rules, scratch, vouchers, top_k))
+        _give(trust, scratch, vouchers, _enlist(rules, scratch, vouchers, top_k))
         gift = whole(scratch.sums[slot, LAST_GIFT]) * (scratch.sums[slot, SUPPORT] >= needed * TIE_MARGIN)
     while gift:
         full = _full_above(vouchers.above, vouchers.room, taken, vouchers.giver[gift])

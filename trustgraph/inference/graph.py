@@ -80,6 +80,10 @@ class SignedGraph:
         """All the trust that each user gave."""
         return self.trust.sum(axis=1) + self.dropped
 
+    def shares(self) -> csr_array:
+        """Each trust statement's share of all that its speaker gave."""
+        return with_values(self.trust, self.trust.data / np.repeat(self.totals, np.diff(self.trust.indptr)))
+
     @property
     def size(self) -> int:
         return int(self.trust.shape[0])
@@ -87,6 +91,20 @@ class SignedGraph:
     def sources(self) -> np.ndarray:
         """The users who trust somebody: nobody else can get an inferred edge."""
         return np.flatnonzero(np.diff(self.trust.indptr))
+
+
+@dataclass(frozen=True, eq=False)
+class Amendment:
+    """New statements for some users of a larger graph, which then has `size` users.
+
+    `graph` holds all that its ascending `speakers` now say, and nothing else. `places` has the position in the larger
+    graph for each of its users.
+    """
+
+    graph: SignedGraph
+    speakers: np.ndarray
+    places: np.ndarray
+    size: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,13 +120,23 @@ class Evidence:
     quota: tuple[int, int] | None = None
 
 
-class Method(Protocol):
-    """A way to infer trust, made from a `SignedGraph` and `InferenceSettings`. Threads may share one."""
+class Inferring(Protocol):
+    """What a refresh needs of a method."""
 
     max_hops: int
 
     def edges(self, sources: np.ndarray) -> InferredEdges:
         """The edges that these sources keep, in the order of `sources`, and best first within each."""
+
+    def reach(self, users: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """By source, about how much of its trust moves when these shares of some users' statements change.
+
+        It is positive for every source whose edges can depend on those users' statements.
+        """
+
+
+class Method(Inferring, Protocol):
+    """A way to infer trust, made from a `SignedGraph` and `InferenceSettings`. Threads may share one."""
 
     def pairs(self, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:
         """Weight, hops and opposition of each pair, before any filter or cut; 0 where there is none.
@@ -119,9 +147,6 @@ class Method(Protocol):
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
         """Who vouches for the target and who objects, and at most `paths` of the strongest paths."""
 
-    def affected(self, changed: np.ndarray) -> np.ndarray:
-        """A mask over users that covers every source whose edges can depend on the masked users' statements."""
-
     def cypher_parameters(self) -> dict[str, Any]:
         """What this method's Cypher needs to know besides the settings."""
 
@@ -130,6 +155,11 @@ class Method(Protocol):
 
     def halted(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Pairs of a source and a user who passes none of its trust on, because its circle opposes that user."""
+
+
+def affected(method: Method, changed: np.ndarray) -> np.ndarray:
+    """A mask over users that covers every source whose edges can depend on the masked users' statements."""
+    return method.reach(np.flatnonzero(changed), np.ones(np.count_nonzero(changed))) > 0
 
 
 def visit_bounds(graph: SignedGraph, max_hops: int) -> np.ndarray:

@@ -69,10 +69,10 @@ class Influence:
             paths=[(backing, weight)] if backing and paths else [],
         )
 
-    def affected(self, changed: np.ndarray) -> np.ndarray:
+    def reach(self, users: np.ndarray, shares: np.ndarray) -> np.ndarray:
         # A removed edge lowers the in-degree of a user whom the new graph can't name, and may move the largest
         # in-degree or d_max, which every score reads.
-        return np.full(self.graph.size, changed.any())
+        return np.full(self.graph.size, float(len(users) > 0))
 
     def expanded(self, source: int) -> np.ndarray:
         return np.arange(self.graph.size)

@@ -16,7 +16,7 @@ from trustgraph.core.progress import task
 from trustgraph.core.settings import InferenceSettings, SettingChanges
 from trustgraph.core.sparse import csr_from
 from trustgraph.core.threads import pieces, threaded
-from trustgraph.inference.graph import InferredEdges, Method, SignedGraph
+from trustgraph.inference.graph import InferredEdges, Inferring, Method, SignedGraph
 
 BATCH_EDGES = 20_000
 MAX_EDGES = 100_000_000
@@ -27,9 +27,9 @@ def method_for(graph: SignedGraph, settings: InferenceSettings) -> Method:
     return resolve_name(METHODS[settings.method].implementation)(graph.faded(settings.half_life).in_force, settings)
 
 
-def most_edges(graph: SignedGraph, settings: InferenceSettings) -> int:
+def most_edges(users: int, settings: InferenceSettings) -> int:
     """The most edges that one source can keep."""
-    return min(settings.top_k or graph.size, graph.size)
+    return min(settings.top_k or users, users)
 
 
 def batches(sources: np.ndarray, costs: np.ndarray | int, budget: int = BATCH_EDGES) -> list[np.ndarray]:
@@ -39,13 +39,13 @@ def batches(sources: np.ndarray, costs: np.ndarray | int, budget: int = BATCH_ED
 
 
 def edges_by_batch(
-    method: Method, jobs: Sequence[np.ndarray], scheduler: str | None = None
+    method: Inferring, jobs: Sequence[np.ndarray], scheduler: str | None = None
 ) -> Generator[InferredEdges, None, None]:
     """Each batch's edges, in order, computed ahead of the reader in threads or on a Dask cluster."""
     yield from spread(_edges_of, method, jobs, scheduler)
 
 
-def _edges_of(method: Method, sources: np.ndarray) -> InferredEdges:
+def _edges_of(method: Inferring, sources: np.ndarray) -> InferredEdges:
     return method.edges(sources)
 
 
@@ -54,7 +54,7 @@ def infer_edges(
 ) -> InferredEdges:
     """The inferred edges of these sources, or of all."""
     sources = graph.sources() if sources is None else sources
-    jobs, parts = batches(sources, most_edges(graph, settings)), []
+    jobs, parts = batches(sources, most_edges(graph.size, settings)), []
     with task("Inferring trust", len(sources)) as advance:
         for job, edges in zip(jobs, edges_by_batch(method_for(graph, settings), jobs, scheduler), strict=True):
             parts.append(edges)
@@ -69,15 +69,12 @@ def pair_values(method: Method, sources: np.ndarray, targets: np.ndarray) -> Inf
     return InferredEdges.joined(list(parts))[np.argsort(order)]
 
 
-def refuse_too_many_edges(
-    graph: SignedGraph, settings: InferenceSettings, limit: int = MAX_EDGES, sources: np.ndarray | None = None
-) -> None:
-    """Raise `LimitError` if a sample of sources shows that the edges of these, or of all, would pass the limit."""
-    sources = graph.sources() if sources is None else sources
-    if len(sources) * most_edges(graph, settings) <= limit:
+def refuse_too_many_edges(method: Inferring, sources: np.ndarray, most: int, limit: int) -> None:
+    """Raise `LimitError` if a sample shows that these sources, with at `most` so many edges each, would pass it."""
+    if len(sources) * most <= limit:
         return
     sample = np.random.default_rng(0).permutation(sources)[:_SAMPLE]
-    found = sum(map(len, edges_by_batch(method_for(graph, settings), batches(sample, most_edges(graph, settings)))))
+    found = sum(map(len, edges_by_batch(method, batches(sample, most))))
     expected = round(found * len(sources) / len(sample))
     if expected > limit:
         raise LimitError(
@@ -95,7 +92,8 @@ def with_inferred(
     """The same matrices with `inferred` computed from `trust` and `distrust`, with no database."""
     settings = (settings or data.settings or InferenceSettings()).updated(**changes)
     graph = SignedGraph.of(data)
-    refuse_too_many_edges(graph, settings, checked("max_edges", max_edges, Count))
+    limit = checked("max_edges", max_edges, Count)
+    refuse_too_many_edges(method_for(graph, settings), graph.sources(), most_edges(graph.size, settings), limit)
     edges = infer_edges(graph, settings)
     inferred = csr_from(edges.source, edges.target, edges.weight, data.trust.shape)
     return replace(data, inferred=inferred, settings=settings)

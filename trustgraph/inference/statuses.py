@@ -46,7 +46,7 @@ def pair_statuses(
     """Status, weight, opposition and hops for each pair. Hops are 0 where there is no weight."""
     values = pair_values(method, sources, targets)
     stated, distrusted = cells_at(graph.trust, sources, targets), cells_at(graph.distrust, sources, targets) > 0
-    jobs = batches(np.unique(sources[values.weight > 0]), most_edges(graph, settings))
+    jobs = batches(np.unique(sources[values.weight > 0]), most_edges(graph.size, settings))
     keys, kept = pd.Index(pair_keys(sources, targets)), np.zeros(len(sources), bool)
     for edges in edges_by_batch(method, jobs):
         kept |= keys.isin(pair_keys(edges.source, edges.target))

@@ -8,6 +8,7 @@ A source costs one visit to each edge of each user that it expands.
 """
 
 import sys
+from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
 from itertools import pairwise
@@ -17,13 +18,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import row_cells, row_of_cells, with_values
+from trustgraph.core.sparse import row_cells
 from trustgraph.inference.graph import Evidence, InferredEdges, SignedGraph
 from trustgraph.inference.paths import strongest_paths
 from trustgraph.inference.slack import LEAST_TOTAL, SLACK
 
-# More groups of changed users find fewer sources to redo, and each takes a pass over the graph for each step.
+# More groups of changed users find fewer sources to redo, and each takes a walk of its own.
 _GROUPS = 16
+# Of the least mass that expands a user.
+_FAINT = 0.02
+StepBack = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Walk:
@@ -70,16 +74,31 @@ class Walk:
     def halted(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return sources[:0], sources[:0]
 
-    def affected(self, changed: np.ndarray) -> np.ndarray:
-        # Old and new walks agree until they first expand a changed user, so the new graph is all that is needed.
-        # This pass is unpruned, and adds up a group's users, so it can only overstate the mass that arrives at one.
-        affected, users = changed.copy(), np.flatnonzero(changed)
-        for group in np.array_split(users, np.clip(len(users), 1, _GROUPS)):
-            arriving = np.bincount(group, minlength=len(changed)).astype(np.float64)
-            for floor in self._floors:
-                arriving = self._transitions @ arriving
-                affected |= arriving >= floor * (1 - SLACK)
-        return affected
+    def reach(self, users: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        return self.reach_by(self.step_back, self.graph.size, users, shares)
+
+    def reach_by(self, step_back: StepBack, size: int, users: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """Old and new walks agree until they first expand a changed user, so the new graph is all that is needed.
+
+        Walks that run backwards from a group of users find the mass that arrives at them. Leaving out the faint
+        masses keeps that near the group, and understates the next step's by no more than they are.
+        """
+        impact, order = np.zeros(size), np.argsort(shares)
+        faint = _FAINT * self._floors[1:].min(initial=1)
+        for group in np.array_split(order, min(len(users), _GROUPS)) if len(users) else ():
+            near, masses, share = users[group], np.ones(len(group)), shares[group].max()
+            for step, (gain, floor) in enumerate(zip(self._gains, self._floors, strict=True)):
+                arriving, least = step_back(near, masses), floor * (1 - SLACK) - step * faint
+                near = np.flatnonzero(arriving >= min(faint, least))
+                masses = arriving[near]
+                expanding = masses >= least
+                impact[near[expanding]] += np.maximum(gain * share * masses[expanding], sys.float_info.min)
+        impact[users] += np.maximum(shares, sys.float_info.min)
+        return impact
+
+    def step_back(self, users: np.ndarray, masses: np.ndarray) -> np.ndarray:
+        """For everyone, their shares of trust in these users, times those users' masses."""
+        return self._trusted_by[users].T @ masses
 
     def cypher_parameters(self) -> dict[str, Any]:
         return {"least_total": LEAST_TOTAL}
@@ -100,8 +119,11 @@ class Walk:
 
     @cached_property
     def _transitions(self) -> csr_array:
-        trust = self.graph.trust
-        return with_values(trust, trust.data / self._totals[row_of_cells(trust)])
+        return self.graph.shares()
+
+    @cached_property
+    def _trusted_by(self) -> csr_array:
+        return self.graph.shares().T.tocsr()
 
     @cached_property
     def _arrays(self) -> tuple[Any, Any, Any]:

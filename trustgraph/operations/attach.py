@@ -11,7 +11,7 @@ from trustgraph.store.columns import count_links, count_nodes
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
 from trustgraph.store.queries import LINKS
-from trustgraph.store.state import Store, set_state
+from trustgraph.store.state import Store, set_mapping
 
 _LINKS = ("trust", "distrust", "ratings", "events")
 _NAMES_SHOWN = 30
@@ -30,7 +30,7 @@ def attach(store: Store, names: dict[str, str | None], wait: float) -> AttachRep
             if report.matched[f"{kind}s"]:
                 key = repr([getattr(report.mapping, f"{kind}_{part}") for part in ("label", "id")])
                 trial.index_ids(kind, f"trustgraph_{kind}_{hashlib.sha256(key.encode()).hexdigest()[:8]}")
-        lease.write(lambda tx: set_state(tx, mapping=report.mapping))
+        lease.write(lambda tx: set_mapping(tx, report.mapping))
     return report
 
 
@@ -39,7 +39,7 @@ def detach(store: Store, wait: float) -> None:
     if not store.attached:
         raise InputError("This graph isn't attached.")
     with hold_lease(store, wait) as lease:
-        lease.write(lambda tx: set_state(tx, mapping=None))
+        lease.write(lambda tx: set_mapping(tx, None))
 
 
 def _checked(tx: Transaction, given: set[str]) -> AttachReport:

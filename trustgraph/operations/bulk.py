@@ -19,17 +19,17 @@ from trustgraph.store.state import Store
 LEAST_ROWS = 1_000_000
 
 
-def imported(store: Store, server: EmbeddedServer | None, rows: Rows) -> bool:
+def imported(store: Store, server: EmbeddedServer | None, rows: Rows, by: str | None) -> bool:
     """Whether the rows were many, the embedded database was empty, and it now holds them."""
     count = sum(len(frame) for frame in (rows.statements, rows.ratings, rows.events) if frame is not None)
-    if server is None or count < LEAST_ROWS or not server._fill_if_empty(partial(_write_files, rows)):
+    if server is None or count < LEAST_ROWS or not server._fill_if_empty(partial(_write_files, rows, by)):
         return False
     store.gateway.forget_writes()
-    store.again().constrain_ids()
+    store.again().prepare().constrain_ids()
     return True
 
 
-def _write_files(rows: Rows, folder: Path) -> list[str]:
+def _write_files(rows: Rows, by: str | None, folder: Path) -> list[str]:
     """Relationships name their ends by position, so an id is written once, and quoted."""
 
     def option(kind: str, name: str, columns: dict[str, pa.Array | np.ndarray]) -> str:
@@ -38,7 +38,7 @@ def _write_files(rows: Rows, folder: Path) -> list[str]:
             csv.write_csv(pa.table(columns), file, csv.WriteOptions(include_header=False))
         return f"--{kind}={name}={name}.csv"
 
-    options, broken_lines = [], False
+    options, broken_lines = [], bool({"\n", "\r"} & set(by or ""))
     for label, ids in (("User", rows.users), ("Item", rows.items)):
         if len(ids):
             columns = {f":ID({label})": np.arange(len(ids)), "id:string": pa.array(ids, pa.large_string())}
@@ -51,7 +51,9 @@ def _write_files(rows: Rows, folder: Path) -> list[str]:
         ("INTERACTED", rows.events, "Item", "count:long", 0),
     ):
         if frame is not None and len(frame := frame[frame.iloc[:, 2] * sign > 0] if sign else frame):
-            options.append(option("relationships", name, _columns(frame, target, value, sign or 1)))
+            stamp = {"trustgraph_arrived:double": now(), "trustgraph_by:string": by} if sign else {}
+            stamps = {key: pa.repeat(same, len(frame)) for key, same in stamp.items() if same}
+            options.append(option("relationships", name, _columns(frame, target, value, sign or 1) | stamps))
     # That option makes the importer read in one thread.
     return [*options, f"--multiline-fields={str(broken_lines).lower()}"]
 

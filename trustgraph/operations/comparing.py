@@ -7,10 +7,13 @@ import pandas as pd
 
 from trustgraph.core.reports import PairChanges
 from trustgraph.core.sparse import pair_keys
+from trustgraph.store import replays
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.links import LINK_KINDS, EarlyNotes, Pairs, needed_writes, read_early_notes
+from trustgraph.store.links import early_by_ids, needed_writes, read_early
 from trustgraph.store.nodes import Nodes, read_nodes
+from trustgraph.store.pairs import LINK_KINDS, EarlyNotes, Pairs
+from trustgraph.store.state import Store
 
 # A sync that would remove more than one row, and more than this share of a kind, is taken for a cut or wrong file.
 MOST_REMOVED = 0.1
@@ -37,7 +40,8 @@ class StoredPairs:
             links = read_links(tx, link_kind, dated=dated)
             source, target = users.find(links.source), targets.find(links.target)
             parts[link_kind] = replace(links, source=source, target=target)[(source >= 0) & (target >= 0)]
-        return cls(kind, users, targets, parts, read_early_notes(tx, kind, users, targets) if dated else {})
+        notes = early_by_ids(read_early(tx, kind, users.numbers.tolist()), users, targets) if dated else {}
+        return cls(kind, users, targets, parts, notes)
 
     def absent(self, given: Pairs, link_kinds: tuple[str, ...], owner: str | None = None) -> tuple[Pairs, Shares]:
         """Removals for the pairs that `given` lacks, and their numbers. With an `owner`, only of that user's pairs."""
@@ -54,7 +58,7 @@ class StoredPairs:
         nothing = np.full(len(pairs), np.nan)
         return Pairs(self.kind, *ends, nothing, nothing, only=link_kinds), shares
 
-    def changes(self, given: Pairs) -> PairChanges:
+    def changes(self, tx: Transaction, store: Store, given: Pairs) -> PairChanges:
         """What writing these pairs would do."""
         keys, stored = self._keys(given), {}
         known = np.flatnonzero(keys >= 0)
@@ -62,7 +66,13 @@ class StoredPairs:
             links = self.links[link_kind]
             at = pd.Index(keys[known]).get_indexer(pair_keys(links.source, links.target))
             stored[link_kind] = known[at[at >= 0]], links[at >= 0]
-        return needed_writes(given, stored, given.notes_among(self.notes)).changes
+        ends = (
+            np.append(nodes.numbers, -1)[nodes.index.find(ids)]
+            for nodes, ids in ((self.users, given.sources), (self.targets, given.targets))
+        )
+        forgotten = replays.names_forgotten(given, replays.forgotten_ends(tx, store.secret, given))
+        before = replays.Precedents.of(given, replays.read_past_of(tx, self.kind, *ends), forgotten)
+        return PairChanges.of(needed_writes(given, stored, given.notes_among(self.notes), before).outcomes)
 
     def _keys(self, pairs: Pairs) -> np.ndarray:
         sources, targets = self.users.index.find(pairs.sources), self.targets.index.find(pairs.targets)

@@ -8,6 +8,7 @@ from typing import Any
 from trustgraph.core.errors import InputError
 from trustgraph.server import EmbeddedServer
 from trustgraph.server.folder import FOLDER_NAME
+from trustgraph.store import trigger
 from trustgraph.store.gateway import Gateway
 from trustgraph.store.state import Store
 
@@ -49,6 +50,10 @@ def open_connection(uri: str | None, auth: Any, database: str | None, driver: An
         gateway.close()
         raise
     return Connection(gateway, f"{database} at {name or address}" if database else name or address, above, server)
+
+
+def set_trigger(store: Store, installed: bool) -> None:
+    trigger.set_trigger(store, installed)
 
 
 def folder_above() -> Path | None:

@@ -1,5 +1,6 @@
 """The graph as tables and as GraphML."""
 
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -15,21 +16,25 @@ from trustgraph.core.reports import ExportReport
 from trustgraph.core.sparse import pair_keys, row_of_cells
 from trustgraph.files import write_graphml, write_table
 from trustgraph.inference.methods import batches
-from trustgraph.operations.matrices import matrices
+from trustgraph.operations.refresh.status import pending
+from trustgraph.replica.follower import Follower
 from trustgraph.store.columns import page_size
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.inferred import read_inferred
-from trustgraph.store.ledger import read_ledger
-from trustgraph.store.state import Store
+from trustgraph.store.nodes import Nodes
+
+log = logging.getLogger(__name__)
 
 _TABLE_ENDINGS = (".csv", ".csv.gz", ".parquet")
 
 
-def export(store: Store, files: dict[str, str | Path | None], overwrite: bool) -> ExportReport:
+def export(follower: Follower, files: dict[str, str | Path | None], overwrite: bool) -> ExportReport:
     """`files` has a path for any of edges, inferred, ratings, events and graphml."""
     paths = {name: Path(path) for name, path in files.items() if path is not None}
     _check(paths, overwrite)
-    data = matrices(store)
+    now, stale = follower.current(lists=True), False
+    store, data = now.store, now.replica.matrices()
+    now.replica.faults.warn()
     # Distrust comes last, so that it wins when a pair that was given both signs by hand is loaded again.
     signs = [_frame(data, sign, data.users, "source", "target", "weight") for sign in ("trust", "distrust")]
     signs[1]["weight"] *= -1
@@ -41,7 +46,9 @@ def export(store: Store, files: dict[str, str | Path | None], overwrite: bool) -
     }
     tables = {name: table.drop(columns=[] if table["time"].notna().any() else "time") for name, table in tables.items()}
     if paths.keys() & {"inferred", "graphml"}:
-        tables["inferred"] = store.ask(lambda tx: _inferred(tx, data))
+        tables["inferred"] = store.ask(lambda tx: _inferred(tx, now.replica.users, data))
+        if stale := store.settings is not None and not pending(now).is_empty:
+            log.warning("The inferred edges are stale: run `refresh`, and export them again.")
     written = {}
     for name, path in paths.items():
         with task(f"Writing {path}"):
@@ -52,7 +59,7 @@ def export(store: Store, files: dict[str, str | Path | None], overwrite: bool) -
             else:
                 write_table(tables[name], path)
         written[str(path)] = len(tables[name]) if name in tables else sum(map(len, tables.values()))
-    return ExportReport(written)
+    return ExportReport(written, stale)
 
 
 def _check(paths: dict[str, Path], overwrite: bool) -> None:
@@ -73,15 +80,12 @@ def _frame(data: Matrices, kind: str, columns: IdIndex, *names: str) -> pd.DataF
     return pd.DataFrame(dict(zip(names, cells, strict=True)) | {"time": to_datetimes(data.times_of(kind))})
 
 
-def _inferred(tx: Transaction, data: Matrices) -> pd.DataFrame:
+def _inferred(tx: Transaction, users: Nodes, data: Matrices) -> pd.DataFrame:
     """The edges that `data.inferred` has, with their hops and opposition."""
-    users, ledger = read_ledger(tx)
-    sources = np.flatnonzero(ledger.stored)
-    edges = InferredEdges.joined(
-        [read_inferred(tx, users, page)[0] for page in batches(sources, ledger.stored[sources], page_size(tx))]
-    )
-    position = np.append(data.users.find(users.index.ids), -1)
-    keys = pair_keys(position[edges.source], position[edges.target])
+    counts = np.diff(data.inferred.indptr)
+    pages = batches(np.flatnonzero(counts), counts[counts > 0], page_size(tx))
+    edges = InferredEdges.joined([read_inferred(tx, users, page)[0] for page in pages])
+    keys = pair_keys(edges.source, edges.target)
     edges = edges[pd.Index(keys).isin(pair_keys(row_of_cells(data.inferred), data.inferred.indices))]
     edges = edges[np.lexsort((edges.target, -edges.weight, edges.source))]
     ends = {"source": users.index.ids[edges.source], "target": users.index.ids[edges.target]}

@@ -10,9 +10,9 @@ from trustgraph.core.ids import NOT_TEXT, Id, as_id, as_text
 from trustgraph.core.reports import ForgetReport
 from trustgraph.inference.methods import BATCH_EDGES
 from trustgraph.operations.model_file import forget_in_model
+from trustgraph.store.forgotten import note_forgotten
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
-from trustgraph.store.ledger import set_marks
 from trustgraph.store.nodes import find_users, spelled
 from trustgraph.store.state import Store
 
@@ -46,11 +46,10 @@ def _forget_in_graph(store: Store, user: str, wait: float) -> ForgetReport:
 
     def remove_some(tx: Transaction) -> tuple[Counter[str], bool | None]:
         """The edges removed, and whether the node went, or None if there is more to do."""
-        tx.rows("forget_lock", user=stored)
+        if (node := tx.one("forget_lock", user=stored)) and owned:
+            note_forgotten(tx, lease.store.secret, user, node["banned"])
         rows = tx.rows("forget_edges", user=stored, owned=owned, most=BATCH_EDGES)
-        speakers = {source for row in rows if row["type"] in ("TRUST", "DISTRUST") for source in row["sources"]}
-        if lease.store.settings and speakers:
-            set_marks(tx, sorted(speakers))
+        tx.note(everything=True)
         some = Counter({row["type"]: row["removed"] for row in rows})
         if some.total() == BATCH_EDGES:
             return some, None
@@ -65,6 +64,8 @@ def _forget_in_graph(store: Store, user: str, wait: float) -> ForgetReport:
     with hold_lease(store, wait) as lease:
         # The graph may have been attached while we waited.
         stored, owned = lease.store.mapping.stored_ids([user])[0], not lease.store.attached
+        if owned:
+            lease.store.index_forgotten()
         while deleted is None:
             try:
                 some, deleted = lease.write(remove_some, BATCH_EDGES)
@@ -86,6 +87,8 @@ def _remains(store: Store, deleted: bool) -> list[str]:
         places = [f"their id in the files of another application's index {name}" for name in _other_indexes(store)]
     return [
         *places,
+        *["a keyed digest of their id, with the time and any ban, by which replays are refused"] * (not store.attached),
+        "their id, wherever you gave it as the author or in the reason of an edit about others",
         "what items' factors in a model learned from their ratings, until the next `train`",
         "traces in Neo4j's freed records, index files and transaction log "
         "(a new `trustgraph server backup` leaves them out, and restoring it clears them)",

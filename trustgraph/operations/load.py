@@ -1,32 +1,31 @@
-"""Loads and edits. The whole input is checked before the first write."""
+"""Loads. The whole input is checked before the first write."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.dates import When, to_seconds
+from trustgraph.core.dates import to_seconds
 from trustgraph.core.errors import InputError
-from trustgraph.core.ids import Id, as_id
 from trustgraph.core.progress import task
+from trustgraph.core.remarks import author
 from trustgraph.core.reports import LoadReport, PairChanges
-from trustgraph.core.tables.rows import MAX_WEIGHT, RowCounts, Rows
-from trustgraph.core.tables.times import one_time
+from trustgraph.core.tables.rows import RowCounts, Rows
 from trustgraph.core.threads import pieces, threaded
 from trustgraph.files import read_rows
 from trustgraph.operations.bulk import imported
 from trustgraph.operations.comparing import Shares, StoredPairs, in_words, too_many_removed
 from trustgraph.server import EmbeddedServer
 from trustgraph.store.columns import count_links
+from trustgraph.store.forgotten import read_forgotten
 from trustgraph.store.gateway import Transaction, in_halves
-from trustgraph.store.links import LINK_KINDS, Pairs, make_nodes, write_pairs
+from trustgraph.store.links import make_nodes, write_pairs
 from trustgraph.store.nodes import spelled
+from trustgraph.store.pairs import LINK_KINDS, Pairs
 from trustgraph.store.state import Store
 
 BATCH_ROWS = 50_000
@@ -57,17 +56,23 @@ def read_inputs(inputs: dict[str, Any], sync: bool) -> tuple[Rows, list[str]]:
 
 
 def load_rows(
-    store: Store, server: EmbeddedServer | None, rows: Rows, synced: str | Iterable[str], force: bool, dry_run: bool
+    store: Store,
+    server: EmbeddedServer | None,
+    rows: Rows,
+    synced: str | Iterable[str],
+    force: bool,
+    dry_run: bool,
+    by: str | None,
 ) -> LoadReport:
     store.refuse_if_attached()
-    load = _planned(store, rows, synced, force)
+    by, load = author(by), _planned(store, rows, synced, force)
     if dry_run:
-        return _preview(rows, *store.read(partial(_would_change, load=load)), load.refusal)
+        return _preview(rows, *store.read(partial(_would_change, store=store, load=load)), load.refusal)
     if load.refusal:
         raise InputError(load.refusal)
-    if imported(store, server, rows):
+    if imported(store, server, rows, by):
         return _report(*_all_new(rows, load.work), rows.counts)
-    return _write(store, load.work, rows.counts, load.ids)
+    return _write(store.prepare(), [replace(pairs, by=by) for pairs in load.work], rows.counts, load.ids)
 
 
 def preview_of_first_load(rows: Rows) -> LoadReport:
@@ -94,51 +99,6 @@ def rows_lacking(store: Store, rows: Rows) -> str:
         else:
             shares |= {name: (store.read(partial(count_links, kind=name)),) * 2 for name in link_kinds}
     return in_words(shares)
-
-
-def state(store: Store, source: Id, target: Id, weight: float, sign: int, time: When) -> LoadReport:
-    """One statement, which replaces the pair's earlier one. Weight 0 retracts, and makes no user."""
-    ids = [as_id(source), as_id(target)]
-    if not _is_number(weight) or not 0 <= weight <= MAX_WEIGHT:
-        raise InputError(f"The weight must be a finite positive number, or 0 to retract, not {weight!r}.")
-    source, target = _as_stored(store, "user", ids)
-    if source == target:
-        nodes = {"user": [source] if weight else []}
-        return _write(store, [_one("statements", source, target, 0, time)[:0]], RowCounts(1, self_loops=1), nodes)
-    return _write(
-        store, [_one("statements", source, target, sign * weight or np.nan, time)], RowCounts(statement_rows=1)
-    )
-
-
-def rate(store: Store, user: Id, item: Id, rating: float, time: When) -> LoadReport:
-    if not _is_number(rating):
-        raise InputError(f"The rating must be a finite number, not {rating!r}.")
-    return _write(store, [_of_item(store, "ratings", user, item, rating, time)], RowCounts(rating_rows=1))
-
-
-def unrate(store: Store, user: Id, item: Id, time: When) -> LoadReport:
-    return _write(store, [_of_item(store, "ratings", user, item, np.nan, time)], RowCounts(rating_rows=1))
-
-
-def interact(store: Store, user: Id, item: Id, time: When) -> LoadReport:
-    """A pair counts as one like however often it happens, so one that is stored keeps its count and its time."""
-    pairs = replace(_of_item(store, "events", user, item, 1, time), keeps=True, overrules=True)
-    return _write(store, [pairs], RowCounts(event_rows=1))
-
-
-def _of_item(store: Store, kind: str, user: Id, item: Id, value: float, time: When) -> Pairs:
-    [user], [item] = _as_stored(store, "user", [as_id(user)]), _as_stored(store, "item", [as_id(item)])
-    return _one(kind, user, item, value, time)
-
-
-def _is_number(value: Any) -> bool:
-    is_real = isinstance(value, Real) and not isinstance(value, bool)
-    return is_real and abs(value) <= sys.float_info.max
-
-
-def _one(kind: str, source: str, target: str, value: float, time: When) -> Pairs:
-    ends = np.array([source], object), np.array([target], object)
-    return Pairs(kind, *ends, np.array([value], np.float64), np.array([one_time(time)]), overrules=time is None)
 
 
 def _as_stored(store: Store, kind: str, ids: Any) -> list[str]:
@@ -194,14 +154,22 @@ def _planned(store: Store, rows: Rows, synced: str | Iterable[str], force: bool)
     return _Load(ids, [pairs for parts in work.values() for pairs in parts], refusal)
 
 
-def _would_change(tx: Transaction, load: _Load) -> tuple[dict[str, PairChanges], Counter[str]]:
+def _would_change(tx: Transaction, store: Store, load: _Load) -> tuple[dict[str, PairChanges], Counter[str]]:
     changes, new = {}, Counter[str]()
     for kind in {pairs.kind: None for pairs in load.work}:
         stored = StoredPairs.read(tx, kind, dated=True)
-        changes[kind] = sum((stored.changes(pairs) for pairs in load.work if pairs.kind == kind), PairChanges())
+        changes[kind] = sum(
+            (stored.changes(tx, store, pairs) for pairs in load.work if pairs.kind == kind), PairChanges()
+        )
         for index in (stored.users.index, stored.targets.index):
-            new[index.kind] = int((index.find(load.ids[index.kind]) < 0).sum())
+            new[index.kind] = int((index.find(_not_forgotten(tx, store, index.kind, load.ids[index.kind])) < 0).sum())
     return changes, new
+
+
+def _not_forgotten(tx: Transaction, store: Store, kind: str, ids: np.ndarray) -> np.ndarray:
+    """A forgotten user is made again only by a row that is written."""
+    gone = read_forgotten(tx, store.secret, ids) if kind == "user" else {}
+    return ids[~pd.Index(ids).isin(gone)] if gone else ids
 
 
 def _preview(rows: Rows, changes: dict[str, PairChanges], new: Counter[str], refusal: str = "") -> LoadReport:
@@ -214,27 +182,26 @@ def _report(changes: dict[str, PairChanges], new: Counter[str], counts: RowCount
     return LoadReport(statements, ratings, events, new["user"], new["item"], counts)
 
 
-def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, Any] | None = None) -> LoadReport:
+def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, np.ndarray]) -> LoadReport:
     """`nodes` has ids by kind to make first, so that batches written side by side never race to make one."""
-    store.refuse_if_attached()
     unique = store.constrain_ids()
     changes, new = {pairs.kind: PairChanges() for pairs in work}, Counter[str]()
 
-    def write(batch: Callable[..., Any], **arguments: Any) -> Any:
+    def write(batch: Callable[[Transaction], Any]) -> Any:
         def in_turn(tx: Transaction) -> Any:
             if not unique:  # Then two writers could each make a node for one id.
                 tx.rows("state_lock")
-            return batch(tx, **arguments)
+            return batch(tx)
 
         return store.write(in_turn)
 
     def write_nodes(kind: str, ids: Any) -> tuple[int, int]:
-        return len(ids), write(make_nodes, kind=kind, ids=ids)[1]
+        return len(ids), write(lambda tx: make_nodes(tx, kind, _not_forgotten(tx, store, kind, ids)))[1]
 
     def write_batch(pairs: Pairs) -> tuple[Any, ...]:
-        return len(pairs), *write(write_pairs, pairs=pairs, mark=store.settings is not None)
+        return len(pairs), *write(lambda tx: write_pairs(tx, store, pairs))
 
-    for kind, ids in (nodes or {}).items():
+    for kind, ids in nodes.items():
         with task(f"Writing {kind}s", len(ids)) as advance:
             for done, made in _in_batches(partial(write_nodes, kind), ids, SESSIONS):
                 new[kind] += made
@@ -244,7 +211,7 @@ def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, 
         sessions = 1 if pairs.kind == "statements" else SESSIONS
         with task(f"Writing {pairs.kind}", len(pairs)) as advance:
             for done, written, users, items in _in_batches(write_batch, pairs, sessions):
-                changes[pairs.kind] += written
+                changes[pairs.kind] += PairChanges.of(written)
                 new.update(user=users, item=items)
                 advance(done)
     return _report(changes, new, counts)

@@ -5,22 +5,23 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from trustgraph.core.checks import checked, whole
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.inference.graph import SIGNS, SignedGraph
+from trustgraph.inference.graph import SIGNS
+from trustgraph.replica.reading import Whole, read_whole
+from trustgraph.replica.replica import Replica
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Faults, Nodes, find_users, matrix_of, read_nodes
-from trustgraph.store.roles import read_roles
+from trustgraph.store.roles import Roles, read_roles
 from trustgraph.store.state import Store
 
 MOST_HOPS = 6
-_TO_USERS, _TO_ITEMS = ("trust", "distrust", "inferred"), ("ratings", "events")
+_TO_ITEMS = ("ratings", "events")
 
 
 def matrices(store: Store, users: Id | Iterable[Any] | None = None, hops: int = 1) -> Matrices:
@@ -35,14 +36,9 @@ def matrices(store: Store, users: Id | Iterable[Any] | None = None, hops: int = 
 
 
 def _whole(tx: Transaction) -> Matrices:
-    return matrices_around(tx, read_nodes(tx, "user"), None)
-
-
-def matrices_around(tx: Transaction, users: Nodes, graph: SignedGraph | None) -> Matrices:
-    """The whole graph. `graph` has the statements, with their times, if this transaction has read them already."""
-    items, kinds = read_nodes(tx, "item"), [kind for kind in _TO_USERS + _TO_ITEMS if not (graph and kind in SIGNS)]
-    links = {kind: read_links(tx, kind, dated=kind != "inferred") for kind in kinds}
-    return replace(_assembled(users, items, links, graph), **read_roles(tx, users, items, whole=True))
+    whole, faults = read_whole(tx, lists=True)
+    faults.warn()
+    return Replica(whole, read_roles(tx), faults).matrices()
 
 
 def _neighbourhood(tx: Transaction, focus: tuple[str, ...], hops: int) -> Matrices:
@@ -60,27 +56,16 @@ def _neighbourhood(tx: Transaction, focus: tuple[str, ...], hops: int) -> Matric
     users = read_nodes(tx, "user", sorted({*expanded, *_targets(links.values())}))
     links |= {kind: read_links(tx, kind, users.numbers.tolist(), dated=True) for kind in _TO_ITEMS}
     items = read_nodes(tx, "item", _targets(links[kind] for kind in _TO_ITEMS))
-    return replace(_assembled(users, items, links), **read_roles(tx, users, items, whole=False))
+    return _assembled(users, items, links, read_roles(tx, [*users.numbers.tolist(), *items.numbers.tolist()]))
 
 
 def _targets(links: Iterable[Links]) -> list[int]:
     return np.unique(np.concatenate([some.target for some in links])).tolist()
 
 
-def _assembled(users: Nodes, items: Nodes, links: dict[str, Links], stated: SignedGraph | None = None) -> Matrices:
-    faults = Faults()
-    found = {sign: getattr(stated, sign) for sign in SIGNS if stated}
-    times = dict(stated.times if stated else {})
-    for kind in list(links):
-        found[kind], times[kind] = matrix_of(
-            links.pop(kind), kind, users, users if kind in _TO_USERS else items, faults
-        )
-    del times["inferred"]
+def _assembled(users: Nodes, items: Nodes, links: dict[str, Links], roles: Roles) -> Matrices:
+    faults, weights, times = Faults(), {}, {}
+    for kind, some in links.items():
+        weights[kind], times[kind] = matrix_of(some, kind, users, items if kind in _TO_ITEMS else users, faults)
     faults.warn()
-    found["inferred"] = _unstated(found["inferred"], found["trust"] + found["distrust"])
-    return Matrices(users.index, items.index, **found, times=times)
-
-
-def _unstated(inferred: csr_array, stated: csr_array) -> csr_array:
-    """A statement overrides an inferred edge at once, before any refresh."""
-    return inferred - inferred.multiply(stated.astype(bool))
+    return Replica(Whole({"user": users, "item": items}, weights, times, {}), roles, faults).matrices()

@@ -15,10 +15,12 @@ from trustgraph.core.methods import METHODS
 from trustgraph.core.reports import Changes
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import method_for
-from trustgraph.operations.explain.staleness import pending_changes
+from trustgraph.inference.differences import differences
+from trustgraph.operations.explain.viewpoint import LocalViewpoint
 from trustgraph.operations.refresh.engines import cypher_parameters
-from trustgraph.operations.refresh.survey import read_graph
+from trustgraph.replica.follower import Follower
 from trustgraph.store.cypher_engine import method_query
+from trustgraph.store.inferred import read_inferred
 from trustgraph.store.library import library, library_query
 from trustgraph.store.queries import pastable
 from trustgraph.store.state import Store
@@ -46,13 +48,27 @@ def query_text(store: Store, name: str, parameters: dict[str, Any]) -> str:
     return store.ask(lambda tx: query.for_browser(tx, parameters))
 
 
-def trusted(store: Store, user: Id, limit: int, check: bool) -> pd.DataFrame:
+def trusted(follower: Follower, user: Id, limit: int, check: bool) -> pd.DataFrame:
+    store = Store.open(follower.gateway)
     table = run_query(store, "trusted", {"user": user, "limit": limit})
     if check and store.settings:
-        pending = store.ask(partial(pending_changes, settings=store.settings, user=as_id(user)))
+        pending = _pending_changes(follower, store, store.settings, as_id(user))
         if pending != Changes():
             log.warning("This list is stale: `refresh` would add %d, change %d and remove %d.", *astuple(pending))
     return table.astype({"user": str, "weight": float, "kind": str, "opposition": float})
+
+
+def _pending_changes(follower: Follower, store: Store, settings: InferenceSettings, user: str) -> Changes:
+    """What a refresh would write for this user. A local method reads only their surroundings."""
+    if METHODS[settings.method].local:
+        view = store.ask(partial(LocalViewpoint, settings=settings, source=user))
+        users, method = view.users, view.method
+    else:
+        replica = follower.current().replica
+        users, method = replica.users, method_for(replica.graph, settings)
+    source = users.index.positions(user)
+    stored = store.ask(lambda tx: read_inferred(tx, users, source)[0])
+    return differences(stored, method.edges(source), settings.tolerance).changes
 
 
 def own_query(store: Store, text: str, parameters: dict[str, Any] | None) -> pd.DataFrame:
@@ -61,11 +77,13 @@ def own_query(store: Store, text: str, parameters: dict[str, Any] | None) -> pd.
     return pd.DataFrame(rows, columns=columns)
 
 
-def inference_query(store: Store, users: Id | Iterable[Any], changes: Mapping[str, Any]) -> str:
+def inference_query(follower: Follower, users: Id | Iterable[Any], changes: Mapping[str, Any]) -> str:
+    store = Store.open(follower.gateway)
     settings, ids = (store.settings or InferenceSettings()).updated(**changes), as_ids(users)
     if not METHODS[settings.method].cypher:
         raise InputError(f"The method {settings.method} has no Cypher.")
-    known, graph = store.ask(lambda tx: read_graph(tx, settings.half_life > 0))
+    replica = follower.current().replica
+    known, graph = replica.users, replica.graph
     parameters = cypher_parameters(settings, method_for(graph, settings), settings.tolerance)
     sources = store.mapping.stored_ids(known.index.ids[known.index.positions(ids)])
     return pastable(method_query(settings), parameters | {"sources": sources}, store.mapping)

@@ -12,19 +12,17 @@ from trustgraph.core.findings import WithdrawalReport
 from trustgraph.core.ids import Id, Ids, as_ids
 from trustgraph.core.progress import task
 from trustgraph.inference.methods import batches
-from trustgraph.store.gateway import Transaction, in_halves
+from trustgraph.store.gateway import in_halves
 from trustgraph.store.inferred import replace_recommended
 from trustgraph.store.nodes import find_nodes
+from trustgraph.store.roles import set_role
 from trustgraph.store.state import Store
 
 
 def set_withdrawn(store: Store, items: Ids, withdrawn: bool) -> WithdrawalReport:
     ids = as_ids(items)
-
-    def label(tx: Transaction) -> list[str]:
-        return tx.one("withdrawn_set", "item", nodes=find_nodes(tx, "item", ids), withdrawn=withdrawn)["ids"]
-
-    return WithdrawalReport(withdrawn, store.write(label))
+    news = store.prepare().write(lambda tx: set_role(tx, "withdrawn", find_nodes(tx, "item", ids), withdrawn))
+    return WithdrawalReport(withdrawn, news)
 
 
 def write_recommendations(store: Store, table: pd.DataFrame, users: Id | Iterable[Any] | None) -> int:

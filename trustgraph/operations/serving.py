@@ -19,11 +19,10 @@ from trustgraph.models.base import Model, asked_users, lists_table, seen
 from trustgraph.models.catalog import load_model
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.newer import newer_users
-from trustgraph.operations.matrices import matrices
 from trustgraph.operations.model_file import model_path, model_stamp
 from trustgraph.operations.recommendations import write_recommendations
+from trustgraph.replica.follower import Follower
 from trustgraph.store.state import Store
-from trustgraph.store.versions import Versions
 
 log = logging.getLogger(__name__)
 
@@ -41,17 +40,24 @@ class Current:
 class Serving:
     """Catches a model up with the whole graph, as votes and popularity read everyone. Then who asks can't matter."""
 
-    def __init__(self) -> None:
-        self._lock, self._versions = threading.Lock(), Versions()
+    def __init__(self, follower: Follower) -> None:
+        self._follower, self._lock = follower, threading.Lock()
         self._kept: tuple[Any, Any, Current] | None = None
 
-    def current(self, store: Store, model: Model | None) -> Current:
-        """It is kept until anybody writes, or the model or its file changes."""
+    def current(self, model: Model | None) -> Current:
+        """It is kept until the graph, the model or its file changes."""
         with self._lock:
-            path, state = None if model else model_path(store), model and model.state
-            version = self._versions.current(store.gateway), path and model_stamp(path)
-            if not self._kept or self._kept[0] != version or self._kept[1] is not state:
-                self._kept = version, state, caught_up(model or load_model(str(path)), matrices(store))
+            path, state = None if model else model_path(Store.open(self._follower.gateway)), model and model.state
+            stamp = path and model_stamp(path)
+            # Without a model there is no need to read the graph.
+            model = model or (None if stamp else load_model(str(path)))
+            replica = self._follower.current(lists=True).replica
+            if not self._kept or self._kept[0] != (replica.serial, stamp) or self._kept[1] is not state:
+                self._kept = (
+                    (replica.serial, stamp),
+                    state,
+                    caught_up(model or load_model(str(path)), replica.matrices()),
+                )
             return self._kept[2]
 
 

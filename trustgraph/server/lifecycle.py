@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from trustgraph.core.errors import ServerError
+from trustgraph.server import trigger
 from trustgraph.server.configuration import free_port, write_configuration
 from trustgraph.server.folder import Folder, ServerRecord
 from trustgraph.server.jars import class_path
@@ -80,9 +81,12 @@ class Lifecycle:
             kept, bolt_port=bolt_port, http_port=http_port, ready=False, memory_mb=memory.total_mb, started_in=str(home)
         )
         self.folder.write(state)
-        write_configuration(home, state, {**runtime.release.settings, **self.settings})
         (home / "plugins").mkdir(exist_ok=True)
-        for plugin in self.plugins:
+        apoc = trigger.apoc_for(home, runtime.jars, self.plugins)
+        write_configuration(
+            home, state, runtime.release.settings | (trigger.SETTINGS if apoc else {}) | {**self.settings}
+        )
+        for plugin in (*apoc, *self.plugins):
             shutil.copy(plugin, home / "plugins")
         # After a crash, Neo4j's own pid file may name a stranger, and would keep it from starting.
         (home / "run" / "neo4j.pid").unlink(missing_ok=True)
@@ -99,4 +103,5 @@ class Lifecycle:
     def _await(self, state: ServerRecord, server: psutil.Process) -> None:
         self.folder.write(replace(state, pid=server.pid))
         wait_until_ready(self.folder, state, server)
+        trigger.install_trigger(self.folder)
         self.folder.write(replace(state, pid=server.pid, ready=True))

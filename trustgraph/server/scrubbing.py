@@ -1,10 +1,10 @@
 """A copy of the database with no trace of forgotten users. The database itself is only read."""
 
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from trustgraph.core.errors import ServerError
+from trustgraph.core.query_files import source
 from trustgraph.server.copies import private_copy
 from trustgraph.server.folder import DATABASE, Folder
 from trustgraph.server.lifecycle import Lifecycle
@@ -43,7 +43,7 @@ def make_scrubbed_copy(server: Lifecycle, memory: MemoryPlan | None) -> Path:
 
 
 def _query(name: str) -> str:
-    return files("trustgraph.cypher").joinpath(f"engine/{name}.cypher").read_text(encoding="utf-8")
+    return source(f"engine/{name}")
 
 
 def _run(folder: Folder, query: str, on: str = DATABASE, /, **parameters: str) -> list[Any]:

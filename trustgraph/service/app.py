@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
@@ -100,9 +101,11 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
                 timeout_graceful_shutdown=FORGET_WAIT_SECONDS,
             )
             server = uvicorn.Server(options)
-            # uvicorn raises the signal again once it has drained, which would end us before our helpers.
+            # uvicorn raises the signal again once it has drained, which would end us before our background jobs.
             for interrupt in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(interrupt, server.handle_exit)
+            # Background threads would else keep an answer waiting for 5 ms each time that it needs the interpreter.
+            sys.setswitchinterval(0.0005)
             live.start()
             log.info("Serving at http://%s:%d.", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
             server.run([listener])

@@ -2,21 +2,21 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 
-from trustgraph.core.ids import Id, as_id, composed
 from trustgraph.core.threads import thread_count
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.live.graph import LiveGraph
+from trustgraph.operations.live.view import View
 from trustgraph.service.tokens import FULL
 
 Result = TypeVar("Result")
-EDIT_SECONDS = 15
-# An edit may wait for a user whom the watcher has locked, and shouldn't hold up everyone else's.
-_LANES = 32
+EDIT_SECONDS, MANY_EDITS_SECONDS = 30, 120
+# An edit may wait for a user who is locked, and shouldn't hold up everyone else's.
+_WRITERS = 32
 _LOOK_SECONDS = 0.25
 _UNCONFIRMED = "The edit wasn't confirmed in time; it is safe to send again."
 
@@ -24,31 +24,33 @@ _UNCONFIRMED = "The edit wasn't confirmed in time; it is safe to send again."
 class Desk:
     def __init__(self, live: LiveGraph) -> None:
         self.live = live
-        self._quick = ThreadPoolExecutor(thread_count())
-        self._slow, self._forgets, *self._lanes = (ThreadPoolExecutor(1) for _ in range(2 + _LANES))
+        self._quick, self._writers = ThreadPoolExecutor(thread_count()), ThreadPoolExecutor(_WRITERS)
+        self._slow, self._forgets = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
     @property
-    def snapshot(self) -> Snapshot:
-        assert self.live.snapshots.value is not None
-        return self.live.snapshots.value
+    def view(self) -> View:
+        assert self.live.view is not None
+        return self.live.view
 
     async def quick(self, work: Callable[..., Result], *arguments: Any) -> Result:
         return await asyncio.wrap_future(self._quick.submit(work, *arguments))
 
     async def slow(self, work: Callable[[Snapshot], Result]) -> Result:
         """For work that reads the whole graph. It takes the snapshot when its turn comes, so a queue holds none."""
-        return await asyncio.wrap_future(self._slow.submit(lambda: work(self.snapshot)))
+        return await asyncio.wrap_future(self._slow.submit(lambda: work(self.live.snapshot())))
 
-    async def edit(self, work: Callable[..., tuple[Result, Future[None]]], user: Id, *arguments: Any) -> Result:
-        """Returns once Neo4j has the user's edit, and memory too."""
+    async def about(self, users: list[str], work: Callable[[Snapshot], Result]) -> Result:
+        """For work on some users' inferred trust, which is quick unless a recent edit names one of them."""
+        return await (self.slow(work) if (view := self.view).lacks_news_of(users) else self.quick(work, view.settled))
+
+    async def write(self, work: Callable[..., Result], *arguments: Any, many: bool = False) -> Result:
         try:
-            lane = self._lanes[hash(composed(as_id(user))) % _LANES]
-            stored = self._in_neo4j(lane, work, user, *arguments)
-            report, reflected = await asyncio.wait_for(stored, EDIT_SECONDS)
-            await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(reflected)), EDIT_SECONDS)
+            return await asyncio.wait_for(self.in_neo4j(work, *arguments), MANY_EDITS_SECONDS if many else EDIT_SECONDS)
         except TimeoutError:
             raise HTTPException(503, _UNCONFIRMED) from None
-        return report
+
+    async def in_neo4j(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        return await self._in_neo4j(self._writers, work, *arguments)
 
     async def forget(self, user: Any) -> Any:
         """It waits for the lease, and other edits shouldn't."""
@@ -68,7 +70,7 @@ class Desk:
             result.cancel()
 
     def close(self) -> None:
-        for pool in (self._quick, self._slow, self._forgets, *self._lanes):
+        for pool in (self._quick, self._slow, self._forgets, self._writers):
             pool.shutdown(wait=False, cancel_futures=True)
 
 

@@ -18,11 +18,15 @@ class Metrics:
             Gauge(f"trustgraph_{name}", meaning, registry=registry).set_function(value)
 
         gauge("trust_inf_lag_seconds", "At most how far TRUST_INF is behind.", lambda: live.inference_lag)
-        gauge("memory_lag_seconds", "At most how far answers are behind other writers.", lambda: live.memory_lag)
+        gauge(
+            "memory_lag_seconds",
+            "At most how far answers are from the full effect of changes.",
+            lambda: live.memory_lag,
+        )
         gauge("neo4j_up", "Whether Neo4j answers.", lambda: live.reachable)
-        gauge("model_loaded", "Whether lists can be served.", lambda: bool(live.lists.value and live.lists.value.now))
-        gauge("alerts", "Verdicts that have turned to avoid since the start.", lambda: live.alerts.total)
-        gauge("users", "Users in memory.", lambda: len(live.snapshots.value.users) if live.snapshots.value else 0)
+        gauge("model_loaded", "Whether lists can be served.", lambda: bool(live.lists.now))
+        gauge("alerts", "Verdicts that have turned to avoid since the start.", lambda: live.alerts_total)
+        gauge("users", "Users in memory.", lambda: len(live.view.users) if live.view else 0)
 
     def note(self, route: str, status: int, seconds: float) -> None:
         self._requests.labels(route, status).inc()

@@ -21,7 +21,7 @@ async def find_users(containing: Text, desk: ReadyDesk, limit: Limit = 20) -> An
 
     def found() -> list[str]:
         wanted = containing.casefold()
-        ids = [id for id in desk.snapshot.users if wanted in id.casefold()]
+        ids = [id for id in desk.view.users.index if wanted in id.casefold()]
         return sorted(ids, key=lambda id: (id != containing, len(id)))[:limit]
 
     return {"results": await desk.quick(found)}
@@ -49,7 +49,7 @@ async def changes(since: Annotated[str, Query(max_length=60)], desk: ReadyDesk, 
 @router.get("/v1/alerts", response_model=shapes.Alerts)
 async def alerts(desk: ReadyDesk, limit: Limit = 100) -> Any:
     """Whose community verdict has turned to `avoid` since this copy of the service started, the newest first."""
-    latest = desk.live.alerts.latest[:limit]
+    latest = desk.live.alerts[:limit]
     # Reasons name objectors, so they are worked out now, and none is kept.
-    today = await desk.quick(assessments, desk.snapshot, None, [user for _, user in latest], False)
+    today = await desk.quick(assessments, desk.view, None, [user for _, user in latest], False)
     return {"results": [row | {"time": time.isoformat()} for (time, _), row in zip(latest, today, strict=True)]}

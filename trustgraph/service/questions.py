@@ -1,6 +1,7 @@
 """Routes for a page view. Either token may use them."""
 
 import asyncio
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id, as_ids
 from trustgraph.core.plain import plain
 from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.operations.live.view import View
 from trustgraph.operations.serving import Current, listed, reasons_for, similar_items
 from trustgraph.service import shapes
 from trustgraph.service.desk import ReadyDesk, is_discreet
@@ -24,11 +26,11 @@ async def assess(asked: shapes.AssessRequest, desk: ReadyDesk, request: Request)
     """A verdict on each target, in their order. An unknown target is `unknown`, and no error."""
     source, targets = None if asked.source is None else as_id(asked.source), as_ids(asked.targets)
     discreet = is_discreet(request)
-    return {"results": await desk.quick(lambda: assessments(desk.snapshot, source, targets, discreet))}
+    return {"results": await desk.quick(lambda: assessments(desk.view, source, targets, discreet))}
 
 
-def assessments(snapshot: Snapshot, source: str | None, targets: list[str], discreet: bool) -> list[dict[str, Any]]:
-    answers = snapshot._answers([source] * len(targets), targets, discreet)
+def assessments(view: View, source: str | None, targets: list[str], discreet: bool) -> list[dict[str, Any]]:
+    answers = view.answers([source] * len(targets), targets, discreet)
     return [
         vars(answer)
         | {
@@ -49,13 +51,12 @@ async def explain(source: Text, target: Text, desk: ReadyDesk, request: Request)
     """Should the source trust the target, and why?"""
     discreet = is_discreet(request)
 
-    def explained() -> dict[str, Any]:
-        snapshot = desk.snapshot
+    def explained(snapshot: Snapshot) -> dict[str, Any]:
         why = plain((snapshot._without_distrust if discreet else snapshot).explain(source, target))
         hidden = dict.fromkeys(("status", "sentence", "opposition", "objectors") if discreet else ())
-        return assessments(snapshot, source, [target], discreet)[0] | why | hidden
+        return assessments(desk.view, source, [target], discreet)[0] | why | hidden
 
-    return await desk.quick(explained)
+    return await desk.about([source, target], explained)
 
 
 @router.get("/v1/trusted", response_model=shapes.TrustedUsers, responses=failures(404))
@@ -63,14 +64,14 @@ async def trusted(
     user: Text, desk: ReadyDesk, request: Request, limit: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 100
 ) -> Any:
     """Whom a user trusts, directly and then by inference, the largest weight first."""
-    listing = _trusted_discreetly if is_discreet(request) else Snapshot.trusted
-    return {"results": await desk.quick(lambda: plain(listing(desk.snapshot, user, limit)))}
+    listing = partial(_trusted_discreetly, desk.view) if is_discreet(request) else Snapshot.trusted
+    return {"results": await desk.about([user], lambda snapshot: plain(listing(snapshot, user, limit)))}
 
 
-def _trusted_discreetly(snapshot: Snapshot, user: str, limit: int) -> pd.DataFrame:
+def _trusted_discreetly(view: View, snapshot: Snapshot, user: str, limit: int) -> pd.DataFrame:
     """Inference that heeds distrust would show who objects, so the verdict does the filtering."""
     table = snapshot._without_distrust.trusted(user).assign(opposition=np.nan)
-    answers = snapshot._answers([user] * len(table), table["user"].tolist(), discreet=True)
+    answers = view.answers([user] * len(table), table["user"].tolist(), discreet=True)
     return table[(table["hops"] == 1) | np.array([answer.verdict == "trust" for answer in answers], bool)][:limit]
 
 
@@ -82,8 +83,8 @@ async def recommend(asked: shapes.RecommendRequest, desk: ReadyDesk) -> Any:
     user = None if asked.user is None else as_id(asked.user)
     if asked.reasons and asked.n > shapes.MAX_REASONS:
         raise InputError(f"Reasons are given for lists of up to {shapes.MAX_REASONS} items.")
-    if catching_up := desk.live.lists_for(user):
-        await asyncio.wrap_future(catching_up)
+    if user and desk.live.lists_lack_news_of(user):
+        await asyncio.to_thread(desk.live.lists.take_in, desk.view.now.replica, False)
     return {"results": await desk.quick(_recommendations, _current(desk), user, asked)}
 
 
@@ -95,9 +96,9 @@ async def similar(item: Text, desk: ReadyDesk, n: Annotated[int, Query(ge=1, le=
 
 
 def _current(desk: ReadyDesk) -> Current:
-    if (lists := desk.live.lists.value) is None or lists.now is None:
+    if (now := desk.live.lists.now) is None:
         raise HTTPException(409, "There is no model to recommend with: run `trustgraph train`.")
-    return lists.now
+    return now
 
 
 def _recommendations(now: Current, user: str | None, asked: shapes.RecommendRequest) -> list[dict[str, Any]]:

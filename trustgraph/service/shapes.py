@@ -6,11 +6,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, S
 
 from trustgraph.core.answers import Ground, View
 from trustgraph.core.ids import MAX_ID_LENGTH, as_id
-from trustgraph.core.tables.rows import MAX_WEIGHT
 
 MAX_TARGETS, MAX_REASONS = 1000, 50
-# Neo4j can index no longer one.
-_LONGEST_STORED_ID = 8192
 
 _ID_RULE = f"From 1 to {MAX_ID_LENGTH:,} characters once composed (NFC), and no NUL."
 Text = Annotated[StrictStr, Field(min_length=1, description=_ID_RULE), AfterValidator(as_id)]
@@ -22,10 +19,6 @@ Id = Annotated[
 Ids = Annotated[list[Id], Field(max_length=MAX_TARGETS)]
 Verdict = Literal["trust", "caution", "avoid", "unknown"]
 Chance = Annotated[float | None, Field(description="Of the next statement being trust; null until `calibrate`.")]
-Time = Annotated[
-    Annotated[StrictStr, Field(max_length=60)] | Annotated[float, Field(strict=True)] | None,
-    Field(description="ISO 8601 or Unix seconds; by default now. With one, the edit yields to a newer stored one."),
-]
 
 
 class Asked(BaseModel):
@@ -150,57 +143,6 @@ class SimilarItems(BaseModel):
 
 class Recommendations(BaseModel):
     results: list[Recommendation]
-
-
-class Statement(Asked):
-    source: Id
-    target: Id
-    weight: Annotated[
-        float, Field(strict=True, ge=-MAX_WEIGHT, le=MAX_WEIGHT, description="Negative is distrust, and 0 retracts.")
-    ]
-    time: Time = None
-
-
-class Rating(Asked):
-    user: Id
-    item: Id
-    rating: Annotated[float, Field(strict=True, ge=-1e12, le=1e12)]
-    time: Time = None
-
-
-class Event(Asked):
-    user: Id
-    item: Id
-    time: Time = None
-
-
-class Item(Asked):
-    item: Id
-
-
-class Account(Asked):
-    user: Id
-
-
-class AnyAccount(Asked):
-    """Its id may be one that other routes refuse, as Cypher can store any."""
-
-    user: Annotated[StrictStr, Field(max_length=_LONGEST_STORED_ID)] | StrictInt
-
-
-class Stored(BaseModel):
-    """`older` means that the edit's own time is before that of what is stored, which stays."""
-
-    result: Literal["added", "replaced", "removed", "unchanged", "older"]
-
-
-class Forgotten(BaseModel):
-    """The edges removed, by type, and each place that may still hold the user."""
-
-    user: str
-    node_deleted: bool
-    removed: dict[str, int]
-    remains: list[str]
 
 
 class Users(BaseModel):

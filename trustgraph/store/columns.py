@@ -6,7 +6,7 @@ node's number, so a number is trusted only inside the transaction that read it, 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -29,12 +29,12 @@ class Links:
     value: np.ndarray
     time: np.ndarray
 
-    def __getitem__(self, which: np.ndarray) -> "Links":
-        return Links(self.source[which], self.target[which], self.value[which], self.time[which])
+    def __getitem__(self, which: np.ndarray | slice) -> Self:
+        return type(self)(*(column[which] for column in vars(self).values()))
 
-    @classmethod
-    def joined(cls, parts: Sequence["Links"]) -> "Links":
-        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
+    @staticmethod
+    def joined(parts: Sequence["Links"]) -> "Links":
+        return type(parts[0])(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
 
 
 def whole_numbers(values: Sequence[int]) -> np.ndarray:
@@ -62,12 +62,12 @@ def read_node_numbers(tx: Transaction, kind: str) -> list[int]:
 
 
 def read_node_columns(
-    tx: Transaction, query: str, kind: str, nodes: Sequence[Any], by: str = "nodes"
+    tx: Transaction, query: str, kind: str, nodes: Sequence[Any], by: str = "nodes", **more: Any
 ) -> dict[str, list[Any]]:
     """The columns that a query collects for these nodes, page by page. `by` is the parameter that names them."""
     columns: dict[str, list[Any]] = {}
     for start, stop in spans(len(nodes), NODE_PAGE // tx.shrink) or [(0, 0)]:
-        for name, values in tx.one(query, kind, **{by: nodes[start:stop]}).items():
+        for name, values in tx.one(query, kind, **{by: nodes[start:stop]}, **more).items():
             columns.setdefault(name, []).extend(values)
     return columns
 

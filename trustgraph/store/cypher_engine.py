@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.methods import METHODS
+from trustgraph.core.query_files import source
 from trustgraph.core.reports import Changes
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes
-from trustgraph.store.queries import source
 
 
 def method_query(settings: InferenceSettings) -> str:

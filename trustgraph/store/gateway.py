@@ -16,7 +16,8 @@ from neo4j import exceptions
 
 from trustgraph.core.errors import InputError, LimitError, QueryError, ServerError, ServerUnavailableError
 from trustgraph.core.mapping import Mapping
-from trustgraph.store.queries import source, translated
+from trustgraph.core.query_files import source
+from trustgraph.store.queries import translated
 
 Result = TypeVar("Result")
 OLDEST_SERVER = (5, 23)
@@ -25,6 +26,10 @@ RETRY_SECONDS = 30
 # After running out of memory, a transaction reads pages this many times smaller, down to the last.
 _SHRINKS = {"read": (1, 4, 16, 64, 256), "write": (1, 64)}
 MAX_ROWS = 1_000_000
+# A transaction that touches more nodes logs "everything". trigger.cypher has the same limit.
+MOST_LOGGED_NODES = 10_000
+# By this, the trigger knows the transactions that log themselves.
+_OURS = {"trustgraph": True}
 _ADDRESSES = "bolt://host:7687 or neo4j+s://host"
 
 
@@ -48,6 +53,22 @@ class Transaction:
     def __init__(self, transaction: neo4j.Transaction, mapping: Mapping, shrink: int) -> None:
         self._transaction = transaction
         self.mapping, self.shrink = mapping, shrink
+        self._news: dict[str, Any] = {}
+
+    def note(self, **touched: Any) -> None:
+        """Log what this transaction changes, when it commits. The names are those of `log.Touched`."""
+        for name, value in touched.items():
+            if value is True:
+                self._news[name] = True
+            elif value is not False and len(value):
+                self._news[name] = list({*self._news.get(name, ()), *map(int, value)})
+
+    def run(self, work: Callable[["Transaction"], Result]) -> Result:
+        result = work(self)
+        if self._news:
+            named = sum(len(value) for value in self._news.values() if value is not True)
+            self.rows("log_note", news=self._news if named <= MOST_LOGGED_NODES else {"everything": True})
+        return result
 
     def table(self, text: str, parameters: dict[str, Any], kind: str | None = None) -> tuple[list[str], list[Any]]:
         """The columns and rows of a query that is written under trustgraph's names."""
@@ -121,8 +142,8 @@ class Gateway:
         with self._plain_errors():
             while True:
                 try:
-                    with self._session(leader) as session, session.begin_transaction(timeout=timeout) as transaction:
-                        return work(Transaction(transaction, mapping, shrinks[0]))
+                    with self._session(leader) as session, session.begin_transaction(_OURS, timeout) as transaction:
+                        return Transaction(transaction, mapping, shrinks[0]).run(work)
                 except (exceptions.Neo4jError, exceptions.DriverError) as error:
                     first_failure, code = first_failure or time.monotonic(), getattr(error, "code", None) or ""
                     # A deadlock says nothing against the server, so even a caller in a hurry waits for it to pass.
@@ -148,6 +169,10 @@ class Gateway:
             latest = session.last_bookmarks().raw_values
         self._bookmarks.update_bookmarks((), latest)
         return latest
+
+    def on_system(self, text: str, parameters: dict[str, Any]) -> None:
+        with self._plain_errors(), self._driver.session(database="system") as session:
+            session.run(text, parameters).consume()
 
     def read_only(self, text: str, parameters: dict[str, Any]) -> tuple[list[str], list[list[Any]]]:
         """The columns and rows of anyone's query. The server refuses writes in this mode, and nothing is committed."""

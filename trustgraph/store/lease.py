@@ -78,7 +78,7 @@ def hold_lease(store: Store, wait: float = WAIT_SECONDS) -> Iterator[Lease]:
 
 
 def _take(store: Store, token: str, wait: float) -> str | None:
-    store.prepare()
+    store = store.prepare()
     me = f"process {os.getpid()} on {socket.gethostname()}"
     started, told = time.monotonic(), False
     while True:
@@ -88,8 +88,7 @@ def _take(store: Store, token: str, wait: float) -> str | None:
             )
             if taken:
                 return taken["previous_token"]
-        store, waited = store.again(), time.monotonic() - started
-        store.prepare()
+        store, waited = store.again().prepare(), time.monotonic() - started
         if store.holder:
             if waited >= wait:
                 raise LeaseError(f"The lease to write inferred trust is held by {store.holder}: try again later.")

@@ -12,9 +12,10 @@ import pandas as pd
 from trustgraph.core.checks import Switch, checked, number, whole
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id
+from trustgraph.core.query_files import source
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users, spelled
-from trustgraph.store.queries import pastable, source
+from trustgraph.store.queries import pastable
 
 # A line of a header, such as "//   $max_hops = 6   the longest chain, up to 6".
 _PARAMETER = re.compile(r"^//   \$(\w+)(?: = (\S+))?  .*?(?:up to (\d+))?$", re.MULTILINE)

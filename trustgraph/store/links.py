@@ -1,65 +1,30 @@
 """Writing statements, ratings and events, so that each pair ends with the one relationship that it should have."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from trustgraph.core.dates import now, to_micros
-from trustgraph.core.reports import PairChanges
+from trustgraph.core.reports import OUTCOMES
 from trustgraph.core.sparse import pair_keys
-from trustgraph.store.columns import Links, absent_value, links_of, source_pages, whole_numbers
+from trustgraph.store import history, replays
+from trustgraph.store.columns import Links, absent_value, links_of, read_node_columns, source_pages, whole_numbers
 from trustgraph.store.early import EarlyNote, weigh
+from trustgraph.store.forgotten import note_back
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.ledger import set_marks
-from trustgraph.store.nodes import Nodes
+from trustgraph.store.ledger import mark_edited
+from trustgraph.store.nodes import Nodes, find_users
+from trustgraph.store.pairs import LINK_KINDS, EarlyNotes, Pairs
+from trustgraph.store.replays import Precedents
+from trustgraph.store.roles import set_bans
+from trustgraph.store.state import Store
 
-LINK_KINDS = {"statements": ("trust", "distrust"), "ratings": ("ratings",), "events": ("events",)}
 # A commit locks targets too, so edits that lock only their sources first deadlock with each other. A big load takes
 # that risk, as locking all of its targets would cost more than a retry.
 _MOST_LOCKED_IN_ORDER = 1000
-# By the ids of a pair's ends.
-EarlyNotes = Mapping[tuple[str, str], EarlyNote]
-
-
-@dataclass(frozen=True, eq=False)
-class Pairs:
-    """Distinct pairs of one kind, grouped by source. A statement's value is signed, and NaN means no relationship.
-
-    A pair that is older than the stored one, as `early.weigh` has it, is skipped, unless it `overrules`. `only` limits
-    the write to some of the kind's relationship types. With `keeps`, a pair that is stored already stays as it is.
-    """
-
-    kind: str
-    sources: np.ndarray
-    targets: np.ndarray
-    values: np.ndarray
-    times: np.ndarray
-    overrules: bool = False
-    only: tuple[str, ...] = ()
-    keeps: bool = False
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def __getitem__(self, which: slice | np.ndarray) -> "Pairs":
-        return replace(self, **{name: getattr(self, name)[which] for name in ("sources", "targets", "values", "times")})
-
-    @property
-    def link_kinds(self) -> tuple[str, ...]:
-        return self.only or LINK_KINDS[self.kind]
-
-    def values_as(self, link_kind: str) -> np.ndarray:
-        """Each pair's value on a relationship of this type, and NaN where it should have none."""
-        values = -self.values if link_kind == "distrust" else self.values
-        return np.where(values > 0, values, np.nan) if self.kind == "statements" else values
-
-    def notes_among(self, notes: EarlyNotes) -> dict[int, EarlyNote]:
-        """Those of these pairs, by their places."""
-        ends = zip(self.sources, self.targets, strict=True) if notes else ()
-        return {place: notes[pair] for place, pair in enumerate(ends) if pair in notes}
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +38,14 @@ class Writes:
 
 @dataclass(frozen=True, eq=False)
 class Needed:
-    """What must be written for some pairs. `touched` masks those that change, and `notes` are theirs."""
+    """What must be written for some pairs. `touched` masks those that change, and `notes` are theirs.
+
+    `outcomes` has each pair's place among `OUTCOMES`.
+    """
 
     by_kind: dict[str, Writes]
     touched: np.ndarray
-    changes: PairChanges
+    outcomes: np.ndarray
     notes: dict[int, EarlyNote]
 
 
@@ -92,6 +60,7 @@ def make_nodes(
     if missing:
         made = tx.one("nodes_create", kind, ids=missing)
         nodes.update(zip(made["ids"], made["nodes"], strict=True))
+        tx.note(nodes=made["nodes"])
     return whole_numbers([nodes.get(id, -1) for id in distinct])[places], len(missing)
 
 
@@ -100,13 +69,17 @@ def delete_links(tx: Transaction, links: np.ndarray) -> None:
         tx.rows("links_delete", links=links.tolist())
 
 
-def read_early_notes(tx: Transaction, kind: str, users: Nodes, targets: Nodes) -> EarlyNotes:
-    """All notes on statements, ratings or events between these nodes."""
-    rows = [row for link_kind in LINK_KINDS[kind] for row in tx.one("early_read", link_kind).get("early", [])]
-    ends = zip(users.find([row[0] for row in rows]), targets.find([row[1] for row in rows]), strict=True)
+def read_early(tx: Transaction, kind: str, sources: Sequence[int]) -> Links:
+    """The notes on these users' statements, ratings or events, as the values of links."""
+    rows = [row for link in LINK_KINDS[kind] for row in read_node_columns(tx, "early_read", link, sources)["early"]]
+    ends = (whole_numbers([row[end] for row in rows]) for end in (0, 1))
+    return Links(next(ends), next(ends), np.array(_notes_of(rows), object), np.full(len(rows), np.nan))
+
+
+def early_by_ids(notes: Links, users: Nodes, targets: Nodes) -> EarlyNotes:
     return {
         (users.index.ids[source], targets.index.ids[target]): note
-        for (source, target), note in zip(ends, _notes_of(rows), strict=True)
+        for source, target, note in zip(users.find(notes.source), targets.find(notes.target), notes.value, strict=True)
         if source >= 0 and target >= 0
     }
 
@@ -115,55 +88,97 @@ def _notes_of(rows: Iterable[list[Any]]) -> list[EarlyNote]:
     return [EarlyNote(tuple(times), counts_from) for _, _, times, counts_from in rows]
 
 
-def write_pairs(tx: Transaction, pairs: Pairs, mark: bool) -> tuple[PairChanges, int, int]:
-    """Write what differs, and return that with the numbers of new users and items.
+def write_pairs(tx: Transaction, store: Store, pairs: Pairs) -> tuple[np.ndarray, int, int]:
+    """Write what differs. Returns each pair's place among `OUTCOMES`, and the numbers of new users and items.
 
-    With `mark`, users whose statements change are marked, and lose their TRUST_INF to the other end at once.
+    Once trust has been inferred, users whose statements change lose their TRUST_INF to the other end at once.
     """
-    has = ~np.isnan(pairs.values)
-    if pairs.kind == "statements":
-        ends, new_users = make_nodes(tx, "user", np.concatenate([pairs.sources, pairs.targets]), np.tile(has, 2))
-        (sources, targets), new_items = ends.reshape(2, -1), 0
-        if len(pairs) <= _MOST_LOCKED_IN_ORDER:
-            tx.rows("nodes_lock", nodes=np.unique(ends).tolist())
-    else:
-        sources, new_users = make_nodes(tx, "user", pairs.sources, has)
-        targets, new_items = make_nodes(tx, "item", pairs.targets, has)
-
-    stored = {kind: _lock_and_read(tx, kind, sources, targets) for kind in pairs.link_kinds}
+    gone = {} if pairs.restores else replays.forgotten_ends(tx, store.secret, pairs)
+    forgotten = replays.names_forgotten(pairs, gone)
+    ends, new_users, new_items = _make_ends(tx, pairs, ~np.isnan(pairs.values) & ~forgotten)
+    stored = {kind: _lock_and_read(tx, kind, *ends) for kind in pairs.link_kinds}
+    has_history, arrival = pairs.kind != "events" and not pairs.restores, now()
+    past = replays.read_past_of(tx, pairs.kind, *ends) if has_history else {}
     notes = {pair: note for *_, found in stored.values() for pair, note in found.items()}
-    needed = needed_writes(pairs, {kind: (row, links) for kind, (row, _, links, _) in stored.items()}, notes)
+    links = {kind: (row, links) for kind, (row, _, links, _) in stored.items()}
+    needed = needed_writes(pairs, links, notes, Precedents.of(pairs, past, forgotten))
+
+    if has_history:
+        going = {kind: stored[kind][1][writes.surplus | writes.outdated] for kind, writes in needed.by_kind.items()}
+        replaced = [
+            version
+            for kind in going.keys() - {"ratings"}
+            for version in history.read_standing(tx, kind, going[kind].tolist())
+        ]
+        written = _leaves_a_past(pairs, ends, needed, past)
+        replays.keep_past(tx, pairs, ends, past, history.by_pair(replaced), written, arrival)
     for kind, writes in needed.by_kind.items():
         row, numbers, *_ = stored[kind]
-        _write_kind(tx, kind, pairs, writes, row, numbers, sources, targets)
-        _write_notes(tx, kind, needed.notes, sources, targets)
-    if mark and pairs.kind == "statements" and needed.touched.any():
-        set_marks(tx, np.unique(sources[needed.touched]).tolist())
-    return needed.changes, new_users, new_items
+        _write_kind(tx, kind, pairs, writes, row, numbers, ends, arrival)
+        _write_notes(tx, kind, needed.notes, *ends)
+    touched = np.unique(ends[0, needed.touched]).tolist()
+    tx.note(**{"statements" if pairs.kind == "statements" else "ratings": touched})
+    if store.settings and pairs.kind == "statements" and touched:
+        mark_edited(tx, touched)
+    named = pairs[needed.touched & ~np.isnan(pairs.values)].user_ends if gone else ()
+    for id in sorted({id for end in named for id in end if id in gone and not gone[id].back}):
+        note_back(tx, gone[id])
+        if gone[id].banned:
+            set_bans(tx, find_users(tx, [id]), True, None, "They were banned when they were forgotten.")
+    return needed.outcomes, new_users, new_items
 
 
-def needed_writes(pairs: Pairs, stored: dict[str, tuple[np.ndarray, Links]], notes: Mapping[int, EarlyNote]) -> Needed:
+def _make_ends(tx: Transaction, pairs: Pairs, needed: np.ndarray) -> tuple[np.ndarray, int, int]:
+    """The node numbers of the sources and of the targets, and how many users and items are new."""
+    if pairs.kind != "statements":
+        sources, new_users = make_nodes(tx, "user", pairs.sources, needed)
+        targets, new_items = make_nodes(tx, "item", pairs.targets, needed)
+        return np.array([sources, targets]), new_users, new_items
+    ends, new_users = make_nodes(tx, "user", np.concatenate(pairs.user_ends), np.tile(needed, 2))
+    if len(pairs) <= _MOST_LOCKED_IN_ORDER:
+        tx.rows("nodes_lock", nodes=np.unique(ends).tolist())
+    return ends.reshape(2, -1), new_users, 0
+
+
+def _leaves_a_past(pairs: Pairs, ends: np.ndarray, needed: Needed, past: Mapping[int, list[Any]]) -> np.ndarray:
+    """A dated retraction is kept even where nothing stands, as what it retracts may still be on its way."""
+    outcomes, known = np.array(OUTCOMES)[needed.outcomes], np.isin(np.arange(len(pairs)), list(past))
+    in_advance = (
+        np.isnan(pairs.values) & ~np.isnan(pairs.times) & ~np.asarray(pairs.overrules) & (ends >= 0).all(axis=0)
+    )
+    for place, versions in past.items():
+        in_advance[place] &= not (versions[-1].is_open and versions[-1].counts_from >= pairs.times[place])
+    return np.where(needed.touched, (outcomes != "added") | known, in_advance & (outcomes == "unchanged"))
+
+
+def needed_writes(
+    pairs: Pairs, stored: dict[str, tuple[np.ndarray, Links]], notes: Mapping[int, EarlyNote], before: Precedents
+) -> Needed:
     """`stored` has, for each type, the pairs' stored relationships, and which pair each is."""
-    had, touched = np.zeros((2, len(pairs)), bool)
-    newest = np.full(len(pairs), np.nan)
-    for row, links in stored.values():
+    had, stands, touched = np.zeros((3, len(pairs)), bool)
+    newest, has = np.full(len(pairs), np.nan), ~np.isnan(pairs.values)
+    for kind, (row, links) in stored.items():
         had[row] = True
+        stands[row[(links.value == pairs.values_as(kind)[row]) & (links.time == pairs.times[row])]] = True
         np.fmax.at(newest, row, links.time)
-    older, next_notes = weigh(pairs.times, newest, notes, now())
-    older &= not pairs.overrules
-    by_kind, skipped = {}, older | (had & pairs.keeps)
+    older, next_notes = weigh(pairs.times, np.where(had, newest, before.retracted), notes, now())
+    older = (older | (before.repeated & ~stands)) & ~np.asarray(pairs.overrules)
+    reverted = before.reverted & ~stands & (had | has)
+    by_kind, skipped = {}, older | reverted | before.forgotten | (had & pairs.keeps)
     for kind, (row, links) in stored.items():
         values, times = pairs.values_as(kind), pairs.times[row]
         surplus = (np.isnan(values[row]) | pd.Index(row).duplicated()) & ~skipped[row]
         # A row with no time says nothing against the time of the same value.
-        differs = (links.value != values[row]) | (~np.isnan(times) & (links.time != times))
+        differs = (links.value != values[row]) | (~np.isnan(times) & (links.time != times)) | pairs.restores
         outdated, missing = differs & ~surplus & ~skipped[row], ~np.isnan(values) & ~skipped
         missing[row] = False
         touched |= missing
         touched[row[surplus | outdated]] = True
         by_kind[kind] = Writes(surplus, outdated, missing)
-    changes = PairChanges.of(had, ~np.isnan(pairs.values), touched, older)
-    return Needed(by_kind, touched, changes, {pair: note for pair, note in next_notes.items() if touched[pair]})
+    first_that_holds = {"forgotten": before.forgotten, "reverted": reverted, "older": older, "unchanged": ~touched}
+    first_that_holds |= {"added": ~had, "replaced": has, "removed": ~has}
+    outcomes = np.select(list(first_that_holds.values()), list(map(OUTCOMES.index, first_that_holds)))
+    return Needed(by_kind, touched, outcomes, {pair: note for pair, note in next_notes.items() if touched[pair]})
 
 
 def _write_kind(
@@ -173,24 +188,27 @@ def _write_kind(
     writes: Writes,
     row: np.ndarray,
     links: np.ndarray,
-    sources: np.ndarray,
-    targets: np.ndarray,
+    ends: np.ndarray,
+    arrival: float,
 ) -> None:
+    sources, targets = ends
+
     def as_stored(rows: np.ndarray) -> dict[str, list[Any]]:
         values, times = pairs.values_as(kind)[rows], pairs.times[rows]
         micros = to_micros(times).astype(object)
         micros[np.isnan(times)] = None
         return {"values": (values.astype(np.int64) if kind == "events" else values).tolist(), "times": micros.tolist()}
 
+    stamp = {"arrived": arrival, "by": pairs.by} if pairs.kind == "statements" else {"arrived": None, "by": None}
     delete_links(tx, links[writes.surplus])
     if writes.outdated.any():
         rows = zip(*as_stored(row[writes.outdated]).values(), strict=True)
         by_number = dict(zip(map(str, links[writes.outdated]), rows, strict=True))
-        tx.rows("links_update", kind, links=links[writes.outdated].tolist(), values=by_number)
+        tx.rows("links_update", kind, links=links[writes.outdated].tolist(), values=by_number, **stamp)
     if (missing := writes.missing).any():
         starts = np.flatnonzero(np.diff(sources[missing], prepend=-1, append=-1))
         grouped = {"sources": sources[missing][starts[:-1]].tolist(), "starts": starts.tolist()}
-        tx.rows("links_create", kind, **grouped, targets=targets[missing].tolist(), **as_stored(missing))
+        tx.rows("links_create", kind, **grouped, targets=targets[missing].tolist(), **as_stored(missing), **stamp)
 
 
 def _write_notes(

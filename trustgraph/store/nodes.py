@@ -61,13 +61,17 @@ class Nodes:
 
 @dataclass
 class Faults:
-    """What a read met that can't be read, and the oddities that both engines read alike."""
+    """What a read met that can't be read, and the oddities that both engines read alike.
+
+    `sources` are the node numbers of those whose edges can't all be read.
+    """
 
     values: int = 0
     ids: int = 0
     self_loops: int = 0
     parallel: int = 0
     examples: list[str] = field(default_factory=list)
+    sources: set[int] = field(default_factory=set)
 
     def lines(self) -> list[str]:
         """What can't be read, and what was done about it."""
@@ -130,6 +134,7 @@ def placed(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults
         )
         bad = (bad_source | bad_target) & (bad_source | (source >= 0)) & (bad_target | (target >= 0))
         faults.ids += int(bad.sum())
+        faults.sources.update(links.source[bad].tolist())
         for at in np.flatnonzero(bad)[:_EXAMPLES]:
             nodes, number = (users, links.source[at]) if bad_source[at] else (targets, links.target[at])
             faults.examples.append(f"{_about_id(nodes, int(number))}, so its edges are left out")
@@ -139,6 +144,7 @@ def placed(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults
         ours &= source != target
     readable = np.isfinite(links.value) if kind == "ratings" else (links.value > 0) & (links.value <= MAX_WEIGHT)
     faults.values += int((ours & ~readable).sum())
+    faults.sources.update(links.source[ours & ~readable].tolist())
     for at in np.flatnonzero(ours & ~readable)[:_EXAMPLES]:
         faults.examples.append(_about_value(kind, users.index.ids[source[at]], targets.index.ids[target[at]]))
     return Links(source, target, np.where(readable, links.value, 1.0), links.time)[

@@ -9,9 +9,7 @@ tests/store/test_naming_rule.py holds every query to that.
 
 import json
 import re
-from functools import cache, lru_cache
-from importlib.resources import files
-from textwrap import indent
+from functools import lru_cache
 from typing import Any
 
 from trustgraph.core.mapping import Mapping
@@ -35,7 +33,6 @@ _VALUES = {
     ("rated", "time"): "rating_time",
     ("interacted", "time"): "event_time",
 }
-_INCLUDE = re.compile(r"^( *)<<(\S+)>>$", re.MULTILINE)
 _TOKEN = re.compile(
     r"""//[^\n]* | '[^'\n]*' | "[^"\n]*"
     | :(?P<label>User|Item|Node)\b(?P<key>\ \{id:)?
@@ -53,13 +50,6 @@ def quoted(name: str) -> str:
         return name
     # Cypher reads \u0060 as a backtick even between backticks, so a backslash is spelled as an escape too.
     return "`" + name.replace("`", "``").replace("\\", "\\u005C") + "`"
-
-
-@cache
-def source(name: str, **parts: str) -> str:
-    """A file of cypher/, such as `engine/nodes_all`. A line `<<name>>` stands for that file, or the one in `parts`."""
-    text = files("trustgraph.cypher").joinpath(f"{name}.cypher").read_text(encoding="utf-8")
-    return _INCLUDE.sub(lambda line: indent(source(parts.get(line[2], line[2]), **parts).rstrip(), line[1]), text)
 
 
 @lru_cache(maxsize=512)

@@ -1,49 +1,68 @@
 """Bans, vetting, anchors and withdrawals. They are labels, so they follow a renamed node, and Cypher can see them."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from trustgraph.core.dates import rounded
+from trustgraph.core.dates import now, rounded
+from trustgraph.store import history
+from trustgraph.store.columns import whole_numbers
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes
 
 _QUERIES = {"banned": "bans_read", "vetted": "vetted_read", "anchors": "anchors_read", "withdrawn": "withdrawn_read"}
 
 
-def read_bans(tx: Transaction, users: Nodes) -> dict[int, float]:
-    """The positions of the banned among these users, ascending, and the Unix seconds of each ban, or NaN."""
-    found = tx.one("bans_read")
-    bans = zip(users.find(found["nodes"]).tolist(), rounded(found["times"]).tolist(), strict=True)
-    return {user: time for user, time in sorted(bans) if user >= 0}
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """The node numbers of each role's `holders`, and the Unix seconds of each ban, or NaN."""
+
+    holders: dict[str, np.ndarray]
+    banned_at: dict[int, float]
+
+    def among(self, role: str, nodes: Nodes) -> np.ndarray:
+        """Ascending positions."""
+        found = nodes.find(self.holders[role])
+        return np.sort(found[found >= 0])
+
+    def by_ids(self, users: Nodes, items: Nodes) -> dict[str, Any]:
+        """The fields of `Matrices` that name users and items."""
+        named = {role: items if role == "withdrawn" else users for role in self.holders}
+        return {role: tuple(nodes.index.ids[self.among(role, nodes)]) for role, nodes in named.items()}
+
+
+def read_roles(tx: Transaction, among: list[int] | None = None) -> Roles:
+    """All, or without the times of bans those among some nodes."""
+    if among is not None:
+        return Roles({role: whole_numbers(nodes) for role, nodes in tx.one("roles_among", nodes=among).items()}, {})
+    found = {role: tx.one(query) for role, query in _QUERIES.items()}
+    times = dict(zip(found["banned"]["nodes"], rounded(found["banned"]["times"]).tolist(), strict=True))
+    return Roles({role: whole_numbers(row["nodes"]) for role, row in found.items()}, times)
 
 
 def read_banned(tx: Transaction, users: Nodes) -> np.ndarray:
-    return np.array(list(read_bans(tx, users)), np.int64)
+    return Roles({"banned": whole_numbers(tx.one("bans_read")["nodes"])}, {}).among("banned", users)
 
 
-def read_anchors(tx: Transaction, users: Nodes) -> np.ndarray:
-    return _labelled(tx, users, "anchors_read")
+def set_role(tx: Transaction, role: str, nodes: list[int], holds: bool) -> list[str]:
+    """`role` is "vetted" or "withdrawn". Returns the ids for which this is news."""
+    ids = tx.one(f"{role}_set", "item" if role == "withdrawn" else "user", nodes=nodes, **{role: holds})["ids"]
+    tx.note(roles=bool(ids))
+    return ids
 
 
-def read_vetted(tx: Transaction, users: Nodes) -> np.ndarray:
-    return _labelled(tx, users, "vetted_read")
-
-
-def _labelled(tx: Transaction, users: Nodes, query: str) -> np.ndarray:
-    found = users.find(tx.one(query)["nodes"])
-    return np.sort(found[found >= 0])
-
-
-def read_roles(tx: Transaction, users: Nodes, items: Nodes, whole: bool) -> dict[str, Any]:
-    """The fields of `Matrices` that name users and items. For a part of the graph, only its own nodes are read."""
-    if whole:
-        found = {role: tx.one(query)["nodes"] for role, query in _QUERIES.items()}
-    else:
-        found = tx.one("roles_among", nodes=[*users.numbers.tolist(), *items.numbers.tolist()])
-    roles = {}
-    for role, numbers in found.items():
-        nodes = items if role == "withdrawn" else users
-        positions = np.sort(nodes.find(numbers))
-        roles[role] = tuple(nodes.index.ids[positions[positions >= 0]])
-    return roles
+def set_bans(tx: Transaction, nodes: list[int], banned: bool, by: str | None, reason: str | None) -> list[str]:
+    """Returns the ids for which this is news. A ban that ends is kept in the history."""
+    tx.rows("nodes_lock", nodes=sorted(nodes))
+    if ended := [] if banned else history.read_standing_bans(tx, nodes):
+        past, time = history.read_past(tx, nodes, nodes), now()
+        wanted = {}
+        for ban in ended:
+            pair = ban.source, ban.source
+            unban = history.Version(*pair, "unban", 1.0, time, time, by, reason, noted=time)
+            wanted[pair] = [*past.get(pair, ()), ban.changed(until=time, noted=time), unban]
+        history.write_past(tx, past, wanted)
+    ids = tx.one("bans_set", "user", nodes=nodes, banned=banned, by=by, reason=reason)["ids"]
+    tx.note(roles=bool(ids))
+    return ids

@@ -1,8 +1,11 @@
 """The bookkeeping node, and the database as that node describes it."""
 
 import json
+import secrets
+import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -12,9 +15,12 @@ from trustgraph.core.mapping import Mapping
 from trustgraph.core.methods import METHODS
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.store.gateway import Gateway, Transaction
+from trustgraph.store.log import FULL_ENTRIES, KEPT_ENTRIES, MOST_ENTRIES, TOKEN_RANGE
 
 Result = TypeVar("Result")
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
+# A transaction that found the log full may commit after its trim, but not this much later.
+_LONGEST_COMMIT_SECONDS = 60
 # Version 1 didn't record whether settings were chosen. Those that equal its defaults are taken to have been left alone.
 OLD_DEFAULTS = InferenceSettings(method="walk")
 
@@ -25,11 +31,13 @@ class Store:
 
     `settings` is None before the first inference, and `formula` is the version of the method that TRUST_INF was made
     by. `holder` describes who holds the lease, if anyone does, and `token` names the lease's latest term: while it
-    stays the same, nobody has touched the fingerprints. TRUST_INF has all that is older than `scan_age` seconds.
+    stays the same, nobody has touched the fingerprints. TRUST_INF has all from before the monotonic time
+    `inferred_to`.
+    `trimmed` is as in `log.Place`, `log_has_room` says that a trigger would log, and `secret` is the key of the
+    digests of forgotten ids.
     """
 
     gateway: Gateway
-    version: int
     prepared: bool
     constrained: bool
     attached: bool
@@ -38,42 +46,53 @@ class Store:
     formula: int
     max_edges: int | None
     refreshed_at: datetime | None
-    scan_age: float | None
+    inferred_to: float | None
     holder: str | None
     token: str | None
     calibration: Calibration | None
     standing_written: bool
+    on_old_defaults: bool
+    trimmed: int | None
+    log_size: int
+    log_has_room: bool
+    secret: str = field(repr=False)
 
     @classmethod
     def open(cls, gateway: Gateway) -> "Store":
-        row = gateway.transact(lambda tx: tx.one("state_read"), Mapping(), write=False)
+        return gateway.transact(lambda tx: cls.within(gateway, tx), Mapping(), write=False)
+
+    @classmethod
+    def within(cls, gateway: Gateway, tx: Transaction) -> "Store":
+        row = tx.one("state_read")
         state = row.get("state", {})
         if state.get("schema_version", SCHEMA_VERSION) > SCHEMA_VERSION:
             raise ServerError(
                 f"This graph has schema version {state['schema_version']}, and this trustgraph knows only up to "
                 f"{SCHEMA_VERSION}: upgrade trustgraph."
             )
+        settings = InferenceSettings(**json.loads(state["settings"])) if "settings" in state else None
+        recently_full = row.get("since_full") is not None and row["since_full"] < _LONGEST_COMMIT_SECONDS
         return cls(
             gateway,
-            version=state.get("schema_version", SCHEMA_VERSION),
-            prepared=bool(state),
+            prepared=state.get("schema_version") == SCHEMA_VERSION,
             constrained=state.get("constrained", False),
             attached="mapping" in state,
             mapping=Mapping(**json.loads(state.get("mapping", "{}"))),
-            settings=InferenceSettings(**json.loads(state["settings"])) if "settings" in state else None,
+            settings=settings,
             formula=state.get("formula_version", 1),
             max_edges=state.get("max_edges"),
             refreshed_at=datetime.fromtimestamp(row["refreshed_at"], UTC) if row.get("refreshed_at") else None,
-            scan_age=row.get("scan_age"),
+            inferred_to=None if row.get("scan_age") is None else time.monotonic() - row["scan_age"],
             holder=row.get("holder"),
             token=state.get("lease_token"),
             calibration=Calibration.from_stored(json.loads(state["calibration"])) if "calibration" in state else None,
             standing_written="standing_at" in state,
+            on_old_defaults=state.get("old_defaults", state.get("schema_version") == 1 and settings == OLD_DEFAULTS),
+            trimmed=state.get("log_sum"),
+            log_size=row.get("log_size", 0),
+            log_has_room=row.get("log_size", 0) < state.get("log_limit", 0) and not recently_full,
+            secret=state.get("secret", ""),
         )
-
-    @property
-    def on_old_defaults(self) -> bool:
-        return self.version == 1 and self.settings == OLD_DEFAULTS
 
     @property
     def next_settings(self) -> InferenceSettings:
@@ -111,15 +130,33 @@ class Store:
                 "change them with the owner's own Cypher, then refresh."
             )
 
-    def prepare(self) -> None:
-        """Make the bookkeeping node, if it is missing."""
-        if not self.prepared:
-            self._change_schema("constraint_state")
-            self.write(lambda tx: tx.rows("state_create", version=SCHEMA_VERSION))
+    def prepare(self) -> "Store":
+        """What every writer does first: make or migrate the bookkeeping node, and keep the log short."""
+        if self.prepared:
+            self.trim_log()
+            return self
+        changes = _logged_names(self.mapping) | {
+            "schema_version": SCHEMA_VERSION,
+            "old_defaults": self.on_old_defaults or None,
+            "secret": secrets.token_hex(16),
+            # At random, so that no reader of an earlier log takes this one for it.
+            "log_sum": secrets.randbelow(TOKEN_RANGE),
+            "log_limit": FULL_ENTRIES,
+        }
+        self._change_schema("constraint_state")
+        self.write(lambda tx: tx.rows("state_create", changes=changes))
+        return self.again()
+
+    def trim_log(self) -> None:
+        if self.log_size > MOST_ENTRIES:
+            self.write(lambda tx: tx.rows("log_trim", kept=KEPT_ENTRIES))
+
+    def index_forgotten(self) -> None:
+        with suppress(QueryError):  # Not every login may change the schema, and it only makes edits quicker.
+            self._change_schema("constraint_forgotten")
 
     def constrain_ids(self) -> bool:
         """Make ids unique and quick to find, and say whether Neo4j enforces that. An attached graph is left alone."""
-        self.prepare()
         if self.constrained or self.attached:
             return not self.attached
         enforced = self._change_schema("constraint_users") & self._change_schema("constraint_items")
@@ -150,7 +187,22 @@ class Store:
 
 def set_settings(tx: Transaction, settings: InferenceSettings, max_edges: int | None) -> None:
     formula = METHODS[settings.method].version
-    set_state(tx, settings=settings, formula_version=formula, max_edges=max_edges, schema_version=SCHEMA_VERSION)
+    set_state(tx, settings=settings, formula_version=formula, max_edges=max_edges, old_defaults=None)
+
+
+def set_mapping(tx: Transaction, mapping: Mapping | None) -> None:
+    set_state(tx, mapping=mapping, **_logged_names(mapping or Mapping()))
+    tx.note(everything=True)
+
+
+def _logged_names(mapping: Mapping) -> dict[str, Any]:
+    """What the trigger looks out for."""
+    return {
+        "log_labels": [mapping.user_label, mapping.item_label],
+        "log_ids": [mapping.user_id, mapping.item_id],
+        "log_statements": [mapping.trust, mapping.distrust, "TRUSTGRAPH_PAST"],
+        "log_ratings": [mapping.rated, mapping.events],
+    }
 
 
 def set_state(tx: Transaction, **values: Any) -> None:

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from trustgraph.core.errors import InputError
 from trustgraph.inference.graph import SignedGraph
-from trustgraph.verdicts.community import DISCREDITED, STOP, Community, shares_of
+from trustgraph.verdicts.community import DISCREDITED, STOP, Community
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ def chosen_anchors(graph: SignedGraph) -> np.ndarray:
     if not len(core := _core(in_force.trust)):
         return core
     # Anchors keep their say whatever is said of them, so a small community gets fewer.
-    count, shares = int(np.clip(np.ceil(np.sqrt(len(core))), *_ANCHORS)), shares_of(in_force)
+    count, shares = int(np.clip(np.ceil(np.sqrt(len(core))), *_ANCHORS)), in_force.shares()
     community = Community(graph, _reached_by_most(shares, core)[:count])
     praise, objections = community.testimony.as_sides(community.testimony.force)
     say = community.say * community.established

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.dates import DAY
-from trustgraph.core.sparse import cells_of_rows, row_of_cells, with_values
+from trustgraph.core.sparse import cells_of_rows, row_of_cells
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.verdicts.testimony import Testimony, weighted_quantile
 
@@ -36,7 +36,7 @@ class Community:
         self.is_anchor = np.isin(everyone, self.anchors)
         self.is_vetted = np.isin(everyone, self.graph.vetted)
         # By coordinates, a product is one long loop. With so few cells a row, that is much the faster.
-        self._into = shares_of(self.graph).T.tocoo(copy=False)
+        self._into = self.graph.shares().T.tocoo(copy=False)
         self.credibility = np.where(np.isin(everyone, graph.banned), 0.0, 1.0)
         visits = self._visits()
         self.scale = scale or 1 / weighted_quantile(visits, visits, 1 - _FULL_SAY)
@@ -101,8 +101,3 @@ class Community:
         np.maximum.at(largest, objections.indices, each)
         against = np.bincount(objections.indices, each, self.graph.size)
         return (against - largest) / (say @ praise + against + BENEFIT_OF_DOUBT)
-
-
-def shares_of(graph: SignedGraph) -> csr_array:
-    """Each trust statement's share of all that its speaker gave."""
-    return with_values(graph.trust, graph.trust.data / np.repeat(graph.totals, np.diff(graph.trust.indptr)))

@@ -1,16 +1,21 @@
 """What speaks for and against a target. Witnesses count by their say, never by their number."""
 
+from collections import deque
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from trustgraph.core.growing import Growing, RowStore
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.threads import threaded
 from trustgraph.inference.flow import Flow
 from trustgraph.verdicts.community import Community
 
 PAIRS_AT_ONCE = 2000
+SILENCED_BY_A_BAN = ("say", "credibility", "standing", "established", "is_vetted", "is_anchor")
+_OF_WITNESSES = ("say", "credibility", "standing", "established", "is_vetted", "trusters")
+_OF_TARGETS = {"standing": "standing", "dispute": "dispute", "anchor": "is_anchor", "say": "say"}
 
 
 def _both_sides(*circles: str) -> dict[str, int]:
@@ -48,16 +53,15 @@ class Witnesses:
 
     def __init__(self, community: Community) -> None:
         self.community, graph = community, community.graph
-        self._statements = np.diff(graph.trust.indptr + graph.distrust.indptr).astype(np.int64)
-        self._said = tuple(
-            (side.indptr.astype(np.int64), side.indices.astype(np.int32)) for side in (graph.trust, graph.distrust)
-        )
-        self._witnesses = (
-            *(community.say, community.credibility, community.standing, community.established, community.is_vetted),
-            *(self._statements, np.bincount(graph.trust.indices, minlength=graph.size)),
-        )
-        own = {"standing": community.standing, "dispute": community.dispute, "anchor": community.is_anchor}
-        self._own = {name: np.append(values, 0) for name, values in (own | {"say": community.say}).items()}
+        self.testimony = community.testimony.by_target
+        self.said = RowStore.pattern_of(graph.trust), RowStore.pattern_of(graph.distrust)
+        by_user = {name: getattr(community, name) for name in (*SILENCED_BY_A_BAN, "dispute")}
+        by_user["trusters"] = np.bincount(graph.trust.indices, minlength=graph.size)
+        self.by_user = {name: Growing(values) for name, values in by_user.items()}
+        # With the default settings, whatever the graph's own, so that a fit holds under any.
+        self._flow = Flow(graph, InferenceSettings())
+        # Fresh memory for a whole graph costs more than a page's verdicts do, so each call hands its own on.
+        self._spare: deque[Any] = deque()
 
     def of_community(self, targets: np.ndarray, discreet: bool = False) -> Hearing:
         return self._hear(np.full(len(targets), -1), targets, discreet, personal=False)
@@ -79,27 +83,33 @@ class Witnesses:
         runs = np.split(np.arange(len(viewers)), np.searchsorted(viewers, viewers[PAIRS_AT_ONCE::PAIRS_AT_ONCE]))
         parts = list(threaded(lambda run: self.of_pairs(viewers[run], targets[run]).amounts, runs))
         amounts = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        return amounts | {"speaks": self._statements[viewers] > 0}
+        return amounts | {"speaks": np.any([np.diff(side.spans[viewers])[:, 0] for side in self.said], axis=0)}
 
     def _hear(self, viewers: np.ndarray, targets: np.ndarray, discreet: bool, personal: bool) -> Hearing:
         from trustgraph.core.kernels import run
-        from trustgraph.verdicts.evidence_kernel import KINDS, hear
+        from trustgraph.verdicts.evidence_kernel import KINDS, Notes, hear
 
         circles = np.empty(0, np.int32), np.empty(0, np.int32)
         if personal:
-            edges = self._flow.edges(np.unique(viewers))
+            edges = self._flow.edges(np.unique(viewers[viewers < self._flow.graph.size]))
             circles = edges.source, edges.target
-        graph = self.community.testimony.by_target, self._witnesses, self._said, circles
-        sums, named, counts = run(hear, *graph, viewers.astype(np.int64), targets.astype(np.int64), discreet)
+        witnesses, size = tuple(self.by_user[name].values for name in _OF_WITNESSES), len(self.testimony.spans)
+        try:
+            notes = self._spare.pop()
+        except IndexError:
+            notes = None
+        if notes is None or len(notes.ties) < size:
+            notes = Notes(np.zeros(size + size // 16, np.int8), np.zeros(size + size // 16, np.int32))
+        graph = self.testimony.arrays, witnesses, tuple(side.arrays for side in self.said), circles
+        sums, named, counts = run(hear, *graph, notes, viewers.astype(np.int64), targets.astype(np.int64), discreet)
+        self._spare.append(notes)
         amounts = {
             name: sums[:, kind, side]
             for kind, circle in enumerate(KINDS)
             for side, name in enumerate((f"{circle} against", f"{circle} for"))
             if personal or name not in OF_VIEWER
         }
-        return Hearing(amounts | {name: values[targets] for name, values in self._own.items()}, named, counts)
-
-    @cached_property
-    def _flow(self) -> Flow:
-        """With the default settings, whatever the graph's own, so that a fit holds under any."""
-        return Flow(self.community.graph, InferenceSettings())
+        for name, field in _OF_TARGETS.items():
+            amounts[name] = np.zeros(len(targets))
+            amounts[name][targets >= 0] = self.by_user[field].values[targets[targets >= 0]]
+        return Hearing(amounts, named, counts)

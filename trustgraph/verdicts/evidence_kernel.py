@@ -1,11 +1,11 @@
 """The compiled loop that hears each pair's witnesses. evidence.py prepares its arrays.
 
-`testimony` is ordered by target: (starts, speakers, whether each trusts, force, recency, time). `witnesses` is by user:
-(say, credibility, standing, whether established, whether vetted, how many statements made, how many trust them).
-`said` has the starts and the targets of trust, and then of distrust.
+`testimony` is ordered by target: (spans, speakers, whether each trusts, force, recency, time). `witnesses` is by user:
+(say, credibility, standing, whether established, whether vetted, how many trust them).
+`said` has the spans and the targets of trust, and then of distrust.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,19 +28,37 @@ ALIKE_STANDING = 0.05
 _FRIEND, _FOE, _IN_CIRCLE = 1, 2, 4
 
 
+class Notes(NamedTuple):
+    """By user, as in `_note`. A hearing takes clear ones, and leaves them so."""
+
+    ties: np.ndarray
+    agreed: np.ndarray
+
+
+@compiled(inline="always")
+def _span(spans: np.ndarray, row: int) -> tuple[int, int]:
+    return np.int64(spans[row, 0]), np.int64(spans[row, 1])  # type: ignore[return-value]
+
+
+@compiled(inline="always")
+def _statements(said: Arrays, user: int) -> int:
+    (first, end), (first_foe, foes_end) = _span(said[0][0], user), _span(said[1][0], user)
+    return end - first + foes_end - first_foe
+
+
 @compiled
 def _note(
     testimony: Arrays, said: Arrays, viewer: int, circle: np.ndarray, ties: np.ndarray, agreed: np.ndarray, keep: int
 ) -> None:
     """Note what each user is to the viewer, and the product of the two's signs. With `keep` 0, wipe that."""
-    starts, speakers, trusts = testimony[:3]
+    spans, speakers, trusts = testimony[:3]
     for user in circle:
         ties[user] = _IN_CIRCLE * keep
     for side in range(2):  # Distrust comes last, so it decides a pair with both signs.
         rows, targets = said[side]
-        for target in targets[rows[viewer] : rows[viewer + 1]]:
+        for target in targets[rows[viewer, 0] : rows[viewer, 1]]:
             ties[target] = (_FOE if side else _FRIEND) * keep
-            for at in range(starts[target], starts[target + 1]):
+            for at in range(spans[target, 0], spans[target, 1]):
                 agreed[speakers[at]] = (agreed[speakers[at]] + (1 if trusts[at] != side else -1)) * keep
 
 
@@ -62,6 +80,7 @@ def hear(
     witnesses: Arrays,
     said: Arrays,
     circles: Arrays,
+    notes: Notes,
     viewers: np.ndarray,
     targets: np.ndarray,
     discreet: bool,
@@ -71,21 +90,21 @@ def hear(
     Side 1 is trust. A viewer of -1 is the community, and a run of pairs with one viewer costs one search. `circles` has
     sources, ascending, and the members of their circles.
     """
-    starts, speakers, trusts, force, recency, time = testimony
-    say, credibility, standing, established, vetted, statements, trusters = witnesses
+    spans, speakers, trusts, force, recency, time = testimony
+    say, credibility, standing, established, vetted, trusters = witnesses
     sums, named = np.zeros((len(targets), len(KINDS), 2)), np.full((len(targets), 2, NAMED), -1)
-    ties, agreed = np.zeros(len(say), np.int8), np.zeros(len(say), np.int32)
+    ties, agreed = notes
     known, others, keys = targets[targets >= 0], np.empty((2, 2)), np.empty((2, NAMED, 3))
-    counts, done = np.zeros((starts[known + 1] - starts[known]).sum()), 0
+    counts, done = np.zeros(np.int64((spans[known, 1] - spans[known, 0]).sum())), 0
     for pair in range(len(targets)):
         viewer, target, found = viewers[pair], targets[pair], sums[pair]
         circle = circles[1][np.searchsorted(circles[0], viewer) : np.searchsorted(circles[0], viewer + 1)]
         if viewer >= 0 and (pair == 0 or viewer != viewers[pair - 1]):
             _note(testimony, said, viewer, circle, ties, agreed, 1)
-        first, end = (starts[target], starts[target + 1]) if target >= 0 else (0, 0)
+        first, end = _span(spans, target) if target >= 0 else (0, 0)
         trusted_at = np.nan
         if target >= 0:
-            foes = said[1][1][said[1][0][target] : said[1][0][target + 1]]
+            foes = said[1][1][said[1][0][target, 0] : said[1][0][target, 1]]
             found[RETURNED, 0] = np.searchsorted(foes, viewer + 1) - np.searchsorted(foes, viewer)
         for at in range(first, end if target >= 0 and ties[target] else first):
             if speakers[at] == viewer:
@@ -115,7 +134,9 @@ def hear(
                     found[NEAR_LATELY, side] += believed * recency[at]
                     found[NEAR, side] += believed > 0
                 if agreed[witness] > 0:
-                    likeness = (agreed[witness] / statements[witness]) * (agreed[witness] / statements[viewer])
+                    likeness = (
+                        agreed[witness] / _statements(said, witness) * (agreed[witness] / _statements(said, viewer))
+                    )
                     heed = 1.0 if vetted[witness] else min(standing[witness] / ALIKE_STANDING, 1.0)
                     found[ALIKE, side] += likeness * heed * force[at]
                 found[COMMUNITY, side] += shared

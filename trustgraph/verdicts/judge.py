@@ -44,9 +44,9 @@ class Judge:
             first = Community(graph, anchors if len(anchors) else anchors_or_none(graph))
         self.community = second_pass(first, calibration)
         self.witnesses = Witnesses(self.community)
-        # Position -1 stands for nobody, in `_banned` and `_speaks`.
-        self._banned = np.isin(np.arange(graph.size + 1), graph.banned)
-        self._speaks = np.append(np.diff(graph.trust.indptr + graph.distrust.indptr) > 0, False) & ~self._banned
+        # Position -1 stands for nobody, in `is_banned` and `speaks`.
+        self.is_banned = np.isin(np.arange(graph.size + 1), graph.banned)
+        self.speaks = np.append(np.diff(graph.trust.indptr + graph.distrust.indptr) > 0, False) & ~self.is_banned
 
     @cached_property
     def everyone(self) -> pd.DataFrame:
@@ -56,7 +56,7 @@ class Judge:
 
     def viewers(self, sources: np.ndarray) -> np.ndarray:
         """-1 for those who get the community's view: the unknown, the banned, and all who have made no statement."""
-        return np.where(self._speaks[sources], sources, -1)
+        return np.where(self.speaks[sources], sources, -1)
 
     def rule(self, targets: np.ndarray, viewers: np.ndarray | None = None, discreet: bool = False) -> Rulings:
         """The community's view, or else that of `viewers` who have all made statements. Target -1 is unknown.
@@ -68,7 +68,7 @@ class Judge:
             rulings = self._on(self.witnesses.of_community(targets, discreet))
         else:
             rulings = self._as_seen_by(viewers, targets, discreet)
-        self._overrule(rulings, self._banned[targets], "avoid", "community", "banned")
+        self._overrule(rulings, self.is_banned[targets], "avoid", "community", "banned")
         rulings.chance[targets < 0], rulings.ground[targets < 0] = np.nan, "no_such_user"
         if discreet:
             rulings.chance.round(1, out=rulings.chance)

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from trustgraph.core.sparse import cells_at, csr_from, row_cells
-from trustgraph.verdicts.community import STOP, shares_of
+from trustgraph.verdicts.community import STOP
 from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.rules import WARNINGS
 from trustgraph.verdicts.testimony import LATELY
@@ -84,7 +84,7 @@ def _effects(judge: Judge, users: np.ndarray) -> dict[str, csr_array]:
     cells, owner = testimony.about(users)
     witness, trusts = testimony.speaker[cells], testimony.trusts(cells)
     counts = judge.witnesses.of_community(users).counts * (1 + testimony.recency(cells, LATELY))
-    shares = cells_at(shares_of(community.graph), witness, users[owner]) * trusts
+    shares = cells_at(community.graph.shares(), witness, users[owner]) * trusts
     effects = {
         "objections": -counts * ~trusts,
         "words": np.where(trusts, counts, -counts),

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from trustgraph.core.dates import DAY, now
+from trustgraph.core.growing import RowStore
 from trustgraph.core.sparse import cells_of_rows, row_of_cells, with_values
 from trustgraph.inference.graph import SIGNS, SignedGraph
 
@@ -51,11 +52,11 @@ class Testimony:
         return self._turned.data[places], owner
 
     @cached_property
-    def by_target(self) -> tuple[np.ndarray, ...]:
-        """Where each target's statements start, and their speakers, signs, force, recency and time, or -inf."""
-        cells, starts = self._turned.data, self._turned.indptr.astype(np.int64)
+    def by_target(self) -> RowStore:
+        """The speakers, signs, force, recency and time, or -inf, of the statements about each user."""
+        cells = self._turned.data
         columns = self.force[cells], self.recency(cells, LATELY), np.fmax(self.time[cells], -np.inf)
-        return starts, self.speaker[cells], self.trusts(cells), *columns
+        return RowStore.of(self._turned.indptr, self.speaker[cells], self.trusts(cells), *columns)
 
     @cached_property
     def _turned(self) -> csc_array:

@@ -14,10 +14,10 @@ from trustgraph.core.tables.rows import Rows
 from trustgraph.inference import SignedGraph, method_for
 from trustgraph.inference.differences import differences
 from trustgraph.inference.fingerprints import fingerprints
-from trustgraph.inference.graph import SIGNS
+from trustgraph.inference.graph import SIGNS, affected
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges
 from trustgraph.store.early import EarlyNote, weigh
-from trustgraph.store.links import EarlyNotes, Pairs
+from trustgraph.store.pairs import EarlyNotes, Pairs
 
 
 def with_pairs(data: Matrices, pairs: Pairs) -> Matrices:
@@ -80,7 +80,7 @@ def inferred_changes(
         fingerprints(graph, users.ids, settings, method.max_hops)
         for graph, method in zip((old, new), methods, strict=True)
     )
-    jobs = batches(np.flatnonzero(methods[1].affected(before != after)), most_edges(new, settings))
+    jobs = batches(np.flatnonzero(affected(methods[1], before != after)), most_edges(new.size, settings))
     sources, changes = 0, Changes()
     for was, now_is in zip(*(edges_by_batch(method, jobs) for method in methods), strict=True):
         found = differences(was, now_is, settings.tolerance)

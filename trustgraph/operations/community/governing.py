@@ -9,39 +9,39 @@ from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import now
 from trustgraph.core.findings import BanReport, VetReport
 from trustgraph.core.ids import Ids, as_ids
+from trustgraph.core.remarks import author, remark
 from trustgraph.core.threads import pieces
 from trustgraph.inference.methods import BATCH_EDGES
 from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.store import roles
 from trustgraph.store.gateway import Transaction, in_halves
-from trustgraph.store.ledger import set_marks
 from trustgraph.store.nodes import find_users
 from trustgraph.store.state import Store, set_state
 
 
-def set_bans(store: Store, users: Ids, banned: bool) -> BanReport:
-    ids = as_ids(users)
+def set_bans(store: Store, users: Ids, banned: bool, by: str | None, reason: str | None) -> BanReport:
+    ids, by, reason = as_ids(users), author(by), remark("reason", reason)
+    changed = store.prepare().write(lambda tx: roles.set_bans(tx, find_users(tx, ids), banned, by, reason))
+    return BanReport(banned, changed, drop_inferred_at(store, ids if banned else []))
 
-    def label(tx: Transaction) -> list[str]:
-        nodes = find_users(tx, ids)
-        if store.settings:
-            set_marks(tx, nodes)
-        return tx.one("bans_set", "user", nodes=nodes, banned=banned)["ids"]
 
+def drop_inferred_at(store: Store, banned: list[str]) -> int:
     def drop_some(tx: Transaction) -> int:
-        dropped = tx.one("bans_drop_inferred", nodes=find_users(tx, ids), most=BATCH_EDGES)
-        set_marks(tx, dropped["sources"])
+        dropped = tx.one("bans_drop_inferred", nodes=find_users(tx, banned), most=BATCH_EDGES)
+        tx.note(inferred=dropped["sources"])
         return dropped["removed"]
 
-    changed, removed = store.write(label), 0
+    removed = 0
     while banned and (some := store.write(drop_some)):
         removed += some
-    return BanReport(banned, changed, removed)
+    return removed
 
 
 def set_vetted(store: Store, users: Ids, vetted: bool) -> VetReport:
     ids = as_ids(users)
-    changed = store.write(lambda tx: tx.one("vetted_set", "user", nodes=find_users(tx, ids), vetted=vetted)["ids"])
-    return VetReport(vetted, changed)
+    return VetReport(
+        vetted, store.prepare().write(lambda tx: roles.set_role(tx, "vetted", find_users(tx, ids), vetted))
+    )
 
 
 def calibrate(store: Store, snapshot: Snapshot, anchors: Ids | None, precision: float | None) -> CalibrationReport:
@@ -54,6 +54,7 @@ def calibrate(store: Store, snapshot: Snapshot, anchors: Ids | None, precision: 
         tx.rows("state_lock")
         tx.rows("anchors_set", nodes=find_users(tx, report.anchors))
         set_state(tx, calibration=report.calibration)
+        tx.note(roles=True)
 
     store.prepare()
     store.write(keep)
@@ -70,7 +71,7 @@ def write_standing(store: Store, snapshot: Snapshot) -> pd.DataFrame:
         columns = {name: rows[name].to_numpy(na_value=None).tolist() for name in rows}
         tx.rows("standing_write", ids=tx.mapping.stored_ids(rows.index), **columns)
 
-    store.constrain_ids()
+    store.prepare().constrain_ids()
     for batch in pieces(values, BATCH_EDGES):
         in_halves(lambda rows: store.write(partial(write, rows)), batch)
     store.write(lambda tx: set_state(tx, standing_at=now()))

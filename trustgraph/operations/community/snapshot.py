@@ -34,7 +34,7 @@ from trustgraph.operations.explain.pictures import circle_picture, pair_picture
 from trustgraph.operations.explain.viewpoint import Viewpoint
 from trustgraph.pages import render
 from trustgraph.pages.findings import calibration_page
-from trustgraph.store import links
+from trustgraph.store import pairs as stored
 from trustgraph.verdicts.anchors import chosen_anchors
 from trustgraph.verdicts.backtest import backtest
 from trustgraph.verdicts.fitting import calibrate, with_standing
@@ -44,6 +44,7 @@ from trustgraph.verdicts.reasons import answers
 from trustgraph.verdicts.rings import Ring, find_rings
 
 _NO_ITEMS = IdIndex([], "item")
+_NO_PAST = pd.DataFrame(columns=["source", "target", "value", "time", "since", "until"])
 
 
 class Snapshot:
@@ -61,7 +62,8 @@ class Snapshot:
         calibration: Calibration | None = None,
         _banned_at: Mapping[str, float] | None = None,
         _as_of: float | None = None,
-        _early: links.EarlyNotes | None = None,
+        _early: stored.EarlyNotes | None = None,
+        _past: pd.DataFrame | None = None,
     ) -> None:
         if not isinstance(data, Matrices) or data.focus is not None:
             raise InputError("A snapshot needs the Matrices of a whole graph, such as `Matrices.from_frames(edges=…)`.")
@@ -72,7 +74,8 @@ class Snapshot:
             _banned_at or {},
             _as_of,
         )
-        self._early = _early or {}
+        # What has been replaced, retracted or unbanned, as in `history.Spans`, by ids.
+        self._early, self._past = _early or {}, _NO_PAST if _past is None else _past
         self._users.find(self._users.ids[:1])  # pandas builds its table on first use, which threads can't share.
 
     @property
@@ -191,14 +194,14 @@ class Snapshot:
         return edited._with(graph, _banned_at={**self._banned_at, **stamps}, _early=early)
 
     def as_of(self, time: When) -> "Snapshot":
-        """The statements and bans made by then, under today's anchors and calibration. None is today.
+        """The statements and bans that stood then, under today's anchors and calibration. None is today.
 
-        It can't know a statement that was later replaced or retracted, nor a ban that has ended.
+        It can't know what was later replaced or deleted in Cypher.
         """
         if time is None:
             return self
         seconds = one_time(time)
-        if all(np.isnan(self._graph.times_of(sign)).all() for sign in SIGNS):
+        if not len(self._past) and all(np.isnan(self._graph.times_of(sign)).all() for sign in SIGNS):
             raise InputError("No statement has a time, so the past can't be told from the present.")
         return self._at(seconds)
 
@@ -235,24 +238,31 @@ class Snapshot:
             "_banned_at": self._banned_at,
             "_as_of": self._as_of,
             "_early": self._early,
+            "_past": self._past,
         }
-        return Snapshot(statements_only(users or self._users, graph), settings=self._settings, **kept | changes)  # type: ignore[arg-type]
+        return Snapshot(statements_only(users or self._users, graph), settings=self._settings, **kept | changes)
 
     def _data(self) -> Matrices:
         return statements_only(self._users, self._graph)
 
-    def _with_statements(self, statements: links.Pairs) -> "Snapshot":
+    def _with_statements(self, statements: stored.Pairs) -> "Snapshot":
         data = editing.with_pairs(self._data(), statements)
         return self._with(SignedGraph.of(data), data.users)
 
     def _at(self, time: float) -> "Snapshot":
         by_then = [not self._banned_at.get(user, np.nan) > time for user in self.banned]
         graph = before(self._graph, np.nextafter(time, np.inf))
-        return self._with(replace(graph, banned=graph.banned[np.array(by_then, bool)]), _as_of=time)
+        # Spans overlap where a time is missing or false. Then the one that ended first is the truest.
+        stood = self._past[(self._past["since"] <= time) & (time < self._past["until"])].sort_values("until")[::-1]
+        is_ban = stood["source"] == stood["target"]
+        banned = np.union1d(graph.banned[np.array(by_then, bool)], self._users.positions(stood["source"][is_ban]))
+        then, stood = self._with(replace(graph, banned=banned), _as_of=time), stood[~is_ban]
+        sources, targets, weights, times = (stood[name].to_numpy() for name in ("source", "target", "value", "time"))
+        statements = stored.Pairs("statements", sources, targets, np.where(weights, weights, np.nan), times)
+        return then._with_statements(statements) if len(stood) else then
 
     def _answers(self, sources: Any, targets: Any, discreet: bool = False) -> list[Answer]:
-        viewers, found = self._users.match([*(source or "" for source in sources), *targets]).reshape(2, -1)
-        return answers(self._judge, self._users.ids, viewers, found, targets, discreet)
+        return answers_for(self._judge, self._users, sources, targets, discreet)
 
     def _viewpoint(self, source: str) -> Viewpoint:
         return Viewpoint(self._users, self._graph, self._settings, self._method, source)
@@ -280,6 +290,11 @@ class Snapshot:
     def _rings(self) -> list[Ring]:
         with task("Looking for rings"):
             return find_rings(self._judge.community, self._judge.everyone["verdict"].to_numpy())
+
+
+def answers_for(judge: Judge, users: IdIndex, sources: Any, targets: Any, discreet: bool) -> list[Answer]:
+    viewers, found = users.match([*(source or "" for source in sources), *targets]).reshape(2, -1)
+    return answers(judge, users.ids, viewers, found, targets, discreet)
 
 
 def statements_only(users: IdIndex, graph: SignedGraph) -> Matrices:

@@ -14,10 +14,11 @@ from trustgraph.inference import method_for
 from trustgraph.inference.graph import SIGNS, Method, SignedGraph
 from trustgraph.inference.paths import Chains
 from trustgraph.inference.statuses import dead_ends, pair_statuses
-from trustgraph.operations.refresh.survey import signed_graph
+from trustgraph.replica.reading import signed_graph
 from trustgraph.store.columns import Links, read_links, read_node_columns
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Faults, Nodes, find_users, spelled
+from trustgraph.store.roles import read_banned
 
 
 class Viewpoint:
@@ -100,6 +101,9 @@ class LocalViewpoint(Viewpoint):
         self._read, self._met = np.append(self._read, numbers), np.append(self._met, met)
         self.users = Nodes.of(self._named["nodes"], self._named["ids"], self._tx.mapping)
         links = {sign: Links.joined(self._links[sign]) for sign in SIGNS}
-        self.index, self.graph = self.users.index, signed_graph(self._tx, links, self.users, Faults())
+        self.index, self.graph = (
+            self.users.index,
+            signed_graph(links, self.users, read_banned(self._tx, self.users), Faults()),
+        )
         self.method = method_for(self.graph, self.settings)
         return self.users.numbers[self.method.expanded(self.source)]

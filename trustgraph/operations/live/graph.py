@@ -1,87 +1,74 @@
-"""`LiveGraph`: edits go to Neo4j and then to memory, and a follower brings in everyone else's."""
+"""`LiveGraph`: a statement or a ban counts at once, and its effect on other people's say follows in the background."""
 
 import logging
 import threading
 import time
-from concurrent.futures import Future
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-import numpy as np
-
-from trustgraph.core.dates import When
-from trustgraph.core.errors import InputError, ModelError, ServerError, TrustGraphError, UnknownIdError
-from trustgraph.core.findings import BanReport, VetReport, WithdrawalReport
-from trustgraph.core.ids import Id, as_id, composed
+from trustgraph.core.errors import ServerError, TrustGraphError, UnknownIdError
+from trustgraph.core.ids import Id, as_text
 from trustgraph.core.logs import without_ids
-from trustgraph.core.reports import ForgetReport, PairChanges
-from trustgraph.core.tables.times import one_time
-from trustgraph.models.base import Model
-from trustgraph.models.catalog import load_model
-from trustgraph.operations import forget, load
-from trustgraph.operations.community.governing import set_bans, set_vetted
+from trustgraph.core.reports import ForgetReport
+from trustgraph.operations import forget
+from trustgraph.operations.community.alerts import Lookout
+from trustgraph.operations.community.memory import Memory
 from trustgraph.operations.community.snapshot import Snapshot
-from trustgraph.operations.live.alerts import Alerts
-from trustgraph.operations.live.mirror import Edit, Mirror
-from trustgraph.operations.live.processes import RETRY_SECONDS, Child, read_on_request, watch_until_told
+from trustgraph.operations.edits import Edit, write_edits
+from trustgraph.operations.live.lists import Lists
 from trustgraph.operations.live.pulse import Pulse
-from trustgraph.operations.live.views import Lists, edited_lists, edited_snapshot
-from trustgraph.operations.model_file import model_path, model_stamp
-from trustgraph.operations.recommendations import set_withdrawn
+from trustgraph.operations.live.view import View
+from trustgraph.operations.model_file import model_path
+from trustgraph.operations.refresh.pipeline import Pipeline
+from trustgraph.operations.refresh.watch import INTERVAL_SECONDS, watch
+from trustgraph.replica.follower import Doubt, Followed, Follower
 from trustgraph.store.gateway import Gateway
 from trustgraph.store.state import Store
 
 log = logging.getLogger(__name__)
+Result = TypeVar("Result")
 
-_POLL_SECONDS, _RECENT_SECONDS = 0.25, 0.5
-# After a reading, the follower rests for so many times its length, to leave Neo4j to others.
-_REST = 2
-# Neo4j doesn't document that its bookmark moves with every write.
-_LONGEST_TRUST_SECONDS = 300
-_WATCHER_PATIENCE_SECONDS = 20
-# Somebody waits for each answer, and nobody for a round.
-_WATCHER_NICENESS = 10
+_POLL_SECONDS = 0.05
+# Callers retry for themselves, and would rather hear soon that Neo4j is down.
+_RETRY_SECONDS = 2
+_PATIENCE_SECONDS = 20
 FORGET_WAIT_SECONDS = 120
-# An edit's report, and what is done once the next answer reflects it.
-Stored = tuple[Any, Future[None]]
+MOST_ALERTS = 1000
 
 
 class LiveGraph:
-    """Make one user's edits from one thread, so that they reach memory in the order in which Neo4j took them."""
+    """Readers take `view` and `lists.now`, and never wait. Any thread may edit.
+
+    `alerts` has when whose community verdict turned to `avoid`, newest first. Here `forget` reaches them.
+    """
 
     def __init__(self, gateway: Gateway, model_file: Path | None = None, watching: bool = True) -> None:
-        if gateway.again is None:
-            raise InputError("The service needs the address of Neo4j, and can't use a driver of yours.")
-        self._gateway, gateway.retry_seconds = gateway, RETRY_SECONDS
-        store = self._store()
-        self._model_file = model_file or model_path(store)
-        self._model: tuple[Any, Model | None] = None, None
-        self.snapshots: Mirror[Snapshot] = Mirror(edited_snapshot)
-        self.lists: Mirror[Lists] = Mirror(edited_lists)
-        self.alerts, self._pulse = Alerts(), Pulse(gateway)
-        self._reader = Child(read_on_request, gateway.again)
-        self._watcher = Child(watch_until_told, gateway.again, _WATCHER_NICENESS) if watching else None
-        self._stop, self._reading = threading.Event(), threading.Lock()
-        self._follower = threading.Thread(target=self._follow, name="trustgraph-follower", daemon=True)
-        self._version: Any = None
-        self.ready = self._fresh = False
-        # The monotonic times up to which memory, and TRUST_INF, are known to have every write.
-        self._read_at = self._rested_at = self._followed_to = self._inferred_to = time.monotonic()
+        gateway.retry_seconds = _RETRY_SECONDS
+        self._follower, self._pulse, self._lookout = Follower(gateway), Pulse(gateway), Lookout()
+        self._memory, self._pipeline = Memory(self._follower), Pipeline(self._follower)
+        self.view: View | None = None
+        self.lists = Lists(model_file or model_path(Store.open(gateway)))
+        self.alerts: list[tuple[datetime, str]] = []
+        self.alerts_total, self.ready, self._settled_to = 0, False, time.monotonic()
+        self._stop, self._amending, self._settling = threading.Event(), threading.Lock(), threading.Lock()
+        # Each job, and for how many times its length it rests afterwards.
+        jobs = {self._follow: 0, self._keep_settling: 1, self._watch if watching else self._look_at_inferred: 4}
+        self._threads = [threading.Thread(target=self._repeat, args=job, daemon=True) for job in jobs.items()]
 
     def start(self) -> None:
-        self._follower.start()
         self._pulse.start()
+        for thread in self._threads:
+            thread.start()
 
     def close(self) -> None:
         self._stop.set()
-        self._reader.stop(0)
-        if self._watcher:
-            self._watcher.stop(_WATCHER_PATIENCE_SECONDS if self.reachable else 0)
-        self._follower.join(_WATCHER_PATIENCE_SECONDS if self.reachable else 0)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0) * self.reachable)
         self._pulse.stop()
-        self.snapshots.close()
-        self.lists.close()
 
     @property
     def reachable(self) -> bool:
@@ -90,169 +77,116 @@ class LiveGraph:
     @property
     def inference_lag(self) -> float:
         """At least the age in seconds of the oldest change that TRUST_INF lacks."""
-        return 0.0 if self._fresh else time.monotonic() - self._inferred_to
+        return self._pipeline.lag()
 
     @property
     def memory_lag(self) -> float:
-        """Likewise, of other writers' changes that answers lack."""
-        return time.monotonic() - self._followed_to
+        """Likewise, of changes whose full effect answers lack."""
+        return time.monotonic() - self._settled_to
 
-    def state(self, source: Id, target: Id, weight: float, when: When) -> Stored:
-        """A negative weight is distrust, and 0 retracts."""
-        report = load.state(self._recent_store(), source, target, abs(weight), -1 if weight < 0 else 1, when)
-        changes = report.statements or PairChanges()
-        if not changes.older:
-            edit = Edit("statements", as_id(source), as_id(target), weight or np.nan, one_time(when))
-            self.snapshots.add(edit)
-            self.lists.add(edit)
-        return changes, self.snapshots.caught_up()
+    @property
+    def store(self) -> Store:
+        assert self._follower.latest is not None
+        return self._follower.latest.store
 
-    def rate(self, user: Id, item: Id, rating: float, when: When) -> Stored:
-        changes = load.rate(self._recent_store(), user, item, rating, when).ratings or PairChanges()
-        return self._listed(
-            changes, not changes.older, Edit("ratings", as_id(user), as_id(item), rating, one_time(when))
-        )
+    def snapshot(self) -> Snapshot:
+        """With every edit so far, in full. Right after one, that costs the whole graph."""
+        return self._memory.latest()
 
-    def unrate(self, user: Id, item: Id) -> Stored:
-        changes = load.unrate(self._recent_store(), user, item, None).ratings or PairChanges()
-        self.lists.add(Edit("ratings", as_id(user), as_id(item), np.nan, np.nan))
-        return changes, self.lists.caught_up()
+    def edit(self, edits: Sequence[Edit]) -> list[str]:
+        """It returns once Neo4j has the edits, and the next answer reflects them."""
+        outcomes = self.written(lambda store: write_edits(store, edits)[0])
+        if any(edit.kind == "vetted" or (edit.kind == "banned" and not edit.value) for edit in edits):
+            self._settle(self._follower.current(despite=Doubt.MISSED))  # These users have no last known say.
+        if self.lists.now and any(edit.kind != "statements" for edit in edits):
+            self.lists.take_in(self._follower.current(True, Doubt.MISSED).replica, settling=False)
+        return outcomes
 
-    def interact(self, user: Id, item: Id, when: When) -> Stored:
-        changes = load.interact(self._recent_store(), user, item, when).events or PairChanges()
-        return self._listed(changes, bool(changes.added), Edit("events", as_id(user), as_id(item), 1, one_time(when)))
+    def written(self, write: Callable[[Store], Result]) -> Result:
+        result = write(self.store)
+        if not self._amend(now := self._follower.current(despite=Doubt.MISSED)):
+            self._settle(now)
+        return result
 
-    def _listed(self, changes: PairChanges, is_news: bool, edit: Edit) -> Stored:
-        if is_news:
-            self.lists.add(edit)
-        listed = self.lists.caught_up()
-        if self._met(edit.source):
-            self.snapshots.caught_up().result()
-        return changes, listed
-
-    def set_withdrawn(self, item: Id, withdrawn: bool) -> tuple[WithdrawalReport, Future[None]]:
-        report = set_withdrawn(self._store(), [item], withdrawn)
-        self.lists.add(Edit("withdrawals", as_id(item), "", withdrawn, np.nan))
-        return report, self.lists.caught_up()
-
-    def set_ban(self, user: Id, banned: bool) -> tuple[BanReport, Future[None]]:
-        return set_bans(self._store(), [user], banned), self._with_role(Edit("bans", as_id(user), "", banned, np.nan))
-
-    def set_vetted(self, user: Id, vetted: bool) -> tuple[VetReport, Future[None]]:
-        report = set_vetted(self._store(), [user], vetted)
-        return report, self._with_role(Edit("vetting", as_id(user), "", vetted, np.nan))
-
-    def _with_role(self, edit: Edit) -> Future[None]:
-        self._met(edit.source)
-        self.snapshots.add(edit)
-        self.lists.add(edit)
-        judged = self.snapshots.caught_up()
-        self.lists.caught_up().result()
-        return judged
+    def lists_lack_news_of(self, user: str) -> bool:
+        """Folding in is slow, so a statement waits until its source asks for a list, or for the background pass."""
+        view = self.view
+        assert view is not None
+        [at] = view.users.index.match([user])
+        return at >= 0 and self.lists.lack_news_of(view.users.numbers[at], view.now.replica)
 
     def forget(self, user: Id) -> ForgetReport:
-        """Any thread may call this. It returns once memory holds nothing of the user."""
+        """It returns once answers hold nothing of the user."""
         try:
-            report = forget.forget(self._store(), user, FORGET_WAIT_SECONDS)
+            report = forget.forget(Store.open(self._follower.gateway), user, FORGET_WAIT_SECONDS)
         except UnknownIdError:
-            if self._knows(user):  # Somebody else has just forgotten them.
-                self.read()
+            if self.view and as_text(user) in self.view.users.index:  # Somebody else has just forgotten them.
+                self._settle_all(self._follower.current)
             raise
         try:
-            self.read()
+            self._settle_all(self._follower.current)
         except ServerError:
             return replace(report, remains=["this service's memory, until its next scan", *report.remains])
         return report
 
-    def _knows(self, user: Id) -> bool:
-        return self.snapshots.value is not None and user in self.snapshots.value.users
+    def _amend(self, now: Followed) -> bool:
+        with self._amending:
+            if view := self.view and self.view.after(now):
+                self.view = view
+            return view is not None
 
-    def _met(self, user: Id) -> bool:
-        """Whether a user whom Neo4j has is new to memory. A statement about oneself makes them, and nothing else."""
-        if new := not self._knows(user):
-            self.snapshots.add(Edit("statements", as_id(user), as_id(user), 1, np.nan))
-        return new
+    def _settle(self, now: Followed) -> None:
+        with self._settling:
+            old, latest = self.view, self._follower.latest or now
+            if old and old.settled is self._memory.of(latest):
+                return
+            view = View.of(latest, self._memory.of(latest))
+            with self._amending:
+                # After a scan meanwhile, the next pass mends it.
+                self.view = view.after(self._follower.latest or latest) or self.view or view
+            new = [(datetime.now(UTC), user) for user in self._lookout.newly_avoided(view.settled)]
+            self.alerts = [*new, *(alert for alert in self.alerts if alert[1] in view.settled.users)][:MOST_ALERTS]
+            self.alerts_total += len(new)
 
-    def lists_for(self, user: str | None) -> Future[None] | None:
-        """What a user's list must wait for. Folding in is slow, so a statement waits until its source asks."""
-        lacking = self.lists.lacking()
-        waits = user is not None and any(composed(user) in map(composed, (e.source, e.target)) for e in lacking)
-        return self.lists.caught_up() if waits else None
-
-    def read(self) -> None:
-        """Bring memory up to date."""
-        with self._reading:
-            started, version = time.monotonic(), self._current_version()
-            model = self._load_model(version[1])
-            if model is None:  # A restore sets the model aside, and its lists shouldn't last through a scan.
-                self.lists.rebased(None, started).result()
-            try:
-                reading = self._reader.ask(model is not None)
-                self.snapshots.rebased(reading.snapshot, started).result()
-                self.alerts.note(self.snapshots.value or reading.snapshot)
-                if model:
-                    self.lists.rebased(Lists(model, reading.data), started).result()
-            finally:
-                self._rested_at = time.monotonic() + _REST * (time.monotonic() - started)
-            self._version, self._read_at, self._followed_to, self._fresh = version, started, started, reading.fresh
-            self._inferred_to = max(self._inferred_to, started * reading.fresh)
-            if not self.ready:  # The first reading was slow for starting up.
-                self.ready, self._rested_at = True, started
-
-    def _store(self) -> Store:
-        started, store = time.monotonic(), Store.open(self._gateway)
-        self._opened = started, store
-        return store
-
-    def _recent_store(self) -> Store:
-        """The follower opens one at each look while edits come, which spares each of those a transaction."""
-        opened_at, store = self._opened
-        # Edits leave marks from the moment that a first inference stores its settings.
-        return store if store.settings and time.monotonic() < opened_at + _RECENT_SECONDS else self._store()
-
-    def _current_version(self) -> tuple[frozenset[str], Any]:
-        return self._gateway.last_write(), model_stamp(self._model_file)
-
-    def _load_model(self, stamp: Any) -> Model | None:
-        known, model = self._model
-        if stamp != known or model is None:
-            try:
-                model = stamp and load_model(self._model_file)
-            except ModelError as error:
-                model = None
-                if stamp != known:
-                    log.warning("%s No lists are served meanwhile.", error)
-            self._model = stamp, model
-        return model
+    def _settle_all(self, follow: Callable[[bool], Followed]) -> None:
+        started = time.monotonic()
+        self.lists.look_for_model()
+        self._settle(now := follow(self.lists.saved is not None))
+        self.lists.take_in(now.replica, settling=True)
+        self._settled_to, self.ready = min(started, now.exact_to), True
 
     def _follow(self) -> None:
+        if now := self._follower.follow():
+            self._amend(now)
+
+    def _keep_settling(self) -> None:
+        self._settle_all(self._follower.keep_up)
+        self.store.trim_log()
+
+    def _watch(self) -> None:
+        for _ in watch(self._pipeline, self._stop, INTERVAL_SECONDS, "auto") if self.ready else ():
+            pass
+
+    def _look_at_inferred(self) -> None:
+        if self.ready:
+            self._pipeline.look()
+            self._stop.wait(INTERVAL_SECONDS / 5)
+
+    def _repeat(self, job: Callable[[], None], rest: float) -> None:
         trouble = None
         while not self._stop.is_set():
+            started, was_ready = time.monotonic(), self.ready
             try:
-                self._look()
-                if trouble and self._version:
-                    trouble = None
+                job()
+                if trouble and job == self._keep_settling:
                     log.info("Following the database again.")
+                trouble = None
             except TrustGraphError as error:
-                if str(error) != trouble and not self._stop.is_set():
+                if str(error) != trouble and job == self._keep_settling and not self._stop.is_set():
                     log.warning("%s Answers come from memory meanwhile.", without_ids(error))
-                # What comes back may be a restored backup.
-                trouble, self._version, self._fresh = str(error), None, False
-                self._gateway.forget_writes()
+                trouble = str(error)
             except Exception:
-                log.exception("The follower failed, and tries again.")
+                log.exception("A background job failed, and is tried again.")
                 self._stop.wait(10)
-            self._stop.wait(_POLL_SECONDS)
-
-    def _look(self) -> None:
-        if self._watcher and self.ready:
-            self._watcher.keep_running()
-        now, version = time.monotonic(), self._current_version()
-        if version == self._version and now < self._read_at + _LONGEST_TRUST_SECONDS:
-            self._followed_to, self._inferred_to = now, now if self._fresh else self._inferred_to
-            return
-        self._fresh = False
-        if (age := self._store().scan_age) is not None:
-            self._inferred_to = max(self._inferred_to, now - age)
-        if now >= self._rested_at:
-            self.read()
+            taken = (time.monotonic() - started) * was_ready * (not trouble)
+            self._stop.wait(max(_POLL_SECONDS * (1 + 4 * bool(rest)), rest * taken))

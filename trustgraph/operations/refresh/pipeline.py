@@ -1,10 +1,10 @@
-"""The one pipeline behind infer, refresh, watch and repair: lease, choose sources, mark, compute, write."""
+"""The one pipeline behind infer, refresh, watch and repair: follow, plan, lease, mark, compute, write."""
 
 import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -15,16 +15,21 @@ from trustgraph.core.progress import task
 from trustgraph.core.reports import Changes, InferenceReport
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.threads import pieces
-from trustgraph.inference.methods import BATCH_EDGES, MAX_EDGES, refuse_too_many_edges
+from trustgraph.inference.methods import MAX_EDGES, refuse_too_many_edges
+from trustgraph.operations.refresh.backlog import Backlog
 from trustgraph.operations.refresh.engines import check_engine, choose_engine, rewrite_in_cypher, rewrite_sparse
+from trustgraph.operations.refresh.outlook import Outlook
 from trustgraph.operations.refresh.plan import Plan, plan_round
-from trustgraph.operations.refresh.survey import Survey, follow_marks, scan
-from trustgraph.operations.refresh.written import Written
+from trustgraph.replica.follower import Doubt, Followed, Follower
 from trustgraph.store import ledger
-from trustgraph.store.gateway import Gateway, Transaction, in_halves
+from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.inferred import count_inferred
 from trustgraph.store.lease import WAIT_SECONDS, Lease, hold_lease
 from trustgraph.store.state import OLD_DEFAULTS, Store, set_settings
+
+BATCH_USERS = 5000
+# A watcher looks for news after so many sources, which take about half a second.
+SOURCES_AT_ONCE = 1000
 
 
 class StoppedError(Exception):
@@ -33,7 +38,11 @@ class StoppedError(Exception):
 
 @checked_fields(frozen=True)
 class Request:
-    """What a round is asked to do. `everything` redoes every source, and `repair` these besides the changed ones."""
+    """What a round is asked to do. `everything` redoes every source, and `repair` these besides the changed ones.
+
+    Without `scan`, it goes by the log even where that lacks hand-written changes. A round that is `watching` ends
+    early when there is news, and leaves the sources with the least impact to later ones.
+    """
 
     everything: Switch = False
     changes: Mapping[str, Any] = field(default_factory=dict)
@@ -44,8 +53,7 @@ class Request:
     wait: Seconds = WAIT_SECONDS
     max_edges: Count | None = None
     stop: threading.Event | None = None
-    for_verdicts: Switch = False
-    written: Written = field(default_factory=Written)
+    watching: Switch = False
 
     def __post_init__(self) -> None:
         check_engine(self.engine, self.scheduler)
@@ -62,107 +70,156 @@ class Request:
         return settings.tolerance if store.inferred_by(settings) else 0.0
 
 
+@dataclass(frozen=True, eq=False)
+class _Round:
+    """What a round goes by, and what the next one goes on from. `token` names the lease's term as it then was."""
+
+    followed: Followed
+    outlook: Outlook
+    engine: tuple[str, str]
+    backlog: Backlog
+    token: str | None
+
+
 class Pipeline:
-    """Runs rounds on one database, and remembers the last one's graph for `scan=False`."""
+    """Runs rounds on one database. After the first, a round looks only at the users whom the log names."""
 
-    def __init__(self, gateway: Gateway) -> None:
-        self.gateway = gateway
-        # Valid only while the lease's token is this one: any other term may have moved the fingerprints.
-        self._known: tuple[str | None, Survey] | None = None
-
-    @property
-    def survey(self) -> Survey | None:
-        """The last round's, if it ended well. Then one with `scan=False` need not scan."""
-        return self._known[1] if self._known else None
+    def __init__(self, follower: Follower) -> None:
+        self.follower, self._planning, self._started = follower, threading.Lock(), time.monotonic()
+        self._last: _Round | None = None
 
     def store(self) -> Store:
         """The database as it is now: another process may have attached it or changed its settings."""
-        return Store.open(self.gateway)
+        return Store.open(self.follower.gateway)
 
     def run(self, request: Request) -> InferenceReport:
-        started = time.perf_counter()
-        store, plan = self.store(), None
+        started, store = time.perf_counter(), self.store()
         request.settings(store)  # Bad settings are refused before any wait.
-        known, self._known = self._known, None
-        engine, changes, handed_over, token = None, Changes(), 0, store.token
+        changes, redone, handed_over = Changes(), 0, 0
 
         # Looking needs no lease, so a round with nothing to do writes nothing at all.
-        if not store.holder:
-            plan = self._plan(store, request, known[1] if known and known[0] == token else None)
-        if plan is None or not plan.is_empty or not store.inferred_by(plan.settings) or store.again().token != token:
+        planned = None if store.holder else self._plan(store, request)
+        if planned and _is_idle(*planned, store):
+            this, plan = planned
+        else:
+            store = store.prepare()
             store.constrain_ids()
             with hold_lease(store, request.wait) as lease:
-                if plan is None or lease.previous_token != token:
-                    plan = self._plan(lease.store, request, None)
-                with request.written.during(lease, plan):
-                    engine, changes, handed_over = _carry_out(lease, plan, request)
-                milliseconds = round(1000 * (time.perf_counter() - started)) if request.scan else None
-                lease.write(lambda tx: tx.rows("state_refreshed", milliseconds=milliseconds))
-                token = lease.token
-
-        self._known = token, plan.survey.settled(plan.fingerprints)
+                if planned is None or lease.previous_token != planned[0].token:
+                    planned = self._plan(replace(lease.store, token=lease.previous_token), request)
+                (this, plan), self._last = planned, None
+                changes, redone, handed_over = self._carry_out(lease, this, plan, request)
+                this = replace(this, token=lease.token)
+        self._last, settings = this, plan.outlook.settings
         return InferenceReport(
-            engine,
-            plan.settings,
-            len(plan.changed),
-            len(plan.sources),
+            None if not redone else "sparse" if handed_over == redone else this.engine[1],
+            settings,
+            plan.changed,
+            redone,
             **vars(changes),
             edges=store.read(count_inferred),
             seconds=time.perf_counter() - started,
             handed_over=handed_over,
-            upgraded=store.on_old_defaults and plan.settings.method != OLD_DEFAULTS.method,
-            unreadable=plan.survey.faults.lines(),
+            upgraded=store.on_old_defaults and settings.method != OLD_DEFAULTS.method,
+            unreadable=plan.outlook.replica.faults.lines(),
+            sources_left=int(np.count_nonzero(this.backlog.impact)),
         )
 
-    def _plan(self, store: Store, request: Request, known: Survey | None) -> Plan:
-        settings = request.settings(store)
-        read = scan if request.scan or known is None else partial(follow_marks, known=known)
-        dated = settings.half_life > 0 or request.for_verdicts
-        with task("Reading statements"):
-            survey = store.read(lambda tx: read(tx, dated))
-        also = np.full(len(survey.users) + 1, request.everything or not store.inferred_by(settings))
-        also[survey.users.index.find(list(request.repair))] = True  # One who has gone lands on the spare place.
-        plan = plan_round(survey, settings, also[:-1])
-        refuse_too_many_edges(survey.graph, plan.settings, request.limit(store), plan.sources)
-        return plan
+    def look(self) -> None:
+        """Find out, for `lag`, whether another writer has kept up. It writes nothing."""
+        if self.lag() and (store := self.store()).settings and not store.holder:
+            this, plan = self._plan(store, Request(scan=False))
+            self._last = this if _is_idle(this, plan, store) else self._last
 
+    def lag(self) -> float:
+        """At least the age in seconds of the oldest change that TRUST_INF lacks, as far as the follower has come."""
+        last, now = self._last, self.follower.latest
+        if last and now and now.replica is last.outlook.replica and not (now.doubt or last.backlog):
+            return 0.0
+        bounds = [last.followed.exact_to] if last and not last.backlog else []
+        bounds += [now.store.inferred_to] if now and now.store.inferred_to else []
+        return time.monotonic() - max(bounds, default=self._started)
 
-def _carry_out(lease: Lease, plan: Plan, request: Request) -> tuple[str | None, Changes, int]:
-    """Each step is durable before the next begins, so that a crash anywhere leaves enough marked."""
-    users, marks = plan.survey.users, list(plan.survey.marks.items())
-    engine = choose_engine(plan, request.engine, request.scheduler) if len(plan.sources) else None
-    tolerance = request.tolerance(lease.store)
-    plan, ready = request.written.narrowed(plan, tolerance, partial(_check_stop, request))
+    def _plan(self, store: Store, request: Request) -> tuple[_Round, Plan]:
+        with self._planning:
+            last, settings = self._last, request.settings(store)
+            # Another writer may have taken in hand-written changes, which a round from an older replica would undo.
+            alone = last is not None and last.token == store.token
+            if request.everything or request.repair:
+                now = self.follower.scan()
+            else:
+                now = self.follower.current(despite=Doubt.UNLOGGED if alone and not request.scan else Doubt.NONE)
+            if not (last and last.followed.era == now.era and last.outlook.settings == settings):
+                last, outlook = None, Outlook.of(now.replica, settings)
+            else:
+                sparse = request.engine == "sparse" or last.engine == (request.engine, "sparse")
+                outlook = last.outlook.after(now.replica, may_amend=sparse and not request.scheduler)
+            engine = choose_engine(outlook, request.engine, request.scheduler)
+            backlog = last.backlog.on(outlook.users) if last else Backlog(outlook.users)
+            also: Any = request.everything or not store.inferred_by(settings)
+            if request.repair:
+                also = also | np.isin(np.arange(len(outlook.users)), outlook.users.index.find(list(request.repair)))
+            plan = plan_round(
+                replace(store, mapping=now.store.mapping), outlook, also, last.outlook if last else None, backlog, alone
+            )
+            refuse_too_many_edges(outlook.method, plan.sources, outlook.most_edges, request.limit(store))
+            return _Round(now, outlook, (request.engine, engine), backlog, store.token), plan
 
-    def in_batches(rows: Any, work: Callable[[Transaction, Any], None]) -> None:
-        for batch in pieces(rows, BATCH_EDGES):
-            _check_stop(request)
-            in_halves(lambda part: lease.write(lambda tx: work(tx, part), len(part)), batch)
-
-    with task("Marking"):
-        unmarked = plan.sources[plan.survey.ledger.kept[plan.sources] != ledger.STALE]
-        in_batches(unmarked, lambda tx, sources: ledger.mark_stale(tx, users, sources))
-        if not lease.store.inferred_by(plan.settings) or request.max_edges:
-            limit = request.max_edges or lease.store.max_edges
-            lease.write(lambda tx: set_settings(tx, plan.settings, limit))
-        in_batches(plan.changed, lambda tx, changed: ledger.note_fingerprints(tx, users, changed, plan.fingerprints))
-        in_batches(marks, ledger.clear_marks)
-    changes = Changes(removed=sum(lease.write(partial(ledger.clear_stray, node=node)) for node in plan.survey.strays))
-
-    handed_over = 0
-    if len(plan.sources):
-        rewrites = (
-            rewrite_in_cypher(lease, plan, tolerance, may_hand_over=request.engine == "auto")
-            if engine == "cypher"
-            else rewrite_sparse(lease, plan, tolerance, request.scheduler, request.written, ready)
+    def _carry_out(self, lease: Lease, this: _Round, plan: Plan, request: Request) -> tuple[Changes, int, int]:
+        """Each step is durable before the next begins, so that a crash anywhere leaves enough marked."""
+        outlook, users, backlog, tolerance = (
+            this.outlook,
+            this.outlook.users,
+            this.backlog,
+            request.tolerance(lease.store),
         )
-        with task("Inferring trust", len(plan.sources)) as advance, closing(rewrites):
-            for batch in rewrites:
-                changes += batch.changes
-                handed_over += batch.sources * batch.handed_over
-                advance(batch.sources)
+
+        def in_batches(rows: np.ndarray, work: Callable[[Transaction, Any], None]) -> None:
+            for batch in pieces(rows, BATCH_USERS):
                 _check_stop(request)
-    return "sparse" if 0 < handed_over == len(plan.sources) else engine, changes, handed_over
+                in_halves(lambda part: lease.write(lambda tx: work(tx, part), len(part)), batch)
+
+        with task("Marking"):
+            in_batches(plan.unmarked, lambda tx, sources: ledger.mark_stale(tx, users, sources))
+            if not lease.store.inferred_by(outlook.settings) or request.max_edges:
+                lease.write(lambda tx: set_settings(tx, outlook.settings, request.max_edges or lease.store.max_edges))
+            pending = np.broadcast_to(ledger.PENDING, len(users))
+            in_batches(plan.settled, lambda tx, origins: ledger.note_fingerprints(tx, users, origins, pending))
+        changes = Changes(removed=sum(lease.write(partial(ledger.clear_stray, node=node)) for node in plan.strays))
+        backlog.drop(plan.done)
+        backlog.add(plan.sources, plan.impact, plan.origins, plan.fingerprints, this.followed.exact_to)
+        backlog.stored[plan.sources] = plan.stored
+
+        redone = handed_over = 0
+        with task("Inferring trust", int(np.count_nonzero(backlog.impact))) as advance:
+            while len(sources := backlog.take(SOURCES_AT_ONCE if request.watching else None)):
+                work = lease, outlook, sources, np.maximum(backlog.stored[sources], outlook.most_edges), tolerance
+                in_cypher = this.engine[1] == "cypher"
+                rewrites = (
+                    rewrite_in_cypher(*work, request.engine == "auto")
+                    if in_cypher
+                    else rewrite_sparse(*work, request.scheduler)
+                )
+                with closing(rewrites):
+                    for batch in rewrites:
+                        changes, redone = changes + batch.changes, redone + batch.sources
+                        handed_over += batch.sources * batch.handed_over
+                        advance(batch.sources)
+                        _check_stop(request)
+                if request.watching and self.follower.keep_up().replica.judged != outlook.replica.judged:
+                    break
+        finished, exact_to = backlog.finished()
+        in_batches(finished, lambda tx, origins: ledger.note_fingerprints(tx, users, origins, backlog.fingerprints))
+        backlog.drop(finished)
+        lease.write(
+            lambda tx: tx.rows("state_refreshed", milliseconds=exact_to and round(1000 * (time.monotonic() - exact_to)))
+        )
+        return changes, redone, handed_over
+
+
+def _is_idle(this: _Round, plan: Plan, store: Store) -> bool:
+    nothing_to_do = plan.is_empty and not this.backlog and store.inferred_by(plan.outlook.settings)
+    return nothing_to_do and store.again().token == this.token
 
 
 def _check_stop(request: Request) -> None:

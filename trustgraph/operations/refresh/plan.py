@@ -1,56 +1,132 @@
-"""Which users have changed, and which sources must be redone."""
+"""Which users have changed, which sources must be redone, and how urgently."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.inference import method_for
+from trustgraph.core.methods import METHODS
+from trustgraph.core.sparse import pair_keys
 from trustgraph.inference.fingerprints import fingerprints
-from trustgraph.inference.graph import Method
-from trustgraph.operations.refresh.survey import Survey
-from trustgraph.store.ledger import NO_FINGERPRINT, UNDER_ANOTHER_ID
+from trustgraph.inference.graph import SIGNS
+from trustgraph.operations.refresh.backlog import Backlog
+from trustgraph.operations.refresh.outlook import Outlook
+from trustgraph.replica.replica import Replica
+from trustgraph.store.ledger import NO_FINGERPRINT, PENDING, STALE, UNDER_ANOTHER_ID, find_strays, read_ledger
+from trustgraph.store.state import Store
+
+_UNKNOWN_USER = (NO_FINGERPRINT, UNDER_ANOTHER_ID)
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`changed` and `sources` are ascending positions. `fingerprints` are those that the round will leave.
+    """Users are ascending positions in the `outlook`, and `strays` are node numbers.
 
-    `bystanders` are the sources that are redone only because somebody else's change may reach them.
+    Redoing the `sources`, each with its `impact` and its number of `stored` edges, takes in the changes of the
+    `origins`, who then get these `fingerprints`. Of those, `changed` many have a new one, and the `settled` still
+    look unchanged to a crash's survivor. So do the `unmarked` sources. Another writer has finished the `done` users.
     """
 
-    survey: Survey
-    settings: InferenceSettings
-    method: Method
-    fingerprints: np.ndarray
-    changed: np.ndarray
+    outlook: Outlook
     sources: np.ndarray
-    bystanders: np.ndarray
+    impact: np.ndarray
+    stored: np.ndarray
+    origins: np.ndarray
+    fingerprints: np.ndarray
+    changed: int
+    settled: np.ndarray
+    unmarked: np.ndarray
+    done: np.ndarray
+    strays: list[int]
 
     @property
     def is_empty(self) -> bool:
-        return not (len(self.changed) or len(self.sources) or self.survey.marks or self.survey.strays)
+        return not (len(self.origins) or len(self.sources) or self.strays)
 
 
-def plan_round(survey: Survey, settings: InferenceSettings, also: np.ndarray | bool = False) -> Plan:
-    """`also` masks sources to redo whether or not anything has changed; True is all of them."""
-    graph, ledger = survey.graph, survey.ledger
-    method = method_for(graph, settings)
-    trusting = np.diff(graph.trust.indptr) > 0
+def plan_round(
+    store: Store,
+    outlook: Outlook,
+    also: np.ndarray | bool = False,
+    earlier: Outlook | None = None,
+    backlog: Backlog | None = None,
+    alone: bool = False,
+) -> Plan:
+    """Look at everyone, or at those whom the log has named since an `earlier` round.
+
+    `also` masks sources to redo anyway; True is all of them. `alone` says that nobody has held the lease since then.
+    """
+    replica, users, settings = outlook.replica, outlook.users, outlook.settings
+    everyone = np.any(also) or not METHODS[settings.method].local
+    suspects = None if everyone or earlier is None else _suspects(store, earlier, outlook)
+    local, graph = (replica.users, replica.graph) if suspects is None else replica.part(suspects)
+    seen = np.arange(len(local)) if suspects is None else np.flatnonzero(np.isin(local.numbers, suspects))
+    ledger, places = store.read(partial(read_ledger, nodes=local.numbers[seen])), users.find(local.numbers[seen])
+    strays = [] if suspects is not None else store.read(lambda tx: find_strays(tx, local, ledger, graph.trust.nnz))
+
+    unsettled, noted = np.isin(ledger.fingerprints, (*_UNKNOWN_USER, PENDING)), ledger.fingerprints
+    waiting = np.zeros(len(seen), bool) if backlog is None else backlog.is_waiting(places)
+    if backlog is not None:
+        noted = np.where(waiting & unsettled, backlog.fingerprints[places] if alone else PENDING, noted)
     # A user whom no statement touches gets no bookkeeping: the node may well be another application's.
-    tracked = trusting | (np.diff(graph.distrust.indptr) > 0) | (ledger.fingerprints != NO_FINGERPRINT)
+    tracked = np.diff(graph.trust.indptr + graph.distrust.indptr) > 0
     tracked[graph.trust.indices] = tracked[graph.distrust.indices] = True
-    today = fingerprints(graph, survey.users.index.ids, settings, method.max_hops)
-    today[~tracked] = NO_FINGERPRINT
-    changed = today != ledger.fingerprints
+    today = fingerprints(graph, local.index.ids, settings, outlook.method.max_hops)[seen]
+    today[~tracked[seen] & (noted == NO_FINGERPRINT)] = NO_FINGERPRINT
 
     # A new or renamed user has lost or swapped the TRUST_INF that pointed at them, and the distrust may have moved too.
-    newcomers = (tracked & np.isin(ledger.fingerprints, (NO_FINGERPRINT, UNDER_ANOTHER_ID))).astype(np.float64)
-    origins = changed | (graph.trust @ newcomers > 0) | (graph.distrust @ newcomers > 0)
+    newcomers = np.zeros(len(local))
+    newcomers[seen] = (today != noted) & np.isin(noted, _UNKNOWN_USER)
+    origins = (today != noted) | (graph.trust @ newcomers + graph.distrust @ newcomers > 0)[seen]
 
-    due = (ledger.kept != ledger.stored) | ~trusting | also | origins
-    marked = survey.users.find(list(survey.marks))
-    due[marked[marked >= 0]] = True
-    redo = due | method.affected(origins) if origins.any() and not due.all() else due
-    sources = np.flatnonzero(redo & (trusting | (ledger.stored > 0)))
-    return Plan(survey, settings, method, today, np.flatnonzero(changed), sources, sources[~due[sources]])
+    trusting, asked = np.diff(graph.trust.indptr)[seen] > 0, np.broadcast_to(also, len(users))[places]
+    due = ((ledger.kept != ledger.stored) | ~trusting | asked | origins) & (trusting | (ledger.stored > 0))
+    impact, stored = np.zeros(len(users)), np.zeros(len(users), np.int64)
+    if origins.any() and (suspects is not None or not due[trusting].all()):
+        shares = _changed_shares(earlier.replica if earlier else None, replica, local.numbers[seen[origins]])
+        impact = outlook.method.reach(places[origins], shares)
+        impact[places[~trusting]] = 0
+    impact[places[due]], stored[places] = impact[places[due]] + 1, ledger.stored
+    sources = np.flatnonzero(impact)
+    marks = places[origins & (ledger.fingerprints != NO_FINGERPRINT) & (ledger.fingerprints != PENDING)]
+    return Plan(
+        outlook,
+        *(sources, impact[sources], stored[sources]),
+        *(places[origins], today[origins], int((today != noted).sum())),
+        settled=marks,
+        unmarked=places[due & asked & (ledger.kept != STALE)],
+        done=places[waiting & ~unsettled & ~origins],
+        strays=strays,
+    )
+
+
+def _suspects(store: Store, earlier: Outlook, outlook: Outlook) -> np.ndarray | None:
+    """The node numbers of all whose ledger may be behind, or None if that can be anyone's."""
+    replica = outlook.replica
+    if (touched := replica.since(earlier.replica)) is None or len(touched.inferred) > 5000 + len(outlook.users) // 4:
+        return None
+    suspects = [touched.statements, touched.inferred]
+    if len(bans := earlier.bans_changed(replica)):
+        about, graph = np.isin(replica.users.numbers, bans), replica.graph
+        suspects += [bans, replica.users.numbers[graph.trust @ about + graph.distrust @ about > 0]]
+    named = np.unique(np.concatenate([replica.links(sign, touched.statements).target for sign in SIGNS]))
+    if len(named):
+        ledger = store.read(partial(read_ledger, nodes=named))
+        suspects.append(named[np.isin(ledger.fingerprints, _UNKNOWN_USER)])
+    return np.unique(np.concatenate(suspects))
+
+
+def _changed_shares(earlier: Replica | None, replica: Replica, users: np.ndarray) -> np.ndarray:
+    """About what share of each user's statements has changed. Where none has, as under a ban, that of one."""
+    if earlier is None:
+        return np.ones(len(users))
+    order, keys, shares = np.argsort(users), [], []
+    for direction, graph in ((-1, earlier), (1, replica)):
+        trust, distrust = (graph.links(sign, users) for sign in SIGNS)
+        speakers = order[np.searchsorted(users[order], np.append(trust.source, distrust.source))]
+        weights = np.append(trust.value, distrust.value)
+        keys.append(pair_keys(speakers, np.append(2 * trust.target, 2 * distrust.target + 1) % 2**32))
+        shares.append(direction * weights / np.bincount(speakers, weights)[speakers])
+    cells, cell = np.unique(np.concatenate(keys), return_inverse=True)
+    moved = np.bincount(cells >> 32, abs(np.bincount(cell, np.concatenate(shares))), len(users))
+    return np.fmin(np.fmax(moved / 2, 1 / np.bincount(speakers, minlength=len(users)).clip(1)), 1)

@@ -1,40 +1,48 @@
 """What the graph holds, and whether its inferred trust is fresh. It only reads."""
 
+import time
+
 import numpy as np
 
-from trustgraph.core.progress import task
 from trustgraph.core.reports import Status
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.operations.model_file import model_saved_at
-from trustgraph.operations.refresh.plan import plan_round
-from trustgraph.operations.refresh.survey import scan
+from trustgraph.operations.refresh.outlook import Outlook
+from trustgraph.operations.refresh.plan import Plan, plan_round
+from trustgraph.replica.follower import Followed, Follower
 from trustgraph.store.columns import count_links, count_nodes
+from trustgraph.store.inferred import count_inferred
 from trustgraph.store.nodes import item_link_faults
-from trustgraph.store.roles import read_anchors
-from trustgraph.store.state import Store
+from trustgraph.store.trigger import has_trigger
 
 
-def status(store: Store, database: str) -> Status:
-    settings = store.settings or InferenceSettings()
-    with task("Reading statements"):
-        survey = store.read(lambda tx: scan(tx, settings.half_life > 0))
-    plan = plan_round(survey, settings, also=not store.inferred_by(store.settings))
-    graph, faults, of_items = survey.graph, survey.faults, store.read(item_link_faults)
+def pending(now: Followed) -> Plan:
+    """What a refresh would do, by a look at every user."""
+    store = now.store
+    return plan_round(
+        store, Outlook.of(now.replica, store.settings or InferenceSettings()), not store.inferred_by(store.settings)
+    )
+
+
+def status(follower: Follower, database: str) -> Status:
+    now = follower.scan()
+    store, replica, plan = now.store, now.replica, pending(now)
+    graph, faults, of_items = replica.graph, replica.faults, store.read(item_link_faults)
     ratings, events = store.read(lambda tx: [count_links(tx, kind) for kind in ("ratings", "events")])
     return Status(
         fresh=store.settings is not None and plan.is_empty and not (faults.lines() or of_items.lines()),
-        lag=0.0 if store.settings and plan.is_empty else store.scan_age,
+        lag=0.0 if store.settings and plan.is_empty else store.inferred_to and time.monotonic() - store.inferred_to,
         database=database,
         refreshed_at=store.refreshed_at,
-        users_changed=len(plan.changed),
-        stale_sources=len(plan.sources) + len(survey.strays),
-        users=len(survey.users),
+        users_changed=plan.changed,
+        stale_sources=len(plan.sources) + len(plan.strays),
+        users=len(replica.users),
         items=store.read(lambda tx: count_nodes(tx, "item")),
         trust=graph.trust.nnz,
         distrust=graph.distrust.nnz,
         ratings=ratings,
         events=events,
-        inferred=int(survey.ledger.stored.sum()),
+        inferred=store.read(count_inferred),
         self_loops=faults.self_loops,
         parallel_edges=faults.parallel,
         pairs_with_both_signs=graph.trust.multiply(graph.distrust.astype(bool)).nnz,
@@ -46,7 +54,8 @@ def status(store: Store, database: str) -> Status:
         lease_holder=store.holder,
         calibrated_at=store.calibration.made_at if store.calibration else None,
         calibration_outdated=bool(store.calibration and store.calibration.outdated),
-        anchors=len(np.setdiff1d(store.read(lambda tx: read_anchors(tx, survey.users)), graph.banned)),
+        anchors=len(np.setdiff1d(replica.roles.among("anchors", replica.users), graph.banned)),
         banned=len(graph.banned),
         model_saved_at=model_saved_at(store),
+        trigger=has_trigger(store),
     )

@@ -14,74 +14,74 @@ from trustgraph.core.reports import Changes, InferenceReport, VerifyReport
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference.differences import Differences, differences
 from trustgraph.inference.methods import batches, edges_by_batch, refuse_too_many_edges
-from trustgraph.operations.refresh.engines import choose_engine, edge_bounds
+from trustgraph.operations.refresh.engines import choose_engine
+from trustgraph.operations.refresh.outlook import Outlook
 from trustgraph.operations.refresh.pipeline import Pipeline, Request
 from trustgraph.operations.refresh.plan import Plan, plan_round
-from trustgraph.operations.refresh.survey import scan
 from trustgraph.store.inferred import count_inferred, read_inferred
 from trustgraph.store.state import Store
 
 _EXAMPLES = 5
 
 
-def dry_run(store: Store, request: Request) -> InferenceReport:
+def dry_run(pipeline: Pipeline, request: Request) -> InferenceReport:
     """What `infer` would write. It writes nothing."""
-    started = time.perf_counter()
-    plan = _whole_plan(store, request.settings(store))
-    refuse_too_many_edges(plan.survey.graph, plan.settings, request.limit(store))
+    started, store = time.perf_counter(), pipeline.store()
+    plan = _whole_plan(pipeline, request.settings(store))
+    refuse_too_many_edges(plan.outlook.method, plan.sources, plan.outlook.most_edges, request.limit(store))
     changes = sum(
         (found.changes for _, found in _compared(store, plan, request.tolerance(store), request.scheduler)), Changes()
     )
     return InferenceReport(
-        choose_engine(plan, request.engine, request.scheduler),
-        plan.settings,
-        len(plan.changed),
+        choose_engine(plan.outlook, request.engine, request.scheduler),
+        plan.outlook.settings,
+        plan.changed,
         len(plan.sources),
         **vars(changes),
         edges=store.read(count_inferred) + changes.added - changes.removed,
         seconds=time.perf_counter() - started,
         dry_run=True,
-        unreadable=plan.survey.faults.lines(),
+        unreadable=plan.outlook.replica.faults.lines(),
     )
 
 
 def verify(pipeline: Pipeline, sample: int | None, repair: bool, seed: int | None, wait: float) -> VerifyReport:
     sample = checked("sample", sample, Count | None)
     store = pipeline.store()
-    plan = _whole_plan(store, store.settings or InferenceSettings())
-    plan.survey.faults.warn()
+    plan = _whole_plan(pipeline, store.settings or InferenceSettings())
+    plan.outlook.replica.faults.warn()
     if sample is not None:
-        plan = replace(plan, sources=np.sort(np.random.default_rng(seed).permutation(plan.sources)[:sample]))
-    ids = np.append(plan.survey.users.index.ids, "a node that isn't a user")
+        drawn = np.sort(np.random.default_rng(seed).permutation(len(plan.sources))[:sample])
+        plan = replace(plan, sources=plan.sources[drawn], stored=plan.stored[drawn])
+    ids = np.append(plan.outlook.users.index.ids, "a node that isn't a user")
     changes, differing = Changes(), set()
     examples: list[str] = []
-    for stored, found in _compared(store, plan, plan.settings.tolerance, None):
+    for stored, found in _compared(store, plan, plan.outlook.settings.tolerance, None):
         changes += found.changes
         for what, edges in {"missing": found.missing, "wrong": found.corrected, "extra": stored[found.surplus]}.items():
             differing.update(ids[edges.source])
             shown = edges[: _EXAMPLES - len(examples)]
             examples += [f"{what}: {a} → {b}" for a, b in zip(ids[shown.source], ids[shown.target], strict=True)]
-    examples += [f"extra: the node with id(n) = {node} is no longer a user" for node in plan.survey.strays[:1]]
-    count = len(differing) + len(plan.survey.strays)
+    examples += [f"extra: the node with id(n) = {node} is no longer a user" for node in plan.strays[:1]]
+    count = len(differing) + len(plan.strays)
     mended = pipeline.run(Request(repair=frozenset(differing), wait=wait)) if repair and count else None
-    total = len(plan.sources) + len(plan.survey.strays)
+    total = len(plan.sources) + len(plan.strays)
     return VerifyReport(
         not count or repair, total, count, changes.added, changes.changed, changes.removed, examples, mended
     )
 
 
-def _whole_plan(store: Store, settings: InferenceSettings) -> Plan:
-    with task("Reading statements"):
-        survey = store.read(lambda tx: scan(tx, settings.half_life > 0))
-    return plan_round(survey, settings, also=True)
+def _whole_plan(pipeline: Pipeline, settings: InferenceSettings) -> Plan:
+    now = pipeline.follower.scan()
+    return plan_round(now.store, Outlook.of(now.replica, settings), also=True)
 
 
 def _compared(
     store: Store, plan: Plan, tolerance: float, scheduler: str | None
 ) -> Iterator[tuple[InferredEdges, Differences]]:
-    jobs = batches(plan.sources, edge_bounds(plan))
+    jobs = batches(plan.sources, np.maximum(plan.stored, plan.outlook.most_edges))
     with task("Comparing", len(plan.sources)) as advance:
-        for sources, computed in zip(jobs, edges_by_batch(plan.method, jobs, scheduler), strict=True):
-            stored, _ = store.read(partial(read_inferred, users=plan.survey.users, sources=sources))
+        for sources, computed in zip(jobs, edges_by_batch(plan.outlook.method, jobs, scheduler), strict=True):
+            stored, _ = store.read(partial(read_inferred, users=plan.outlook.users, sources=sources))
             yield stored, differences(stored, computed, tolerance)
             advance(len(sources))

@@ -1,0 +1,1 @@
+"""What a change costs, on signed Epinions and on linked copies of it."""

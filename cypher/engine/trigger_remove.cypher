@@ -1,0 +1,3 @@
+// Remove the trigger. It runs on the system database.
+CALL apoc.trigger.drop($database, 'trustgraph') YIELD name
+RETURN name

@@ -1,0 +1,39 @@
+"""Commands on a user's past."""
+
+from typing import Annotated
+
+import typer
+
+from trustgraph.cli.connection import open_graph
+from trustgraph.cli.options import By, Reason
+from trustgraph.cli.output import Json, show
+
+
+def history(
+    user: str,
+    limit: Annotated[int, typer.Option(min=0, help="Only the latest rows; 0 gives all.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """List the statements by and about USER, past ones too, and their bans and reverts."""
+    with open_graph() as graph:
+        table = graph.history(user)[-limit:]
+    times = {} if as_json else {name: table[name].dt.strftime("%Y-%m-%d %H:%M:%S") for name in ("time", "arrived")}
+    show(table.assign(**times), as_json)
+
+
+def revert(
+    user: str,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Undo the edits dated this or later.")] = None,
+    arrived_since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Undo those that came since then, whatever time they claim.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would go back, and write nothing.")] = False,
+    reason: Reason = None,
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Put USER's statements back as they were."""
+    with open_graph() as graph:
+        show(
+            graph.revert(user, since=since, arrived_since=arrived_since, dry_run=dry_run, by=by, reason=reason), as_json
+        )

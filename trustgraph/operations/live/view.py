@@ -1,0 +1,81 @@
+"""What the service's verdicts come from: a settled snapshot, and on top the statements and bans since."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from trustgraph.core.answers import Answer
+from trustgraph.operations.community.snapshot import Snapshot, answers_for
+from trustgraph.replica.follower import Followed
+from trustgraph.replica.replica import Replica
+from trustgraph.replica.roster import Roster
+from trustgraph.verdicts.amended import amended, with_room
+from trustgraph.verdicts.judge import Judge
+
+# Too many to interpret, so the kernel is compiled at the start, and not on the day that a small graph outgrows that.
+_COMPILING_PAIRS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The `judge` has all of `now`, by each speaker's say in the `settled` snapshot.
+
+    `named` are the positions of those who have spoken since, or were spoken of, and None stands for everyone.
+    """
+
+    now: Followed
+    settled: Snapshot
+    users: Roster
+    judge: Judge
+    named: frozenset[int] | None = frozenset()
+
+    @classmethod
+    def of(cls, now: Followed, snapshot: Snapshot) -> "View":
+        """All that is worked out on first use is worked out here, so that no answer waits for it."""
+        if len(snapshot.users):
+            anyone = np.zeros(_COMPILING_PAIRS, np.int32)
+            snapshot._method.pairs(anyone, anyone)
+            snapshot._judge.rule(anyone[:1], anyone[:1])
+        return cls(now, snapshot, Roster.starting_with(now.replica.users), with_room(snapshot._judge))
+
+    def after(self, now: Followed) -> "View | None":
+        """None if only a new snapshot can have the changes."""
+        replica, old = now.replica, self.now.replica
+        if replica.serial < old.serial or replica.judged == old.judged:
+            return self if replica.serial < old.serial else replace(self, now=now)
+        if (touched := replica.since(old)) is None:
+            return None
+        users, change = self.users.amendment(replica, np.union1d(touched.statements, touched.nodes))
+        judge = amended(
+            self.judge, change, replica.roles.among("banned", users) if touched.roles else change.places[:0]
+        )
+        named = (
+            None
+            if self.named is None or touched.roles
+            else self.named.union(
+                _named(old, replica, touched.statements, users), change.places[change.speakers].tolist()
+            )
+        )
+        return View(now, self.settled, users, judge, named)
+
+    def answers(self, sources: Any, targets: Any, discreet: bool) -> list[Answer]:
+        return answers_for(self.judge, self.users.index, sources, targets, discreet)
+
+    def lacks_news_of(self, ids: list[str]) -> bool:
+        """Whether the settled snapshot lacks a ban, or a statement by or about one of these users."""
+        return self.named is None or not self.named.isdisjoint(self.users.index.match(ids).tolist())
+
+
+def _named(old: Replica, new: Replica, speakers: np.ndarray, users: Roster) -> list[int]:
+    """The targets of the statements that differ."""
+    before, after = (
+        {
+            (sign, *cell)
+            for sign in ("trust", "distrust")
+            for links in [replica.links(sign, speakers)]
+            for cell in zip(links.source.tolist(), links.target.tolist(), links.value.tolist(), strict=True)
+        }
+        for replica in (old, new)
+    )
+    return users.find([cell[2] for cell in before ^ after]).tolist()

@@ -1,0 +1,1 @@
+"""The one copy of the graph that a process holds, and what keeps it current."""

@@ -1,0 +1,191 @@
+"""`Follower`: it keeps a replica current by the log, and scans where the log can't tell."""
+
+import threading
+import time
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+
+import numpy as np
+
+from trustgraph.core.errors import ServerUnavailableError
+from trustgraph.core.progress import task
+from trustgraph.replica.reading import KINDS, NOTES, Reading, read_rows, read_whole
+from trustgraph.replica.replica import MisfitError, Replica
+from trustgraph.store.gateway import Gateway, Transaction
+from trustgraph.store.log import Place, Touched, read_log
+from trustgraph.store.nodes import read_nodes
+from trustgraph.store.roles import read_roles
+from trustgraph.store.state import Store
+from trustgraph.store.trigger import has_trigger, is_at_work
+from trustgraph.store.versions import Version, Versions
+
+# After a scan, `keep_up` rests for some times its length: a little if another is needed, and long before an audit.
+_BUSY_REST, _AUDIT_REST, _LEAST_AUDIT_REST_SECONDS = 2, 300, 300.0
+# Reading more users' statements one by one takes longer than a scan of a big graph.
+_MOST_FOLLOWED_USERS = 50_000
+# A trim that commits during a read makes the log look broken for a moment.
+_LOG_PAUSES = (0.02, 0.2, None)
+
+
+class Doubt(IntEnum):
+    """Why a replica may lack something."""
+
+    NONE = 0
+    # Somebody has written, and no trigger logs what is written by hand.
+    UNLOGGED = 1
+    # The log doesn't name all that has changed.
+    MISSED = 2
+    # What it names can't be applied.
+    STUCK = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Followed:
+    """A replica, and how far it has come. It has every write from before the monotonic time `exact_to`.
+
+    `logged` says that the log has hand-written changes too. `era` goes up wherever the database may have been
+    restored. `unread` names ratings and inferred edges that have changed, which are read only when lists ask.
+    """
+
+    replica: Replica
+    store: Store
+    version: Version
+    place: Place
+    logged: bool
+    exact_to: float
+    doubt: Doubt = Doubt.NONE
+    era: int = 0
+    unread: Touched = field(default_factory=Touched)
+
+
+class Follower:
+    """Any thread may call. With `lists`, the replica also has ratings, events and inferred edges."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        self.gateway, self._versions = gateway, Versions()
+        self.latest: Followed | None = None
+        # A scan runs beside following, so it holds no edit up.
+        self._following, self._scanning = threading.Lock(), threading.Lock()
+        self._scanned_at = self._rested_at = self._audit_at = 0.0
+
+    def follow(self, lists: bool = False) -> Followed | None:
+        """Take in what the log names. It never scans, so before the first scan there is nothing."""
+        with self._following:
+            if self.latest:
+                self.latest = self._advanced(self.latest, lists)
+            return self.latest
+
+    def current(self, lists: bool = False, despite: Doubt = Doubt.NONE) -> Followed:
+        """With every write from before this call, unless some doubt is put up with."""
+        asked, now = time.monotonic(), self.follow(lists)
+        if now and now.doubt <= despite and now.replica.has_lists >= lists:
+            return now
+        return self.scan(lists, asked)
+
+    def keep_up(self, lists: bool = False) -> Followed:
+        """For those who call again and again. It scans where that is needed, but not all the time, and as an audit."""
+        asked, rested = time.monotonic(), time.monotonic() >= self._rested_at and not self._scanning.locked()
+        if rested and asked >= self._audit_at:
+            return self.scan(lists, asked)
+        return self.current(lists, Doubt.NONE if rested else Doubt.MISSED)
+
+    def scan(self, lists: bool = False, since: float | None = None) -> Followed:
+        """Read everything, unless another thread has begun to `since` that time."""
+        since = since or time.monotonic()
+        with self._scanning:
+            has_lists = bool(self.latest and self.latest.replica.has_lists)
+            if self._scanned_at >= since and has_lists >= lists and (now := self.follow(lists)):
+                return now
+            started = time.monotonic()
+            with task("Reading statements"):
+                scanned = self._read_all(lists or has_lists)
+            with self._following:
+                old, now = self.latest, self._advanced(scanned, lists)
+                if old:
+                    now = replace(now, era=old.era + (not _goes_on(old, now.version, now.place)))
+                ended, taken = time.monotonic(), time.monotonic() - started
+                self._rested_at = ended + _BUSY_REST * taken
+                self._audit_at = ended + max(_AUDIT_REST * min(taken, 60), _LEAST_AUDIT_REST_SECONDS)
+                self.latest, self._scanned_at = now, started
+                return now
+
+    def _version(self) -> Version:
+        try:
+            return self._versions.current(self.gateway)
+        except ServerUnavailableError:
+            self.gateway.forget_writes()  # What comes back may be a restored backup.
+            Store.open(self.gateway)  # This waits for it.
+            return self._versions.current(self.gateway)
+
+    def _read_all(self, lists: bool) -> Followed:
+        started, version, opened = time.monotonic(), self._version(), Store.open(self.gateway)
+        logged = has_trigger(opened)
+
+        def read(tx: Transaction) -> Followed:
+            store = Store.within(self.gateway, tx)
+            place, roles, (whole, faults) = read_log(tx, store.trimmed, None)[0], read_roles(tx), read_whole(tx, lists)
+            doubt = Doubt.NONE if store.mapping == opened.mapping else Doubt.STUCK
+            return Followed(
+                Replica(whole, roles, faults), store, version, place, logged and store.log_has_room, started, doubt
+            )
+
+        return opened.read(read)
+
+    def _advanced(self, old: Followed, lists: bool) -> Followed:
+        asked, version, lists = time.monotonic(), self._version(), lists and old.replica.has_lists
+        new = old
+        if old.doubt < Doubt.STUCK and (version != old.version or (lists and old.unread)):
+            try:
+                new = old.store.read(lambda tx: _after_changes(tx, old, version, lists))
+            except MisfitError:
+                new = replace(old, doubt=Doubt.STUCK)
+        return new if new.doubt else replace(new, exact_to=asked)
+
+
+def _goes_on(old: Followed, version: Version, place: Place) -> bool:
+    return old.version[1] == version[1] and old.place.leads_to(place)
+
+
+def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool) -> Followed:
+    for pause in _LOG_PAUSES:
+        store = Store.within(old.store.gateway, tx)
+        place, touched = read_log(tx, store.trimmed, old.place)
+        if (goes_on := _goes_on(old, version, place)) or old.version[1] != version[1] or not pause:
+            break
+        time.sleep(pause)
+    if store.mapping != old.store.mapping or len(touched.statements) > _MOST_FOLLOWED_USERS:
+        raise MisfitError
+    logged = old.logged and goes_on and store.log_has_room and is_at_work(tx)
+    doubts = (
+        old.doubt,
+        Doubt.UNLOGGED * (not logged and version != old.version),
+        Doubt.MISSED * (touched.everything or not goes_on),
+    )
+    unread = Touched()
+    if old.replica.has_lists:
+        unread = Touched.joined([vars(old.unread), {"ratings": touched.ratings, "inferred": touched.inferred}])
+    wanted = replace(
+        touched, **{name: getattr(unread if lists else Touched(), name) for name in ("ratings", "inferred")}
+    )
+    replica = old.replica.apply(touched, _read(tx, old.replica, wanted)) if touched or wanted else old.replica
+    return Followed(
+        replica,
+        store,
+        version,
+        place,
+        logged,
+        old.exact_to,
+        Doubt(max(doubts)),
+        old.era + (not goes_on),
+        Touched() if lists else unread,
+    )
+
+
+def _read(tx: Transaction, replica: Replica, wanted: Touched) -> Reading:
+    sources = {kind: nodes for name, kinds in KINDS.items() if len(nodes := getattr(wanted, name)) for kind in kinds}
+    rows = {kind: read_rows(tx, kind, nodes.tolist()) for kind, nodes in sources.items()}
+    targets = [replica.unknown(np.unique(links.target)) for kind, links in rows.items() if kind not in NOTES]
+    asked = np.unique(np.concatenate([wanted.nodes, wanted.statements, replica.unknown(wanted.ratings), *targets]))
+    kinds = ("user", "item")[: 1 + replica.has_lists] if len(asked) else ()
+    nodes = {kind: read_nodes(tx, kind, asked.tolist()) for kind in kinds}
+    return Reading(sources, rows, asked, nodes, read_roles(tx) if wanted.roles else None)

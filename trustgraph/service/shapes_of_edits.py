@@ -1,0 +1,194 @@
+"""The bodies of edits and of their answers."""
+
+from abc import abstractmethod
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
+
+from trustgraph.core.remarks import MAX_REMARK_LENGTH
+from trustgraph.core.tables.rows import MAX_WEIGHT
+from trustgraph.operations import edits
+from trustgraph.operations.edits import Edit
+from trustgraph.service.shapes import Asked, Id
+
+MAX_EDITS = 1000
+SERVICE = "service"
+# Neo4j can index no longer one.
+_LONGEST_STORED_ID = 8192
+
+When = Annotated[StrictStr, Field(max_length=60)] | Annotated[float, Field(strict=True)] | None
+Time = Annotated[
+    When,
+    Field(description="ISO 8601 or Unix seconds; by default now. With one, the edit yields to a newer stored one."),
+]
+Remark = Annotated[StrictStr, Field(max_length=MAX_REMARK_LENGTH)] | None
+By = Annotated[Remark, Field(description=f'Who makes the edit, for the history; by default "{SERVICE}".')]
+
+
+class Edited(Asked):
+    @abstractmethod
+    def edit(self) -> Edit: ...
+
+
+class Statement(Edited):
+    source: Id
+    target: Id
+    weight: Annotated[
+        float, Field(strict=True, ge=-MAX_WEIGHT, le=MAX_WEIGHT, description="Negative is distrust, and 0 retracts.")
+    ]
+    time: Time = None
+    by: By = None
+
+    def edit(self) -> Edit:
+        sign = -1 if self.weight < 0 else 1
+        return edits.statement(self.source, self.target, abs(self.weight), sign, self.time, self.by or SERVICE)
+
+
+class Rating(Edited):
+    user: Id
+    item: Id
+    rating: Annotated[float, Field(strict=True, ge=-1e12, le=1e12)]
+    time: Time = None
+
+    def edit(self) -> Edit:
+        return edits.rating(self.user, self.item, self.rating, self.time)
+
+
+class Event(Edited):
+    user: Id
+    item: Id
+    time: Time = None
+
+    def edit(self) -> Edit:
+        return edits.event(self.user, self.item, self.time)
+
+
+class Item(Asked):
+    item: Id
+
+
+class Account(Asked):
+    user: Id
+
+
+class Banned(Account):
+    reason: Remark = None
+    by: By = None
+
+
+class Stating(Statement):
+    kind: Literal["statement"]
+
+
+class Rated(Rating):
+    kind: Literal["rating"]
+
+
+class Interaction(Event):
+    kind: Literal["event"]
+
+
+class Unrating(Event):
+    kind: Literal["unrate"]
+
+    def edit(self) -> Edit:
+        return edits.no_rating(self.user, self.item, self.time)
+
+
+class Ban(Banned, Edited):
+    kind: Literal["ban", "unban"]
+
+    def edit(self) -> Edit:
+        return edits.role("banned", self.user, self.kind == "ban", self.by or SERVICE, self.reason)
+
+
+class Vetting(Account, Edited):
+    kind: Literal["vet", "unvet"]
+
+    def edit(self) -> Edit:
+        return edits.role("vetted", self.user, self.kind == "vet")
+
+
+class Withdrawal(Item, Edited):
+    kind: Literal["withdraw", "reinstate"]
+
+    def edit(self) -> Edit:
+        return edits.role("withdrawn", self.item, self.kind == "withdraw")
+
+
+class Edits(Asked):
+    edits: Annotated[
+        list[
+            Annotated[
+                Stating | Rated | Unrating | Interaction | Ban | Vetting | Withdrawal, Field(discriminator="kind")
+            ]
+        ],
+        Field(max_length=MAX_EDITS),
+    ]
+
+
+class Stored(BaseModel):
+    """The last three were skipped.
+
+    What is stored is newer than an `older` edit, a revert has undone a `reverted` one before, and a `forgotten` one is
+    from before a user of its was forgotten.
+    """
+
+    result: Literal["added", "replaced", "removed", "unchanged", "older", "reverted", "forgotten"]
+
+
+class AllStored(BaseModel):
+    results: list[Stored]
+
+
+class Revert(Banned):
+    since: Annotated[When, Field(description="Undo the edits whose own time is this or later.")] = None
+    arrived_since: Annotated[When, Field(description="Undo those that came since, whatever time they claim.")] = None
+    dry_run: StrictBool = False
+
+
+class RevertedStatement(BaseModel):
+    """Weights, where a negative one is distrust and 0 is none. `time` is that of `after`."""
+
+    target: str
+    before: float
+    after: float
+    time: str | None
+
+
+class Reverted(BaseModel):
+    user: str
+    dry_run: bool
+    statements: list[RevertedStatement]
+
+
+class Version(BaseModel):
+    time: str | None
+    arrived: str | None
+    what: Literal["trust", "distrust", "retract", "ban", "unban", "revert"]
+    source: str
+    target: str | None
+    weight: float | None
+    state: Literal["stands", "ended", "reverted"] | None
+    by: str | None
+    reason: str | None
+
+
+class History(BaseModel):
+    total: int
+    results: list[Version]
+
+
+class AnyAccount(Asked):
+    """Its id may be one that other routes refuse, as Cypher can store any."""
+
+    user: Annotated[StrictStr, Field(max_length=_LONGEST_STORED_ID)] | StrictInt
+
+
+class Forgotten(BaseModel):
+    """The edges removed, by type, and each place that may still hold the user."""
+
+    user: str
+    node_deleted: bool
+    removed: dict[str, int]
+    remains: list[str]

@@ -1,0 +1,72 @@
+"""A judge that hears new statements and bans at once, each by its speaker's last known say.
+
+What they do to anyone's standing, credibility or circle is left to the next whole `Judge`.
+"""
+
+from copy import copy
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trustgraph.core.growing import Growing, RowStore, longer
+from trustgraph.core.sparse import empty_csr, row_of_cells
+from trustgraph.inference.graph import Amendment, SignedGraph
+from trustgraph.verdicts.evidence import SILENCED_BY_A_BAN, Witnesses
+from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.testimony import Testimony
+
+
+def with_room(judge: Judge) -> Judge:
+    """The same judge, whose first amendment needn't copy its arrays."""
+    nobody, nothing = np.empty(0, np.int64), empty_csr((0, 0))
+    return amended(judge, Amendment(SignedGraph(nothing, nothing), nobody, nobody, judge.graph.size), nobody)
+
+
+def amended(judge: Judge, change: Amendment, banned: np.ndarray) -> Judge:
+    """Only `rule`, `viewers` and `favour_oneself` know of the change. `banned` are positions, and no ban ends here."""
+    other, witnesses, graph = copy(judge), copy(judge.witnesses), change.graph.in_force
+    other.witnesses, speakers = witnesses, change.places[change.speakers]
+    witnesses.by_user = {name: values.padded(change.size) for name, values in witnesses.by_user.items()}
+    witnesses.testimony = _with_testimony(judge.witnesses, change, graph)
+    trust, distrust = (
+        _with_rows(said, change, side) for said, side in zip(witnesses.said, (graph.trust, graph.distrust), strict=True)
+    )
+    witnesses.said = trust, distrust
+
+    other.is_banned, other.speaks = (longer(mask, change.size + 1) for mask in (judge.is_banned, judge.speaks))
+    other.speaks[speakers] = np.diff(change.graph.trust.indptr + change.graph.distrust.indptr)[change.speakers] > 0
+    if not other.is_banned[banned].all():
+        other.is_banned[banned] = True
+        for name in SILENCED_BY_A_BAN:
+            witnesses.by_user[name] = Growing(witnesses.by_user[name].values * ~other.is_banned[:-1])
+    other.speaks &= ~other.is_banned
+    return other
+
+
+def _with_rows(said: RowStore, change: Amendment, side: csr_array) -> RowStore:
+    targets, counts = change.places[side.indices], np.diff(side.indptr)[change.speakers]
+    in_order = targets[np.lexsort((targets, row_of_cells(side)))]
+    return said.replaced(change.size, change.places[change.speakers], counts, in_order)
+
+
+def _with_testimony(witnesses: Witnesses, change: Amendment, graph: SignedGraph) -> RowStore:
+    """New rows for all about whom the speakers have, or had, a statement."""
+    settled, speakers = witnesses.community.testimony, change.places[change.speakers]
+    news = Testimony(graph, np.zeros(graph.size), settled.cap)
+    news.present = settled.present
+    cells, about = news.by_target.cells(np.arange(graph.size))
+    speaker, *columns = (column[cells] for column in news.by_target.arrays[1:])
+    had = (said.arrays[1][said.cells(speakers)[0]] for said in witnesses.said)
+    targets = np.unique(np.concatenate([change.places[about], *had]))
+
+    cells, owners = witnesses.testimony.cells(targets)
+    old = witnesses.testimony.arrays[1:]
+    staying = ~np.isin(old[0][cells], speakers)
+    cells, owners = cells[staying], np.append(owners[staying], change.places[about])
+    order = np.argsort(owners, kind="stable")
+    joined = (
+        np.append(before[cells], new)[order]
+        for before, new in zip(old, (change.places[speaker], *columns), strict=True)
+    )
+    counts = np.bincount(np.searchsorted(targets, owners), minlength=len(targets))
+    return witnesses.testimony.replaced(change.size, targets, counts, *joined)
