@@ -24,13 +24,6 @@ def until(holds, seconds=120):
     return found
 
 
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 @dataclass
 class Service:
     process: psutil.Popen

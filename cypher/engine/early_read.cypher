@@ -1,6 +1,4 @@
-// The notes of early times on some users' relationships of one type. Most databases have never had one.
-CALL db.propertyKeys() YIELD propertyKey
-WITH propertyKey WHERE propertyKey = 'trustgraph_early_times'
+// The notes of early times on some users' relationships of one type.
 UNWIND $nodes AS number
 MATCH (source) WHERE id(source) = number
 WITH source SKIP 0

@@ -11,7 +11,7 @@ from benchmarks import datasets
 from tests import oracle as plain
 from tests.database import frame
 from tests.verdicts.worlds import market, snapshot
-from trustgraph.operations.community import memory
+from trustgraph.replica import follower
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_a_one_off_explain_scans_only_when_its_verdict_is_used(example, neo4j_ad
         tg.connect(neo4j_address.uri, (neo4j_address.username, neo4j_address.password)) as graph,
         monkeypatch.context() as patch,
     ):
-        patch.delattr(memory, "read_graph")
+        patch.delattr(follower, "read_whole")
         why = graph.explain("ann", "eve")
     assert (why.verdict, why.reason) == tuple(example.assess([("ann", "eve")]).iloc[0][["verdict", "reason"]])
     assert why.lines()[0].startswith("Verdict: caution.") and "Verdict: caution." in why.html()
@@ -104,7 +104,7 @@ def test_written_standing_keeps_fakes_out_of_the_counts(calibrated):
     assert stored.iloc[0].tolist() == table.iloc[0].tolist()
 
 
-def test_forget_clears_a_ban_an_anchor_and_standing(example, database):
+def test_forget_clears_an_anchor_vetting_and_standing_and_a_ban_comes_back_with_the_user(example, database):
     example.calibrate(["ann", "bo"])
     example.ban("mal")
     example.vet("ann")
@@ -113,7 +113,8 @@ def test_forget_clears_a_ban_an_anchor_and_standing(example, database):
     example.forget("mal")
     assert database.run("MATCH (u:User) WHERE u.id IN ['ann', 'mal'] RETURN u") == []
     example.trust("ann", "mal")
-    assert (example.snapshot().anchors, example.snapshot().banned) == (("bo",), ())
+    assert (example.snapshot().anchors, example.snapshot().banned) == (("bo",), ("mal",))
+    assert example.snapshot().vetted == ()
 
 
 def test_vetting_is_stored_and_counts_at_once(example, cli):
@@ -165,11 +166,13 @@ def test_an_analysts_query_cannot_write(example, database, text):
 
 
 def test_an_analysts_query_gives_plain_values(example, cli):
-    example.trust("ann", "bo", time="2020-01-02")
+    example.trust("ann", "bo", time="2020-01-02", by="me")
     query = "MATCH (:User {id: $who})-[r:TRUST]->(:User {id: 'bo'}) RETURN r, duration('P1D') AS span"
     assert json.loads(cli("cypher", query, "who=ann", "--json").out)[0]["r"] == {
         "weight": 1,
         "time": "2020-01-02T00:00:00+00:00",
+        "trustgraph_by": "me",
+        "trustgraph_arrived": pytest.approx(pd.Timestamp.now("UTC").timestamp(), abs=600),
     }
 
 

@@ -103,7 +103,7 @@ def test_an_amended_judge_hears_todays_statements_by_the_last_known_say(graph):
     today.community.testimony = testimony.Testimony(today.community.graph, today.community.say, settled.testimony.cap)
     today.community.testimony.present = settled.testimony.present
     today.witnesses = Witnesses(today.community)
-    today.witnesses._flow = view.judge.witnesses._flow
+    today.witnesses.flow = view.judge.witnesses.flow
     viewers, targets = np.divmod(np.arange(31 * 31), 31)
     found, wanted = (judge.rule(targets, viewers) for judge in (view.judge, today))
     assert found.verdict.tolist() == wanted.verdict.tolist() and len(set(found.verdict)) == 4

@@ -261,9 +261,9 @@ def test_a_big_first_load_gives_the_same_graph_and_never_swaps_a_write_away(serv
         with tg.connect() as graph:
             report = graph.load(**inputs)
         stored = (
-            "MATCH (n) WHERE NOT n:Note RETURN [labels(n), properties(n)]",
+            "MATCH (n) WHERE NOT (n:Note OR n:TrustgraphChange) RETURN [labels(n), n {.*, secret: 0, log_sum: 0}]",
             "MATCH (a)-[r]->(b) RETURN [a.id, type(r), labels(b), b.id, size(keys(r)), "
-            "r.weight, r.rating, r.count, r.time]",
+            "r.weight, r.rating, r.count, r.time, r.trustgraph_by]",
             "SHOW INDEXES YIELD type, labelsOrTypes, state RETURN [type, labelsOrTypes, state]",
         )
         return server.status().pid != pid, report, [sorted(map(repr, cypher(address, query))) for query in stored]

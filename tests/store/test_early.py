@@ -9,7 +9,8 @@ from trustgraph.core.dates import now
 from trustgraph.store import early, links
 
 HOUR = 3600
-NOTES = "MATCH ()-[r]->() RETURN [key IN keys(r) WHERE key STARTS WITH 'trustgraph'], r.trustgraph_early_times"
+NOTES = """MATCH ()-[r:!TRUSTGRAPH_PAST]->()
+RETURN [key IN keys(r) WHERE key IN ['trustgraph_early_times', 'trustgraph_counts_from']], r.trustgraph_early_times"""
 
 
 def outcome(report):

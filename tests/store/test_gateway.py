@@ -26,7 +26,8 @@ def test_rounds_plan_from_the_leader_and_every_session_waits_for_the_last_write(
     sessions, begin = [], driver.session
 
     def noted(**options):
-        sessions.append((options["default_access_mode"], set(options["bookmark_manager"].get_bookmarks())))
+        if "bookmark_manager" in options:  # The others only ask the leader for its last write.
+            sessions.append((options["default_access_mode"], set(options["bookmark_manager"].get_bookmarks())))
         return begin(**options)
 
     monkeypatch.setattr(driver, "session", noted)

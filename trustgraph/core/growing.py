@@ -19,6 +19,8 @@ class Growing:
         if self._filled[0] != start or end > len(self._buffer):
             other._buffer, other._filled = np.empty(end + end // 2, self.values.dtype), [start]
             other._buffer[:start] = self.values
+            self.values = self._buffer = other._buffer[:start]  # The same values, so that the old copy can go.
+            self._filled = [-1]
         other._buffer[start:end], other._filled[0] = more, end
         other.values = other._buffer[:end]
         return other

@@ -64,8 +64,8 @@ def revert(
         time = version.arrived if since is None else version.time
         return time is not None and time >= start
 
-    def go_back(tx: Transaction) -> pd.DataFrame:
-        [node] = find_users(tx, [user])
+    def go_back(tx: Transaction, nodes: list[int]) -> pd.DataFrame:
+        [node] = nodes
         if not dry_run:
             tx.rows("nodes_lock", nodes=[node])
         past, arrival = stored.read_past(tx, [node]), now()
@@ -87,17 +87,19 @@ def revert(
             stored.write_past(tx, past, wanted | {(node, node): [*past.get((node, node), ()), note]})
         return table.assign(time=to_datetimes(table["time"].to_numpy()))
 
-    return RevertReport(user, dry_run, store.read(go_back) if dry_run else store.prepare().write(go_back))
+    if dry_run:
+        return RevertReport(user, True, store.read(lambda tx: go_back(tx, find_users(tx, [user]))))
+    return RevertReport(user, False, store.write_to("user", [user], go_back))
 
 
 def _way_back(chain: list[Version], is_undone: Callable[[Version], bool]) -> tuple[Version, Version] | None:
     """What a pair has now and what it gets back, if those differ. A weight of 0 is nothing."""
-    nothing = Version(0, 0, "statements", 0.0)
-    earlier = next((some for some in reversed(chain) if not (some.reverted or is_undone(some))), nothing)
-    last, earlier = (some if some.weight else nothing for some in (chain[-1], earlier))
-    # Where Cypher has changed the pair since our last edit, that edit isn't what stands.
-    if chain[-1].until is not None or not is_undone(chain[-1]):
+    nothing, believed = Version(0, 0, "statements", 0.0), [some for some in chain if not some.reverted]
+    # A statement that has ended with no successor was deleted in Cypher, which isn't ours to undo.
+    if not believed or not is_undone(believed[-1]) or (believed[-1].weight and believed[-1].until is not None):
         return None
+    earlier = next((some for some in reversed(believed) if not is_undone(some)), nothing)
+    last, earlier = (some if some.weight else nothing for some in (believed[-1], earlier))
     return None if (last.weight, last.time) == (earlier.weight, earlier.time) else (last, earlier)
 
 

@@ -14,14 +14,13 @@ from trustgraph.core.progress import task
 from trustgraph.inference.methods import batches
 from trustgraph.store.gateway import in_halves
 from trustgraph.store.inferred import replace_recommended
-from trustgraph.store.nodes import find_nodes
 from trustgraph.store.roles import set_role
 from trustgraph.store.state import Store
 
 
 def set_withdrawn(store: Store, items: Ids, withdrawn: bool) -> WithdrawalReport:
     ids = as_ids(items)
-    news = store.prepare().write(lambda tx: set_role(tx, "withdrawn", find_nodes(tx, "item", ids), withdrawn))
+    news = store.write_to("item", ids, lambda tx, nodes: set_role(tx, "withdrawn", nodes, withdrawn))
     return WithdrawalReport(withdrawn, news)
 
 

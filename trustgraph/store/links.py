@@ -71,7 +71,8 @@ def delete_links(tx: Transaction, links: np.ndarray) -> None:
 
 def read_early(tx: Transaction, kind: str, sources: Sequence[int]) -> Links:
     """The notes on these users' statements, ratings or events, as the values of links."""
-    rows = [row for link in LINK_KINDS[kind] for row in read_node_columns(tx, "early_read", link, sources)["early"]]
+    kinds = LINK_KINDS[kind] if tx.one("early_any") else ()
+    rows = [row for link in kinds for row in read_node_columns(tx, "early_read", link, sources)["early"]]
     ends = (whole_numbers([row[end] for row in rows]) for end in (0, 1))
     return Links(next(ends), next(ends), np.array(_notes_of(rows), object), np.full(len(rows), np.nan))
 

@@ -16,6 +16,7 @@ from trustgraph.core.methods import METHODS
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.store.gateway import Gateway, Transaction
 from trustgraph.store.log import FULL_ENTRIES, KEPT_ENTRIES, MOST_ENTRIES, TOKEN_RANGE
+from trustgraph.store.nodes import find_nodes
 
 Result = TypeVar("Result")
 SCHEMA_VERSION = 3
@@ -146,6 +147,12 @@ class Store:
         self._change_schema("constraint_state")
         self.write(lambda tx: tx.rows("state_create", changes=changes))
         return self.again()
+
+    def write_to(self, kind: str, ids: list[str], work: Callable[[Transaction, list[int]], Result]) -> Result:
+        """Write to some users' or items' nodes. An unknown id changes nothing, not even the bookkeeping."""
+        if not self.prepared:
+            self.read(lambda tx: find_nodes(tx, kind, ids))
+        return self.prepare().write(lambda tx: work(tx, find_nodes(tx, kind, ids)))
 
     def trim_log(self) -> None:
         if self.log_size > MOST_ENTRIES:

@@ -59,7 +59,7 @@ class Witnesses:
         by_user["trusters"] = np.bincount(graph.trust.indices, minlength=graph.size)
         self.by_user = {name: Growing(values) for name, values in by_user.items()}
         # With the default settings, whatever the graph's own, so that a fit holds under any.
-        self._flow = Flow(graph, InferenceSettings())
+        self.flow = Flow(graph, InferenceSettings())
         # Fresh memory for a whole graph costs more than a page's verdicts do, so each call hands its own on.
         self._spare: deque[Any] = deque()
 
@@ -91,7 +91,7 @@ class Witnesses:
 
         circles = np.empty(0, np.int32), np.empty(0, np.int32)
         if personal:
-            edges = self._flow.edges(np.unique(viewers[viewers < self._flow.graph.size]))
+            edges = self.flow.edges(np.unique(viewers[viewers < self.flow.graph.size]))
             circles = edges.source, edges.target
         witnesses, size = tuple(self.by_user[name].values for name in _OF_WITNESSES), len(self.testimony.spans)
         try:

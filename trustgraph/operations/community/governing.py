@@ -21,7 +21,7 @@ from trustgraph.store.state import Store, set_state
 
 def set_bans(store: Store, users: Ids, banned: bool, by: str | None, reason: str | None) -> BanReport:
     ids, by, reason = as_ids(users), author(by), remark("reason", reason)
-    changed = store.prepare().write(lambda tx: roles.set_bans(tx, find_users(tx, ids), banned, by, reason))
+    changed = store.write_to("user", ids, lambda tx, nodes: roles.set_bans(tx, nodes, banned, by, reason))
     return BanReport(banned, changed, drop_inferred_at(store, ids if banned else []))
 
 
@@ -39,9 +39,7 @@ def drop_inferred_at(store: Store, banned: list[str]) -> int:
 
 def set_vetted(store: Store, users: Ids, vetted: bool) -> VetReport:
     ids = as_ids(users)
-    return VetReport(
-        vetted, store.prepare().write(lambda tx: roles.set_role(tx, "vetted", find_users(tx, ids), vetted))
-    )
+    return VetReport(vetted, store.write_to("user", ids, lambda tx, nodes: roles.set_role(tx, "vetted", nodes, vetted)))
 
 
 def calibrate(store: Store, snapshot: Snapshot, anchors: Ids | None, precision: float | None) -> CalibrationReport:

@@ -32,7 +32,11 @@ class Memory:
         self._kept: tuple[object, Snapshot] | None = None
 
     def snapshot(self) -> Snapshot:
-        return self.of(self._follower.current())
+        kept, now = self._kept, self._follower.current()
+        snapshot = self.of(now)
+        if self._kept is not kept:
+            now.replica.faults.warn()
+        return snapshot
 
     def latest(self) -> Snapshot:
         """As far as the follower has come."""
@@ -70,7 +74,6 @@ class Memory:
 
 def _snapshot_of(now: Followed) -> Snapshot:
     replica, users, notes = now.replica, now.replica.users, now.replica.whole.notes
-    replica.faults.warn()
     ids, graph, past = users.index.ids, replica.graph, notes["past"]
     past = past[(users.find(past.source) >= 0) & (users.find(past.target) >= 0)]
     return Snapshot(

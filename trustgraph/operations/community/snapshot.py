@@ -272,6 +272,8 @@ class Snapshot:
 
     @cached_property
     def _method(self) -> Method:
+        if "_judge" in vars(self) and (flow := self._judge.witnesses.flow).settings == self._settings:
+            return flow
         return method_for(self._graph, self._settings)
 
     @cached_property

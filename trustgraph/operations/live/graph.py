@@ -3,12 +3,14 @@
 import logging
 import threading
 import time
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
+from trustgraph.core.background import give_memory_back, yield_to_others
 from trustgraph.core.errors import ServerError, TrustGraphError, UnknownIdError
 from trustgraph.core.ids import Id, as_text
 from trustgraph.core.logs import without_ids
@@ -54,7 +56,7 @@ class LiveGraph:
         self.alerts: list[tuple[datetime, str]] = []
         self.alerts_total, self.ready, self._settled_to = 0, False, time.monotonic()
         self._stop, self._amending, self._settling = threading.Event(), threading.Lock(), threading.Lock()
-        # Each job, and for how many times its length it rests afterwards.
+        # Each job, and for how many times its length it rests afterwards. Those that rest are in no hurry.
         jobs = {self._follow: 0, self._keep_settling: 1, self._watch if watching else self._look_at_inferred: 4}
         self._threads = [threading.Thread(target=self._repeat, args=job, daemon=True) for job in jobs.items()]
 
@@ -160,7 +162,10 @@ class LiveGraph:
             self._amend(now)
 
     def _keep_settling(self) -> None:
+        settled = weakref.ref(self.view.settled) if self.view else None
         self._settle_all(self._follower.keep_up)
+        if self.view and not (settled and settled() is self.view.settled):
+            give_memory_back()
         self.store.trim_log()
 
     def _watch(self) -> None:
@@ -174,6 +179,8 @@ class LiveGraph:
 
     def _repeat(self, job: Callable[[], None], rest: float) -> None:
         trouble = None
+        if rest:
+            yield_to_others()
         while not self._stop.is_set():
             started, was_ready = time.monotonic(), self.ready
             try:

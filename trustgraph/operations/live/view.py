@@ -35,8 +35,8 @@ class View:
         """All that is worked out on first use is worked out here, so that no answer waits for it."""
         if len(snapshot.users):
             anyone = np.zeros(_COMPILING_PAIRS, np.int32)
-            snapshot._method.pairs(anyone, anyone)
             snapshot._judge.rule(anyone[:1], anyone[:1])
+            snapshot._method.pairs(anyone, anyone)
         return cls(now, snapshot, Roster.starting_with(now.replica.users), with_room(snapshot._judge))
 
     def after(self, now: Followed) -> "View | None":
