@@ -74,10 +74,10 @@ def service(site, results):
         results.row(f"{TARGETS} verdicts right after that", duration(np.median(taken, axis=0)[1]))
 
     with running_service(site.server) as running:
-        for edit in edits_of(data, 30, 2):
+        for edit in edits_of(data, 200, 2):  # Java takes so long to compile what they need.
             until_shown(state, *edit)
-        while not site.graph.status().fresh:
-            time.sleep(5)
+        while "trustgraph_trust_inf_lag_seconds 0.0\n" not in running.http.get("/metrics").text:
+            time.sleep(1)
         time.sleep(15)
         for who, viewers in (("random", rng.choice(data.users.ids, 300)), ("busy", edits_of(data, 300, 3))):
             taken = [verdicts(viewer if who == "random" else viewer[0]) for viewer in viewers]

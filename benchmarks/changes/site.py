@@ -41,12 +41,14 @@ def site_in(home):
 
 
 @contextmanager
-def prepared_site(edges, kept, results):
+def prepared_site(edges, kept, trigger, results):
     """Each part starts from the same graph."""
     with tempfile.TemporaryDirectory() as scratch:
         kept = kept or Path(scratch, "kept")
         if not kept.exists():
             with site_in(kept) as site:
+                if not trigger:
+                    site.graph.remove_trigger()
                 edges.to_parquet(file := Path(scratch, "edges.parquet"))
                 load = partial(NOW.command, "load", "--edges", file, TRUSTGRAPH_HOME=kept)
                 results.row("`load`", duration(seconds(load)))

@@ -1,4 +1,4 @@
-"""Being a good neighbour, for threads that work while others answer."""
+"""For a process that works in the background while it answers."""
 
 import ctypes
 import os
@@ -7,6 +7,7 @@ import threading
 from contextlib import suppress
 
 _NICENESS = 10
+_M_MMAP_THRESHOLD = -3
 
 
 def yield_to_others() -> None:
@@ -16,7 +17,7 @@ def yield_to_others() -> None:
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), os.nice(0) + _NICENESS)
 
 
-def give_memory_back() -> None:
-    """glibc keeps what each thread has freed, which after a few passes over a graph is more than is in use."""
+def free_arrays_at_once() -> None:
+    """For the whole process. glibc would keep what each thread has freed, which soon is more than is in use."""
     with suppress(AttributeError, OSError, TypeError):
-        ctypes.CDLL(None).malloc_trim(0)
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)

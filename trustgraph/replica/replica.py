@@ -10,7 +10,7 @@ import numpy as np
 
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import row_of_cells, unstated, values_at, widened, with_rows
+from trustgraph.core.sparse import pair_keys, row_of_cells, unstated, values_at, widened, with_rows
 from trustgraph.inference.graph import SIGNS, SignedGraph
 from trustgraph.replica.reading import NOTES, Reading, Whole, leads_to, signed_graph
 from trustgraph.store.columns import Links
@@ -125,6 +125,17 @@ class Replica:
         return Links.joined(
             [Links(*ends, weights.data, values_at(times, weights)), *(rows[n][1] for n in sources[changed].tolist())]
         )
+
+    def targets_changed(self, earlier: "Replica", speakers: np.ndarray) -> np.ndarray:
+        """Those about whom these distinct users said something else in an earlier replica."""
+        found = []
+        for sign in SIGNS:
+            sides = earlier.links(sign, speakers), self.links(sign, speakers)
+            both, side = Links.joined(sides), np.repeat([-1, 1], [len(links.source) for links in sides])
+            pairs, pair = np.unique(pair_keys(both.source, both.target), return_inverse=True)
+            weights, times = (np.bincount(pair, side * np.nan_to_num(column)) for column in (both.value, both.time))
+            found.append(pairs[(weights != 0) | (times != 0)] % 2**32)
+        return np.unique(np.concatenate(found))
 
     def part(self, speakers: np.ndarray) -> tuple[Nodes, SignedGraph]:
         """These distinct users' statements, as a graph of just the users whom they name."""

@@ -14,6 +14,7 @@ import uvicorn
 from fastapi import APIRouter, FastAPI, HTTPException, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from trustgraph.core.background import free_arrays_at_once
 from trustgraph.core.errors import InputError
 from trustgraph.core.threads import one_blas_thread
 from trustgraph.operations.connection import open_connection
@@ -106,6 +107,7 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
                 signal.signal(interrupt, server.handle_exit)
             # Background threads would else keep an answer waiting for 5 ms each time that it needs the interpreter.
             sys.setswitchinterval(0.0005)
+            free_arrays_at_once()
             live.start()
             log.info("Serving at http://%s:%d.", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
             server.run([listener])

@@ -19,15 +19,18 @@ from trustgraph.verdicts.testimony import Testimony
 def with_room(judge: Judge) -> Judge:
     """The same judge, whose first amendment needn't copy its arrays."""
     nobody, nothing = np.empty(0, np.int64), empty_csr((0, 0))
-    return amended(judge, Amendment(SignedGraph(nothing, nothing), nobody, nobody, judge.graph.size), nobody)
+    return amended(judge, Amendment(SignedGraph(nothing, nothing), nobody, nobody, judge.graph.size), nobody, nobody)
 
 
-def amended(judge: Judge, change: Amendment, banned: np.ndarray) -> Judge:
-    """Only `rule`, `viewers` and `favour_oneself` know of the change. `banned` are positions, and no ban ends here."""
+def amended(judge: Judge, change: Amendment, targets: np.ndarray, banned: np.ndarray) -> Judge:
+    """Only `rule`, `viewers` and `favour_oneself` know of the change. No ban ends here.
+
+    `targets` are the positions of those about whom a statement has changed, and `banned` those of the banned.
+    """
     other, witnesses, graph = copy(judge), copy(judge.witnesses), change.graph.in_force
     other.witnesses, speakers = witnesses, change.places[change.speakers]
     witnesses.by_user = {name: values.padded(change.size) for name, values in witnesses.by_user.items()}
-    witnesses.testimony = _with_testimony(judge.witnesses, change, graph)
+    witnesses.testimony = _with_testimony(judge.witnesses, change, graph, targets)
     trust, distrust = (
         _with_rows(said, change, side) for said, side in zip(witnesses.said, (graph.trust, graph.distrust), strict=True)
     )
@@ -49,15 +52,14 @@ def _with_rows(said: RowStore, change: Amendment, side: csr_array) -> RowStore:
     return said.replaced(change.size, change.places[change.speakers], counts, in_order)
 
 
-def _with_testimony(witnesses: Witnesses, change: Amendment, graph: SignedGraph) -> RowStore:
-    """New rows for all about whom the speakers have, or had, a statement."""
+def _with_testimony(witnesses: Witnesses, change: Amendment, graph: SignedGraph, targets: np.ndarray) -> RowStore:
+    """New rows for these targets. And for the speakers' foes, as objections share a budget."""
     settled, speakers = witnesses.community.testimony, change.places[change.speakers]
     news = Testimony(graph, np.zeros(graph.size), settled.cap)
     news.present = settled.present
-    cells, about = news.by_target.cells(np.arange(graph.size))
+    targets = np.union1d(targets, change.places[graph.distrust.indices])
+    cells, about = news.by_target.cells(np.flatnonzero(np.isin(change.places, targets)))
     speaker, *columns = (column[cells] for column in news.by_target.arrays[1:])
-    had = (said.arrays[1][said.cells(speakers)[0]] for said in witnesses.said)
-    targets = np.unique(np.concatenate([change.places[about], *had]))
 
     cells, owners = witnesses.testimony.cells(targets)
     old = witnesses.testimony.arrays[1:]

@@ -3,14 +3,13 @@
 import logging
 import threading
 import time
-import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
-from trustgraph.core.background import give_memory_back, yield_to_others
+from trustgraph.core.background import yield_to_others
 from trustgraph.core.errors import ServerError, TrustGraphError, UnknownIdError
 from trustgraph.core.ids import Id, as_text
 from trustgraph.core.logs import without_ids
@@ -162,10 +161,7 @@ class LiveGraph:
             self._amend(now)
 
     def _keep_settling(self) -> None:
-        settled = weakref.ref(self.view.settled) if self.view else None
         self._settle_all(self._follower.keep_up)
-        if self.view and not (settled and settled() is self.view.settled):
-            give_memory_back()
         self.store.trim_log()
 
     def _watch(self) -> None:

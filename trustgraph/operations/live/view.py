@@ -8,7 +8,6 @@ import numpy as np
 from trustgraph.core.answers import Answer
 from trustgraph.operations.community.snapshot import Snapshot, answers_for
 from trustgraph.replica.follower import Followed
-from trustgraph.replica.replica import Replica
 from trustgraph.replica.roster import Roster
 from trustgraph.verdicts.amended import amended, with_room
 from trustgraph.verdicts.judge import Judge
@@ -47,16 +46,11 @@ class View:
         if (touched := replica.since(old)) is None:
             return None
         users, change = self.users.amendment(replica, np.union1d(touched.statements, touched.nodes))
-        judge = amended(
-            self.judge, change, replica.roles.among("banned", users) if touched.roles else change.places[:0]
-        )
-        named = (
-            None
-            if self.named is None or touched.roles
-            else self.named.union(
-                _named(old, replica, touched.statements, users), change.places[change.speakers].tolist()
-            )
-        )
+        targets = users.find(replica.targets_changed(old, touched.statements))
+        banned = replica.roles.among("banned", users) if touched.roles else targets[:0]
+        judge, named = amended(self.judge, change, targets[targets >= 0], banned), None
+        if self.named is not None and not touched.roles:
+            named = self.named.union(targets.tolist(), change.places[change.speakers].tolist())
         return View(now, self.settled, users, judge, named)
 
     def answers(self, sources: Any, targets: Any, discreet: bool) -> list[Answer]:
@@ -65,17 +59,3 @@ class View:
     def lacks_news_of(self, ids: list[str]) -> bool:
         """Whether the settled snapshot lacks a ban, or a statement by or about one of these users."""
         return self.named is None or not self.named.isdisjoint(self.users.index.match(ids).tolist())
-
-
-def _named(old: Replica, new: Replica, speakers: np.ndarray, users: Roster) -> list[int]:
-    """The targets of the statements that differ."""
-    before, after = (
-        {
-            (sign, *cell)
-            for sign in ("trust", "distrust")
-            for links in [replica.links(sign, speakers)]
-            for cell in zip(links.source.tolist(), links.target.tolist(), links.value.tolist(), strict=True)
-        }
-        for replica in (old, new)
-    )
-    return users.find([cell[2] for cell in before ^ after]).tolist()
