@@ -4,7 +4,7 @@ CYPHER replan=skip
 WITH $metaData.trustgraph IS NULL AS by_hand WHERE by_hand
 MATCH (state:TrustgraphState) WHERE COUNT { (:TrustgraphChange) } < state.log_limit
 WITH state.log_labels AS ours, state.log_ids AS ids, state.log_statements AS statements, state.log_ratings AS ratings
-CALL (statements, ratings) {
+CALL (ours, statements, ratings) {
   UNWIND [$createdRelationships, $deletedRelationships] + [
     properties IN [$assignedRelationshipProperties, $removedRelationshipProperties] |
     [key IN keys(properties) | properties[key]]
@@ -14,7 +14,10 @@ CALL (statements, ratings) {
   // APOC's functions can read a deleted relationship, and Cypher's own can't.
   WITH CASE WHEN changed IS :: RELATIONSHIP THEN changed ELSE changed['relationship'] END AS edge
   WITH edge, apoc.rel.type(edge) AS type WHERE type IN statements OR type IN ratings OR type = 'TRUST_INF'
-  WITH DISTINCT type, id(apoc.rel.startNode(edge)) AS source LIMIT 10001
+  WITH DISTINCT type, id(apoc.rel.startNode(edge)) AS source
+  MATCH (node) WHERE id(node) = source
+  WITH type, source WHERE ours[0] IN labels(node)
+  WITH type, source LIMIT 10001
   RETURN collect(CASE WHEN type IN statements THEN source END) AS speakers,
          collect(CASE WHEN type IN ratings THEN source END) AS raters,
          collect(CASE WHEN type = 'TRUST_INF' THEN source END) AS sources, count(*) AS touched

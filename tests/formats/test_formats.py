@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -97,6 +98,37 @@ def test_a_graph_of_version_2_opens_with_its_notes_of_early_times(graph, databas
     assert graph.trust("ann", "bo", time="2020-01-01T09:00Z").statements.older == 1
     assert graph.distrust("ann", "cy", time="2019-12-31T23:00Z").statements.older == 1
     assert graph.distrust("ann", "cy", time="2020-01-01T01:00Z").statements.replaced == 1
+
+
+@pytest.mark.parametrize("name", ["graph-1.cypher", "graph-2.cypher", "graph-2-community.cypher"])
+def test_the_first_write_brings_a_graph_to_version_3_whole(graph, database, name):
+    restore(graph, database, name, on_default_settings)
+    before, status, settings = database.dated_statements(), graph.status(), graph.settings()
+    graph.rate("ann", "A new film", 3)
+    assert database.run("MATCH (s:TrustgraphState) RETURN s.schema_version, COUNT { (:TrustgraphChanged) }") == [(3, 0)]
+    after = graph.status()
+    for field in ("settings", "users_changed", "inferred", "anchors", "banned", "calibrated_at", "fresh"):
+        assert getattr(after, field) == getattr(status, field), field
+    assert (database.dated_statements(), graph.settings()) == (before, settings)
+    assert_redone_once(graph, database)
+
+    source, target, weight, _ = before[0]
+    since = time.time()
+    graph.retract(source, target)
+    assert graph.revert(source, arrived_since=since).statements["after"].tolist() == [weight]
+    assert database.dated_statements() == before
+
+
+def test_a_graph_of_version_3_opens_with_its_history_its_forgotten_and_a_half_done_round(graph, database):
+    restore(graph, database, "graph-3.cypher")
+    assert graph.history("ann")["what"].tolist() == ["trust", "trust", "trust", "distrust", "retract", "revert"]
+    assert graph.history("cy")["reason"].dropna().tolist() == ["spam", "appeal"]
+    assert graph.distrust("ann", "bo", time="2025-06-01").statements.reverted == 1
+    assert graph.trust("ann", "cy", time="2025-01-02").statements.older == 1
+    assert graph.trust("gone", "bo", time="2025-01-01").statements.forgotten == 1
+    assert "cy" in graph.trusted("ann", as_of="2025-02-01").query("kind == 'direct'")["user"].tolist()
+    assert not graph.status().fresh
+    assert_redone_once(graph, database)
 
 
 def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):

@@ -70,6 +70,7 @@ def test_other_applications_writes_leave_no_entry_and_cause_no_work(example, dat
     before, snapshot = entries(database), example.snapshot()
     database.run("UNWIND range(1, 50) AS n CREATE (:Car {id: n, weight: 1})-[:TOWS {weight: 2}]->(:Car {id: -n})")
     database.run(f"MATCH {ANN}, (car:Car) SET ann.email = 'a', ann:Driver, car.id = 0 CREATE (ann)-[:OWNS]->(car)")
+    database.run("MATCH (car:Car) CREATE (car)-[:RATED {rating: 1}]->(car)")
     database.run("MATCH (car:Car) DETACH DELETE car")
     assert example.snapshot() is snapshot and example.refresh().sources_redone == 0
     assert (entries(database), scans) == (before, [])

@@ -55,6 +55,17 @@ def test_an_edit_that_is_undone_after_a_watcher_died_halfway_leaves_no_trace(gra
     database.assert_right(tg.connect(driver=database.driver).refresh().settings)
 
 
+def test_a_ban_that_another_watcher_half_took_in_and_that_has_ended_leaves_no_trace(graph, database, monkeypatch):
+    database.write([*STATEMENTS, ("b", "c", 1), ("hub", "d", 1), ("d", "c", 1)])
+    graph.infer("sparse")
+    database.run("MATCH (b:User {id: 'b'}) SET b:TrustgraphBanned")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(Backlog, "finished", lambda _: 1 / 0)
+        tg.connect(driver=database.driver).refresh(engine="sparse")
+    database.run("MATCH (b:User {id: 'b'}) REMOVE b:TrustgraphBanned")
+    database.assert_right(graph.refresh(engine="sparse").settings)
+
+
 def test_impact_adds_up_and_nothing_starves():
     backlog, nobody = Backlog(Nodes(IdIndex(map(str, range(100))), np.arange(100))), np.empty(0, int)
     backlog.add(np.arange(10), np.full(10, 1e-9), np.array([0]), np.array([7]), exact_to=5.0)

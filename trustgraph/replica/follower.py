@@ -4,6 +4,7 @@ import threading
 import time
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -102,7 +103,9 @@ class Follower:
             with self._following:
                 old, now = self.latest, self._advanced(scanned, lists)
                 if old:
-                    now = replace(now, era=old.era + (not _goes_on(old, now.version, now.place)))
+                    era = old.era + (not _goes_on(old, now.version, now.place))
+                    # Its serial number must come after all that the old one got during the scan.
+                    now = replace(now, replica=now.replica.apply(Touched(), Reading()), era=era)
                 ended, taken = time.monotonic(), time.monotonic() - started
                 self._rested_at = ended + _BUSY_REST * taken
                 self._audit_at = ended + max(_AUDIT_REST * min(taken, 60), _LEAST_AUDIT_REST_SECONDS)
@@ -123,7 +126,11 @@ class Follower:
 
         def read(tx: Transaction) -> Followed:
             store = Store.within(self.gateway, tx)
-            place, roles, (whole, faults) = read_log(tx, store.trimmed, None)[0], read_roles(tx), read_whole(tx, lists)
+            place, roles, (whole, faults) = (
+                read_log(tx, store.trimmed, None)[0],
+                read_roles(tx),
+                read_whole(tx, lists, NOTES),
+            )
             doubt = Doubt.NONE if store.mapping == opened.mapping else Doubt.STUCK
             return Followed(
                 Replica(whole, roles, faults), store, version, place, logged and store.log_has_room, started, doubt
@@ -156,29 +163,21 @@ def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool
     if store.mapping != old.store.mapping or len(touched.statements) > _MOST_FOLLOWED_USERS:
         raise MisfitError
     logged = old.logged and goes_on and store.log_has_room and is_at_work(tx)
-    doubts = (
-        old.doubt,
-        Doubt.UNLOGGED * (not logged and version != old.version),
-        Doubt.MISSED * (touched.everything or not goes_on),
-    )
-    unread = Touched()
-    if old.replica.has_lists:
-        unread = Touched.joined([vars(old.unread), {"ratings": touched.ratings, "inferred": touched.inferred}])
-    wanted = replace(
-        touched, **{name: getattr(unread if lists else Touched(), name) for name in ("ratings", "inferred")}
-    )
-    replica = old.replica.apply(touched, _read(tx, old.replica, wanted)) if touched or wanted else old.replica
-    return Followed(
-        replica,
-        store,
-        version,
-        place,
-        logged,
-        old.exact_to,
-        Doubt(max(doubts)),
-        old.era + (not goes_on),
-        Touched() if lists else unread,
-    )
+    doubt = Doubt.UNLOGGED if not logged and version != old.version else Doubt.NONE
+    doubt = max(old.doubt, Doubt.MISSED if touched.everything or not goes_on else doubt)
+
+    wanted, unread, replica = replace(touched, **_of_lists(Touched())), old.unread, old.replica
+    if replica.has_lists:
+        unread = Touched.joined(map(_of_lists, (unread, touched)))
+    if lists:
+        wanted, unread = replace(touched, **_of_lists(unread)), Touched()
+    if touched or wanted:
+        replica = replica.apply(touched, _read(tx, replica, wanted))
+    return Followed(replica, store, version, place, logged, old.exact_to, doubt, old.era + (not goes_on), unread)
+
+
+def _of_lists(touched: Touched) -> dict[str, Any]:
+    return {"ratings": touched.ratings, "inferred": touched.inferred}
 
 
 def _read(tx: Transaction, replica: Replica, wanted: Touched) -> Reading:

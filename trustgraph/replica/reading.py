@@ -29,6 +29,10 @@ class Whole:
     times: Mapping[str, csr_array]
     notes: Mapping[str, Links]
 
+    def __post_init__(self) -> None:
+        for nodes in self.nodes.values():
+            nodes.prepare_for_threads()
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:
@@ -51,7 +55,7 @@ def read_rows(tx: Transaction, kind: str, sources: list[int], everyone: bool = F
     return read_links(tx, kind, None if everyone else sources, dated=kind != "inferred")
 
 
-def read_whole(tx: Transaction, lists: bool) -> tuple[Whole, Faults]:
+def read_whole(tx: Transaction, lists: bool, notes: tuple[str, ...] = ()) -> tuple[Whole, Faults]:
     """With what can't be read among the statements."""
     no_items = Nodes(IdIndex([], "item"), np.empty(0, np.int64))
     nodes = {"user": read_nodes(tx, "user"), "item": read_nodes(tx, "item") if lists else no_items}
@@ -60,7 +64,7 @@ def read_whole(tx: Transaction, lists: bool) -> tuple[Whole, Faults]:
         links, ends = read_rows(tx, kind, numbers, everyone=True), (nodes["user"], nodes[leads_to(kind)])
         weights[kind], times[kind] = matrix_of(links, kind, *ends, faults if kind in SIGNS else others)
     others.warn()
-    return Whole(nodes, weights, times, {kind: read_rows(tx, kind, numbers) for kind in NOTES}), faults
+    return Whole(nodes, weights, times, {kind: read_rows(tx, kind, numbers) for kind in notes}), faults
 
 
 def signed_graph(links: Mapping[str, Links], users: Nodes, banned: np.ndarray, faults: Faults) -> SignedGraph:

@@ -19,7 +19,7 @@ from trustgraph.store.nodes import Faults, Nodes, matrix_of, placed
 from trustgraph.store.roles import Roles
 
 # Each `apply` copies the table of changed rows, so past this many they are merged.
-_MOST_CHANGED_ROWS = 5000
+_MOST_CHANGED_ROWS = 20_000
 _REMEMBERED_CHANGES = 5000
 _serials = count()
 
@@ -67,7 +67,7 @@ class Replica:
 
     def apply(self, touched: Touched, reading: Reading) -> "Replica":
         """Raises `MisfitError`."""
-        if sum(map(len, self._newest().rows.values())) > _MOST_CHANGED_ROWS * len(self._layers.rows):
+        if sum(map(len, self._newest().rows.values())) > _MOST_CHANGED_ROWS:
             _ = self.whole
         other, layers, serial = copy(self), self._newest(), next(_serials)
         rows = {kind: {**layers.rows[kind], **_by_source(reading, kind, serial)} for kind in reading.rows}
@@ -75,12 +75,8 @@ class Replica:
         other._layers = _Layers(layers.serial, layers.base, {**layers.rows, **rows}, {**layers.newcomers, **newcomers})
         other.serial, other.roles = serial, reading.roles or self.roles
         other._changes = (*self._changes[-_REMEMBERED_CHANGES:], (self.serial, touched))
-        if (
-            len(touched.statements)
-            or touched.roles
-            or newcomers.get("user", {}).keys() - layers.newcomers["user"].keys()
-        ):
-            other.judged = serial
+        has_new_users = len(other._layers.newcomers["user"]) > len(layers.newcomers["user"])
+        other.judged = serial if len(touched.statements) or touched.roles or has_new_users else self.judged
         vars(other).pop("whole", None)
         faults = Faults()
         for sign in reading.rows.keys() & SIGNS:
@@ -177,17 +173,13 @@ class Replica:
     def _with_newcomers(self, kind: str, reading: Reading) -> dict[int, str]:
         layers, found, known = self._newest(), reading.nodes[kind], self.nodes(kind, reading.asked)
         base, later, new = layers.base.nodes[kind], layers.newcomers[kind], known.find(found.numbers) < 0
-        if (
-            found.unusable
-            or not base.unusable.keys().isdisjoint(reading.asked.tolist())
-            or not (
-                np.array_equal(found.numbers[~new], known.numbers) and (found.index.ids[~new] == known.index.ids).all()
-            )
-            or (new.any() and (base.index.find(found.index.ids[new]) >= 0).any())
-            or not set(found.index.ids[new]).isdisjoint([*later.values(), *map(str, base.unusable.values())])
-        ):
+        unreadable = found.unusable or not base.unusable.keys().isdisjoint(reading.asked.tolist())
+        as_known = np.array_equal(found.numbers[~new], known.numbers) and IdIndex(found.index.ids[~new]) == known.index
+        ids = found.index.ids[new]
+        taken = (base.index.find(ids) >= 0).any() or {*ids} & {*later.values(), *map(str, base.unusable.values())}
+        if unreadable or taken or not as_known:
             raise MisfitError
-        return {**later, **dict(zip(found.numbers[new].tolist(), found.index.ids[new], strict=True))}
+        return {**later, **dict(zip(found.numbers[new].tolist(), ids, strict=True))}
 
 
 def _by_source(reading: Reading, kind: str, serial: int) -> dict[int, tuple[int, Links]]:
@@ -206,9 +198,8 @@ def _with_nodes(nodes: Nodes, new: Mapping[int, str]) -> tuple[Nodes, np.ndarray
     ids = np.array([new[node] for node in numbers], object)
     places = np.searchsorted(nodes.index.ids, ids)
     index = IdIndex(np.insert(nodes.index.ids, places, ids), nodes.index.kind)
-    return Nodes(index, np.insert(nodes.numbers, places, numbers), nodes.unusable), old + np.searchsorted(
-        places, old, "right"
-    )
+    moved = old + np.searchsorted(places, old, "right")
+    return Nodes(index, np.insert(nodes.numbers, places, numbers), nodes.unusable), moved
 
 
 def _merged(layers: _Layers) -> Whole:

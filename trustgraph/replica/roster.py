@@ -47,9 +47,7 @@ class Roster(Nodes):
         later = Nodes(IdIndex(np.append(later.index.ids, new.index.ids)), np.append(later.numbers, new.numbers))
         ids, numbers = map(Growing.plus, columns, (new.index.ids, new.numbers))
         index = _Ids(first.index, later.index, ids.values)
-        # pandas builds a table on first use, which threads can't share.
-        for nodes in (first, later):
-            nodes.find(nodes.numbers[:1]), nodes.index.find(nodes.index.ids[:1])
+        later.prepare_for_threads()
         return cls(index, numbers.values, first.unusable, first=first, later=later, columns=(ids, numbers))
 
     def find(self, numbers: Any) -> np.ndarray:

@@ -51,6 +51,11 @@ def note_fingerprints(tx: Transaction, users: Nodes, changed: np.ndarray, finger
     tx.rows("ledger_fingerprints", **users.identified(changed, tx.mapping), fingerprints=fingerprints[changed].tolist())
 
 
+def mark_pending(tx: Transaction, users: Nodes, changed: np.ndarray) -> None:
+    note_fingerprints(tx, users, changed, np.broadcast_to(PENDING, len(users)))
+    tx.note(inferred=users.numbers[changed])
+
+
 def settle(tx: Transaction, users: Nodes, sources: np.ndarray, counts: np.ndarray) -> None:
     """Clear the sources' stale marks, in the transaction that rewrote their edges."""
     edited = tx.one("ledger_settle", **users.identified(sources, tx.mapping), counts=counts.tolist())["edited"]

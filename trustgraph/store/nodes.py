@@ -49,6 +49,11 @@ class Nodes:
         """The positions of these node numbers, with -1 for others."""
         return self._by_number.get_indexer(np.asarray(numbers, dtype=np.int64))
 
+    def prepare_for_threads(self) -> None:
+        """pandas builds an index's table on first use, which threads can't share."""
+        self.find(self.numbers[:1])
+        self.index.find(self.index.ids[:1])
+
     def identified(self, positions: np.ndarray, mapping: Mapping) -> dict[str, list[Any]]:
         """The parameters with which a later transaction finds these very nodes again."""
         ids = mapping.stored_ids(self.index.ids[positions], self.index.kind)

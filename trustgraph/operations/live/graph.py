@@ -138,13 +138,15 @@ class LiveGraph:
 
     def _settle(self, now: Followed) -> None:
         with self._settling:
-            old, latest = self.view, self._follower.latest or now
-            if old and old.settled is self._memory.of(latest):
+            if self.view and self.view.settled is self._memory.latest():
                 return
-            view = View.of(latest, self._memory.of(latest))
-            with self._amending:
-                # After a scan meanwhile, the next pass mends it.
-                self.view = view.after(self._follower.latest or latest) or self.view or view
+            view = None
+            while view is None:  # Only a scan meanwhile makes it go round again.
+                now = self._follower.latest or now
+                settled = View.of(now, self._memory.of(now))
+                with self._amending:
+                    view = settled.after(self._follower.latest or now)
+                    self.view = view or self.view
             new = [(datetime.now(UTC), user) for user in self._lookout.newly_avoided(view.settled)]
             self.alerts = [*new, *(alert for alert in self.alerts if alert[1] in view.settled.users)][:MOST_ALERTS]
             self.alerts_total += len(new)

@@ -1,5 +1,6 @@
 """The one pipeline behind infer, refresh, watch and repair: follow, plan, lease, mark, compute, write."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -85,8 +86,9 @@ class Pipeline:
     """Runs rounds on one database. After the first, a round looks only at the users whom the log names."""
 
     def __init__(self, follower: Follower) -> None:
-        self.follower, self._planning, self._started = follower, threading.Lock(), time.monotonic()
+        self.follower, self._planning, self._inferred_to = follower, threading.Lock(), time.monotonic()
         self._last: _Round | None = None
+        self._looked_at: object = None
 
     def store(self) -> Store:
         """The database as it is now: another process may have attached it or changed its settings."""
@@ -111,6 +113,8 @@ class Pipeline:
                 changes, redone, handed_over = self._carry_out(lease, this, plan, request)
                 this = replace(this, token=lease.token)
         self._last, settings = this, plan.outlook.settings
+        if not this.backlog:
+            self._inferred_to = this.followed.exact_to
         return InferenceReport(
             None if not redone else "sparse" if handed_over == redone else this.engine[1],
             settings,
@@ -127,18 +131,23 @@ class Pipeline:
 
     def look(self) -> None:
         """Find out, for `lag`, whether another writer has kept up. It writes nothing."""
-        if self.lag() and (store := self.store()).settings and not store.holder:
-            this, plan = self._plan(store, Request(scan=False))
-            self._last = this if _is_idle(this, plan, store) else self._last
+        now = self.follower.latest
+        if not now or (now.version, now.replica.serial) == self._looked_at or now.store.holder:
+            return
+        this, plan = self._plan(store := self.store(), Request(scan=False))
+        self._looked_at = now.version, now.replica.serial
+        if _is_idle(this, plan, store):
+            self._last, self._inferred_to = this, this.followed.exact_to
+        elif self._last and this.outlook.replica.since(self._last.outlook.replica) is None:
+            self._last = None  # It may hold somebody who has been forgotten.
 
     def lag(self) -> float:
         """At least the age in seconds of the oldest change that TRUST_INF lacks, as far as the follower has come."""
         last, now = self._last, self.follower.latest
         if last and now and now.replica is last.outlook.replica and not (now.doubt or last.backlog):
+            self._inferred_to = now.exact_to
             return 0.0
-        bounds = [last.followed.exact_to] if last and not last.backlog else []
-        bounds += [now.store.inferred_to] if now and now.store.inferred_to else []
-        return time.monotonic() - max(bounds, default=self._started)
+        return time.monotonic() - max(self._inferred_to, (now and now.store.inferred_to) or -math.inf)
 
     def _plan(self, store: Store, request: Request) -> tuple[_Round, Plan]:
         with self._planning:
@@ -183,8 +192,7 @@ class Pipeline:
             in_batches(plan.unmarked, lambda tx, sources: ledger.mark_stale(tx, users, sources))
             if not lease.store.inferred_by(outlook.settings) or request.max_edges:
                 lease.write(lambda tx: set_settings(tx, outlook.settings, request.max_edges or lease.store.max_edges))
-            pending = np.broadcast_to(ledger.PENDING, len(users))
-            in_batches(plan.settled, lambda tx, origins: ledger.note_fingerprints(tx, users, origins, pending))
+            in_batches(plan.settled, lambda tx, origins: ledger.mark_pending(tx, users, origins))
         changes = Changes(removed=sum(lease.write(partial(ledger.clear_stray, node=node)) for node in plan.strays))
         backlog.drop(plan.done)
         backlog.add(plan.sources, plan.impact, plan.origins, plan.fingerprints, this.followed.exact_to)
