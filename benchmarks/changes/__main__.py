@@ -7,7 +7,13 @@ from benchmarks.changes import answers, lag
 from benchmarks.changes.site import linked_copies, prepared_site
 from benchmarks.speed.results import Results
 
-PARTS = {"refresh": answers.refresh, "service": answers.service, "lag": lag.lag, "load": lambda *_: None}
+PARTS = {
+    "refresh": answers.refresh,
+    "service": answers.service,
+    "busy": answers.busy,
+    "lag": lag.lag,
+    "load": lambda *_: None,
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
@@ -18,7 +24,7 @@ parser.add_argument("--no-trigger", action="store_true", help="load and infer wi
 arguments, results = parser.parse_args(), Results()
 edges = linked_copies(arguments.copies)
 results.section(f"Copies of signed Epinions: {arguments.copies}", ("measure", "found"))
-for part in arguments.parts or list(PARTS)[:3]:
+for part in arguments.parts or list(PARTS)[:-1]:
     with prepared_site(edges, arguments.keep, not arguments.no_trigger, results) as site:
         PARTS[part](site, results, *[arguments.minutes] * (part == "lag"))
 print(results.markdown())

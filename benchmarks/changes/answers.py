@@ -9,7 +9,7 @@ import psutil
 from benchmarks.release.traffic import random_edits, running_service
 from benchmarks.speed.results import duration, seconds
 
-EDITS, TARGETS, BATCH, CONNECTIONS = 21, 50, 1000, 8
+EDITS, TARGETS, BATCH, CONNECTIONS, SECONDS = 21, 50, 1000, 8, 20
 BY_HAND = """
 MATCH (source:User {id: $source}), (target:User {id: $target})
 CALL (source, target) { MATCH (source)-[old:TRUST|DISTRUST]->(target) DELETE old }
@@ -36,8 +36,11 @@ def refresh(site, results):
         edit_and_refresh(edit)
     taken = [seconds(edit_and_refresh, edit) for edit in edits_of(data, 3 * EDITS, 1)]
     results.row("a hand-written edit, then `refresh()`", duration(np.median(taken)))
+    results.row("the same, 95th percentile", duration(np.percentile(taken, 95)))
     taken = [seconds(edit_and_refresh, (source, target, 1)) for source, target in _newcomers(site, data, "a")]
-    results.row("the same, by a new user", duration(np.median(taken)))
+    results.row("the same by a new user, median", duration(np.median(taken)))
+    taken = [seconds(by_hand, site, *edit) + site.command("refresh").seconds for edit in edits_of(data, 3, 2)]
+    results.row("a hand-written edit, then the command `refresh`", duration(np.median(taken)))
     assert site.graph.verify(sample=20_000, seed=0).ok
 
 
@@ -95,6 +98,27 @@ def service(site, results):
         if "/v1/edits" in running.http.get("/openapi.json").json()["paths"]:
             taken = [seconds(_send_batch, running, edits_of(data, BATCH, seed)) for seed in range(10, 17)]
             results.row("edits a second through `POST /v1/edits`", f"{BATCH / np.median(taken):.0f}")
+
+
+def busy(site, results):
+    """The service with its watcher, when nothing is written, and at ten edits a second."""
+    data = site.graph.snapshot()._data()
+    views = np.random.default_rng(0).choice(data.users.ids, (10_000, TARGETS + 1)).tolist()
+    bodies = [{"source": source, "targets": targets} for source, *targets in views]
+
+    def reads(case):
+        median, slowest, _ = running.wrk("/v1/assess", bodies, 1, SECONDS)
+        results.row(f"{TARGETS} verdicts {case}: median, 99th percentile", f"{duration(median)}, {duration(slowest)}")
+
+    with running_service(site.server) as running:
+        time.sleep(SECONDS)
+        process = psutil.Process(running.process.pid)
+        results.row("the idle service, of one core", f"{process.cpu_percent(SECONDS / 2):.0f}%")
+        reads("with no edits")
+        with running.at_ten_a_second(lambda *edit: seconds(running.state, *edit), edits_of(data, 5000, 20)) as edits:
+            time.sleep(SECONDS)
+            reads("beside 10 edits a second")
+        results.row("one of those edits", duration(np.median([edit.result() for edit in edits])))
 
 
 def _send_batch(running, edits):

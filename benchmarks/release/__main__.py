@@ -7,13 +7,11 @@ from benchmarks.release import recommender, service, soak, waits
 PARTS = {
     "at-random": recommender.at_random,
     "fit": recommender.fit_time,
-    "verdicts": service.verdicts,
     "lists": service.lists,
     "soak": soak.soak,
     "help": waits.help_text,
     "demo": waits.demo,
     "load": waits.first_load,
-    "watcher": waits.watcher,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -1,4 +1,4 @@
-"""What a person waits for: the help, a first run, a big first load, and the watcher."""
+"""What a person waits for: the help, a first run and a big first load."""
 
 import hashlib
 import subprocess
@@ -10,9 +10,8 @@ from pathlib import Path
 import numpy as np
 
 import trustgraph as tg
-from benchmarks import datasets, synthetic
+from benchmarks import synthetic
 from benchmarks.release.sides import NOW, ROOT, new_server, options, released
-from benchmarks.release.traffic import random_edits
 from benchmarks.speed.results import Results, seconds
 
 
@@ -72,26 +71,3 @@ def first_load():
     title = "A first `load` at the paper's size (synthetic); all three graphs are the same"
     _report(title, "`load`", taken["now"], "0.1.0", taken["released"])
     _report(title, "`load` after one that was killed halfway", taken["killed"], "0.1.0", taken["released"])
-
-
-def median_lag(side):
-    data = datasets.matrices("bitcoin-otc")
-    # Sources are redone in the order of their ids, so the probes' are spread among the others.
-    ids = np.random.default_rng(0).choice(data.users.ids, 60, replace=False)
-    probes = [(f"{id} probe", data.users.ids[np.diff(data.trust.indptr).argmax()]) for id in ids]
-    with new_server() as server:
-        home = {"TRUSTGRAPH_HOME": server.home}
-        side.command("load", *options(datasets.paths("bitcoin-otc")), **home)
-        side.command("infer", **home)
-        watcher = side.start("watch", **home)
-        watcher.stdout.readline()
-        lags = side.work("watcher_lags", random_edits(data, 600), probes, **home)
-        watcher.terminate()
-        print(side.name, *watcher.communicate()[0].decode().splitlines()[-6:], sep="\n", file=sys.stderr)
-    return float(np.median(lags))
-
-
-def watcher():
-    _report(
-        "Bitcoin OTC at 10 edits a second", "the watcher's median lag", median_lag(NOW), "0.1.0", median_lag(released())
-    )

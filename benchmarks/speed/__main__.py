@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks import datasets
-from benchmarks.speed import asking, freshness, kernel, scale, writing
+from benchmarks.speed import asking, kernel, methods, scale, writing
 from benchmarks.speed.results import Results
 from benchmarks.speed.site import new_site
 from trustgraph.inference import SignedGraph
@@ -21,7 +21,6 @@ def on_signed_epinions(results: Results) -> None:
         site.empty()
         first_infer = writing.measure(site, datasets.files("epinions-signed"), results)
         asking.measure(site, first_infer, results)
-        freshness.measure(site, first_infer, results)
 
 
 def beside_gds(results: Results) -> None:
@@ -36,7 +35,7 @@ def beside_gds(results: Results) -> None:
 PARTS = {
     "graph": on_signed_epinions,
     "gds": beside_gds,
-    "methods": freshness.flow_beside_walk,
+    "methods": methods.flow_beside_walk,
     "run": scale.on_public_data,
     "scale": scale.at_the_papers_size,
 }

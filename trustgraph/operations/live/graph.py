@@ -35,7 +35,7 @@ Result = TypeVar("Result")
 _POLL_SECONDS = 0.05
 # Callers retry for themselves, and would rather hear soon that Neo4j is down.
 _RETRY_SECONDS = 2
-_PATIENCE_SECONDS = 20
+_PATIENCE_SECONDS = _LONGEST_REST_SECONDS = 20
 FORGET_WAIT_SECONDS = 120
 MOST_ALERTS = 1000
 
@@ -194,4 +194,4 @@ class LiveGraph:
                 log.exception("A background job failed, and is tried again.")
                 self._stop.wait(10)
             taken = (time.monotonic() - started) * was_ready * (not trouble)
-            self._stop.wait(max(_POLL_SECONDS * (1 + 4 * bool(rest)), rest * taken))
+            self._stop.wait(max(_POLL_SECONDS * (1 + 4 * bool(rest)), min(rest * taken, _LONGEST_REST_SECONDS)))

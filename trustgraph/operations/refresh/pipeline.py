@@ -73,7 +73,10 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class _Round:
-    """What a round goes by, and what the next one goes on from. `token` names the lease's term as it then was."""
+    """What a round goes by, and what the next one goes on from.
+
+    `engine` is the one asked for and the one chosen, and `token` names the lease's term as it then was.
+    """
 
     followed: Followed
     outlook: Outlook
@@ -163,7 +166,10 @@ class Pipeline:
             else:
                 sparse = request.engine == "sparse" or last.engine == (request.engine, "sparse")
                 outlook = last.outlook.after(now.replica, may_amend=sparse and not request.scheduler)
-            engine = choose_engine(outlook, request.engine, request.scheduler)
+            if last and last.outlook.method is outlook.method and last.engine[0] == request.engine:
+                engine = last.engine[1]  # Choosing costs a pass over the graph, and a watcher asks every second.
+            else:
+                engine = choose_engine(outlook, request.engine, request.scheduler)
             backlog = last.backlog.on(outlook.users) if last else Backlog(outlook.users)
             also: Any = request.everything or not store.inferred_by(settings)
             if request.repair:

@@ -22,9 +22,9 @@ _UNKNOWN_USER = (NO_FINGERPRINT, UNDER_ANOTHER_ID)
 class Plan:
     """Users are ascending positions in the `outlook`, and `strays` are node numbers.
 
-    Redoing the `sources`, each with its `impact` and its number of `stored` edges, takes in the changes of the
-    `origins`, who then get these `fingerprints`. Of those, `changed` many have a new one, and the `settled` still
-    look unchanged to a crash's survivor. So do the `unmarked` sources. Another writer has finished the `done` users.
+    The `sources` must be redone. Each has an `impact`, and a number of `stored` edges. That takes in the changes of
+    the `origins`, who then get these `fingerprints`; `changed` counts the new ones. Before any edge is written, the
+    `settled` origins and the `unmarked` sources must be marked. Another writer has finished the `done` users.
     """
 
     outlook: Outlook
@@ -57,8 +57,7 @@ def plan_round(
     `also` masks sources to redo anyway; True is all of them. `alone` says that nobody has held the lease since then.
     """
     replica, users, settings = outlook.replica, outlook.users, outlook.settings
-    everyone = np.any(also) or not METHODS[settings.method].local
-    suspects = None if everyone or earlier is None else _suspects(store, earlier, outlook)
+    suspects = None if np.any(also) or earlier is None else _suspects(store, earlier, outlook)
     local, graph = (replica.users, replica.graph) if suspects is None else replica.part(suspects)
     seen = np.arange(len(local)) if suspects is None else np.flatnonzero(np.isin(local.numbers, suspects))
     ledger, places = store.read(partial(read_ledger, nodes=local.numbers[seen])), users.find(local.numbers[seen])
@@ -88,12 +87,15 @@ def plan_round(
         impact[places[~trusting]] = 0
     impact[places[due]], stored[places] = impact[places[due]] + 1, ledger.stored
     sources = np.flatnonzero(impact)
-    marks = places[origins & (ledger.fingerprints != NO_FINGERPRINT) & (ledger.fingerprints != PENDING)]
     return Plan(
         outlook,
-        *(sources, impact[sources], stored[sources]),
-        *(places[origins], today[origins], int((today != noted).sum())),
-        settled=marks,
+        sources,
+        impact[sources],
+        stored[sources],
+        origins=places[origins],
+        fingerprints=today[origins],
+        changed=int((today != noted).sum()),
+        settled=places[origins & ~np.isin(ledger.fingerprints, (NO_FINGERPRINT, PENDING))],
         unmarked=places[due & asked & (ledger.kept != STALE)],
         done=places[waiting & ~unsettled & ~origins],
         strays=strays,
@@ -113,7 +115,9 @@ def _suspects(store: Store, earlier: Outlook, outlook: Outlook) -> np.ndarray | 
     if len(named):
         ledger = store.read(partial(read_ledger, nodes=named))
         suspects.append(named[np.isin(ledger.fingerprints, _UNKNOWN_USER)])
-    return np.unique(np.concatenate(suspects))
+    found = np.unique(np.concatenate(suspects))
+    # Under a method that isn't local, a fingerprint rests on other users' statements too.
+    return found if METHODS[outlook.settings.method].local or not len(found) else None
 
 
 def _changed_shares(earlier: Replica | None, replica: Replica, users: np.ndarray) -> np.ndarray:
