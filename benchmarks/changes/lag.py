@@ -47,7 +47,7 @@ def large_move(before, after, editor, rng):
 
 def probes_for(view, edits):
     rng, moves, done = np.random.default_rng(0), {}, 0
-    for number in np.linspace(10, len(edits) - 1, PROBES).astype(int).tolist():
+    for number in np.linspace(10, len(edits) - 1, min(PROBES, len(edits) // 50)).astype(int).tolist():
         before = view.edited(statements=list({edit[:2]: edit for edit in edits[done:number]}.values()))
         view, done = before.edited(statements=[edits[number]]), number + 1
         if move := large_move(before, view, edits[number][0], rng):

@@ -132,16 +132,22 @@ def test_lists_that_follow_edit_by_edit_equal_the_librarys(graph, model_file, se
         **of_items if events else {"ratings": table(data.ratings, data.items, "user", "item", "rating")},
     )
     graph.save_model(tg.Recommender(factors=4, list_blend=dict.fromkeys(SIGNALS, 0.3)).fit(graph.matrices()))
-    lists, users, items = Lists(model_file), [*data.users.ids[:12], "0 new", "Zoe\u0308"], [*data.items.ids[:6], "new"]
+    lists, users, items = (
+        Lists(graph._follower, model_file),
+        [*data.users.ids[:12], "0 new", "Zoe\u0308"],
+        [*data.items.ids[:6], "new"],
+    )
     lists.look_for_model()
+    lists.settle(graph._follower.current(lists=True).replica)
     for step in range(20):
-        lists.take_in(graph._follower.current(lists=True).replica, settling=not step)
+        lists.take_in(graph._follower.current(lists=True).replica)
         graph.rate(rng.choice(users), rng.choice(items), rng.choice([1.25, 4.25, 5]))
+        lists.take_in(graph._follower.current().replica)  # This one knows of the rating, and hasn't read it.
         random_edits(graph, rng, users, 1)
         if step % 7 == 6:
             graph.ban(rng.choice(users[:12]))
             graph.withdraw(rng.choice(items[:3]))
     wanted = graph.recommend()
-    for settling, tolerance in ((False, 1e-5), (True, 0)):
-        lists.take_in(graph._follower.current(lists=True).replica, settling)
+    for catch_up, tolerance in ((lists.take_in, 1e-5), (lists.settle, 0)):
+        catch_up(graph._follower.current(lists=True).replica)
         pd.testing.assert_frame_equal(lists.now.model.recommend(), wanted, atol=tolerance)

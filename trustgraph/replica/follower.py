@@ -68,12 +68,17 @@ class Follower:
         # A scan runs beside following, so it holds no edit up.
         self._following, self._scanning = threading.Lock(), threading.Lock()
         self._scanned_at = self._rested_at = self._audit_at = 0.0
+        self._followed_to = {False: 0.0, True: 0.0}
 
     def follow(self, lists: bool = False) -> Followed | None:
         """Take in what the log names. It never scans, so before the first scan there is nothing."""
+        asked = time.monotonic()
         with self._following:
-            if self.latest:
+            # Calls that gather during one read share the next.
+            if self.latest and self._followed_to[lists] < asked:
+                started = time.monotonic()
                 self.latest = self._advanced(self.latest, lists)
+                self._followed_to |= {False: started, lists: started}
             return self.latest
 
     def current(self, lists: bool = False, despite: Doubt = Doubt.NONE) -> Followed:
@@ -172,7 +177,8 @@ def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool
     if lists:
         wanted, unread = replace(touched, **_of_lists(unread)), Touched()
     if touched or wanted:
-        replica = replica.apply(touched, _read(tx, replica, wanted))
+        # Ratings count as changed when they are read, so that `since` misses none for those who fold them in.
+        replica = replica.apply(replace(touched, ratings=wanted.ratings), _read(tx, replica, wanted))
     return Followed(replica, store, version, place, logged, old.exact_to, doubt, old.era + (not goes_on), unread)
 
 

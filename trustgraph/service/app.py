@@ -1,11 +1,12 @@
 """The application, and running it until a signal drains it."""
 
+import ctypes
 import logging
 import os
 import signal
 import socket
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,7 +15,6 @@ import uvicorn
 from fastapi import APIRouter, FastAPI, HTTPException, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from trustgraph.core.background import free_arrays_at_once
 from trustgraph.core.errors import InputError
 from trustgraph.core.threads import one_blas_thread
 from trustgraph.operations.connection import open_connection
@@ -32,6 +32,7 @@ from trustgraph.store.state import Store
 log = logging.getLogger(__name__)
 # FastAPI reports to any OpenTelemetry that is set up: queries in its spans, and inputs and messages in its logs.
 _NO_TRACES: Any = {"tracing": False, "operation_spans": False, "logs": False}
+_M_MMAP_THRESHOLD = -3
 probes = APIRouter(tags=["monitoring"])
 
 
@@ -107,12 +108,18 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
                 signal.signal(interrupt, server.handle_exit)
             # Background threads would else keep an answer waiting for 5 ms each time that it needs the interpreter.
             sys.setswitchinterval(0.0005)
-            free_arrays_at_once()
+            _free_arrays_at_once()
             live.start()
             log.info("Serving at http://%s:%d.", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
             server.run([listener])
         if not live.reachable:
             os._exit(0)  # Python would wait for each thread that waits for Neo4j.
+
+
+def _free_arrays_at_once() -> None:
+    """glibc would keep what each thread has freed, which soon is more than is in use."""
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
 
 
 def _listener(host: str, port: int) -> socket.socket:

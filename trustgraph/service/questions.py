@@ -84,7 +84,7 @@ async def recommend(asked: shapes.RecommendRequest, desk: ReadyDesk) -> Any:
     if asked.reasons and asked.n > shapes.MAX_REASONS:
         raise InputError(f"Reasons are given for lists of up to {shapes.MAX_REASONS} items.")
     if user and desk.live.lists_lack_news_of(user):
-        await asyncio.to_thread(desk.live.lists.take_in, desk.view.now.replica, False)
+        await asyncio.to_thread(desk.live.lists.take_in, desk.view.now.replica)
     return {"results": await desk.quick(_recommendations, _current(desk), user, asked)}
 
 

@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
-from trustgraph.core.background import yield_to_others
 from trustgraph.core.errors import ServerError, TrustGraphError, UnknownIdError
 from trustgraph.core.ids import Id, as_text
 from trustgraph.core.logs import without_ids
@@ -36,6 +35,7 @@ _POLL_SECONDS = 0.05
 # Callers retry for themselves, and would rather hear soon that Neo4j is down.
 _RETRY_SECONDS = 2
 _PATIENCE_SECONDS = _LONGEST_REST_SECONDS = 20
+_WATCHER_REST = 3
 FORGET_WAIT_SECONDS = 120
 MOST_ALERTS = 1000
 
@@ -51,12 +51,12 @@ class LiveGraph:
         self._follower, self._pulse, self._lookout = Follower(gateway), Pulse(gateway), Lookout()
         self._memory, self._pipeline = Memory(self._follower), Pipeline(self._follower)
         self.view: View | None = None
-        self.lists = Lists(model_file or model_path(Store.open(gateway)))
+        self.lists = Lists(self._follower, model_file or model_path(Store.open(gateway)))
         self.alerts: list[tuple[datetime, str]] = []
         self.alerts_total, self.ready, self._settled_to = 0, False, time.monotonic()
         self._stop, self._amending, self._settling = threading.Event(), threading.Lock(), threading.Lock()
-        # Each job, and for how many times its length it rests afterwards. Those that rest are in no hurry.
-        jobs = {self._follow: 0, self._keep_settling: 1, self._watch if watching else self._look_at_inferred: 4}
+        # Each job, and for how many times its length it rests afterwards.
+        jobs = {self._follow: 0, self._keep_settling: 3, self._watch if watching else self._look_at_inferred: 4}
         self._threads = [threading.Thread(target=self._repeat, args=job, daemon=True) for job in jobs.items()]
 
     def start(self) -> None:
@@ -96,21 +96,22 @@ class LiveGraph:
 
     def edit(self, edits: Sequence[Edit]) -> list[str]:
         """It returns once Neo4j has the edits, and the next answer reflects them."""
-        outcomes = self.written(lambda store: write_edits(store, edits)[0])
+        kinds = {edit.kind for edit in edits}
+        outcomes = self.written(lambda store: write_edits(store, edits)[0], bool(kinds & {"ratings", "events"}))
         if any(edit.kind == "vetted" or (edit.kind == "banned" and not edit.value) for edit in edits):
             self._settle(self._follower.current(despite=Doubt.MISSED))  # These users have no last known say.
-        if self.lists.now and any(edit.kind != "statements" for edit in edits):
-            self.lists.take_in(self._follower.current(True, Doubt.MISSED).replica, settling=False)
+        if self.lists.now and kinds & {"banned", "vetted", "withdrawn"}:
+            self.lists.take_in(self._follower.current(True, Doubt.MISSED).replica)
         return outcomes
 
-    def written(self, write: Callable[[Store], Result]) -> Result:
+    def written(self, write: Callable[[Store], Result], rates: bool = False) -> Result:
         result = write(self.store)
-        if not self._amend(now := self._follower.current(despite=Doubt.MISSED)):
+        if not self._amend(now := self._follower.current(rates and bool(self.lists.now), Doubt.MISSED)):
             self._settle(now)
         return result
 
     def lists_lack_news_of(self, user: str) -> bool:
-        """Folding in is slow, so a statement waits until its source asks for a list, or for the background pass."""
+        """Folding in is slow, so an edit waits until its user asks for a list, or for the background pass."""
         view = self.view
         assert view is not None
         [at] = view.users.index.match([user])
@@ -155,7 +156,7 @@ class LiveGraph:
         started = time.monotonic()
         self.lists.look_for_model()
         self._settle(now := follow(self.lists.saved is not None))
-        self.lists.take_in(now.replica, settling=True)
+        self.lists.settle(now.replica)
         self._settled_to, self.ready = min(started, now.exact_to), True
 
     def _follow(self) -> None:
@@ -167,8 +168,9 @@ class LiveGraph:
         self.store.trim_log()
 
     def _watch(self) -> None:
-        for _ in watch(self._pipeline, self._stop, INTERVAL_SECONDS, "auto") if self.ready else ():
-            pass
+        for report in watch(self._pipeline, self._stop, INTERVAL_SECONDS, "auto") if self.ready else ():
+            if report.sources_left:  # Edits are coming in. Somebody waits for each of them, and nobody for a round.
+                self._stop.wait(min(_WATCHER_REST * report.seconds, _LONGEST_REST_SECONDS))
 
     def _look_at_inferred(self) -> None:
         if self.ready:
@@ -177,8 +179,6 @@ class LiveGraph:
 
     def _repeat(self, job: Callable[[], None], rest: float) -> None:
         trouble = None
-        if rest:
-            yield_to_others()
         while not self._stop.is_set():
             started, was_ready = time.monotonic(), self.ready
             try:

@@ -9,28 +9,29 @@ import numpy as np
 
 from trustgraph.core.errors import ModelError
 from trustgraph.core.logs import without_ids
-from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import load_model
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.operations.model_file import model_stamp
 from trustgraph.operations.serving import Current, caught_up
+from trustgraph.replica.follower import Follower
 from trustgraph.replica.replica import Replica
 
 log = logging.getLogger(__name__)
 
 
 class Lists:
-    """Readers take `now`, and never wait."""
+    """Readers take `now`, and never wait. News is folded in at once, and a pass redoes that as the library would."""
 
-    def __init__(self, model_file: Path) -> None:
+    def __init__(self, follower: Follower, model_file: Path) -> None:
         self.now: Current | None = None
         self.saved: Model | None = None
-        self._file, self._lock = model_file, threading.Lock()
+        self._follower, self._file = follower, model_file
+        self._folding, self._settling = threading.Lock(), threading.Lock()
         self._stamp: Any = None
-        # What `now` has, and whether that was folded in at one go, as the library does it.
+        # What `now` has, and what the last pass went by.
         self._replica: Replica | None = None
-        self._settled = False
+        self._settled: tuple[int, Any] | None = None
 
     def look_for_model(self) -> None:
         if (stamp := model_stamp(self._file)) != self._stamp:
@@ -39,46 +40,56 @@ class Lists:
             except ModelError as error:
                 saved = None
                 log.warning("%s No lists are served meanwhile.", error)
-            with self._lock:
-                self._stamp, self.saved, self._settled = stamp, saved, False
+            with self._settling, self._folding:
+                self._stamp, self.saved = stamp, saved
                 if saved is None:
                     self.now = self._replica = None
 
     def lack_news_of(self, user: int, replica: Replica) -> bool:
-        """Whether a user, by node number, has come or has made a statement since."""
-        touched = self._replica and replica.since(self._replica)
-        return touched is not None and (user in touched.statements or len(self._replica.unknown(np.array([user]))) > 0)  # type: ignore[union-attr]
-
-    def take_in(self, replica: Replica, settling: bool) -> None:
-        """Fold in just the users who have news. Or, when `settling`, all who have had any since the fit."""
-        with self._lock:
-            if not (self.saved and replica.has_lists):
-                return
-            if self._replica and replica.serial <= self._replica.serial:
-                if self._settled or not settling:
-                    return
-                replica = self._replica
-            data = replica.matrices()
-            try:
-                quick = None if settling else self._with_news(replica, data)
-                self.now, self._settled = _ready(quick or caught_up(self.saved, data, logging.DEBUG)), not quick
-            except Exception as error:  # The edits are stored all the same, and verdicts don't need the model.
-                log.warning("%s No lists are served meanwhile.", without_ids(error))
-                self.now, self._settled = None, True
-            self._replica = replica
-
-    def _with_news(self, replica: Replica, data: Matrices) -> Current | None:
-        old, now = self._replica, self.now
-        # A model that was fitted on events takes its idea of a good rating from everyone's.
-        if not (old and now and isinstance(now.model, Recommender) and self.saved and self.saved.predicts):
-            return None
+        """Whether a user, by node number, has come, spoken or rated since."""
+        if (old := self._replica) is None or old.serial >= replica.serial:
+            return False
         if (touched := replica.since(old)) is None:
+            return True
+        return user in touched.statements or user in touched.ratings or len(old.unknown(np.array([user]))) > 0
+
+    def take_in(self, replica: Replica) -> None:
+        """Fold in the users who have news in it. Calls that gather meanwhile share the next turn."""
+        with self._folding:
+            if self._replica and self._replica.serial < replica.serial and (latest := self._follower.latest):
+                self._take(self.now, self._replica, latest.replica)
+
+    def settle(self, replica: Replica) -> None:
+        """Fold in all who have had news since the fit, at one go. That is slow, so it holds no news up."""
+        with self._settling:
+            if not (self.saved and replica.has_lists) or self._settled == (replica.serial, self._stamp):
+                return
+            now = self._caught_up(None, None, replica)
+            with self._folding:
+                latest = self._replica if self._replica and self._replica.serial > replica.serial else replica
+                self._take(now, replica, latest)
+            self._settled = replica.serial, self._stamp
+
+    def _take(self, now: Current | None, old: Replica | None, replica: Replica) -> None:
+        self.now, self._replica = now if replica is old else self._caught_up(now, old, replica), replica
+
+    def _caught_up(self, now: Current | None, old: Replica | None, replica: Replica) -> Current | None:
+        """From `now`, which has the `old` replica, where that can be done, and else from the saved model."""
+        if self.saved is None:
             return None
-        roles = (np.setxor1d(old.roles.holders[role], replica.roles.holders[role]) for role in ("banned", "vetted"))
-        rows = replica.users.find(np.concatenate([touched.statements, touched.ratings, touched.nodes, *roles]))
-        model = now.model.fold_in(data._own_rows(rows[rows >= 0]), inplace=False)._withdrawing(data.withdrawn)
-        lost = np.array(now.lost_items, object)
-        return Current(model, data, [], list(lost[data.items.match(lost) < 0]))
+        data, touched = replica.matrices(), replica.since(old) if old else None
+        try:
+            # A model that was fitted on events takes its idea of a good rating from everyone's.
+            if not (old and now and isinstance(now.model, Recommender) and self.saved.predicts) or touched is None:
+                return _ready(caught_up(self.saved, data, logging.DEBUG))
+            roles = (np.setxor1d(old.roles.holders[role], replica.roles.holders[role]) for role in ("banned", "vetted"))
+            rows = replica.users.find(np.concatenate([touched.statements, touched.ratings, touched.nodes, *roles]))
+            model = now.model.fold_in(data._own_rows(rows[rows >= 0]), inplace=False)._withdrawing(data.withdrawn)
+            lost = np.array(now.lost_items, object)
+            return _ready(Current(model, data, [], list(lost[data.items.match(lost) < 0])))
+        except Exception as error:  # The edits are stored all the same, and verdicts don't need the model.
+            log.warning("%s No lists are served meanwhile.", without_ids(error))
+            return None
 
 
 def _ready(now: Current) -> Current:
