@@ -108,7 +108,11 @@ async def unvet(user: Text, desk: ReadyDesk) -> Any:
 async def revert(back: asked.Revert, desk: ReadyDesk) -> Any:
     """Undo a user's statements from a time on. Give `since` or `arrived_since`."""
     arguments = back.user, back.since, back.arrived_since, back.dry_run, back.by or asked.SERVICE, back.reason
-    return plain(await desk.write(desk.live.written, lambda store: history.revert(store, *arguments), many=True))
+    return plain(
+        await desk.write(
+            desk.live.written, lambda store: history.revert(store, *arguments), [str(back.user)], many=True
+        )
+    )
 
 
 @router.get("/v1/history", response_model=asked.History, responses=failures(404))

@@ -83,7 +83,7 @@ async def recommend(asked: shapes.RecommendRequest, desk: ReadyDesk) -> Any:
     user = None if asked.user is None else as_id(asked.user)
     if asked.reasons and asked.n > shapes.MAX_REASONS:
         raise InputError(f"Reasons are given for lists of up to {shapes.MAX_REASONS} items.")
-    if user and desk.live.lists_lack_news_of(user):
+    if user and desk.live.lists.lack_news_of(user):
         await asyncio.to_thread(desk.live.lists.take_in, desk.view.now.replica)
     return {"results": await desk.quick(_recommendations, _current(desk), user, asked)}
 

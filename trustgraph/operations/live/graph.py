@@ -97,25 +97,20 @@ class LiveGraph:
     def edit(self, edits: Sequence[Edit]) -> list[str]:
         """It returns once Neo4j has the edits, and the next answer reflects them."""
         kinds = {edit.kind for edit in edits}
-        outcomes = self.written(lambda store: write_edits(store, edits)[0], bool(kinds & {"ratings", "events"}))
+        users, rates = [edit.source for edit in edits], bool(kinds & {"ratings", "events"})
+        outcomes = self.written(lambda store: write_edits(store, edits)[0], users, rates)
         if any(edit.kind == "vetted" or (edit.kind == "banned" and not edit.value) for edit in edits):
             self._settle(self._follower.current(despite=Doubt.MISSED))  # These users have no last known say.
         if self.lists.now and kinds & {"banned", "vetted", "withdrawn"}:
             self.lists.take_in(self._follower.current(True, Doubt.MISSED).replica)
         return outcomes
 
-    def written(self, write: Callable[[Store], Result], rates: bool = False) -> Result:
+    def written(self, write: Callable[[Store], Result], users: list[str], rates: bool = False) -> Result:
         result = write(self.store)
         if not self._amend(now := self._follower.current(rates and bool(self.lists.now), Doubt.MISSED)):
             self._settle(now)
+        self.lists.expect(users, now.replica)
         return result
-
-    def lists_lack_news_of(self, user: str) -> bool:
-        """Folding in is slow, so an edit waits until its user asks for a list, or for the background pass."""
-        view = self.view
-        assert view is not None
-        [at] = view.users.index.match([user])
-        return at >= 0 and self.lists.lack_news_of(view.users.numbers[at], view.now.replica)
 
     def forget(self, user: Id) -> ForgetReport:
         """It returns once answers hold nothing of the user."""

@@ -2,12 +2,14 @@
 
 import logging
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from trustgraph.core.errors import ModelError
+from trustgraph.core.ids import composed
 from trustgraph.core.logs import without_ids
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import load_model
@@ -27,7 +29,8 @@ class Lists:
         self.now: Current | None = None
         self.saved: Model | None = None
         self._follower, self._file = follower, model_file
-        self._folding, self._settling = threading.Lock(), threading.Lock()
+        self._folding, self._settling, self._noting = threading.Lock(), threading.Lock(), threading.Lock()
+        self._waiting: dict[str, int] = {}
         self._stamp: Any = None
         # What `now` has, and what the last pass went by.
         self._replica: Replica | None = None
@@ -43,15 +46,16 @@ class Lists:
             with self._settling, self._folding:
                 self._stamp, self.saved = stamp, saved
                 if saved is None:
-                    self.now = self._replica = None
+                    self.now, self._replica, self._waiting = None, None, {}
 
-    def lack_news_of(self, user: int, replica: Replica) -> bool:
-        """Whether a user, by node number, has come, spoken or rated since."""
-        if (old := self._replica) is None or old.serial >= replica.serial:
-            return False
-        if (touched := replica.since(old)) is None:
-            return True
-        return user in touched.statements or user in touched.ratings or len(old.unknown(np.array([user]))) > 0
+    def expect(self, users: Iterable[str], replica: Replica) -> None:
+        """Folding in is slow, so these users' news waits until one of them asks for a list, or for the next pass."""
+        with self._noting:
+            self._waiting |= dict.fromkeys(map(composed, users), replica.serial) if self.saved else {}
+
+    def lack_news_of(self, user: str) -> bool:
+        replica = self._replica
+        return replica is not None and self._waiting.get(composed(user), -1) > replica.serial
 
     def take_in(self, replica: Replica) -> None:
         """Fold in the users who have news in it. Calls that gather meanwhile share the next turn."""
@@ -69,6 +73,8 @@ class Lists:
                 latest = self._replica if self._replica and self._replica.serial > replica.serial else replica
                 self._take(now, replica, latest)
             self._settled = replica.serial, self._stamp
+            with self._noting:
+                self._waiting = {user: serial for user, serial in self._waiting.items() if serial > replica.serial}
 
     def _take(self, now: Current | None, old: Replica | None, replica: Replica) -> None:
         self.now, self._replica = now if replica is old else self._caught_up(now, old, replica), replica
