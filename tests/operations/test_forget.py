@@ -68,6 +68,9 @@ def test_a_later_backup_is_whole_and_holds_no_trace(tmp_path):
                 texts=[*texts, "stays é" * 100],
             )
             assert all(graph.forget(user).node_deleted for user in GONE)
+            # Our own later writes may reuse the few records that were just freed, so here are more than they can.
+            database.run("UNWIND range(1, 500) AS n UNWIND $ids AS id CREATE (:Freed {copy: id})", ids=list(GONE))
+            database.run("MATCH (freed:Freed) DELETE freed")
             before = contents(database)
         server.stop()
         assert traces(server.home) == {

@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
 from http.client import HTTPConnection
+from pprint import pformat
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
@@ -266,7 +267,7 @@ def test_a_big_first_load_gives_the_same_graph_and_never_swaps_a_write_away(serv
             "r.weight, r.rating, r.count, r.time, r.trustgraph_by]",
             "SHOW INDEXES YIELD type, labelsOrTypes, state RETURN [type, labelsOrTypes, state]",
         )
-        return server.status().pid != pid, report, [sorted(map(repr, cypher(address, query))) for query in stored]
+        return server.status().pid != pid, report, [sorted(map(pformat, cypher(address, query))) for query in stored]
 
     _, *usual = loaded()
     monkeypatch.setattr(bulk, "LEAST_ROWS", 1)

@@ -54,8 +54,21 @@ def _write_files(rows: Rows, by: str | None, folder: Path) -> list[str]:
             stamp = {"trustgraph_arrived:double": now(), "trustgraph_by:string": by} if sign else {}
             stamps = {key: pa.repeat(same, len(frame)) for key, same in stamp.items() if same}
             options.append(option("relationships", name, _columns(frame, target, value, sign or 1) | stamps))
+    if rows.statements is not None and (retractions := _retractions(rows.statements, by)):
+        options.append(option("relationships", "TRUSTGRAPH_PAST", retractions))
     # That option makes the importer read in one thread.
     return [*options, f"--multiline-fields={str(broken_lines).lower()}"]
+
+
+def _retractions(frame: pd.DataFrame, by: str | None) -> dict[str, pa.Array | np.ndarray]:
+    """The dated ones, as `history.Version` has them. They hold against older rows that come later."""
+    if "time" not in frame or not len(frame := frame[(frame.iloc[:, 2] == 0) & frame["time"].notna()]):
+        return {}
+    sources, targets = (frame.iloc[:, end].cat.codes.to_numpy() for end in (0, 1))
+    same = {"what:string": "statements", "weight:double": 0.0, "reverted:boolean": False, "by:string": by}
+    same |= dict.fromkeys(("arrived:double", "noted:double"), now())
+    columns = {":START_ID(User)": sources, ":END_ID(User)": targets, "time:double": to_seconds(frame["time"])}
+    return columns | {key: pa.repeat(value, len(frame)) for key, value in same.items() if value is not None}
 
 
 def _columns(frame: pd.DataFrame, target: str, value: str, sign: int) -> dict[str, pa.Array | np.ndarray]:
