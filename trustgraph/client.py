@@ -8,6 +8,8 @@ from typing import Any, Self, TypeAlias, Unpack
 import numpy as np
 import pandas as pd
 
+from trustgraph.core.attachment import AttachReport, DetachReport
+from trustgraph.core.balance import BalanceReport
 from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import When
 from trustgraph.core.explanations import Explanation
@@ -15,7 +17,6 @@ from trustgraph.core.findings import BanReport, RevertReport, UserReport, VetRep
 from trustgraph.core.ids import Id, Ids
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.reports import (
-    AttachReport,
     ExportReport,
     ForgetReport,
     InferenceReport,
@@ -27,6 +28,7 @@ from trustgraph.core.settings import InferenceSettings, SettingChanges
 from trustgraph.core.tables.rows import Rows
 from trustgraph.operations import (
     attach,
+    detach,
     edits,
     export,
     forget,
@@ -42,6 +44,7 @@ from trustgraph.operations.community import governing
 from trustgraph.operations.community.alerts import with_alerts
 from trustgraph.operations.community.asked import Edits, Pairs
 from trustgraph.operations.community.memory import Memory
+from trustgraph.operations.community.publishing import Publisher
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.connection import Connection, open_connection, refuse_bulk_write, set_trigger
 from trustgraph.operations.refresh import status, verify, watch
@@ -71,6 +74,7 @@ class Graph:
         self._follower = Follower(connection.gateway)
         self._pipeline, self._memory = Pipeline(self._follower), Memory(self._follower)
         self._store, self._serving = self._pipeline.store, serving.Serving(self._follower)
+        self._publisher = Publisher(self._pipeline, self._memory)
 
     def __enter__(self) -> Self:
         return self
@@ -188,13 +192,16 @@ class Graph:
         """Remove all that trustgraph holds on a user. Another application's data on the node stays."""
         return forget.forget(self._store(), user, wait)
 
-    def attach(self, *, wait: float = WAIT_SECONDS, **names: str | None) -> AttachReport:
-        """Run on an existing graph. `names` are the fields of `Mapping`, such as `user_label` and `trust`."""
-        return attach.attach(self._store(), names, wait)
+    def attach(self, *, dry_run: bool = False, wait: float = WAIT_SECONDS, **names: Any) -> AttachReport:
+        """Run on an existing graph. `names` are the fields of `Mapping`, such as `user_label`, `signed` and `where`.
 
-    def detach(self, *, wait: float = WAIT_SECONDS) -> None:
-        """Go back to trustgraph's own names."""
-        attach.detach(self._store(), wait)
+        `trust`, `distrust` and `signed` each take a type, a list of types, or a dict of types and weights.
+        """
+        return attach.attach(self._store(), names, dry_run, wait)
+
+    def detach(self, *, purge: bool = False, dry_run: bool = False, wait: float = WAIT_SECONDS) -> DetachReport:
+        """Go back to trustgraph's own names. A `purge` also removes all that trustgraph has added to the database."""
+        return detach.detach(self._store(), purge, dry_run, wait)
 
     def install_trigger(self) -> None:
         """Have a server of your own log hand-written changes, which spares scans. It needs APOC."""
@@ -211,22 +218,33 @@ class Graph:
         dry_run: bool = False,
         scheduler: str | None = None,
         max_edges: int | None = None,
+        verdicts: bool = True,
         wait: float = WAIT_SECONDS,
         **settings: Unpack[SettingChanges],
     ) -> InferenceReport:
         """Redo every source. `settings` are those of `InferenceSettings`, or `paper`; the rest keep their values."""
         request = Request(True, settings, engine=engine, scheduler=scheduler, wait=wait, max_edges=max_edges)
-        return verify.dry_run(self._pipeline, request) if dry_run else self._pipeline.run(request)
+        return verify.dry_run(self._pipeline, request) if dry_run else self._run(request, verdicts)
 
-    def refresh(self, scan: bool = True, *, engine: str = "auto", wait: float = WAIT_SECONDS) -> InferenceReport:
-        """Redo the sources that a change can reach. With no trigger, `scan=False` misses hand edits."""
-        return self._pipeline.run(Request(scan=scan, engine=engine, wait=wait))
+    def refresh(
+        self, scan: bool = True, *, engine: str = "auto", verdicts: bool = True, wait: float = WAIT_SECONDS
+    ) -> InferenceReport:
+        """Redo the sources that a change can reach. With no trigger, `scan=False` misses hand edits.
+
+        The verdicts that are stored on the users cost a pass over the graph, which `verdicts=False` leaves for later.
+        """
+        return self._run(Request(scan=scan, engine=engine, wait=wait), verdicts)
+
+    def _run(self, request: Request, verdicts: bool) -> InferenceReport:
+        report = self._pipeline.run(request)
+        return self._publisher.after(report, request.wait) if verdicts else report
 
     def watch(
         self, stop: threading.Event | None = None, *, interval: float = watch.INTERVAL_SECONDS, engine: str = "auto"
     ) -> Iterator[InferenceReport]:
         """Keep refreshing for as long as you iterate, or until `stop` is set. Yields each round that had work."""
-        return with_alerts(watch.watch(self._pipeline, stop or threading.Event(), interval, engine), self._memory)
+        rounds = watch.watch(self._pipeline, stop or threading.Event(), interval, engine, self._publisher.keep_up)
+        return with_alerts(rounds, self._memory)
 
     def verify(
         self, sample: int | None = None, *, repair: bool = False, seed: int | None = None, wait: float = WAIT_SECONDS
@@ -258,16 +276,49 @@ class Graph:
         return self.snapshot(as_of).standing()
 
     def write_standing(self) -> pd.DataFrame:
-        """`standing`, which is also stored on the users for Cypher and the library."""
-        return governing.write_standing(self._store(), self.snapshot())
+        """`standing`, which is also stored on the users, exactly and without a refresh."""
+        self._publisher.write_exactly(WAIT_SECONDS)
+        return self.standing()
 
     def report(self, user: Id, *, as_of: When = None) -> UserReport:
         """One user's standing and verdict, who vouches and objects, and how that moved."""
         return self.snapshot(as_of).report(user)
 
-    def rings(self, limit: int = 0, *, as_of: When = None) -> pd.DataFrame:
-        """The members of groups that praise each other, with the evidence. The most suspect ring comes first."""
-        return self.snapshot(as_of).rings(limit)
+    def rings(self, limit: int = 0, *, write: bool = False, as_of: When = None) -> pd.DataFrame:
+        """The members of groups that praise each other, with the evidence. The most suspect ring comes first.
+
+        `write` stores each member's `trustgraph_ring`, in place of any earlier ones.
+        """
+        table = self.snapshot(as_of).rings(limit)
+        if write:
+            self._publisher.write_groups("ring", table, WAIT_SECONDS)
+        return table
+
+    def factions(self, *, write: bool = False, as_of: When = None) -> pd.DataFrame:
+        """User, faction, bridging, inside and across, for camps that trust within and distrust across.
+
+        `write` stores each member's `trustgraph_faction`, in place of any earlier ones.
+        """
+        table = self.snapshot(as_of).factions()
+        if write:
+            self._publisher.write_groups("faction", table, WAIT_SECONDS)
+        return table
+
+    def balance(self, *, as_of: When = None) -> BalanceReport:
+        """Balanced and unbalanced triangles beside shuffled signs, and whether the factions are real."""
+        return self.snapshot(as_of).balance()
+
+    def export_gephi(
+        self,
+        path: str | Path,
+        users: Ids | None = None,
+        hops: int = 1,
+        *,
+        faction: int | None = None,
+        overwrite: bool = False,
+    ) -> ExportReport:
+        """Write some users' neighbourhood, or a faction, as GraphML with signs, standing, verdicts and factions."""
+        return self.snapshot().export_gephi(path, users, hops, faction=faction, overwrite=overwrite)
 
     def rings_html(self, limit: int = 10, *, as_of: When = None) -> str:
         """Pictures of the most suspect rings, as one page that needs no network."""

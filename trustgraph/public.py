@@ -3,6 +3,8 @@
 from importlib.metadata import version
 
 from trustgraph.client import Graph, connect
+from trustgraph.core.attachment import AttachReport, DetachReport, TypeCount
+from trustgraph.core.balance import BalanceReport
 from trustgraph.core.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality, WordQuality
 from trustgraph.core.errors import (
     DivergedError,
@@ -26,7 +28,6 @@ from trustgraph.core.merging import merge
 from trustgraph.core.progress import listening
 from trustgraph.core.reports import (
     Alert,
-    AttachReport,
     ExportReport,
     ForgetReport,
     InferenceReport,
@@ -66,9 +67,11 @@ __all__ = [
     "Alert",
     "AttachReport",
     "AttackResult",
+    "BalanceReport",
     "BanReport",
     "Calibration",
     "CalibrationReport",
+    "DetachReport",
     "DivergedError",
     "EmbeddedServer",
     "Evaluation",
@@ -110,6 +113,7 @@ __all__ = [
     "Status",
     "TrustGraphError",
     "TrustNeighbours",
+    "TypeCount",
     "UnknownIdError",
     "UnreadableGraphError",
     "UserReport",

@@ -2,5 +2,5 @@
 MATCH (user:TrustgraphBanned)
 WITH user, user.trustgraph_banned_at AS time
 RETURN collect(id(user)) AS nodes, collect(coalesce(
-  <<engine/seconds>>
+  <<include('engine/seconds') | indent(2)>>
 , NaN)) AS times

@@ -1,4 +1,4 @@
-// Ban users, or end their bans. It returns those for whom that is news. A stored standing would now mislead.
+// Ban users, or end their bans. It returns those for whom that is news. A stored verdict would now mislead.
 UNWIND $nodes AS number
 MATCH (user) WHERE id(user) = number
 WITH user WHERE user:TrustgraphBanned XOR $banned
@@ -7,5 +7,5 @@ FOREACH (once IN CASE WHEN $banned THEN [1] ELSE [] END |
       user.trustgraph_ban_reason = $reason)
 FOREACH (once IN CASE WHEN $banned THEN [] ELSE [1] END |
   REMOVE user:TrustgraphBanned, user.trustgraph_banned_at, user.trustgraph_banned_by, user.trustgraph_ban_reason)
-REMOVE user.trustgraph_standing, user.trustgraph_verdict, user.trustgraph_chance
-RETURN collect(toString(user.id)) AS ids
+REMOVE <<verdict_properties('user')>>
+RETURN collect(toString(user.<<user_id>>)) AS ids

@@ -2,7 +2,7 @@
 UNWIND $nodes AS number
 MATCH (source) WHERE id(source) = number
 WITH source SKIP 0
-MATCH (source)-[link:LINK]->(target)
+MATCH (source)-[<<link('link')>>]->(target)
 RETURN collect(
-  <<engine/early>>
+  <<include('engine/early') | indent(2)>>
 ) AS early

@@ -4,5 +4,5 @@ MATCH (source) WHERE id(source) = note[0]
 MATCH (target) WHERE id(target) = note[1]
 // SKIP keeps the planner to the seeks above.
 WITH source, target, note SKIP 0
-MATCH (source)-[link:LINK]->(target)
+MATCH (source)-[<<link('link')>>]->(target)
 SET link.trustgraph_early_times = note[2], link.trustgraph_counts_from = note[3]

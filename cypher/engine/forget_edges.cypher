@@ -1,16 +1,17 @@
 // Delete up to $most of our edges at one user. Statements and ratings are ours only if $owned.
-MATCH (user:User {id: $user})
+MATCH (user:<<User>> {<<user_id>>: $user})
 CALL (user) {
-  MATCH (user)-[edge:TRUST_INF]-(:User) RETURN edge
+  MATCH (user)-[edge:TRUST_INF]-(:<<User>>) RETURN edge
   UNION
   MATCH (user)-[edge:TRUSTGRAPH_PAST]-() RETURN edge
   UNION
   // A RECOMMENDED edge of any other shape is another application's.
-  MATCH (user)-[edge:RECOMMENDED]->(:Item) WHERE keys(edge) IN [['score', 'rank'], ['rank', 'score']] RETURN edge
+  MATCH (user)-[edge:RECOMMENDED]->(:<<Item>>) WHERE ($owned OR $lists) AND keys(edge) IN [['score', 'rank'], ['rank', 'score']]
+  RETURN edge
   UNION
-  MATCH (user)-[edge:TRUST|DISTRUST]-(:User) WHERE $owned RETURN edge
+  MATCH (user)-[<<statement('edge')>>]-(:<<User>>) WHERE $owned RETURN edge
   UNION
-  MATCH (user)-[edge:RATED|INTERACTED]->(:Item) WHERE $owned RETURN edge
+  MATCH (user)-[edge:<<ratings.types>>|<<events.types>>]->(:<<Item>>) WHERE $owned RETURN edge
 }
 WITH edge LIMIT $most
 WITH edge, type(edge) AS type, startNode(edge) AS source

@@ -1,14 +1,12 @@
 // Take our bookkeeping off a user, and delete the node if nothing is left on it.
 // `foreign` says that another application has something there. If neither is true, an edit has just added an edge.
-MATCH (user:User {id: $user})
-REMOVE user.trustgraph_id, user.trustgraph_fingerprint, user.trustgraph_kept, user:TrustgraphAnchor,
-       user:TrustgraphBanned, user.trustgraph_banned_at, user.trustgraph_banned_by, user.trustgraph_ban_reason,
-       user:TrustgraphVetted, user.trustgraph_standing, user.trustgraph_verdict, user.trustgraph_chance
+MATCH (user:<<User>> {<<user_id>>: $user})
+REMOVE <<ours>>
 WITH user, NOT $owned OR size(labels(user)) > 1 OR size(keys(user)) > 1 OR EXISTS {
   MATCH (user)-[edge]-(other)
   // Ours are those that forget_edges deletes.
-  WHERE type(edge) <> 'TRUSTGRAPH_PAST' AND NOT (other:User AND type(edge) IN ['TRUST', 'DISTRUST', 'TRUST_INF'])
-    AND NOT (other:Item AND startNode(edge) = user AND (
+  WHERE type(edge) <> 'TRUSTGRAPH_PAST' AND NOT (other:<<User>> AND type(edge) IN ['TRUST', 'DISTRUST', 'TRUST_INF'])
+    AND NOT (other:<<Item>> AND startNode(edge) = user AND (
       type(edge) IN ['RATED', 'INTERACTED']
       OR type(edge) = 'RECOMMENDED' AND keys(edge) IN [['score', 'rank'], ['rank', 'score']]
     ))

@@ -3,7 +3,7 @@
 WITH COLLECT {
   UNWIND range(0, size($nodes) - 1) AS i
   OPTIONAL MATCH (user) WHERE id(user) = $nodes[i]
-  RETURN CASE WHEN user:User AND user.id = $ids[i] THEN user ELSE false END ORDER BY i
+  RETURN CASE WHEN user:<<User>> AND user.<<user_id>> = $ids[i] THEN user ELSE false END ORDER BY i
 } AS users
 UNWIND range(0, size($sources) - 1) AS row
 WITH row, users[$sources[row]] AS source, users[$targets[row]] AS target

@@ -3,4 +3,4 @@ UNWIND $nodes AS number
 MATCH (user) WHERE id(user) = number
 SET user.trustgraph_kept = -1
 WITH count(*) AS marked
-<<engine/inferred_drop_stated>>
+<<include('engine/inferred_drop_stated')>>

@@ -1,3 +1,3 @@
 // How many relationships of one type lead from users to their targets.
-MATCH (:User)-[link:LINK]->(:Node)
+MATCH (:<<User>>)-[<<link('link')>>]->(:<<Node>>)
 RETURN count(link) AS links

@@ -4,7 +4,7 @@ UNWIND range(0, size($sources) - 1) AS i
 MATCH (source) WHERE id(source) = $sources[i]
 UNWIND range($starts[i], $starts[i + 1] - 1) AS row
 MATCH (target) WHERE id(target) = $targets[row]
-WITH *, $times[row] AS micros
-CREATE (source)-[link:LINK]->(target)
-SET link.value = $values[row], link.trustgraph_arrived = $arrived, link.trustgraph_by = $by, link.time =
-  <<engine/datetime>>
+WITH *, $values[row] AS value, $times[row] AS micros
+WITH *, <<include('engine/datetime')>> AS time
+CREATE (source)-[link:<<link.written_type>>]->(target)
+<<include('engine/links_set')>>

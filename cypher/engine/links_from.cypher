@@ -2,9 +2,9 @@
 UNWIND $nodes AS number
 MATCH (source) WHERE id(source) = number
 WITH number, source
-MATCH (source)-[link:LINK]->(target)
-WITH *, CASE WHEN $dated THEN link.time END AS time
-RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(link.value, $absent)) AS values,
+MATCH (source)-[<<link('link')>>]->(target)
+WITH *, CASE WHEN $dated THEN <<link.time('link')>> END AS time
+RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(<<link.value('link')>>, $absent)) AS values,
        collect(CASE WHEN $dated THEN coalesce(
-         <<engine/seconds>>
+         <<include('engine/seconds') | indent(9)>>
        , NaN) END) AS times

@@ -4,11 +4,11 @@ MATCH (source) WHERE id(source) = number
 SET source.trustgraph_lock = true
 REMOVE source.trustgraph_lock
 WITH number, source
-MATCH (source)-[link:LINK]->(target)
-WITH *, link.time AS time
-RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(link.value, $absent)) AS values,
+MATCH (source)-[<<link('link')>>]->(target)
+WITH *, <<link.time('link')>> AS time
+RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(<<link.value('link')>>, $absent)) AS values,
        collect(id(link)) AS links, collect(coalesce(
-         <<engine/seconds>>
+         <<include('engine/seconds') | indent(9)>>
        , NaN)) AS times, collect(
-         <<engine/early>>
+         <<include('engine/early') | indent(9)>>
        ) AS early

@@ -2,5 +2,5 @@
 // $values is a map by number: with one MATCH for each row, a plan made on a small graph would scan for each row.
 MATCH ()-[link]->() WHERE id(link) IN $links
 WITH link, $values[toString(id(link))][0] AS value, $values[toString(id(link))][1] AS micros
-SET link.value = value, link.trustgraph_arrived = $arrived, link.trustgraph_by = $by, link.time =
-  <<engine/datetime>>
+WITH *, <<include('engine/datetime')>> AS time
+<<include('engine/links_set')>>

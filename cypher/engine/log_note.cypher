@@ -1,3 +1,3 @@
 // Log whom this transaction has touched.
 WITH $news AS news
-<<engine/log_entry>>
+<<include('engine/log_entry')>>

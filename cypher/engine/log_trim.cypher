@@ -1,6 +1,6 @@
 // Delete all but the newest entries, and add their tokens to a sum by which a reader can tell that it has seen them all.
 // A log that was full lacks changes, so then the sum is spoilt.
-<<engine/state_lock>>
+<<include('engine/state_lock')>>
 WITH state, COUNT { (:TrustgraphChange) } >= state.log_limit AS full
 CALL () {
   MATCH (entry:TrustgraphChange)

@@ -1,3 +1,3 @@
 // The node number of every user, or of every item.
-MATCH (node:Node)
+MATCH (node:<<Node>>)
 RETURN collect(id(node)) AS nodes

@@ -1,3 +1,3 @@
 // How many users, or items, there are.
-MATCH (node:Node)
+MATCH (node:<<Node>>)
 RETURN count(node) AS nodes

@@ -1,4 +1,4 @@
 // The users, or the items, that have these ids.
 UNWIND $ids AS id
-MATCH (node:Node {id: id})
-RETURN collect(id(node)) AS nodes, collect(node.id) AS ids
+MATCH (node:<<Node>> {<<node_id>>: id})
+RETURN collect(id(node)) AS nodes, collect(node.<<node_id>>) AS ids

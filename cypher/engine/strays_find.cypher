@@ -1,8 +1,8 @@
 // Nodes that carry our bookkeeping, but have lost the users' label or their id.
 CALL () {
-  MATCH (node)-[:TRUST]->() RETURN node
+  MATCH (node)-[:<<trust.types>>]->() RETURN node
   UNION
   MATCH (node)-[:TRUST_INF]->() RETURN node
 }
-WITH node WHERE node.trustgraph_id IS NOT NULL AND (NOT node:User OR id(node) IN $unusable)
+WITH node WHERE node.trustgraph_id IS NOT NULL AND (NOT node:<<User>> OR id(node) IN $unusable)
 RETURN collect(id(node)) AS nodes

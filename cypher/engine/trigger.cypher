@@ -43,4 +43,4 @@ WITH *,
 WHERE everything OR roles OR touched > 0 OR nodes <> []
 WITH CASE WHEN everything THEN {everything: true}
           ELSE {statements: speakers, ratings: raters, inferred: sources, nodes: nodes, roles: roles} END AS news
-<<engine/log_entry>>
+<<include('engine/log_entry')>>

@@ -11,36 +11,25 @@
 //   score         the sum, over the circle, of the user's trust in a person times that person's lean
 //   liked_by      those in the circle who liked it, the most trusted first
 //   disliked_by   those who rated it below the middle of the scale, likewise
-MATCH (me:User {id: $user})
-CALL (me) {
-  WITH COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes
-  MATCH (me)-[trust:TRUST|TRUST_INF WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
-  WHERE friend <> me AND NOT friend IN foes AND NOT friend:TrustgraphBanned
-  WITH friend, trust, trust AS inferred
-  WITH friend,
-    sum(CASE WHEN trust:TRUST THEN toFloat(coalesce(trust.weight, 1)) END) AS stated,
-    max(CASE WHEN inferred:TRUST_INF THEN inferred.weight END) AS guessed
-  WITH friend, CASE WHEN stated > 0 THEN stated ELSE guessed END AS weight
-  ORDER BY round(log(weight), 9) DESC, toString(friend.id)
-  RETURN collect(friend) AS circle, collect(weight) AS weights
-}
+MATCH (me:<<User>> {<<user_id>>: $user})
+<<include('library/parts/circle')>>
 CALL (circle) {
   UNWIND range(0, size(circle) - 1) AS place
   WITH place, circle[place] AS friend
-  MATCH (friend)-[rated:RATED|INTERACTED WHERE rated:INTERACTED OR -Infinity < rated.rating < Infinity]->(item:Item)
-  WITH item, place, avg(CASE WHEN rated:RATED THEN rated.rating END) AS rating
+  MATCH (friend)-[rated:<<ratings.types>>|<<events.types>> WHERE rated:<<events.types>> OR -Infinity < <<ratings.value('rated')>> < Infinity]->(item:<<Item>>)
+  WITH item, place, avg(CASE WHEN rated:<<ratings.types>> THEN <<ratings.value('rated')>> END) AS rating
   RETURN collect([item, place, rating]) AS opinions, [min(rating), max(rating)] AS ends
 }
 // The scale is the range of those ratings and of 1,000 others, since reading them all would scan the graph.
 CALL (ends) {
   UNWIND ends + COLLECT {
-    MATCH (rater)-[rated:RATED]->(item) WITH rater, rated, item LIMIT 1000
-    WHERE rater:User AND item:Item AND -Infinity < rated.rating < Infinity
-    RETURN rated.rating
+    MATCH (rater)-[rated:<<ratings.types>>]->(item) WITH rater, rated, item LIMIT 1000
+    WHERE rater:<<User>> AND item:<<Item>> AND -Infinity < <<ratings.value('rated')>> < Infinity
+    RETURN <<ratings.value('rated')>>
   } AS rating
   RETURN toFloat(min(rating)) AS bottom, toFloat(max(rating)) AS top
 }
-WITH circle, weights, opinions, bottom, top, COLLECT { MATCH (me)-[:RATED|INTERACTED]->(item) RETURN item } AS seen
+WITH circle, weights, opinions, bottom, top, COLLECT { MATCH (me)-[:<<ratings.types>>|<<events.types>>]->(item) RETURN item } AS seen
 CALL (weights, opinions, bottom, top, seen) {
   UNWIND opinions AS opinion
   WITH opinion[0] AS item, opinion[1] AS place,
@@ -48,12 +37,12 @@ CALL (weights, opinions, bottom, top, seen) {
   WITH item, sum(weights[place] * lean) AS score, sum(weights[place]) AS total, collect([place, lean]) AS leans
   // 1e-9 keeps a rounding error from passing for a like.
   WHERE score > 1e-9 * total AND NOT item IN seen AND NOT item:TrustgraphWithdrawn
-  RETURN item.id AS name, score, leans
+  RETURN item.<<item_id>> AS name, score, leans
   ORDER BY round(log(score), 9) DESC, toString(name)
   LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END
 }
 WITH circle, name, score, COLLECT { UNWIND leans AS pair RETURN pair ORDER BY pair[0] } AS leans
 RETURN name AS item, score,
-  [friend IN [pair IN leans WHERE pair[1] > 1e-9 | circle[pair[0]]] | friend.id] AS liked_by,
-  [friend IN [pair IN leans WHERE pair[1] < -1e-9 | circle[pair[0]]] | friend.id] AS disliked_by
+  [friend IN [pair IN leans WHERE pair[1] > 1e-9 | circle[pair[0]]] | friend.<<user_id>>] AS liked_by,
+  [friend IN [pair IN leans WHERE pair[1] < -1e-9 | circle[pair[0]]] | friend.<<user_id>>] AS disliked_by
 ORDER BY round(log(score), 9) DESC, toString(item)

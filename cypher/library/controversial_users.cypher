@@ -2,28 +2,28 @@
 //
 // Parameters:
 //   $limit = 20     the most rows; 0 gives all
-//   $min_standing = 0.0   count only people with this standing or more, as `trustgraph standing --write` stored it
+//   $min_standing = 0.0   count only people with this standing or more, as the last refresh stored it
 // Columns:
 //   user            someone who is both trusted and distrusted
 //   trusted_by      how many people trust them
 //   distrusted_by   how many people distrust them
 //   controversy     the smaller camp, times its ratio to the larger: 50 against 50 gives 50, and 500 against 50 gives 5
-MATCH (person:User) WHERE EXISTS { (person)<-[:DISTRUST]-() } AND EXISTS { (person)<-[:TRUST]-() }
+MATCH (person:<<User>>) WHERE EXISTS { (person)<-[<<distrust()>>]-() } AND EXISTS { (person)<-[<<trust()>>]-() }
 WITH person,
   COUNT {
-    MATCH (person)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(other:User)
+    MATCH (person)<-[<<trust.readable('trust')>>]-(other:<<User>>)
     WHERE other <> person AND NOT other:TrustgraphBanned
       AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
     RETURN DISTINCT other
   } AS trusted_by,
   COUNT {
-    MATCH (person)<-[:DISTRUST]-(other:User)
+    MATCH (person)<-[<<distrust()>>]-(other:<<User>>)
     WHERE other <> person AND NOT other:TrustgraphBanned
       AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
     RETURN DISTINCT other
   } AS distrusted_by
 WHERE trusted_by > 0 AND distrusted_by > 0
-RETURN person.id AS user, trusted_by, distrusted_by,
+RETURN person.<<user_id>> AS user, trusted_by, distrusted_by,
   CASE WHEN trusted_by < distrusted_by THEN trusted_by ^ 2 / distrusted_by ELSE distrusted_by ^ 2 / trusted_by END
   AS controversy
 ORDER BY controversy DESC, trusted_by + distrusted_by DESC, toString(user)

@@ -6,19 +6,19 @@
 // Columns:
 //   user          someone they trust directly; rows are ranked by the number of foes
 //   foes          those whom the user distrusts and this friend trusts
-MATCH (me:User {id: $user})
+MATCH (me:<<User>> {<<user_id>>: $user})
 WITH
   COLLECT {
-    MATCH (me)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
+    MATCH (me)-[<<trust.readable('trust')>>]->(friend:<<User>>)
     WHERE friend <> me RETURN friend
   } AS friends,
-  COLLECT { MATCH (me)-[:DISTRUST]->(foe:User) WHERE foe <> me RETURN DISTINCT foe } AS distrusted
+  COLLECT { MATCH (me)-[<<distrust()>>]->(foe:<<User>>) WHERE foe <> me RETURN DISTINCT foe } AS distrusted
 // Start from the foes: they are fewer than the friends, and less trusted.
 UNWIND distrusted AS foe
-MATCH (foe)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(friend)
+MATCH (foe)<-[<<trust.readable('trust')>>]-(friend)
 WHERE friend IN friends AND NOT friend IN distrusted
-WITH DISTINCT friend, foe.id AS name ORDER BY toString(name)
+WITH DISTINCT friend, foe.<<user_id>> AS name ORDER BY toString(name)
 WITH friend, collect(name) AS foes
-RETURN friend.id AS user, foes
+RETURN friend.<<user_id>> AS user, foes
 ORDER BY size(foes) DESC, toString(user)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

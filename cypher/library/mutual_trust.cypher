@@ -7,13 +7,13 @@
 //   user          the other person; rows are ranked by the smaller of the two weights
 //   given         the weight of the user's trust in them
 //   received      the weight of their trust in the user
-MATCH (me:User {id: $user})
-WITH me, COLLECT { MATCH (me)-[:DISTRUST]-(foe) RETURN foe } AS foes
-MATCH (me)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(other:User)
+MATCH (me:<<User>> {<<user_id>>: $user})
+WITH me, COLLECT { MATCH (me)-[<<distrust()>>]-(foe) RETURN foe } AS foes
+MATCH (me)-[<<trust.readable('trust')>>]-(other:<<User>>)
 WHERE other <> me AND NOT other IN foes
-WITH other, startNode(trust) = me AS mine, toFloat(coalesce(trust.weight, 1)) AS weight
+WITH other, startNode(trust) = me AS mine, toFloat(coalesce(<<trust.value('trust')>>, 1)) AS weight
 WITH other, sum(CASE WHEN mine THEN weight END) AS given, sum(CASE WHEN NOT mine THEN weight END) AS received
 WHERE given > 0 AND received > 0
-RETURN other.id AS user, given, received
+RETURN other.<<user_id>> AS user, given, received
 ORDER BY round(log(CASE WHEN given < received THEN given ELSE received END), 9) DESC, toString(user)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

@@ -8,19 +8,14 @@
 //   weight        the inferred weight
 //   opposition    the distrust, in the same unit; rows are ranked by opposition / weight
 //   objectors     those in the user's circle who distrust this one; `trustgraph explain` names farther ones too
-MATCH (me:User {id: $user})
-WITH me,
-  COLLECT { MATCH (me)-[:TRUST|DISTRUST]->(known) RETURN known } AS stated,
-  COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes,
+MATCH (me:<<User>> {<<user_id>>: $user})
+<<include('library/parts/circle')>>
+WITH me, circle, COLLECT { MATCH (me)-[<<statement()>>]->(known) RETURN known } AS stated
+MATCH (me)-[inferred:TRUST_INF]->(other:<<User>>) WHERE inferred.opposition > 0 AND NOT other IN stated
+RETURN other.<<user_id>> AS user, inferred.weight AS weight, inferred.opposition AS opposition,
   COLLECT {
-    MATCH (me)-[trust:TRUST|TRUST_INF WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
-    WHERE friend <> me AND NOT friend:TrustgraphBanned RETURN friend
-  } AS trusted
-MATCH (me)-[inferred:TRUST_INF]->(other:User) WHERE inferred.opposition > 0 AND NOT other IN stated
-RETURN other.id AS user, inferred.weight AS weight, inferred.opposition AS opposition,
-  COLLECT {
-    MATCH (other)<-[:DISTRUST]-(objector) WHERE objector IN trusted AND NOT objector IN foes AND objector <> other
-    RETURN DISTINCT objector.id AS name ORDER BY toString(name)
+    MATCH (other)<-[<<distrust()>>]-(objector) WHERE objector IN circle AND objector <> other
+    RETURN DISTINCT objector.<<user_id>> AS name ORDER BY toString(name)
   } AS objectors
 ORDER BY round(log(opposition / weight), 9) DESC, toString(user)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

@@ -8,23 +8,18 @@
 //   weight        the inferred weight
 //   hops          the length of the shortest walk that counted
 //   voucher       the only one in the user's circle who trusts this one; `trustgraph explain` names farther ones too
-MATCH (me:User {id: $user})
-WITH me,
-  COLLECT { MATCH (me)-[:TRUST|DISTRUST]->(known) RETURN known } AS stated,
-  COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes,
-  COLLECT {
-    MATCH (me)-[trust:TRUST|TRUST_INF WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
-    WHERE friend <> me AND NOT friend:TrustgraphBanned RETURN friend
-  } AS trusted
-MATCH (me)-[inferred:TRUST_INF]->(other:User) WHERE NOT other IN stated
-CALL (other, trusted, foes) {
-  MATCH (other)<-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]-(voucher)
-  WHERE voucher IN trusted AND NOT voucher IN foes AND voucher <> other
+MATCH (me:<<User>> {<<user_id>>: $user})
+<<include('library/parts/circle')>>
+WITH me, circle, COLLECT { MATCH (me)-[<<statement()>>]->(known) RETURN known } AS stated
+MATCH (me)-[inferred:TRUST_INF]->(other:<<User>>) WHERE NOT other IN stated
+CALL (other, circle) {
+  MATCH (other)<-[<<trust.readable('trust')>>]-(voucher)
+  WHERE voucher IN circle AND voucher <> other
   // A second voucher settles it, however popular this one is.
   WITH DISTINCT voucher LIMIT 2
-  RETURN collect(voucher.id) AS vouchers
+  RETURN collect(voucher.<<user_id>>) AS vouchers
 }
 WITH other, inferred, vouchers WHERE size(vouchers) = 1
-RETURN other.id AS user, inferred.weight AS weight, inferred.hops AS hops, vouchers[0] AS voucher
+RETURN other.<<user_id>> AS user, inferred.weight AS weight, inferred.hops AS hops, vouchers[0] AS voucher
 ORDER BY round(log(weight), 9) DESC, toString(user)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

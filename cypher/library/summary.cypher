@@ -13,22 +13,22 @@
 //   events            pairs of a user and an item that they clicked or bought
 //   recommended       RECOMMENDED edges
 CALL () {
-  MATCH (person:User)
+  MATCH (person:<<User>>)
   WITH person,
     COLLECT {
-      MATCH (person)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(other:User)
+      MATCH (person)-[<<trust.readable('trust')>>]->(other:<<User>>)
       WHERE other <> person RETURN DISTINCT other
     } AS friends,
-    COLLECT { MATCH (person)-[:DISTRUST]->(other:User) WHERE other <> person RETURN DISTINCT other } AS foes
+    COLLECT { MATCH (person)-[<<distrust()>>]->(other:<<User>>) WHERE other <> person RETURN DISTINCT other } AS foes
   RETURN count(*) AS users, count(CASE size(friends) WHEN 0 THEN 1 END) AS trusting_nobody,
     sum(size(friends)) AS trust, sum(size(foes)) AS distrust,
-    sum(COUNT { (person)-[:TRUST_INF]->(other:User) WHERE NOT other IN friends AND NOT other IN foes }) AS inferred
+    sum(COUNT { (person)-[:TRUST_INF]->(other:<<User>>) WHERE NOT other IN friends AND NOT other IN foes }) AS inferred
 }
 CALL () {
-  MATCH (item:Item)
+  MATCH (item:<<Item>>)
   RETURN count(*) AS items,
-    sum(COUNT { MATCH (item)<-[:RATED]-(person:User) RETURN DISTINCT person }) AS ratings,
-    sum(COUNT { MATCH (item)<-[:INTERACTED]-(person:User) RETURN DISTINCT person }) AS events,
-    sum(COUNT { (item)<-[:RECOMMENDED]-(:User) }) AS recommended
+    sum(COUNT { MATCH (item)<-[:<<ratings.types>>]-(person:<<User>>) RETURN DISTINCT person }) AS ratings,
+    sum(COUNT { MATCH (item)<-[:<<events.types>>]-(person:<<User>>) RETURN DISTINCT person }) AS events,
+    sum(COUNT { (item)<-[:RECOMMENDED]-(:<<User>>) }) AS recommended
 }
 RETURN users, trusting_nobody, trust, distrust, inferred, items, ratings, events, recommended

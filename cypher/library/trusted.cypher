@@ -9,23 +9,23 @@
 //   kind         direct or inferred; banned for a friend who is; opposed where the opposition is at least the weight
 //   hops         the length of the shortest walk that counted
 //   opposition   how much those whom the user trusts distrust this one; null if direct
-MATCH (me:User {id: $user})
+MATCH (me:<<User>> {<<user_id>>: $user})
 CALL (me) {
   // Distrust outranks trust where a pair was given both.
-  WITH COLLECT { MATCH (me)-[:DISTRUST]->(foe) RETURN foe } AS foes
-  MATCH (me)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(other:User)
+  WITH COLLECT { MATCH (me)-[<<distrust()>>]->(foe) RETURN foe } AS foes
+  MATCH (me)-[<<trust.readable('trust')>>]->(other:<<User>>)
   WHERE other <> me AND NOT other IN foes
-  RETURN other, sum(toFloat(coalesce(trust.weight, 1))) AS weight,
+  RETURN other, sum(toFloat(coalesce(<<trust.value('trust')>>, 1))) AS weight,
     CASE WHEN other:TrustgraphBanned THEN 'banned' ELSE 'direct' END AS kind, 1 AS hops, null AS opposition
   UNION ALL
   // A statement overrides an inferred edge at once, before any refresh.
-  WITH COLLECT { MATCH (me)-[:TRUST|DISTRUST]->(known) RETURN known } AS stated
-  MATCH (me)-[inferred:TRUST_INF]->(other:User) WHERE NOT other IN stated
+  WITH COLLECT { MATCH (me)-[<<statement()>>]->(known) RETURN known } AS stated
+  MATCH (me)-[inferred:TRUST_INF]->(other:<<User>>) WHERE NOT other IN stated
   RETURN other, inferred.weight AS weight,
     CASE WHEN inferred.opposition >= inferred.weight * (1 - 1e-9) THEN 'opposed' ELSE 'inferred' END AS kind,
     inferred.hops AS hops, inferred.opposition AS opposition
 }
-RETURN other.id AS user, weight, kind, hops, opposition
+RETURN other.<<user_id>> AS user, weight, kind, hops, opposition
 // Weights that agree to nine digits tie, in any unit.
 ORDER BY kind, round(log(weight), 9) DESC, toString(user)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

@@ -11,32 +11,32 @@
 //   target        the friend or foe whom it is about
 //   kind          friend trusts foe, foe trusts friend, friend distrusts friend, or foe distrusts foe
 //   weight        the weight of that statement
-MATCH (me:User {id: $user})
+MATCH (me:<<User>> {<<user_id>>: $user})
 WITH
   COLLECT {
-    MATCH (me)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(friend:User)
+    MATCH (me)-[<<trust.readable('trust')>>]->(friend:<<User>>)
     WHERE friend <> me RETURN DISTINCT friend
   } AS friends,
-  COLLECT { MATCH (me)-[:DISTRUST]->(foe:User) WHERE foe <> me RETURN DISTINCT foe } AS foes
+  COLLECT { MATCH (me)-[<<distrust()>>]->(foe:<<User>>) WHERE foe <> me RETURN DISTINCT foe } AS foes
 // No branch reads the trust of friends, which is most of a hub's neighbourhood.
 CALL (friends, foes) {
   UNWIND foes AS b
-  MATCH (a)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(b) WHERE a IN friends
-  RETURN a, b, 'friend trusts foe' AS kind, trust.weight AS stated
+  MATCH (a)-[<<trust.readable('trust')>>]->(b) WHERE a IN friends
+  RETURN a, b, 'friend trusts foe' AS kind, <<trust.value('trust')>> AS stated
   UNION ALL
   UNWIND foes AS a
-  MATCH (a)-[trust:TRUST WHERE 0 < coalesce(trust.weight, 1) <= 1e300]->(b) WHERE b IN friends
-  RETURN a, b, 'foe trusts friend' AS kind, trust.weight AS stated
+  MATCH (a)-[<<trust.readable('trust')>>]->(b) WHERE b IN friends
+  RETURN a, b, 'foe trusts friend' AS kind, <<trust.value('trust')>> AS stated
   UNION ALL
   UNWIND friends AS a
-  MATCH (a)-[distrust:DISTRUST]->(b) WHERE b IN friends
-  RETURN a, b, 'friend distrusts friend' AS kind, distrust.weight AS stated
+  MATCH (a)-[<<distrust('distrust')>>]->(b) WHERE b IN friends
+  RETURN a, b, 'friend distrusts friend' AS kind, <<distrust.value('distrust')>> AS stated
   UNION ALL
   UNWIND foes AS a
-  MATCH (a)-[distrust:DISTRUST]->(b) WHERE b IN foes
-  RETURN a, b, 'foe distrusts foe' AS kind, distrust.weight AS stated
+  MATCH (a)-[<<distrust('distrust')>>]->(b) WHERE b IN foes
+  RETURN a, b, 'foe distrusts foe' AS kind, <<distrust.value('distrust')>> AS stated
 }
 WITH a, b, kind, sum(CASE WHEN 0 < stated <= 1e300 THEN toFloat(stated) ELSE 1.0 END) AS weight WHERE a <> b
-RETURN a.id AS source, b.id AS target, kind, weight
+RETURN a.<<user_id>> AS source, b.<<user_id>> AS target, kind, weight
 ORDER BY round(log(weight), 9) DESC, toString(source), toString(target), kind
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END

@@ -2,16 +2,16 @@
 // self-loops left out. The digests sum them up, so that trustgraph can tell whether one changed meanwhile.
 // A banned user says nothing, and trust in one counts only in the total.
 CALL (user) {
-  MATCH (user)-[trust:TRUST]->(other:User) WHERE other <> user AND NOT user:TrustgraphBanned
-  WITH other, sum(coalesce(trust.weight, 1.0)) AS weight
+  MATCH (user)-[<<trust('trust')>>]->(other:<<User>>) WHERE other <> user AND NOT user:TrustgraphBanned
+  WITH other, sum(coalesce(<<trust.value('trust')>>, 1.0)) AS weight
   WITH *, NOT other:TrustgraphBanned AS free
   RETURN collect(CASE WHEN free THEN [other, weight] END) AS trusted, toFloat(sum(weight)) AS trust_total,
          max(CASE WHEN free THEN weight END) AS largest,
          sum(weight * CASE WHEN free THEN sin(id(other) + 0.5) ELSE 1 END) AS trust_digest
 }
 CALL (user) {
-  MATCH (user)-[distrust:DISTRUST]->(other:User) WHERE other <> user AND NOT user:TrustgraphBanned
-  WITH other, sum(coalesce(distrust.weight, 1.0)) AS weight
+  MATCH (user)-[<<distrust('distrust')>>]->(other:<<User>>) WHERE other <> user AND NOT user:TrustgraphBanned
+  WITH other, sum(coalesce(<<distrust.value('distrust')>>, 1.0)) AS weight
   RETURN collect([other, weight]) AS distrusted, toFloat(sum(weight)) AS distrust_total,
          sum(weight * sin(id(other) + 0.5)) AS distrust_digest
 }

@@ -2,14 +2,14 @@
 // newest of their times, and an undated statement is as old as the user's oldest.
 CALL (user) {
   CALL (user) {
-    MATCH (user)-[trust:TRUST]->(other:User) RETURN other, true AS trusts, trust.weight AS stated, trust.time AS time
+    MATCH (user)-[<<trust('trust')>>]->(other:<<User>>) RETURN other, true AS trusts, <<trust.value('trust')>> AS stated, <<trust.time('trust')>> AS time
     UNION ALL
-    MATCH (user)-[distrust:DISTRUST]->(other:User)
-    RETURN other, false AS trusts, distrust.weight AS stated, distrust.time AS time
+    MATCH (user)-[<<distrust('distrust')>>]->(other:<<User>>)
+    RETURN other, false AS trusts, <<distrust.value('distrust')>> AS stated, <<distrust.time('distrust')>> AS time
   }
   WITH * WHERE other <> user AND NOT user:TrustgraphBanned
   WITH other, trusts, sum(coalesce(stated, 1.0)) AS weight, max(
-    <<engine/seconds>>
+    <<include('engine/seconds') | indent(4)>>
   ) AS at
   WITH collect([other, trusts, weight, at]) AS rows, max(at) AS newest, min(at) AS oldest
   UNWIND rows AS row

@@ -12,14 +12,16 @@ from trustgraph.store.library import library
 
 
 def header_columns(name):
-    return re.findall(r"^//   (\w+)  ", library()[name].text.partition("// Columns:\n")[2], re.MULTILINE)
+    return re.findall(r"^//   (\w+)  ", library()[name].template.partition("// Columns:\n")[2], re.MULTILINE)
 
 
 def test_every_query_has_answers():
-    assert sorted(name for name in vars(Answers) if not name.startswith("_")) == sorted(library())
+    assert sorted(name for name in vars(Answers) if not name.startswith("_")) == sorted(
+        library().keys() - {"witnesses"}
+    )
 
 
-@pytest.mark.parametrize("name", sorted(library().keys() - {"trust_chain"}))
+@pytest.mark.parametrize("name", sorted(library().keys() - {"trust_chain", "witnesses"}))
 def test_rows_their_order_and_the_limit(world, name):
     graph, answers = world
     defaults = library()[name].defaults

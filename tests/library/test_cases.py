@@ -88,4 +88,4 @@ def test_a_bad_request_gets_one_sentence(cli, arguments, sentence):
 def test_a_header_has_the_question_and_the_parameters_in_use(name):
     query = library()[name]
     assert query.question.endswith("?")
-    assert set(re.findall(r"\$(\w+)", re.sub("//.*", "", query.text))) == query.defaults.keys()
+    assert set(re.findall(r"\$(\w+)", re.sub("//.*", "", query.template))) == query.defaults.keys()

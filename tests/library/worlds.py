@@ -22,6 +22,8 @@ ODD_NAMES = {
     "events": "SAW IT",
     "event_count": "a value",
 }
+# Scores share their type with ratings, and a weight of 4 is a score of 2.
+SIGNED_NAMES = {"signed": {"RATED": 2}, "signed_weight": "$score", "where": {"the topic": "it's $user"}}
 ODD_ID = 'it\'s "x"; `y` \\u0022 $limit :User // Zoë 😀\x1b\u2028\n'
 TEXT_IDS = ["7", "007", "10", "Zoë", "zoe", ODD_ID, "=1", "</script>", *"abcdef"]
 # As text, 10 comes before 9.
@@ -83,7 +85,15 @@ def write(database, world, names):
             rows=[[a, b, dict(zip(keys, values, strict=True))] for a, b, values in rows],
         )
 
-    for kind, key, sign in ((own.trust, own.trust_weight, 1), (own.distrust, own.distrust_weight, -1)):
+    if own.signed:
+        [(key, topic)] = own.where.items()
+        edges = [(a, b, [weight / 2, topic]) for a, b, weight in world.statements]
+        edges += [
+            (b, a, values) for a, b, (weight, _) in edges for values in ([weight, "cars"], [0, topic], [None, topic])
+        ]
+        link("RATED", [own.signed_weight, key], edges, users, [99, topic])
+    sides = () if own.signed else ((own.trust, own.trust_weight, 1), (own.distrust, own.distrust_weight, -1))
+    for kind, key, sign in sides:
         # A weight of 1 is left out.
         edges = [(a, b, [None if w == sign else abs(w)]) for a, b, w in world.statements if w * sign > 0]
         link(kind, [key], edges, users, [99])

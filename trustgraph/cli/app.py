@@ -22,13 +22,17 @@ from trustgraph.core.progress import listening
 _PANELS = {
     "The main job": {"running": "run", "serving": "serve"},
     "Data": {
-        "editing": "load trust distrust retract rate unrate interact forget attach detach trigger",
+        "editing": "load trust distrust retract rate unrate interact forget",
+        "attaching": "attach detach trigger",
         "history": "history revert",
         "asking": "export",
     },
     "Inferred trust": {"inferring": "infer refresh watch verify status"},
     "Questions": {"asking": "assess trusted explain score query cypher inference_query"},
-    "The community": {"community": "calibrate standing report rings changes what_if ban unban vet unvet"},
+    "The community": {
+        "community": "calibrate standing report rings changes what_if ban unban vet unvet",
+        "factions": "factions balance gephi",
+    },
     "Recommendations": {"recommending": "train recommend predict similar withdraw reinstate"},
     "Does trust help?": {"evaluate": "evaluate", "inference_quality": "evaluate_trust", "experiment": "experiment"},
 }

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from trustgraph.cli.connection import open_graph
-from trustgraph.cli.options import AsOf, By, Html, Limit, Reason
+from trustgraph.cli.options import AsOf, By, Html, Limit, Reason, Write
 from trustgraph.cli.output import Json, save_page, show, show_lines
 from trustgraph.core.errors import InputError
 from trustgraph.operations.community.rings import ring_summary
@@ -35,7 +35,7 @@ def calibrate(
 
 def standing(
     limit: Limit = 0,
-    write: Annotated[bool, typer.Option("--write", help="Also store it on the users, for Cypher.")] = False,
+    write: Write = False,
     as_of: AsOf = None,
     as_json: Json = False,
 ) -> None:
@@ -58,16 +58,16 @@ def report(user: str, html: Html = None, as_of: AsOf = None, as_json: Json = Fal
 
 def rings(
     limit: Annotated[int, typer.Option(min=0, help="The most rings; 0 gives all.")] = 20,
+    write: Write = False,
     html: Html = None,
     as_of: AsOf = None,
     as_json: Json = False,
 ) -> None:
     """Find groups that praise each other and get little trust from outside."""
     with open_graph() as graph:
-        view = graph.snapshot(as_of)
-    table = view.rings(limit)
-    if html:
-        save_page(view.rings_html(min(limit or _DRAWN_RINGS, _DRAWN_RINGS)), html)
+        table = graph.rings(limit, write=write, as_of=as_of)
+        if html:
+            save_page(graph.rings_html(min(limit or _DRAWN_RINGS, _DRAWN_RINGS), as_of=as_of), html)
     if as_json:
         show(table, as_json)
         return

@@ -6,11 +6,9 @@ import typer
 
 from trustgraph.cli.connection import check_bulk_write, has_graph, open_graph
 from trustgraph.cli.inputs import with_inputs
-from trustgraph.cli.options import By, Force, Sync, Wait, with_options
+from trustgraph.cli.options import By, Force, Sync, Wait
 from trustgraph.cli.output import Json, show
-from trustgraph.cli.terminal import say
 from trustgraph.client import WAIT_SECONDS, connect
-from trustgraph.core.mapping import Mapping
 from trustgraph.operations.load import preview_of_first_load, read_inputs
 
 Weight = Annotated[float, typer.Argument(help="A positive number, in your own unit.")]
@@ -82,59 +80,3 @@ def forget(user: str, wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
     """Remove all that the graph holds on USER."""
     with open_graph() as graph:
         show(graph.forget(user, wait=wait), as_json)
-
-
-def attach(names: dict[str, str], wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
-    """Run on an existing graph, under its own names, without copying it."""
-    with open_graph() as graph:
-        show(graph.attach(wait=wait, **names), as_json)
-
-
-_NAME_HELP = {
-    "user_label": "The label of users.",
-    "user_id": "Their id property, text or integer.",
-    "item_label": "The label of items.",
-    "item_id": "Their id property.",
-    "trust": "The relationship type that means trust.",
-    "trust_weight": "Its weight property; where absent, 1.",
-    "distrust": "The type that means distrust.",
-    "distrust_weight": "Its weight property; where absent, 1.",
-    "rated": "The type that holds a rating.",
-    "rating": "Its rating property.",
-    "events": "The type of clicks or purchases.",
-    "event_count": "Its count property; where absent, 1.",
-    "trust_time": "The property with a trust's time: a date, a datetime or a Unix time.",
-    "distrust_time": "Likewise for distrust.",
-    "rating_time": "Likewise for ratings.",
-    "event_time": "Likewise for events.",
-}
-attach = with_options(
-    attach,
-    "names",
-    {
-        field: Annotated[str | None, typer.Option(metavar="NAME", help=_NAME_HELP[field], show_default=default)]
-        for field, default in Mapping().names().items()
-    },
-)
-
-
-def detach(wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
-    """Go back to trustgraph's own names."""
-    with open_graph() as graph:
-        graph.detach(wait=wait)
-    if as_json:
-        show({"attached": False}, as_json)
-    else:
-        say("Detached. The next refresh takes TRUST_INF off nodes that are no longer users.")
-
-
-def trigger(
-    remove: Annotated[bool, typer.Option("--remove", help="Take the trigger away.")] = False, as_json: Json = False
-) -> None:
-    """Have a server of your own log hand-written changes, which spares scans. It needs APOC."""
-    with open_graph() as graph:
-        (graph.remove_trigger if remove else graph.install_trigger)()
-    if as_json:
-        show({"trigger": not remove}, as_json)
-    else:
-        say("The trigger is gone, so hand-written changes take a scan." if remove else "The trigger is at work.")

@@ -22,6 +22,8 @@ from trustgraph.core.progress import listening, silent
 from trustgraph.core.reports import InferenceReport, counted
 from trustgraph.operations.refresh.watch import INTERVAL_SECONDS
 
+Verdicts = Annotated[bool, typer.Option(help="Also bring the verdicts on the users up to date, for Cypher.")]
+
 
 @with_settings
 def infer(
@@ -30,21 +32,32 @@ def infer(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the edges to write, and write none.")] = False,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Compute on this Dask cluster.")] = None,
     max_edges: Annotated[int | None, typer.Option(help="Refuse a larger result, from now on.")] = None,
+    verdicts: Verdicts = True,
     wait: Wait = WAIT_SECONDS,
     as_json: Json = False,
 ) -> None:
     """Infer trust for every user. A setting that is left out keeps its stored value."""
     with open_graph() as graph:
         show(
-            graph.infer(engine, dry_run=dry_run, scheduler=scheduler, max_edges=max_edges, wait=wait, **settings),
+            graph.infer(
+                engine,
+                dry_run=dry_run,
+                scheduler=scheduler,
+                max_edges=max_edges,
+                verdicts=verdicts,
+                wait=wait,
+                **settings,
+            ),
             as_json,
         )
 
 
-def refresh(engine: Engine = "auto", wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
+def refresh(
+    engine: Engine = "auto", verdicts: Verdicts = True, wait: Wait = WAIT_SECONDS, as_json: Json = False
+) -> None:
     """Redo the inferred trust that changes can have reached."""
     with open_graph() as graph:
-        show(graph.refresh(engine=engine, wait=wait), as_json)
+        show(graph.refresh(engine=engine, verdicts=verdicts, wait=wait), as_json)
 
 
 def watch(

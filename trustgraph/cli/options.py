@@ -18,6 +18,7 @@ Force = Annotated[bool, typer.Option("--force", help="Let --sync remove more tha
 AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="Go by the statements and bans that stood then.")]
 By = Annotated[str | None, typer.Option(metavar="NAME", help="Who does this, for the history; by default your login.")]
 Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the history.")]
+Write = Annotated[bool, typer.Option("--write", help="Also store it on the users, for Cypher.")]
 Limit = Annotated[int, typer.Option(min=0, help="The most rows; 0 gives all.")]
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a picture, as one HTML page.")]
 Engine = Annotated[str, typer.Option(metavar="auto|cypher|sparse", help="Where to compute. Both give one answer.")]

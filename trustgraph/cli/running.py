@@ -81,7 +81,7 @@ def run(
             result["load"] = graph.load_rows(rows, synced, force=force)
         del rows
         with stage("infer"):
-            result["infer"] = graph.infer(engine, **settings)
+            result["infer"] = graph.infer(engine, verdicts=False, **settings)
         with stage("matrices"):
             data = graph.matrices()
         if data.trust.nnz:
@@ -90,6 +90,7 @@ def run(
                     result["calibrate"] = graph.calibrate()
                 except InputError as error:  # Lost anchors needn't cost the model.
                     note(f"Not calibrated. {error}")
+                graph.write_standing()
         if data.ratings.nnz or data.events.nnz:
             data.require_shared_users()
             with stage("train"):

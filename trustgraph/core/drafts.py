@@ -38,3 +38,8 @@ def replacing(
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise failure(f"{os.fspath(path)} can't be written: {error.strerror or error}.") from None
+
+
+def refuse_to_replace(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists: name another file, or ask to overwrite it.")

@@ -1,27 +1,52 @@
 """The names under which a database keeps its users, items, statements and ratings."""
 
+import math
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
 
+from trustgraph.core.checks import checked, number
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import NOT_TEXT, Id, is_id
 
+# One relationship type, or several, each with the factor by which its weights count.
+Types: TypeAlias = str | dict[str, float] | None
+
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+_OUR_TYPES = ("TRUST_INF", "RECOMMENDED", "TRUSTGRAPH_PAST")
+_MOST_TYPES = 50
+STATEMENT_FIELDS = ("trust", "distrust", "signed")
+
+
+class Carrier(NamedTuple):
+    """A relationship type that carries one kind of link, whose value is `factor` times the property `value`.
+
+    Of a `signed` type, only the relationships count for which that product is positive.
+    """
+
+    type: str
+    value: str
+    time: str
+    factor: float = 1.0
+    signed: bool = False
 
 
 @dataclass(frozen=True)
 class Mapping:
-    """Labels, relationship types and properties. The defaults are trustgraph's own; `attach` stores others."""
+    """Labels, relationship types and properties. The defaults are trustgraph's own; `attach` stores others.
+
+    `trust`, `distrust` and `signed` are each a type, a dict of types with their weights, or None. `where` has the
+    properties that a relationship must have to be a statement. Edits are refused unless the graph is `writable`.
+    """
 
     user_label: str = "User"
     user_id: str = "id"
     item_label: str = "Item"
     item_id: str = "id"
-    trust: str = "TRUST"
+    trust: Types = "TRUST"
     trust_weight: str = "weight"
-    distrust: str = "DISTRUST"
+    distrust: Types = "DISTRUST"
     distrust_weight: str = "weight"
     rated: str = "RATED"
     rating: str = "rating"
@@ -33,18 +58,56 @@ class Mapping:
     event_time: str = "time"
     integer_user_ids: bool = False
     integer_item_ids: bool = False
+    signed: Types = None
+    signed_weight: str = "weight"
+    signed_time: str = "time"
+    where: dict[str, str | int | float | bool] = field(default_factory=dict)
+    writable: bool = False
 
     def __post_init__(self) -> None:
-        for field, name in self.names().items():
-            if not isinstance(name, str) or not name or NOT_TEXT.search(name):
-                raise InputError(f"{field} must be a name, not {name!r}.")
-        types = [self.trust, self.distrust, self.rated, self.events, "TRUST_INF", "RECOMMENDED"]
-        for name in types:
-            if types.count(name) > 1:
-                raise InputError(f"The relationship type {name!r} would have two meanings: give each its own type.")
+        for name, value in self.names().items():
+            _check_name(name, value)
+        for name in STATEMENT_FIELDS:
+            object.__setattr__(self, name, _as_types(name, getattr(self, name)))
+        _check_where(self.where)
+        if not (self.carriers("trust") and self.carriers("distrust")):
+            raise InputError("A mapping needs a type for trust and one for distrust, or a signed one.")
+        between_users = [type for name in STATEMENT_FIELDS for type in self.types(name)]
+        to_items = [self.rated, self.events]
+        # The label at its end tells a rating from a statement of the same type.
+        groups = [between_users, to_items] if self.user_label != self.item_label else [between_users + to_items]
+        for name in (name for types in groups for name in types if [*types, *_OUR_TYPES].count(name) > 1):
+            raise InputError(
+                f"The relationship type {name!r} would have two meanings: give each its own type, "
+                "or name it as signed if its weight has a sign."
+            )
+
+    def __hash__(self) -> int:
+        return hash((self.user_label, self.user_id))
 
     def names(self) -> dict[str, str]:
-        return {field: name for field, name in asdict(self).items() if not field.startswith("integer_")}
+        """The fields that hold one label, type or property each."""
+        others = (*STATEMENT_FIELDS, "where", "writable", "integer_user_ids", "integer_item_ids")
+        return {name: value for name, value in vars(self).items() if name not in others}
+
+    def types(self, name: str) -> dict[str, float]:
+        """The types of "trust", "distrust" or "signed", with their weights."""
+        types = getattr(self, name)
+        return {types: 1.0} if isinstance(types, str) else types or {}
+
+    def carriers(self, kind: str) -> list[Carrier]:
+        """For "trust", "distrust", "ratings", "events" or "inferred". Edits write the first."""
+        if kind not in ("trust", "distrust"):
+            ratings, events = (
+                Carrier(self.rated, self.rating, self.rating_time),
+                Carrier(self.events, self.event_count, self.event_time),
+            )
+            return [{"ratings": ratings, "events": events, "inferred": Carrier("TRUST_INF", "weight", "time")}[kind]]
+        return [
+            Carrier(type, getattr(self, f"{name}_weight"), getattr(self, f"{name}_time"), sign * factor, name != kind)
+            for name, sign in (("signed", 1 if kind == "trust" else -1), (kind, 1))
+            for type, factor in self.types(name).items()
+        ]
 
     def has_integer_ids(self, kind: str) -> bool:
         return self.integer_user_ids if kind == "user" else self.integer_item_ids
@@ -60,9 +123,46 @@ class Mapping:
 
     def lines(self) -> list[str]:
         user, item = f"(:{self.user_label} {{{self.user_id}}})", f"(:{self.item_label} {{{self.item_id}}})"
-        return [
-            f"trust     {user}-[:{self.trust} {{{self.trust_weight}, {self.trust_time}}}]->{user}",
-            f"distrust  {user}-[:{self.distrust} {{{self.distrust_weight}, {self.distrust_time}}}]->{user}",
-            f"ratings   {user}-[:{self.rated} {{{self.rating}, {self.rating_time}}}]->{item}",
-            f"events    {user}-[:{self.events} {{{self.event_count}, {self.event_time}}}]->{item}",
+        lines = [
+            f"{kind:<10}{user}-[:{one.type} {{{one.value}, {one.time}}}]->{item if kind[-1] == 's' else user}"
+            + f" where {one.value} {'>' if one.factor > 0 else '<'} 0" * one.signed
+            + f", times {abs(one.factor):g}" * (abs(one.factor) != 1)
+            for kind in ("trust", "distrust", "ratings", "events")
+            for one in self.carriers(kind)
         ]
+        topic = " and ".join(f"{key} = {value!r}" for key, value in self.where.items())
+        written = " and ".join(dict.fromkeys(self.carriers(sign)[0].type for sign in ("trust", "distrust")))
+        return (
+            lines
+            + [f"Statements count only where {topic}."] * bool(topic)
+            + [f"Edits write {written}."] * self.writable
+        )
+
+
+def _check_name(what: str, name: Any) -> None:
+    if not isinstance(name, str) or not name or NOT_TEXT.search(name):
+        raise InputError(f"{what} must be a name, not {name!r}.")
+
+
+def _as_types(what: str, given: Any) -> Types:
+    """A list becomes a dict, and a single type that counts as it stands becomes its name."""
+    if given is None:
+        return None
+    names = list(given) if isinstance(given, list | tuple | dict) else [given]
+    for name in names:
+        _check_name(what, name)
+    if not 0 < len(set(names)) == len(names) <= _MOST_TYPES:
+        raise InputError(f"{what} must name from 1 to {_MOST_TYPES} types, and each once.")
+    weights = given if isinstance(given, dict) else dict.fromkeys(names, 1.0)
+    weights = {name: checked(f"The weight of {name!r}", weights[name], number(gt=0, le=1e100)) for name in names}
+    return names[0] if list(weights.values()) == [1] else weights
+
+
+def _check_where(where: Any) -> None:
+    if not isinstance(where, dict):
+        raise InputError(f"where must be a dict of properties and values, not {where!r:.80}.")
+    for key, value in where.items():
+        _check_name("A property in where", key)
+        is_number = (type(value) is int and abs(value) < 2**63) or (type(value) is float and math.isfinite(value))
+        if not (is_number or type(value) is bool or (type(value) is str and not NOT_TEXT.search(value))):
+            raise InputError(f"where must give {key!r} one text, number or boolean, not {value!r:.80}.")

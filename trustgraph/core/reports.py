@@ -129,7 +129,8 @@ class InferenceReport:
 
     `handed_over` counts the sources that Cypher couldn't do, and `unreadable` names the edges that couldn't be read.
     `upgraded` is true of the one round that moves a graph from an older release's default method to today's.
-    Only the watcher gives `alerts`, and may have `sources_left` for later rounds.
+    Only the watcher gives `alerts`, and may have `sources_left` for later rounds. `verdicts_stored` counts the users
+    whose stored verdict or standing `infer` or `refresh` has changed.
     """
 
     engine: str | None
@@ -147,6 +148,7 @@ class InferenceReport:
     unreadable: list[str] = field(default_factory=list)
     alerts: list[Alert] = field(default_factory=list)
     sources_left: int = 0
+    verdicts_stored: int = 0
 
     def lines(self) -> list[str]:
         moved = f"The old default settings gave way to {self.settings.method}: `infer --method walk` goes back."
@@ -312,17 +314,6 @@ class ForgetReport:
         node = "and the node" if self.node_deleted else "and kept the node, which holds another application's data"
         model = [f"Removed them from the model in {self.model}."] if self.model else []
         return [f"Forgot {self.user}: removed {edges}, {node}.", *model, *(f"Left: {place}." for place in self.remains)]
-
-
-@dataclass(frozen=True)
-class AttachReport:
-    """The mapping now in force, and what it matches."""
-
-    mapping: Mapping
-    matched: dict[str, int]
-
-    def lines(self) -> list[str]:
-        return [*self.mapping.lines(), f"Matches {', '.join(f'{n:,} {name}' for name, n in self.matched.items())}."]
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,7 @@ def write_edit(store: Store, edit: Edit) -> LoadReport:
 def write_edits(store: Store, edits: Sequence[Edit]) -> tuple[list[str], Counter[str]]:
     """Each edit's outcome, which is empty for a statement about oneself, and how many users and items are new."""
     if any(edit.kind in LINK_KINDS for edit in edits):
-        store.refuse_if_attached()
+        store.refuse_unless_writable()
     store = store.prepare()
     unique = store.constrain_ids()
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from trustgraph.core.dates import to_datetimes
+from trustgraph.core.drafts import refuse_to_replace
 from trustgraph.core.edges import InferredEdges
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
@@ -70,8 +71,7 @@ def _check(paths: dict[str, Path], overwrite: bool) -> None:
     for name, path in paths.items():
         if name != "graphml" and not path.name.lower().endswith(_TABLE_ENDINGS):
             raise InputError(f"The name {path} must end in .csv, .csv.gz or .parquet.")
-        if path.exists() and not overwrite:
-            raise InputError(f"{path} exists: name another file, or ask to overwrite it.")
+        refuse_to_replace(path, overwrite)
 
 
 def _frame(data: Matrices, kind: str, columns: IdIndex, *names: str) -> pd.DataFrame:

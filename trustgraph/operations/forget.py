@@ -15,6 +15,7 @@ from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
 from trustgraph.store.nodes import find_users, spelled
 from trustgraph.store.state import Store
+from trustgraph.store.traces import removal_from_a_user
 
 _REFUSALS = 20
 
@@ -48,13 +49,13 @@ def _forget_in_graph(store: Store, user: str, wait: float) -> ForgetReport:
         """The edges removed, and whether the node went, or None if there is more to do."""
         if (node := tx.one("forget_lock", user=stored)) and owned:
             note_forgotten(tx, lease.store.secret, user, node["banned"])
-        rows = tx.rows("forget_edges", user=stored, owned=owned, most=BATCH_EDGES)
+        rows = tx.rows("forget_edges", user=stored, owned=owned, lists=lease.store.wrote_lists, most=BATCH_EDGES)
         tx.note(everything=True)
         some = Counter({row["type"]: row["removed"] for row in rows})
         if some.total() == BATCH_EDGES:
             return some, None
         # The node goes with its last edges, so that no edit lands in between.
-        node = tx.one("forget_user", user=stored, owned=owned)
+        node = tx.one("forget_user", None, {"ours": removal_from_a_user("user")}, user=stored, owned=owned)
         if not node or node["deleted"]:
             return some, True
         return some, False if node["foreign"] else None

@@ -57,7 +57,7 @@ def revert(
     if (since is None) == (arrived_since is None):
         raise InputError("Give one time to go back to: either by the edits' own times, or by when they arrived.")
     start = one_time(arrived_since if since is None else since)
-    store.refuse_if_attached()
+    store.refuse_unless_writable()
 
     def is_undone(version: Version) -> bool:
         """One that lacks the time counts as the oldest."""

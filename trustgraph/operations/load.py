@@ -64,7 +64,10 @@ def load_rows(
     dry_run: bool,
     by: str | None,
 ) -> LoadReport:
-    store.refuse_if_attached()
+    if store.attached:
+        raise InputError(
+            "This graph is attached, so files aren't loaded into it: use the owner's own Cypher, and refresh."
+        )
     by, load = author(by), _planned(store, rows, synced, force)
     if dry_run:
         return _preview(rows, *store.read(partial(_would_change, store=store, load=load)), load.refusal)

@@ -38,8 +38,8 @@ def list_queries() -> pd.DataFrame:
 
 def run_query(store: Store, name: str, parameters: dict[str, Any]) -> pd.DataFrame:
     query = library_query(name)
-    if query.parameters(parameters).get("min_standing") and not store.standing_written:
-        raise InputError("min_standing goes by the stored standing: run `trustgraph standing --write` first.")
+    if (query.parameters(parameters).get("min_standing") or name == "witnesses") and store.verdicts_at is None:
+        raise InputError("That goes by the stored verdicts: run `trustgraph refresh` or `standing --write` first.")
     return store.ask(lambda tx: query.run(tx, parameters))
 
 
@@ -86,4 +86,4 @@ def inference_query(follower: Follower, users: Id | Iterable[Any], changes: Mapp
     known, graph = replica.users, replica.graph
     parameters = cypher_parameters(settings, method_for(graph, settings), settings.tolerance)
     sources = store.mapping.stored_ids(known.index.ids[known.index.positions(ids)])
-    return pastable(method_query(settings), parameters | {"sources": sources}, store.mapping)
+    return pastable(method_query(settings, store.mapping), parameters | {"sources": sources}, store.mapping)

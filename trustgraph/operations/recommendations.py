@@ -15,7 +15,7 @@ from trustgraph.inference.methods import batches
 from trustgraph.store.gateway import in_halves
 from trustgraph.store.inferred import replace_recommended
 from trustgraph.store.roles import set_role
-from trustgraph.store.state import Store
+from trustgraph.store.state import Store, set_state
 
 
 def set_withdrawn(store: Store, items: Ids, withdrawn: bool) -> WithdrawalReport:
@@ -42,6 +42,8 @@ def write_recommendations(store: Store, table: pd.DataFrame, users: Id | Iterabl
         return store.write(partial(replace_recommended, lists=some))
 
     written = 0
+    if rows and not store.wrote_lists:
+        store.prepare().write(lambda tx: set_state(tx, wrote_lists=True))
     with task("Writing recommendations", len(rows)) as advance:
         for batch in batches(np.arange(len(rows)), np.array([len(items) for _, items, _ in rows], np.int64)):
             written += sum(in_halves(write, [rows[at] for at in batch]))

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from trustgraph.core.errors import ServerError
-from trustgraph.core.query_files import source
+from trustgraph.core.query_files import rendered
 from trustgraph.server.copies import private_copy
 from trustgraph.server.folder import DATABASE, Folder
 from trustgraph.server.lifecycle import Lifecycle
@@ -43,7 +43,7 @@ def make_scrubbed_copy(server: Lifecycle, memory: MemoryPlan | None) -> Path:
 
 
 def _query(name: str) -> str:
-    return source(f"engine/{name}")
+    return rendered(f"engine/{name}")
 
 
 def _run(folder: Folder, query: str, on: str = DATABASE, /, **parameters: str) -> list[Any]:

@@ -62,12 +62,18 @@ def read_node_numbers(tx: Transaction, kind: str) -> list[int]:
 
 
 def read_node_columns(
-    tx: Transaction, query: str, kind: str, nodes: Sequence[Any], by: str = "nodes", **more: Any
+    tx: Transaction,
+    query: str,
+    kind: str,
+    nodes: Sequence[Any],
+    by: str = "nodes",
+    more: dict[str, Any] | None = None,
+    **parameters: Any,
 ) -> dict[str, list[Any]]:
     """The columns that a query collects for these nodes, page by page. `by` is the parameter that names them."""
     columns: dict[str, list[Any]] = {}
     for start, stop in spans(len(nodes), NODE_PAGE // tx.shrink) or [(0, 0)]:
-        for name, values in tx.one(query, kind, **{by: nodes[start:stop]}, **more).items():
+        for name, values in tx.one(query, kind, more, **{by: nodes[start:stop]}, **parameters).items():
             columns.setdefault(name, []).extend(values)
     return columns
 

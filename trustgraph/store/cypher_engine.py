@@ -6,18 +6,20 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.core.mapping import Mapping
 from trustgraph.core.methods import METHODS
-from trustgraph.core.query_files import source
 from trustgraph.core.reports import Changes
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes
+from trustgraph.store.queries import query_text
 
 
-def method_query(settings: InferenceSettings) -> str:
-    """A method's whole query, under trustgraph's names."""
+def method_query(settings: InferenceSettings, mapping: Mapping, sources: str = "$sources") -> str:
+    """A method's whole query. `sources` is the expression that lists their ids."""
     statements = "methods/statements_faded" if settings.half_life else "methods/statements"
-    return "\n".join(source(f"methods/{part}", statements=statements) for part in METHODS[settings.method].cypher)
+    parts = METHODS[settings.method].cypher
+    return "\n".join(query_text(f"methods/{part}", mapping, statements=statements, sources=sources) for part in parts)
 
 
 class GraphChangedError(Exception):
@@ -28,7 +30,7 @@ class GraphChangedError(Exception):
 class CypherEngine:
     """Runs a method's query, and checks that it read the graph that `trust` and `distrust` hold."""
 
-    text: str
+    settings: InferenceSettings
     parameters: dict[str, Any]
     users: Nodes
     expected: dict[str, tuple[np.ndarray, np.ndarray]]
@@ -43,7 +45,6 @@ class CypherEngine:
         distrust: csr_array,
         dropped: np.ndarray | float,
     ) -> "CypherEngine":
-        text = method_query(settings)
         salt = np.sin(users.numbers + 0.5)
         # For each kind of reading, its value by user and how far rounding can move that.
         expected = {
@@ -52,13 +53,14 @@ class CypherEngine:
             "in_degree": (np.bincount(trust.indices, minlength=len(users)), np.zeros(len(users))),
             "critics": (np.bincount(distrust.indices, minlength=len(users)), np.zeros(len(users))),
         }
-        # Planning takes seconds. Neo4j would plan again when counts drift, and for each size of a list parameter.
-        return cls("CYPHER replan=skip\n" + text.replace("$sources", "$batch.sources"), parameters, users, expected)
+        return cls(settings, parameters, users, expected)
 
     def rewrite(self, tx: Transaction, sources: np.ndarray) -> tuple[Changes, np.ndarray]:
         """Bring the sources' edges up to date, and return the changes and how many edges each has."""
         ids = tx.mapping.stored_ids(self.users.index.ids[sources])
-        columns, rows = tx.table(self.text, self.parameters | {"batch": {"sources": ids}})
+        # Planning takes seconds. Neo4j would plan again when counts drift, and for each size of a list parameter.
+        text = "CYPHER replan=skip\n" + method_query(self.settings, tx.mapping, "$batch.sources")
+        columns, rows = tx.table(text, self.parameters | {"batch": {"sources": ids}})
         result = dict(zip(columns, rows[0], strict=True))
         found = self.users.find(result["sources"])
         if not np.array_equal(np.sort(found), sources) or not self._as_expected(result["seen"]):

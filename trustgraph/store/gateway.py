@@ -16,8 +16,8 @@ from neo4j import exceptions
 
 from trustgraph.core.errors import InputError, LimitError, QueryError, ServerError, ServerUnavailableError
 from trustgraph.core.mapping import Mapping
-from trustgraph.core.query_files import source
-from trustgraph.store.queries import translated
+from trustgraph.store.placeholders import parameters_of
+from trustgraph.store.queries import query_text
 
 Result = TypeVar("Result")
 OLDEST_SERVER = (5, 23)
@@ -45,7 +45,7 @@ def in_halves(work: Callable[[Any], Result], batch: Any) -> list[Result]:
 
 
 class Transaction:
-    """Runs the files of cypher/engine by name, under one mapping. `kind` is as in `queries.translated`.
+    """Runs the files of cypher/engine by name, under one mapping. `kind` is as in `placeholders`.
 
     `shrink` says how many times smaller than usual a page of rows must be, for the server's memory to hold it.
     """
@@ -70,21 +70,26 @@ class Transaction:
             self.rows("log_note", news=self._news if named <= MOST_LOGGED_NODES else {"everything": True})
         return result
 
-    def table(self, text: str, parameters: dict[str, Any], kind: str | None = None) -> tuple[list[str], list[Any]]:
-        """The columns and rows of a query that is written under trustgraph's names."""
-        result = self._transaction.run(translated(text, self.mapping, kind), dict(parameters))
+    def table(self, text: str, parameters: dict[str, Any]) -> tuple[list[str], list[Any]]:
+        """The columns and rows of a query from `query_text`."""
+        result = self._transaction.run(text, parameters_of(self.mapping) | parameters)
         table = list(result.keys()), result.values()
         # A result is in a reference cycle, and would hold our long lists until Python's rare full collection.
         (result.consume().parameters or {}).clear()
         return table
 
-    def rows(self, name: str, kind: str | None = None, /, **parameters: Any) -> list[dict[str, Any]]:
-        columns, rows = self.table(source(f"engine/{name}"), parameters, kind)
+    def rows(
+        self, name: str, kind: str | None = None, more: dict[str, Any] | None = None, /, **parameters: Any
+    ) -> list[dict[str, Any]]:
+        """`more` has placeholders that only this query uses."""
+        columns, rows = self.table(query_text(f"engine/{name}", self.mapping, kind, **more or {}), parameters)
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
-    def one(self, name: str, kind: str | None = None, /, **parameters: Any) -> dict[str, Any]:
+    def one(
+        self, name: str, kind: str | None = None, more: dict[str, Any] | None = None, /, **parameters: Any
+    ) -> dict[str, Any]:
         """The first row, or an empty one."""
-        return next(iter(self.rows(name, kind, **parameters)), {})
+        return next(iter(self.rows(name, kind, more, **parameters)), {})
 
 
 class Gateway:

@@ -86,13 +86,21 @@ def read_spans(tx: Transaction, sources: Sequence[int]) -> Spans:
 
 
 def read_standing(tx: Transaction, kind: str, links: list[int]) -> list[Version]:
-    """Relationships of "trust" or "distrust" as versions. One whose weight can't be read is left out."""
+    """Relationships of "trust" or "distrust" as versions. One whose weight can't be read is left out.
+
+    Those of one pair are one statement, as everywhere: their weights add up, and it has the newest time.
+    """
     rows = tx.one("standing_versions", kind, links=links)["versions"] if links else []
     readable = (
         row for row, weight in zip(rows, numbers([row[3]["weight"] for row in rows]), strict=True) if weight > 0
     )
     sign = -1.0 if kind == "distrust" else 1.0
-    return [version.changed(weight=sign * version.weight) for version in versions_of(readable, what="statements")]
+    return [
+        max(parallel, key=lambda one: -np.inf if one.time is None else one.time).changed(
+            weight=sign * sum(one.weight for one in parallel)
+        )
+        for parallel in by_pair(versions_of(readable, what="statements")).values()
+    ]
 
 
 def read_standing_at(tx: Transaction, user: int) -> list[Version]:

@@ -12,10 +12,10 @@ import pandas as pd
 from trustgraph.core.checks import Switch, checked, number, whole
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id
-from trustgraph.core.query_files import source
+from trustgraph.core.query_files import template_text
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users, spelled
-from trustgraph.store.queries import pastable
+from trustgraph.store.queries import pastable, query_text
 
 # A line of a header, such as "//   $max_hops = 6   the longest chain, up to 6".
 _PARAMETER = re.compile(r"^//   \$(\w+)(?: = (\S+))?  .*?(?:up to (\d+))?$", re.MULTILINE)
@@ -30,7 +30,7 @@ class LibraryQuery:
     question: str
     defaults: dict[str, Any]
     largest: dict[str, int]
-    text: str
+    template: str
 
     def parameters(self, given: dict[str, Any]) -> dict[str, Any]:
         """The given values, checked, with defaults for the rest. A value may be spelled as text."""
@@ -49,11 +49,14 @@ class LibraryQuery:
         values = self.parameters(given)
         if self._user_parameters():
             find_users(tx, [values[name] for name in self._user_parameters()])
-        columns, rows = tx.table(self.text, self._as_stored(values, tx))
+        columns, rows = tx.table(self._text(tx), self._as_stored(values, tx))
         return pd.DataFrame(rows, columns=columns)
 
     def for_browser(self, tx: Transaction, given: dict[str, Any]) -> str:
-        return pastable(self.text, self._as_stored(self.parameters(given), tx), tx.mapping)
+        return pastable(self._text(tx), self._as_stored(self.parameters(given), tx), tx.mapping)
+
+    def _text(self, tx: Transaction) -> str:
+        return query_text(f"library/{self.name}", tx.mapping)
 
     def _user_parameters(self) -> list[str]:
         return [name for name, default in self.defaults.items() if default is None]
@@ -78,7 +81,7 @@ def library_query(name: str) -> LibraryQuery:
 
 
 def _read(name: str) -> LibraryQuery:
-    text = source(f"library/{name}")
+    text = template_text(f"library/{name}")
     parameters = _PARAMETER.findall(text)
     defaults = {key: json.loads(default) if default else None for key, default, _ in parameters}
     largest = {key: int(most or _LARGEST) for key, _, most in parameters}

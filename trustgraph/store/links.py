@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from trustgraph.core.dates import now, to_micros
+from trustgraph.core.errors import InputError
 from trustgraph.core.reports import OUTCOMES
 from trustgraph.core.sparse import pair_keys
 from trustgraph.store import history, replays
@@ -16,7 +17,7 @@ from trustgraph.store.early import EarlyNote, weigh
 from trustgraph.store.forgotten import note_back
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.ledger import mark_edited
-from trustgraph.store.nodes import Nodes, find_users
+from trustgraph.store.nodes import Nodes, find_users, shared_id
 from trustgraph.store.pairs import LINK_KINDS, EarlyNotes, Pairs
 from trustgraph.store.replays import Precedents
 from trustgraph.store.roles import set_bans
@@ -54,9 +55,14 @@ def make_nodes(
 ) -> tuple[np.ndarray, int]:
     """The node number for each id, making the `needed` ones that are missing, and how many those were. Else -1."""
     places, distinct = pd.factorize(np.asarray(ids, dtype=object))
+    distinct = np.array(tx.mapping.stored_ids(distinct, kind), object)
     found = tx.one("nodes_find", kind, ids=distinct.tolist())
     nodes = dict(zip(found["ids"], found["nodes"], strict=True))
+    if len(nodes) < len(found["nodes"]):
+        raise shared_id(kind, found["ids"])
     missing = [id for id in distinct[np.unique(places[needed])] if id not in nodes]
+    for id in (id for id in missing if tx.mapping.has_integer_ids(kind) and isinstance(id, str)):
+        raise InputError(f"This graph's {kind}s have integers as ids, so there can be no {kind} {id!r}.")
     if missing:
         made = tx.one("nodes_create", kind, ids=missing)
         nodes.update(zip(made["ids"], made["nodes"], strict=True))
@@ -108,7 +114,8 @@ def write_pairs(tx: Transaction, store: Store, pairs: Pairs) -> tuple[np.ndarray
         going = {kind: stored[kind][1][writes.surplus | writes.outdated] for kind, writes in needed.by_kind.items()}
         replaced = [
             version
-            for kind in going.keys() - {"ratings"}
+            for kind in going
+            if kind != "ratings"
             for version in history.read_standing(tx, kind, going[kind].tolist())
         ]
         written = _leaves_a_past(pairs, ends, needed, past)

@@ -121,9 +121,13 @@ def find_nodes(tx: Transaction, kind: str, ids: Iterable[str]) -> list[int]:
     if missing := set(ids) - set(map(str, found["ids"])):
         raise unknown_ids(kind, (id for id in ids if id in missing))
     if len(found["nodes"]) > len(ids):
-        shared = next(id for id in found["ids"] if found["ids"].count(id) > 1)
-        raise UnreadableGraphError(f"Several {kind}s have the id {shared!r}: give each its own in Cypher.")
+        raise shared_id(kind, found["ids"])
     return found["nodes"]
+
+
+def shared_id(kind: str, ids: list[Any]) -> UnreadableGraphError:
+    shared = next(id for id in ids if ids.count(id) > 1)
+    return UnreadableGraphError(f"Several {kind}s have the id {shared!r}: give each its own in Cypher.")
 
 
 def placed(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults) -> Links:

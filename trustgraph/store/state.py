@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from trustgraph.core.calibration import Calibration
 from trustgraph.core.errors import InputError, QueryError, ServerError
-from trustgraph.core.mapping import Mapping
+from trustgraph.core.mapping import STATEMENT_FIELDS, Mapping
 from trustgraph.core.methods import METHODS
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.store.gateway import Gateway, Transaction
@@ -19,7 +19,7 @@ from trustgraph.store.log import FULL_ENTRIES, KEPT_ENTRIES, MOST_ENTRIES, TOKEN
 from trustgraph.store.nodes import find_nodes
 
 Result = TypeVar("Result")
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 # A transaction that found the log full may commit after its trim, but not this much later.
 _LONGEST_COMMIT_SECONDS = 60
 # Version 1 didn't record whether settings were chosen. Those that equal its defaults are taken to have been left alone.
@@ -35,7 +35,8 @@ class Store:
     stays the same, nobody has touched the fingerprints. TRUST_INF has all from before the monotonic time
     `inferred_to`.
     `trimmed` is as in `log.Place`, `log_has_room` says that a trigger would log, and `secret` is the key of the
-    digests of forgotten ids.
+    digests of forgotten ids. `verdicts_at` is when verdicts were last stored on the users, and `wrote_lists` says
+    that RECOMMENDED edges may be ours.
     """
 
     gateway: Gateway
@@ -51,7 +52,8 @@ class Store:
     holder: str | None
     token: str | None
     calibration: Calibration | None
-    standing_written: bool
+    verdicts_at: float | None
+    wrote_lists: bool
     on_old_defaults: bool
     trimmed: int | None
     log_size: int
@@ -87,7 +89,9 @@ class Store:
             holder=row.get("holder"),
             token=state.get("lease_token"),
             calibration=Calibration.from_stored(json.loads(state["calibration"])) if "calibration" in state else None,
-            standing_written="standing_at" in state,
+            verdicts_at=state.get("verdicts_at"),
+            # Before version 4, nobody noted it.
+            wrote_lists=state.get("wrote_lists", state.get("schema_version", SCHEMA_VERSION) < 4),
             on_old_defaults=state.get("old_defaults", state.get("schema_version") == 1 and settings == OLD_DEFAULTS),
             trimmed=state.get("log_sum"),
             log_size=row.get("log_size", 0),
@@ -124,11 +128,11 @@ class Store:
     ) -> Result:
         return self.gateway.transact(work, self.mapping, write=True, timeout=timeout, patient=patient)
 
-    def refuse_if_attached(self) -> None:
-        if self.attached:
+    def refuse_unless_writable(self) -> None:
+        if self.attached and not self.mapping.writable:
             raise InputError(
-                "This graph is attached, so its statements and ratings belong to its owner: "
-                "change them with the owner's own Cypher, then refresh."
+                "This graph is attached, so its statements and ratings belong to its owner: change them with the "
+                "owner's own Cypher and refresh, or attach it again as writable."
             )
 
     def prepare(self) -> "Store":
@@ -139,7 +143,9 @@ class Store:
         changes = _logged_names(self.mapping) | {
             "schema_version": SCHEMA_VERSION,
             "old_defaults": self.on_old_defaults or None,
-            "secret": secrets.token_hex(16),
+            "wrote_lists": self.wrote_lists,
+            "standing_at": None,
+            "secret": self.secret or secrets.token_hex(16),
             # At random, so that no reader of an earlier log takes this one for it.
             "log_sum": secrets.randbelow(TOKEN_RANGE),
             "log_limit": FULL_ENTRIES,
@@ -207,7 +213,7 @@ def _logged_names(mapping: Mapping) -> dict[str, Any]:
     return {
         "log_labels": [mapping.user_label, mapping.item_label],
         "log_ids": [mapping.user_id, mapping.item_id],
-        "log_statements": [mapping.trust, mapping.distrust, "TRUSTGRAPH_PAST"],
+        "log_statements": [*(type for name in STATEMENT_FIELDS for type in mapping.types(name)), "TRUSTGRAPH_PAST"],
         "log_ratings": [mapping.rated, mapping.events],
     }
 

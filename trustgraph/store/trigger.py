@@ -4,8 +4,9 @@ import time
 from contextlib import suppress
 
 from trustgraph.core.errors import QueryError, ServerError
-from trustgraph.core.query_files import source
+from trustgraph.core.query_files import rendered
 from trustgraph.store.gateway import Transaction
+from trustgraph.store.queries import query_text
 from trustgraph.store.state import Store
 
 # APOC looks for new triggers once a minute, unless it is told otherwise.
@@ -14,7 +15,14 @@ _PATIENCE_SECONDS = 90
 
 def is_at_work(tx: Transaction) -> bool:
     """On a server that has no APOC, this fails the transaction."""
-    return tx.one("trigger_read").get("query") == source("engine/trigger")
+    return tx.one("trigger_read").get("query") == query_text("engine/trigger", tx.mapping)
+
+
+def is_installed(store: Store) -> bool:
+    """Also if it is paused, or has an earlier release's text."""
+    with suppress(QueryError):
+        return bool(store.read(lambda tx: tx.rows("trigger_find")))
+    return False
 
 
 def has_trigger(store: Store) -> bool:
@@ -26,16 +34,16 @@ def has_trigger(store: Store) -> bool:
 def set_trigger(store: Store, installed: bool) -> None:
     """It returns once the change has taken effect."""
     store = store.prepare()
-    names = {"database": store.read(lambda tx: tx.one("database_id"))["name"], "statement": source("engine/trigger")}
+    names = {"database": store.read(lambda tx: tx.one("database_id"))["name"], "statement": rendered("engine/trigger")}
     try:
-        store.gateway.on_system(source(f"engine/trigger_{'install' if installed else 'remove'}"), names)
+        store.gateway.on_system(rendered(f"engine/trigger_{'install' if installed else 'remove'}"), names)
     except QueryError as error:
         raise ServerError(
             "The trigger needs APOC on the server, apoc.trigger.enabled=true in its apoc.conf, and a login that may "
             f"administer it. Neo4j said: {error}"
         ) from error
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while has_trigger(store) != installed:
+    while (has_trigger if installed else is_installed)(store) != installed:
         if time.monotonic() > deadline:
             raise ServerError("APOC has stored the change, but hasn't acted on it yet: see apoc.trigger.refresh.")
         time.sleep(0.1)

@@ -14,7 +14,7 @@ WITH source, seen, CASE WHEN $top_k = 0 THEN strangers ELSE reduce(tried = null,
         gift IN one.gifts WHERE none(sponsor IN chains[gift[0]] WHERE sponsor IN list.full)
       ]}] WHERE one.gifts <> [] |
       [value IN [reduce(sum = 0.0, gift IN one.gifts | sum + gift[1])] | one {.*, key:
-        <<methods/rank>>
+        <<include('methods/rank') | indent(8)>>
       }][0]
     ] END] | CASE WHEN waiting = [] THEN list {.*, waiting: [], full: []} ELSE
 

@@ -2,7 +2,7 @@
 //
 // The whole query is this file, step five times, sum, support and admit, then ../keep_the_best and ../write.
 // `trustgraph inference-query USER` prints it, ready to paste into the Browser.
-<<methods/source>>
+<<include('methods/source')>>
 
 // steps[t] is what step t found. `frontier` lists the [user, mass, strongest walk] that the next step expands.
 WITH source, total, friends + foes + source AS known, own_readings,

@@ -3,7 +3,7 @@
 CALL (steps, total, known) {
   UNWIND steps[-1].frontier AS entry
   WITH entry[0] AS user, entry[1] AS mass, entry[2] * (1 - $stop_probability) AS walk
-  <<statements>>
+  <<include(statements) | indent(2)>>
   WITH *, CASE WHEN trust_total > $least_total THEN trust_total ELSE $least_total END AS divisor
   WITH collect(CASE WHEN trusted <> [] THEN [user, mass / divisor, walk / divisor, trusted, mass] END) AS vouchers,
        collect([mass, trust_total + distrust_total, distrusted]) AS objectors,

@@ -14,7 +14,7 @@ CALL (steps, known) {
   WITH row[0] AS user, sum($stop_probability * (1 - $stop_probability) ^ (t - 1) * row[1]) AS gift, max(row[2]) AS walk,
        head(collect(row[3])) AS edges, ceil(1.5 * $top_k * max(row[4]) * (1 - 1e-9)) AS room
   RETURN collect({
-    user: user, name: toString(user.id), friend: user IN known, unit: sqrt(gift), walk: walk, edges: edges,
+    user: user, name: toString(user.<<user_id>>), friend: user IN known, unit: sqrt(gift), walk: walk, edges: edges,
     room: CASE WHEN room > 2 THEN room ELSE 2 END
   }) AS vouchers
 }

@@ -20,7 +20,7 @@ CALL (strangers, vouchers) {
        head(collect(entry.stranger)) AS stranger
   WITH *, vouchers[number] AS voucher
   RETURN collect(CASE WHEN stranger IS NOT NULL AND support > 0
-                 THEN {stranger: stranger, name: toString(user.id), gifts: gifts, support: support} END)
+                 THEN {stranger: stranger, name: toString(user.<<user_id>>), gifts: gifts, support: support} END)
        + collect(voucher {.name, .room, number: number, above: above, rooted: voucher.friend OR above IS NOT NULL})
        AS entries
 }
@@ -30,7 +30,7 @@ CALL (strangers, vouchers) {
 UNWIND entries + {seen: seen, strangers: strangers} AS entry
 WITH source, entry, entry.support AS value
 WITH source, entry,
-  <<methods/rank>>
+  <<include('methods/rank') | indent(2)>>
   AS key
 ORDER BY entry.number, key DESC
 WITH source, head(collect(entry.seen)) AS seen, head(collect(entry.strangers)) AS strangers,

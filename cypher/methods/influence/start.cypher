@@ -8,7 +8,7 @@
 // Passing a user takes a toll that falls with their in-degree, and the best path is the cheapest. Tolls are whole
 // numbers, so ties are exact. Each is a multiple of 8 plus 1, so `cost % 8` counts the users passed, and of two paths
 // that score the same the shorter is the cheaper. No path is listed: each hop keeps the least cost at each user.
-<<methods/source>>
+<<include('methods/source')>>
 WITH *, own_largest AS unit, [source] + CASE WHEN $through_distrusted THEN [] ELSE foes END AS shunned,
      (toInteger($largest_in_degree) + 1) * 8000000 + 1 AS full_toll,
      toInteger(floor($hub_gain * 1000000 + 0.5)) * 8 AS rebate,

@@ -4,7 +4,7 @@ CALL (search, source, foes, budget, unit, most) {
   WITH entry[0] AS target, 1.0 * (budget - entry[1] / 8) / budget * unit AS weight, entry[1] % 8 + 1 AS hops
   WHERE weight > $min_weight * (1 + 1e-9)
   WITH *, floor(log10(weight * (1 + 3e-12))) AS exponent
-  ORDER BY exponent * 9e8 + floor(weight * (1 + 3e-12) / 10.0 ^ exponent * 1e8 + 0.5) DESC, toString(target.id)
+  ORDER BY exponent * 9e8 + floor(weight * (1 + 3e-12) / 10.0 ^ exponent * 1e8 + 0.5) DESC, toString(target.<<user_id>>)
   WITH collect([target, weight, hops]) AS ranked
   RETURN ranked[..most] AS candidates
 }
@@ -15,7 +15,7 @@ CALL (candidates, friends, shunned, full_toll, rebate, budget, unit) {
   UNWIND candidates AS candidate
   WITH candidate[0] AS target
   CALL (target) {
-    MATCH (target)<-[:DISTRUST]-(critic:User) WHERE critic <> target AND NOT critic:TrustgraphBanned
+    MATCH (target)<-[<<distrust()>>]-(critic:<<User>>) WHERE critic <> target AND NOT critic:TrustgraphBanned
     RETURN collect(DISTINCT critic) AS critics
   }
   WITH target, {

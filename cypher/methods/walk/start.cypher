@@ -5,7 +5,7 @@
 //
 // A pattern such as [:TRUST*1..6] would list trails: another sum, and an exponential one. This adds up the mass at
 // each user after every hop, so a hop costs one visit to each edge that leaves the frontier.
-<<methods/source>>
+<<include('methods/source')>>
 WITH *, CASE WHEN $capped THEN own_largest ELSE Infinity END AS cap,
      CASE WHEN $through_distrusted THEN [] ELSE foes END AS shunned
 

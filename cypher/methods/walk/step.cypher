@@ -3,7 +3,7 @@
 CALL (steps, cap, shunned) {
   UNWIND CASE WHEN size(steps) < $max_hops THEN steps[-1].frontier END AS entry
   WITH entry[0] AS user, entry[1] AS mass
-  <<statements>>
+  <<include(statements) | indent(2)>>
   WITH collect([mass, CASE WHEN trust_total > $least_total THEN trust_total ELSE $least_total END, trusted, distrusted]) AS rows,
        collect(['trust', id(user), trust_digest]) + collect(['distrust', id(user), distrust_digest]) AS seen
   WITH *, $precision * (1 - 1e-9) / (1 - $stop_probability) ^ size(steps) AS least

@@ -1,20 +1,13 @@
-"""What a community's operator stores: bans, vetting, anchors, the calibration and standing."""
-
-from functools import partial
-
-import numpy as np
-import pandas as pd
+"""What a community's operator stores: bans, vetting, anchors and the calibration."""
 
 from trustgraph.core.calibration import CalibrationReport
-from trustgraph.core.dates import now
 from trustgraph.core.findings import BanReport, VetReport
 from trustgraph.core.ids import Ids, as_ids
 from trustgraph.core.remarks import author, remark
-from trustgraph.core.threads import pieces
 from trustgraph.inference.methods import BATCH_EDGES
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.store import roles
-from trustgraph.store.gateway import Transaction, in_halves
+from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users
 from trustgraph.store.state import Store, set_state
 
@@ -57,20 +50,3 @@ def calibrate(store: Store, snapshot: Snapshot, anchors: Ids | None, precision: 
     store.prepare()
     store.write(keep)
     return report
-
-
-def write_standing(store: Store, snapshot: Snapshot) -> pd.DataFrame:
-    """Those with neither standing nor a verdict get no properties: their nodes may be another application's."""
-    table = snapshot.standing()
-    values = table.set_index("user").astype(object)
-    values[((table["standing"] == 0) & (table["verdict"] == "unknown")).to_numpy()] = np.nan
-
-    def write(rows: pd.DataFrame, tx: Transaction) -> None:
-        columns = {name: rows[name].to_numpy(na_value=None).tolist() for name in rows}
-        tx.rows("standing_write", ids=tx.mapping.stored_ids(rows.index), **columns)
-
-    store.prepare().constrain_ids()
-    for batch in pieces(values, BATCH_EDGES):
-        in_halves(lambda rows: store.write(partial(write, rows)), batch)
-    store.write(lambda tx: set_state(tx, standing_at=now()))
-    return table

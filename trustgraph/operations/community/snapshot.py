@@ -1,17 +1,21 @@
 """`Snapshot`: the graph in memory."""
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from trustgraph.core.answers import Answer
+from trustgraph.core.balance import BalanceReport
 from trustgraph.core.calibration import PRECISION, Calibration, CalibrationReport
 from trustgraph.core.checks import checked, number, whole
 from trustgraph.core.dates import When, now
+from trustgraph.core.drafts import refuse_to_replace
 from trustgraph.core.edges import InferredEdges
 from trustgraph.core.errors import InputError
 from trustgraph.core.explanations import Explanation
@@ -19,6 +23,7 @@ from trustgraph.core.findings import UserReport, WhatIf
 from trustgraph.core.ids import Id, IdIndex, Ids, as_id
 from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
+from trustgraph.core.reports import ExportReport
 from trustgraph.core.settings import InferenceSettings
 from trustgraph.core.sparse import empty_csr, row_cells
 from trustgraph.core.tables.times import one_time
@@ -28,6 +33,7 @@ from trustgraph.inference.holdout import before
 from trustgraph.inference.statuses import Reaches, is_opposed, pair_statuses, reaches_in
 from trustgraph.operations.community import editing, rings
 from trustgraph.operations.community.asked import Edits, Pairs, edits_of, pairs_of
+from trustgraph.operations.community.factions import export_part, factions_table
 from trustgraph.operations.community.reporting import user_report
 from trustgraph.operations.explain.pairs import explain
 from trustgraph.operations.explain.pictures import circle_picture, pair_picture
@@ -35,6 +41,7 @@ from trustgraph.operations.explain.viewpoint import Viewpoint
 from trustgraph.pages import render
 from trustgraph.pages.findings import calibration_page
 from trustgraph.store import pairs as stored
+from trustgraph.structure.balance import Structure
 from trustgraph.verdicts.anchors import chosen_anchors
 from trustgraph.verdicts.backtest import backtest
 from trustgraph.verdicts.fitting import calibrate, with_standing
@@ -42,6 +49,8 @@ from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.moves import moves
 from trustgraph.verdicts.reasons import answers
 from trustgraph.verdicts.rings import Ring, find_rings
+
+log = logging.getLogger(__name__)
 
 _NO_ITEMS = IdIndex([], "item")
 _NO_PAST = pd.DataFrame(columns=["source", "target", "value", "time", "since", "until"])
@@ -162,6 +171,35 @@ class Snapshot:
         """Pictures of the most suspect rings, as one page that needs no network."""
         table = self.rings(checked("limit", limit, whole(ge=1, le=50)))
         return rings.rings_html(self._graph.trust, self._users, table)
+
+    def factions(self) -> pd.DataFrame:
+        """User, faction, bridging, inside and across. The largest faction is 1, and its best bridges come first.
+
+        It logs a warning if chance could give these camps.
+        """
+        if not (report := self.balance()).real_camps:
+            log.warning("%s", report.summary())
+        return factions_table(self._structure, self._users.ids)
+
+    def balance(self) -> BalanceReport:
+        """Balanced and unbalanced triangles beside shuffled signs, and whether the factions are real."""
+        with task("Looking for factions"):
+            return self._structure.balance
+
+    def export_gephi(
+        self,
+        path: str | Path,
+        users: Ids | None = None,
+        hops: int = 1,
+        *,
+        faction: int | None = None,
+        overwrite: bool = False,
+    ) -> ExportReport:
+        """Write some users' neighbourhood, or a faction, as GraphML with signs, standing, verdicts and factions."""
+        if not str(path).lower().endswith(".graphml"):
+            raise InputError(f"The name {path} must end in .graphml, or Gephi won't open it.")
+        refuse_to_replace(Path(path), overwrite)
+        return export_part(self._judge, self._structure, self._users, Path(path), users, hops, faction)
 
     def changes(self, since: When) -> pd.DataFrame:
         """Whose standing or verdict has moved since a time, and `through` which statements."""
@@ -287,6 +325,10 @@ class Snapshot:
     @cached_property
     def _without_distrust(self) -> "Snapshot":
         return self._with(replace(self._graph, distrust=empty_csr(self._graph.distrust.shape)))
+
+    @cached_property
+    def _structure(self) -> Structure:
+        return Structure(self._graph)
 
     @cached_property
     def _rings(self) -> list[Ring]:

@@ -16,6 +16,7 @@ from trustgraph.core.reports import ForgetReport
 from trustgraph.operations import forget
 from trustgraph.operations.community.alerts import Lookout
 from trustgraph.operations.community.memory import Memory
+from trustgraph.operations.community.publishing import Publisher
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.edits import Edit, write_edits
 from trustgraph.operations.live.lists import Lists
@@ -50,6 +51,7 @@ class LiveGraph:
         gateway.retry_seconds = _RETRY_SECONDS
         self._follower, self._pulse, self._lookout = Follower(gateway), Pulse(gateway), Lookout()
         self._memory, self._pipeline = Memory(self._follower), Pipeline(self._follower)
+        self._publisher = Publisher(self._pipeline, self._memory)
         self.view: View | None = None
         self.lists = Lists(self._follower, model_file or model_path(Store.open(gateway)))
         self.alerts: list[tuple[datetime, str]] = []
@@ -163,7 +165,9 @@ class LiveGraph:
         self.store.trim_log()
 
     def _watch(self) -> None:
-        for report in watch(self._pipeline, self._stop, INTERVAL_SECONDS, "auto") if self.ready else ():
+        for report in (
+            watch(self._pipeline, self._stop, INTERVAL_SECONDS, "auto", self._publisher.keep_up) if self.ready else ()
+        ):
             if report.sources_left:  # Edits are coming in. Somebody waits for each of them, and nobody for a round.
                 self._stop.wait(min(_WATCHER_REST * report.seconds, _LONGEST_REST_SECONDS))
 

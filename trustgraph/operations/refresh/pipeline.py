@@ -3,8 +3,8 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -131,6 +131,14 @@ class Pipeline:
             unreadable=plan.outlook.replica.faults.lines(),
             sources_left=int(np.count_nonzero(this.backlog.impact)),
         )
+
+    @contextmanager
+    def lease(self, wait: float) -> Iterator[Lease]:
+        """For writes that leave the ledger alone, so the next round still goes on from the last."""
+        with hold_lease(self.store(), wait) as lease:
+            if self._last and self._last.token == lease.previous_token:
+                self._last = replace(self._last, token=lease.token)
+            yield lease
 
     def look(self) -> None:
         """Find out, for `lag`, whether another writer has kept up. It writes nothing."""

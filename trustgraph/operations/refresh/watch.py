@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from trustgraph.core.checks import checked, number
 from trustgraph.core.errors import LeaseError, LimitError, ServerError, ServerUnavailableError
@@ -16,8 +16,13 @@ INTERVAL_SECONDS = 1.0
 _REFUSED_REST_SECONDS = 10.0
 
 
-def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: str) -> Iterator[InferenceReport]:
-    """Yields the first round, and each later one that had work or met other unreadable edges, until `stop` is set."""
+def watch(
+    pipeline: Pipeline, stop: threading.Event, interval: float, engine: str, after: Callable[[InferenceReport], None]
+) -> Iterator[InferenceReport]:
+    """Yields the first round, and each later one that had work or met other unreadable edges, until `stop` is set.
+
+    `after` is called after every round, also an idle one.
+    """
     interval = checked("interval", interval, number(gt=0, le=86_400))
     request, trouble, unreadable = Request(scan=False, engine=engine, wait=0, stop=stop, watching=True), None, None
     while not stop.is_set():
@@ -25,6 +30,7 @@ def watch(pipeline: Pipeline, stop: threading.Event, interval: float, engine: st
         try:
             pipeline.follower.keep_up()
             report = pipeline.run(request)
+            after(report)
             if trouble:
                 log.info("Going on.")
             if report.unreadable != unreadable or report.users_changed or report.sources_redone or report.removed:

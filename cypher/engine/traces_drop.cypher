@@ -1,0 +1,2 @@
+// Drop a constraint, or an index.
+DROP <<what | upper>> $name IF EXISTS

@@ -1,0 +1,102 @@
+"""Verdicts, factions and rings on the users, for Cypher."""
+
+import threading
+import time
+
+import pytest
+
+import trustgraph as tg
+from tests.database import frame
+
+KEYS = "standing", "credibility", "say", "established", "verdict"
+
+
+def assert_current(graph):
+    stored = graph.cypher(f"MATCH (u:User) RETURN u.id AS user, {', '.join(f'u.trustgraph_{k} AS {k}' for k in KEYS)}")
+    for row in stored.to_dict("records"):
+        report = graph.report(row.pop("user"))
+        assert (row.pop("verdict"), row.pop("established")) == (report.verdict, report.established)
+        assert row == pytest.approx({key: getattr(report, key) for key in row}, rel=2e-3)
+
+
+def test_refresh_keeps_them_current_and_writes_only_what_moved(example, database):
+    other = tg.connect(driver=database.driver)
+    assert_current(example)
+    before = database.everything()
+    assert example.refresh().verdicts_stored == other.refresh().verdicts_stored == 0
+    assert database.everything() == before
+    example.distrust("sock", "lee")
+    assert example.refresh().verdicts_stored == 0
+    changes = [
+        lambda: other.calibrate(["nia"]),
+        lambda: other.vet("lee"),
+        lambda: (other.ban("bo"), other.unban("bo")),
+        lambda: (other.ban("di"), other.refresh(), other.unban("di")),
+        lambda: database.write([("fay", "newcomer", 1), ("hal", "ann", -1)]),
+    ]
+    for change in changes:
+        change()
+        assert example.refresh(verdicts=False).verdicts_stored == 0 < example.refresh().verdicts_stored
+        assert_current(example)
+
+
+def test_a_user_whom_nothing_touches_gets_nothing(example, database):
+    database.run("CREATE (:User {id: 'theirs'})")
+    example.refresh()
+    assert database.run("MATCH (user {id: 'theirs'}) RETURN keys(user)") == [(["id"],)]
+
+
+def test_the_watcher_follows_a_change_that_needs_no_round(example, database):
+    stop = threading.Event()
+    watcher = threading.Thread(target=lambda: list(example.watch(stop, interval=0.05)))
+    watcher.start()
+    try:
+        tg.connect(driver=database.driver).vet("lee")
+        while database.run("MATCH (user {id: 'lee'}) RETURN user.trustgraph_say") != [(1.0,)]:
+            time.sleep(0.05)
+    finally:
+        stop.set()
+        watcher.join()
+    assert_current(example)
+
+
+def test_witnesses_are_those_of_the_report_as_the_viewer_sees_them(example):
+    example.ban("jo")
+    example.refresh()
+    users = example.standing()["user"].tolist()
+    reports = {user: example.report(user) for user in users}
+    for viewer in ("ann", "nia", "sock"):
+        ties = example.trusted(viewer).set_index("user")["kind"].map({"direct": "friend", "inferred": "circle"})
+        foes = set(example.query("foes", {"user": viewer}).query("given > 0")["user"])
+        for target, report in reports.items():
+            expected = []
+            for says, table in (("objects", report.objectors), ("vouches", report.vouchers)):
+                for witness, weight in table[~table["user"].isin({"jo", *foes})][["user", "weight"]].to_numpy():
+                    own = reports[witness]
+                    tie = (
+                        "self"
+                        if witness == viewer
+                        else ties.get(witness, "established" if own.established else "unproven")
+                    )
+                    say = {"self": 1, "friend": own.credibility}.get(tie, own.say)
+                    expected.append([witness, says, tie, pytest.approx(say, rel=2e-3), weight, own.verdict])
+            found = example.query("witnesses", {"user": viewer, "other": target, "limit": 0}).to_numpy().tolist()
+            assert sorted(found) == sorted(expected, key=lambda row: row[:2])
+    first = example.query("witnesses", {"user": "ann", "other": "mal", "limit": 1})
+    assert first[["witness", "says", "tie"]].to_numpy().tolist() == [
+        ["ann", "objects", "self"],
+        ["bo", "vouches", "friend"],
+    ]
+
+
+def test_stored_factions_and_rings_replace_the_earlier_ones(example, database):
+    def stored(key):
+        return dict(database.run(f"MATCH (u) WHERE u.trustgraph_{key} IS NOT NULL RETURN u.id, u.trustgraph_{key}"))
+
+    fakes = [f"fake{number}" for number in range(4)]
+    example.load(frame([(a, b, 1) for a in fakes for b in fakes if a != b] + [("ann", fake, -1) for fake in fakes]))
+    for banned in ([], fakes):
+        example.ban(banned)
+        for key, table in (("faction", example.factions(write=True)), ("ring", example.rings(write=True))):
+            assert stored(key) == table.dropna(subset=key).set_index("user")[key].to_dict()
+            assert ("fake0" in stored(key)) == (not banned)

@@ -1,0 +1,117 @@
+"""Keep the community's verdicts on the users, and store factions and rings there, for Cypher."""
+
+import threading
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.core.dates import now as unix_now
+from trustgraph.core.errors import LeaseError
+from trustgraph.core.progress import task
+from trustgraph.core.reports import InferenceReport
+from trustgraph.operations.community.memory import Memory
+from trustgraph.operations.refresh.pipeline import Pipeline
+from trustgraph.replica.follower import Followed
+from trustgraph.store.findings import read_groups, read_verdicts, write_properties
+from trustgraph.store.roles import Roles
+from trustgraph.store.state import set_state
+from trustgraph.verdicts.judge import Judge
+
+# Verdicts cost the whole graph, so a watcher rests from them for so many times their length.
+_REST = 8
+
+
+@dataclass(frozen=True, eq=False)
+class _Stored:
+    """What the users held, by node number, while the bookkeeping node said `at`. A change of `roles` can alter that."""
+
+    values: pd.DataFrame
+    at: float | None
+    roles: Roles
+    made_from: object = None
+
+
+class Publisher:
+    """It writes only what has moved by more than the settings' tolerance."""
+
+    def __init__(self, pipeline: Pipeline, memory: Memory) -> None:
+        self._pipeline, self._memory, self._lock = pipeline, memory, threading.Lock()
+        self._stored: _Stored | None = None
+        self._rested_at = 0.0
+
+    def after(self, report: InferenceReport, wait: float) -> InferenceReport:
+        """Bring the verdicts up to the graph that a round has just gone by."""
+        started = time.perf_counter()
+        stored = self._update(self._latest(), report.settings.tolerance, wait)
+        return replace(report, verdicts_stored=stored, seconds=report.seconds + time.perf_counter() - started)
+
+    def keep_up(self, report: InferenceReport) -> None:
+        """The same, for a watcher's every turn."""
+        if (started := time.monotonic()) >= self._rested_at:
+            try:
+                self.after(report, 0)
+            except LeaseError:
+                return
+            self._rested_at = time.monotonic() + _REST * (time.monotonic() - started)
+
+    def write_exactly(self, wait: float) -> None:
+        self._stored = None
+        self._update(self._pipeline.follower.current(), 0, wait)
+
+    def write_groups(self, key: str, table: pd.DataFrame, wait: float) -> None:
+        """Store a table's column "faction" or "ring" on its users, and take it off all others."""
+        users, members = self._pipeline.follower.current().replica.users, table.dropna(subset=key)
+        wanted, at = np.zeros(len(users), np.int64), users.index.find(members["user"])
+        wanted[at[at >= 0]] = members[key].to_numpy(np.int64)[at >= 0]
+        with self._pipeline.lease(wait) as lease, task(f"Storing {key}s"):
+            differs = wanted != lease.store.read(lambda tx: read_groups(tx, key, users))
+            write_properties(lease, users, pd.DataFrame({key: np.where(wanted > 0, wanted, None)})[differs])  # type: ignore[call-overload]
+
+    def _latest(self) -> Followed:
+        return self._pipeline.follower.follow() or self._pipeline.follower.current()
+
+    def _update(self, now: Followed, tolerance: float, wait: float) -> int:
+        with self._lock:
+            store, replica, stored = self._pipeline.store(), now.replica, self._stored
+            made_from = replica.judged, now.store.calibration
+            is_known = stored and stored.at == store.verdicts_at and stored.roles is replica.roles
+            if stored and is_known and stored.made_from == made_from:
+                return 0
+            users, self._stored = replica.users, None
+            with task("Storing verdicts"):
+                wanted = _verdicts(self._memory.of(now)._judge).set_axis(users.numbers)
+                had = stored.values if stored and is_known else now.store.read(lambda tx: read_verdicts(tx, users))
+                had, at = had.reindex(wanted.index), store.verdicts_at
+                moved = _moved(had, wanted, tolerance)
+                if moved.any() or at is None:
+                    with self._pipeline.lease(wait) as lease:
+                        # Before the first batch, so that no other process takes a part for the whole.
+                        lease.write(lambda tx: set_state(tx, verdicts_at=at and unix_now()))
+                        write_properties(lease, users, wanted.reset_index(drop=True)[moved])
+                        at = unix_now()
+                        lease.write(lambda tx: set_state(tx, verdicts_at=at))
+            self._stored = _Stored(pd.concat([had[~moved], wanted[moved]]), at, replica.roles, made_from)
+            return int(moved.sum())
+
+
+def _verdicts(judge: Judge) -> pd.DataFrame:
+    """By position. A user whom nothing touches gets none, as their node may be another application's."""
+    community, graph = judge.community, judge.graph
+    table = judge.everyone.assign(
+        credibility=community.credibility, say=community.say, established=community.established
+    ).astype({"established": object, "verdict": object})
+    touched = judge.speaks[:-1] | judge.is_banned[:-1] | community.established
+    touched[graph.trust.indices] = touched[graph.distrust.indices] = True
+    return table[touched].reindex(table.index)
+
+
+def _moved(had: pd.DataFrame, wanted: pd.DataFrame, tolerance: float) -> np.ndarray:
+    same = [
+        np.isclose(had[name], new, rtol=tolerance, atol=0, equal_nan=True)
+        if new.dtype == float
+        else (had[name] == new) | (had[name].isna() & new.isna())
+        for name, new in wanted.items()
+    ]
+    return ~np.all(same, axis=0)

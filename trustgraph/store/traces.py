@@ -1,0 +1,77 @@
+"""All that trustgraph ever adds to a database, and its removal."""
+
+from typing import NamedTuple
+
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.placeholders import VERDICT_PROPERTIES
+
+_ON_USERS = (
+    *("id", "fingerprint", "kept", "edits", "banned_at", "banned_by", "ban_reason", "faction", "ring"),
+    *VERDICT_PROPERTIES,
+)
+_ON_RELATIONSHIPS = ("arrived", "by", "early_times", "counts_from")
+_LABELS = ("Anchor", "Banned", "Vetted", "Withdrawn", "Changed")
+_NODES = ("Change", "Forgotten")
+# The names of our constraints and indexes.
+_SCHEMA = "trustgraph_(state|forgotten|(user|item)_(id|[0-9a-f]{8}))"
+
+
+class Trace(NamedTuple):
+    """`pattern` binds `it`, a node or a relationship for which `condition` holds, and `removal` is a clause."""
+
+    what: str
+    pattern: str
+    condition: str
+    removal: str
+
+
+def removal_from_a_user(variable: str) -> str:
+    """What follows REMOVE, to take all our labels and properties off a node."""
+    labels = "".join(f":Trustgraph{label}" for label in _LABELS)
+    return ", ".join([variable + labels, *(f"{variable}.trustgraph_{key}" for key in _ON_USERS)])
+
+
+def traces(wrote_lists: bool) -> list[Trace]:
+    """All but the bookkeeping node. RECOMMENDED is a name that others use too, so it counts only if we have."""
+
+    def has_any(keys: tuple[str, ...]) -> str:
+        return f"any(key IN keys(it) WHERE key IN {[f'trustgraph_{key}' for key in keys]})"
+
+    shapes = {"TRUST_INF": "true", "TRUSTGRAPH_PAST": "true"}
+    shapes |= {"RECOMMENDED": "keys(it) IN [['score', 'rank'], ['rank', 'score']]"} if wrote_lists else {}
+    return [
+        *(Trace(f"{type} relationships", f"()-[it:{type}]->()", shape, "DELETE it") for type, shape in shapes.items()),
+        Trace(
+            "sets of trustgraph's properties on your relationships",
+            "()-[it:!TRUST_INF]->()",
+            has_any(_ON_RELATIONSHIPS),
+            "REMOVE " + ", ".join(f"it.trustgraph_{key}" for key in _ON_RELATIONSHIPS),
+        ),
+        Trace(
+            "sets of trustgraph's labels and properties on your nodes",
+            "(it)",
+            f"it:{'|'.join(f'Trustgraph{label}' for label in _LABELS)} OR {has_any(_ON_USERS)}",
+            f"REMOVE {removal_from_a_user('it')}",
+        ),
+        *(
+            Trace(f":Trustgraph{label} nodes", f"(it:Trustgraph{label})", "true", "DETACH DELETE it")
+            for label in _NODES
+        ),
+    ]
+
+
+STATE = Trace(":TrustgraphState node", "(it:TrustgraphState)", "true", "DETACH DELETE it")
+
+
+def find(tx: Transaction, trace: Trace) -> list[int]:
+    return tx.one("traces_find", None, {"trace": trace})["numbers"]
+
+
+def remove(tx: Transaction, trace: Trace, numbers: list[int]) -> None:
+    tx.rows("traces_remove", None, {"trace": trace}, numbers=numbers)
+
+
+def find_schema(tx: Transaction) -> list[tuple[str, str]]:
+    """Each of ours as "constraint" or "index", with its name."""
+    rows = tx.rows("traces_schema", pattern=_SCHEMA)
+    return [("constraint" if row["owningConstraint"] else "index", row["name"]) for row in rows]
