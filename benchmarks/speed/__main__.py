@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks import datasets
-from benchmarks.speed import asking, kernel, methods, scale, writing
+from benchmarks.speed import asking, attached, kernel, methods, scale, writing
 from benchmarks.speed.results import Results
 from benchmarks.speed.site import new_site
 from trustgraph.inference import SignedGraph
@@ -35,6 +35,7 @@ def beside_gds(results: Results) -> None:
 PARTS = {
     "graph": on_signed_epinions,
     "gds": beside_gds,
+    "attached": attached.measure,
     "methods": methods.flow_beside_walk,
     "run": scale.on_public_data,
     "scale": scale.at_the_papers_size,

@@ -1,22 +1,31 @@
-// Fill the places, one by one. Five times as many strangers as places are nearly always enough; if one who wasn't
-// tried could still have won, all are tried. `[name IN [value] | …][0]` gives a value a name.
+// Fill the places, one by one. The strangers above the cut are mostly enough. If one who wasn't tried could still have
+// won, more are tried, and at last all. `[name IN [value] | …][0]` gives a value a name.
 // `taken` has a sponsor's number once for each place, and `full` those whom the last place has filled.
-WITH source, seen, CASE WHEN $top_k = 0 THEN strangers ELSE reduce(tried = null, most IN [5 * $top_k, size(ranked)] |
-  CASE WHEN tried IS NOT NULL AND (size(ranked) <= 5 * $top_k
-    OR size(tried.admitted) = $top_k AND tried.last > ranked[5 * $top_k].key) THEN tried
-  ELSE reduce(
-    list = {admitted: [], taken: [], waiting: ranked[..most], full: [one IN sponsors WHERE NOT one.rooted | one.number]},
-    place IN range(1, size(ranked[..$top_k])) |
+WITH source, seen, CASE WHEN $top_k = 0 THEN strangers ELSE reduce(tried = null, attempt IN [1, 2, 3] |
+  CASE WHEN tried IS NOT NULL AND (tried.least = 0 OR tried.last > tried.least * (1 + 1e-7) AND (
+    size(tried.admitted) = $top_k
+    OR all(one IN sponsors WHERE NOT one.friend OR size([at IN tried.taken WHERE at = one.number]) >= one.room)
+  )) THEN tried
+  ELSE [least IN [CASE WHEN attempt = 1 THEN cut * (1 - 1e-6)
+                       WHEN attempt = 2 AND size(tried.admitted) = $top_k THEN 0.8 * tried.last ELSE 0.0 END] | reduce(
+    list = {least: least, admitted: [], taken: [], full: [one IN sponsors WHERE NOT one.rooted | one.number], waiting: [
+      stranger IN strangers WHERE stranger[4] > least | [value IN [stranger[4]] | {
+        stranger: stranger, name: toString(stranger[0].<<user_id>>), support: value,
+        gifts: [gift IN stranger[5] WHERE units[gift[0]] > 0 | [gift[0], units[gift[0]] * sqrt(gift[1])]], key:
+        <<include('methods/rank') | indent(8)>>
+      }][0]
+    ]},
+    place IN range(1, size(strangers[..$top_k])) |
 
     // Gifts from behind a full sponsor count no more.
     [waiting IN [CASE WHEN list.full = [] THEN list.waiting ELSE [
-      one IN [one IN list.waiting | one {.*, gifts: [
-        gift IN one.gifts WHERE none(sponsor IN chains[gift[0]] WHERE sponsor IN list.full)
-      ]}] WHERE one.gifts <> [] |
-      [value IN [reduce(sum = 0.0, gift IN one.gifts | sum + gift[1])] | one {.*, key:
-        <<include('methods/rank') | indent(8)>>
-      }][0]
-    ] END] | CASE WHEN waiting = [] THEN list {.*, waiting: [], full: []} ELSE
+      behind IN [[number IN range(0, size(chains) - 1) WHERE any(sponsor IN chains[number] WHERE sponsor IN list.full)]] |
+      [one IN [one IN list.waiting | CASE WHEN none(gift IN one.gifts WHERE gift[0] IN behind) THEN one ELSE
+        [gifts IN [[gift IN one.gifts WHERE NOT gift[0] IN behind]] |
+        [value IN [reduce(sum = 0.0, gift IN gifts | sum + gift[1])] | one {.*, gifts: gifts, support: value, key:
+          <<include('methods/rank') | indent(10)>>
+        }][0]][0] END] WHERE one.support > 0]
+    ][0] END] | CASE WHEN waiting = [] THEN list {.*, waiting: [], full: []} ELSE
 
     [best IN [reduce(best = waiting[0], one IN waiting |
       CASE WHEN one.key > best.key OR one.key = best.key AND one.name < best.name THEN one ELSE best END
@@ -36,11 +45,11 @@ WITH source, seen, CASE WHEN $top_k = 0 THEN strangers ELSE reduce(tried = null,
         CASE WHEN first IS NULL OR one < 0 OR first >= 0 AND sponsors[one].name < sponsors[first].name THEN one ELSE first END
       )] | CASE WHEN chosen >= 0 THEN path + chosen ELSE path END][0]][0]][0]][0]
     END)] | {
-      admitted: list.admitted + [best.stranger], last: best.key, taken: list.taken + path,
+      least: least, admitted: list.admitted + [best.stranger], last: best.support, taken: list.taken + path,
       waiting: [one IN waiting WHERE one.name <> best.name],
       full: [sponsor IN path WHERE size([one IN list.taken WHERE one = sponsor]) + 1 >= sponsors[sponsor].room]
     }][0]][0] END][0]
-  ) END
+  )][0] END
 ).admitted END AS admitted
 
 // What every method hands on.

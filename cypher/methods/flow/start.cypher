@@ -8,4 +8,4 @@
 WITH source, total, friends + foes + source AS known, own_readings,
      [friendship IN friendships WHERE NOT friendship[0] IN foes | [friendship[0], friendship[1] / total]] AS shares
 WITH source, total, known,
-     [{frontier: [share IN shares | share + share[1]], vouchers: [], amounts: [], seen: own_readings}] AS steps
+     [{frontier: [share IN shares | share + share[1]], vouchers: [], objectors: [], seen: own_readings}] AS steps
