@@ -1,7 +1,19 @@
-"""The Markdown tables that the benchmarks print."""
+"""The commands that the benchmarks run, and the Markdown tables that they print."""
 
+import os
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+import psutil
+
+
+def start_command(home: Any, *arguments: Any, stdout: Any = None, **environment: str) -> psutil.Popen:
+    """`trustgraph`, in a process of its own, on the embedded server of a folder."""
+    own = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
+    own.pop("PYTHONDONTWRITEBYTECODE", None)
+    command = [sys.executable, "-m", "trustgraph", *map(str, arguments)]
+    return psutil.Popen(command, env=own | {"TRUSTGRAPH_HOME": str(home)} | environment, stdout=stdout)
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

@@ -14,8 +14,9 @@ from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import When
 from trustgraph.core.explanations import Explanation
 from trustgraph.core.findings import BanReport, RevertReport, UserReport, VetReport, WhatIf, WithdrawalReport
-from trustgraph.core.ids import Id, Ids
+from trustgraph.core.ids import Id, Ids, as_ids
 from trustgraph.core.matrices import Matrices
+from trustgraph.core.remarks import signed
 from trustgraph.core.reports import (
     ExportReport,
     ForgetReport,
@@ -47,6 +48,7 @@ from trustgraph.operations.community.memory import Memory
 from trustgraph.operations.community.publishing import Publisher
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.connection import Connection, open_connection, refuse_bulk_write, set_trigger
+from trustgraph.operations.moderation import actions, records, tokens
 from trustgraph.operations.refresh import status, verify, watch
 from trustgraph.operations.refresh.pipeline import WAIT_SECONDS, Pipeline, Request
 from trustgraph.operations.serving import Model
@@ -179,18 +181,20 @@ class Graph:
 
         A backdated edit can dodge only the first. What is undone stays refused if it is delivered again.
         """
-        return history.revert(self._store(), user, since, arrived_since, dry_run, by, reason)
+        return actions.revert_one(self._store(), user, since, arrived_since, dry_run, signed(by, reason))
 
-    def withdraw(self, items: Ids) -> WithdrawalReport:
+    def withdraw(self, items: Ids, *, reason: str | None = None, by: str | None = None) -> WithdrawalReport:
         """Keep these items off every list. Their ratings and events stay."""
-        return recommendations.set_withdrawn(self._store(), items, True)
+        return WithdrawalReport(True, self._act("withdraw", items, by, reason)[0])
 
-    def reinstate(self, items: Ids) -> WithdrawalReport:
-        return recommendations.set_withdrawn(self._store(), items, False)
+    def reinstate(self, items: Ids, *, reason: str | None = None, by: str | None = None) -> WithdrawalReport:
+        return WithdrawalReport(False, self._act("reinstate", items, by, reason)[0])
 
-    def forget(self, user: Id, *, wait: float = WAIT_SECONDS) -> ForgetReport:
+    def forget(
+        self, user: Id, *, reason: str | None = None, by: str | None = None, wait: float = WAIT_SECONDS
+    ) -> ForgetReport:
         """Remove all that trustgraph holds on a user. Another application's data on the node stays."""
-        return forget.forget(self._store(), user, wait)
+        return forget.forget(self._store(), user, signed(by, reason), wait)
 
     def attach(self, *, dry_run: bool = False, wait: float = WAIT_SECONDS, **names: Any) -> AttachReport:
         """Run on an existing graph. `names` are the fields of `Mapping`, such as `user_label`, `signed` and `where`.
@@ -334,17 +338,52 @@ class Graph:
 
     def ban(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> BanReport:
         """A banned user passes no trust, has no say and gets no inferred trust. Every statement stays."""
-        return governing.set_bans(self._store(), users, True, by, reason)
+        return BanReport(True, *self._act("ban", users, by, reason))
 
     def unban(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> BanReport:
-        return governing.set_bans(self._store(), users, False, by, reason)
+        return BanReport(False, *self._act("unban", users, by, reason))
 
-    def vet(self, users: Ids) -> VetReport:
+    def vet(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> VetReport:
         """Mark accounts that you have verified. Each is established, and has a full say while it is credible."""
-        return governing.set_vetted(self._store(), users, True)
+        return VetReport(True, self._act("vet", users, by, reason)[0])
 
-    def unvet(self, users: Ids) -> VetReport:
-        return governing.set_vetted(self._store(), users, False)
+    def unvet(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> VetReport:
+        return VetReport(False, self._act("unvet", users, by, reason)[0])
+
+    def _act(self, name: str, ids: Ids, by: str | None, reason: str | None) -> tuple[list[str], int]:
+        entry, removed = actions.act(self._store(), actions.Action(name, as_ids(ids), signed(by, reason)))
+        return [*entry.users, *entry.items], removed
+
+    def cases(self, limit: int = 0) -> pd.DataFrame:
+        """The open cases for a moderator, the most harmful first: case, kind, harm, users, items and why."""
+        return records.cases(self._follower, self._memory, limit)
+
+    def audit(
+        self,
+        containing: str | None = None,
+        *,
+        user: Id | None = None,
+        by: str | None = None,
+        action: str | None = None,
+        since: When = None,
+        limit: int = 0,
+    ) -> pd.DataFrame:
+        """The log of moderators' actions, the newest first."""
+        return records.audit_log(self._store(), records.log_filters(containing, user, by, action, since), limit)
+
+    def create_token(self, name: str, role: str, *, by: str | None = None) -> str:
+        """A new token for the service, whose `role` is read, write or moderate. It can't be had again."""
+        token = tokens.create_token(self._store(), name, role, signed(by, None))
+        tokens.wait_for_services()
+        return token
+
+    def revoke_token(self, name: str, *, reason: str | None = None, by: str | None = None) -> None:
+        """It returns once every service refuses the token."""
+        tokens.revoke_token(self._store(), name, signed(by, reason))
+
+    def tokens(self) -> pd.DataFrame:
+        """Name, role, made_by, made_at and revoked_at of each named token."""
+        return tokens.list_tokens(self._store())
 
     def trusted(self, user: Id, limit: int = 0, *, as_of: When = None, check: bool = True) -> pd.DataFrame:
         """Whom a user trusts: user, weight, kind, hops and opposition. Without `as_of`, it reads TRUST_INF.

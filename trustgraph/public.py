@@ -7,6 +7,7 @@ from trustgraph.core.attachment import AttachReport, DetachReport, TypeCount
 from trustgraph.core.balance import BalanceReport
 from trustgraph.core.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality, WordQuality
 from trustgraph.core.errors import (
+    ConflictError,
     DivergedError,
     InputError,
     LeaseError,
@@ -71,6 +72,7 @@ __all__ = [
     "BanReport",
     "Calibration",
     "CalibrationReport",
+    "ConflictError",
     "DetachReport",
     "DivergedError",
     "EmbeddedServer",

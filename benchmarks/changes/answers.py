@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import psutil
 
-from benchmarks.release.traffic import random_edits, running_service
+from benchmarks.service import random_edits, running_service
 from benchmarks.speed.results import duration, seconds
 
 EDITS, TARGETS, BATCH, CONNECTIONS, SECONDS = 21, 50, 1000, 8, 20
@@ -29,16 +29,19 @@ def edits_of(data, count, seed):
 def refresh(site, results):
     def edit_and_refresh(edit):
         by_hand(site, *edit)
-        site.graph.refresh()
+        site.graph.refresh(verdicts=False)
 
     data = site.graph.snapshot()._data()
     for edit in edits_of(data, 9, 0):  # These warm the server up.
         edit_and_refresh(edit)
     taken = [seconds(edit_and_refresh, edit) for edit in edits_of(data, 3 * EDITS, 1)]
-    results.row("a hand-written edit, then `refresh()`", duration(np.median(taken)))
+    results.row("a hand-written edit, then `refresh(verdicts=False)`", duration(np.median(taken)))
     results.row("the same, 95th percentile", duration(np.percentile(taken, 95)))
     taken = [seconds(edit_and_refresh, (source, target, 1)) for source, target in _newcomers(site, data, "a")]
     results.row("the same by a new user, median", duration(np.median(taken)))
+    site.graph.refresh()
+    taken = [seconds(by_hand, site, *edit) + seconds(site.graph.refresh) for edit in edits_of(data, EDITS, 3)]
+    results.row("a hand-written edit, then `refresh()`, which also stores verdicts", duration(np.median(taken)))
     taken = [seconds(by_hand, site, *edit) + site.command("refresh").seconds for edit in edits_of(data, 3, 2)]
     results.row("a hand-written edit, then the command `refresh`", duration(np.median(taken)))
     assert site.graph.verify(sample=20_000, seed=0).ok
@@ -95,9 +98,8 @@ def service(site, results):
         with ThreadPoolExecutor(CONNECTIONS) as pool:
             taken = seconds(lambda: list(pool.map(lambda edit: state(*edit), edits_of(data, 400, 7))))
         results.row(f"single edits a second, on {CONNECTIONS} connections", f"{400 / taken:.0f}")
-        if "/v1/edits" in running.http.get("/openapi.json").json()["paths"]:
-            taken = [seconds(_send_batch, running, edits_of(data, BATCH, seed)) for seed in range(10, 17)]
-            results.row("edits a second through `POST /v1/edits`", f"{BATCH / np.median(taken):.0f}")
+        taken = [seconds(_send_batch, running, edits_of(data, BATCH, seed)) for seed in range(10, 17)]
+        results.row("edits a second through `POST /v1/edits`", f"{BATCH / np.median(taken):.0f}")
 
 
 def busy(site, results):

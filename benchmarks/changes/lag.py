@@ -1,5 +1,6 @@
 """How long the large moves take to reach TRUST_INF, while `trustgraph watch` meets ten edits a second."""
 
+import subprocess
 import threading
 import time
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.changes.answers import edits_of
-from benchmarks.release.sides import NOW
+from benchmarks.common import start_command
 from benchmarks.speed.results import duration
 from trustgraph.inference.graph import affected
 
@@ -59,7 +60,7 @@ def lag(site, results, minutes):
     site.graph.refresh()
     edits = edits_of(site.graph.snapshot()._data(), round(600 * minutes), 8)
     moves, waiting, lags = probes_for(site.graph.snapshot(), edits), {}, {}
-    watcher = NOW.start("watch", TRUSTGRAPH_HOME=site.server.home)
+    watcher = start_command(site.server.home, "watch", stdout=subprocess.PIPE)
     try:
         watcher.stdout.readline()
         threading.Thread(target=watcher.stdout.read, daemon=True).start()  # A full pipe would halt it.

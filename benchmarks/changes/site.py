@@ -3,7 +3,6 @@
 import shutil
 import tempfile
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import neo4j
@@ -12,7 +11,7 @@ import pandas as pd
 
 import trustgraph as tg
 from benchmarks import datasets
-from benchmarks.release.sides import NOW
+from benchmarks.common import start_command
 from benchmarks.speed.results import duration, seconds
 from benchmarks.speed.site import Site
 
@@ -50,8 +49,7 @@ def prepared_site(edges, kept, trigger, results):
                 if not trigger:
                     site.graph.remove_trigger()
                 edges.to_parquet(file := Path(scratch, "edges.parquet"))
-                load = partial(NOW.command, "load", "--edges", file, TRUSTGRAPH_HOME=kept)
-                results.row("`load`", duration(seconds(load)))
+                results.row("`load`", duration(seconds(start_command(kept, "load", "--edges", file).wait)))
                 results.row("first `infer`", duration(seconds(site.graph.infer, "sparse")))
         with site_in(shutil.copytree(kept, Path(scratch, "home"))) as site:
             yield site

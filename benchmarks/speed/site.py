@@ -1,8 +1,6 @@
 """A throw-away server, and commands run against it."""
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -16,6 +14,7 @@ import neo4j
 import psutil
 
 import trustgraph as tg
+from benchmarks.common import start_command
 from trustgraph.server import EmbeddedServer, class_path
 
 GDS_LOCK = Path(__file__).with_name("gds.lock")
@@ -42,21 +41,19 @@ class Site:
     def empty(self) -> None:
         self.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 1000 ROWS")
 
-    def start(self, *arguments: Any) -> psutil.Popen:
-        own = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
-        command = [sys.executable, "-m", "trustgraph", *map(str, arguments), "--json"]
-        return psutil.Popen(command, env=own | {"TRUSTGRAPH_HOME": str(self.server.home)}, stdout=subprocess.PIPE)
-
     def command(self, *arguments: Any) -> Finished:
         """Run one command in a process of its own."""
         server, memory = psutil.Process(self.server.status().pid), []
-        started, process = time.perf_counter(), self.start(*arguments)
-        while process.poll() is None:
-            memory.append((time.perf_counter() - started, process.memory_info().rss, server.memory_info().rss))
-            time.sleep(0.05)
-        if process.returncode:
-            sys.exit(f"trustgraph {arguments[0]} failed.")
-        return Finished(json.load(process.stdout), time.perf_counter() - started, memory)
+        with tempfile.TemporaryFile() as output:
+            started, process = time.perf_counter(), start_command(self.server.home, *arguments, "--json", stdout=output)
+            while process.poll() is None:
+                memory.append((time.perf_counter() - started, process.memory_info().rss, server.memory_info().rss))
+                time.sleep(0.05)
+            taken = time.perf_counter() - started
+            if process.returncode:
+                sys.exit(f"trustgraph {arguments[0]} failed.")
+            output.seek(0)
+            return Finished(json.load(output), taken, memory)
 
 
 @contextmanager

@@ -101,11 +101,11 @@ def test_a_graph_of_version_2_opens_with_its_notes_of_early_times(graph, databas
 
 
 @pytest.mark.parametrize("name", ["graph-1.cypher", "graph-2.cypher", "graph-2-community.cypher"])
-def test_the_first_write_brings_a_graph_to_version_3_whole(graph, database, name):
+def test_the_first_write_brings_a_graph_to_the_newest_version_whole(graph, database, name):
     restore(graph, database, name, on_default_settings)
     before, status, settings = database.dated_statements(), graph.status(), graph.settings()
     graph.rate("ann", "A new film", 3)
-    assert database.run("MATCH (s:TrustgraphState) RETURN s.schema_version, COUNT { (:TrustgraphChanged) }") == [(3, 0)]
+    assert database.run("MATCH (s:TrustgraphState) RETURN s.schema_version, COUNT { (:TrustgraphChanged) }") == [(4, 0)]
     after = graph.status()
     for field in ("settings", "users_changed", "inferred", "anchors", "banned", "calibrated_at", "fresh"):
         assert getattr(after, field) == getattr(status, field), field
@@ -129,6 +129,16 @@ def test_a_graph_of_version_3_opens_with_its_history_its_forgotten_and_a_half_do
     assert "cy" in graph.trusted("ann", as_of="2025-02-01").query("kind == 'direct'")["user"].tolist()
     assert not graph.status().fresh
     assert_redone_once(graph, database)
+
+
+def test_a_mapping_of_an_earlier_release_opens_and_stays_read_only(graph, database):
+    restore(graph, database, "graph-2-attached.cypher")
+    mapping = graph.status().mapping
+    assert (mapping.trust, mapping.distrust, mapping.integer_user_ids) == ("FOLLOWS", "BLOCKS", True)
+    graph.refresh()
+    assert graph.trusted(1)["user"].tolist() == ["2", "3"] and graph.status().mapping == mapping
+    with pytest.raises(tg.InputError, match="attached"):
+        graph.trust(1, 3)
 
 
 def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):

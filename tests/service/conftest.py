@@ -1,5 +1,6 @@
 import pytest
 
+from tests import community
 from tests.running_service import running_service
 
 
@@ -9,3 +10,12 @@ def service(neo4j_address, tmp_path_factory):
     with running_service(neo4j_address, tmp_path_factory.mktemp("service") / "log", "--no-watch") as service:
         yield service
         assert "Traceback" not in service.log.read_text()
+
+
+@pytest.fixture
+def troubled(graph, service):
+    """The client, with a community that has one case of each kind."""
+    graph.load(**community.frames(*community.troubled()))
+    graph.calibrate(community.ANCHORS)
+    service.follow()
+    return graph

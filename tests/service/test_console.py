@@ -1,65 +1,225 @@
-"""The console in a real browser."""
+"""The console in a real browser. With CONSOLE_PICTURES set to a folder, it also saves a picture of every page."""
 
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from urllib.parse import urlencode
+
+import httpx
+import pytest
 from playwright.sync_api import expect
 
+from tests import community as world
 from tests.browser import chromium, tab  # noqa: F401
-from tests.database import frame
 from tests.running_service import READ_TOKEN, TOKEN
 
-SCRIPT, PATH, HIDDEN = "<img src=x onerror=alert(1)>", "a/b?c=d&e#f %20+'\"", "two\nlines\u202e"
-RING = ["007", "</script>", "Zoë 😀", "x" * 300]
+AXE = "axe-core@4.14.1"
+LOOKS = {"phone-dark": (375, "dark"), "desktop-light": (1280, "light")}
+expect.set_options(timeout=30_000)
 
 
-def test_a_moderators_round_with_awkward_ids(service, graph, tab):  # noqa: F811
-    members = [SCRIPT, PATH, HIDDEN, *(f"member {n}" for n in range(25))]
-    rows = [(a, members[(at + step) % len(members)], 1, 1e9) for at, a in enumerate(members) for step in (1, 2, 5)]
-    rows += [(a, b, 1, 1e9) for a in RING for b in RING if a != b] + [(SCRIPT, "007", 0.1, 1e9)]
-    graph.load(frame(rows))
-    graph.distrust(PATH, "007")
-    service.follow()
-    page, dialogs = tab.page, []
-    page.on("dialog", dialogs.append)
-    page.set_viewport_size({"width": 375, "height": 700})
-    expect.set_options(timeout=60_000)
-    inner = page.frame_locator("iframe")
+@pytest.fixture(scope="module")
+def axe(tmp_path_factory):
+    if not shutil.which("npm"):
+        pytest.skip("there is no npm on PATH")
+    folder = tmp_path_factory.mktemp("axe")
+    subprocess.run(
+        ["npm", "install", "--silent", "--no-audit", "--ignore-scripts", "--prefix", folder, AXE], check=True
+    )
+    return (folder / "node_modules/axe-core/axe.min.js").read_text()
 
-    def submit(form, **values):
-        for name, value in values.items():
-            page.locator(f"#{form} [name={name}]").fill(value)
-        page.locator(f"#{form} button").click()
 
-    page.goto(service.url)
-    for token, words in (("wrong", "isn't this service's token"), (READ_TOKEN, "read-only")):
-        submit("sign-in", token=token)
-        expect(page.get_by_role("status")).to_contain_text(words)
-    submit("sign-in", token=TOKEN)
-    submit("find", containing="00")
-    page.get_by_role("link", name="007").click()
-    expect(inner.locator("h1")).to_have_text("Report on 007")
-    for witness, shown in ((PATH, PATH), (SCRIPT, SCRIPT)):
-        inner.get_by_role("link", name=witness).click()
-        expect(inner.locator("h1")).to_have_text(f"Report on {shown}")
-    page.go_back()
-    expect(inner.locator("h1")).to_have_text(f"Report on {PATH}")
-
-    submit("find", containing="LINES")
-    page.get_by_role("link", name="two\\u{a}lines\\u{202e}").click()
-    expect(inner.locator("h1")).to_have_text("Report on two\\nlines\\u202e")
-
-    page.get_by_role("link", name="Pair").click()
-    submit("pair", source=PATH, target="007")
-    expect(inner.locator("#caption")).to_contain_text(f"Verdict: avoid. {PATH} has said that they distrust 007")
-    submit("pair", source=PATH, target="<b>nobody")
-    expect(page.get_by_role("status")).to_have_text("There is no user '<b>nobody'.")
-
-    page.get_by_role("link", name="Rings").click()
-    inner.get_by_text("Its members").first.click()
-    inner.get_by_role("link", name="</script>").click()
-    expect(inner.locator("h1")).to_have_text("Report on </script>")
-
-    page.get_by_role("link", name="Changes").click()
-    expect(page.locator("li").first).to_contain_text(f"{PATH} distrusts 007")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375 and TOKEN not in page.url
-    page.get_by_role("button", name="Sign out").click()
-    assert page.evaluate("sessionStorage.length") == 0 and page.locator("li").count() == 0
+@pytest.fixture
+def page(tab):  # noqa: F811
+    dialogs = []
+    tab.page.on("dialog", dialogs.append)
+    yield tab.page
     assert (tab.outside, tab.errors, dialogs) == ([], [], [])
+    assert [error for error in tab.console_errors if "Failed to load resource" not in error] == []
+
+
+def sign_in(page, service, token=TOKEN, address=""):
+    page.goto(f"{service.url}/{address}")
+    page.get_by_label("Your token").fill(token)
+    page.keyboard.press("Enter")
+
+
+def named(service, name, role="moderate"):
+    return service.ok("POST", "/v1/tokens", name=name, role=role)["token"]
+
+
+def click(page, name, role="link"):
+    page.get_by_role(role, name=name).first.click()
+
+
+def confirm(page, button, reason="checked"):
+    page.get_by_label("Reason").fill(reason)
+    page.get_by_role("button", name=button, exact=True).click()
+
+
+def test_only_a_moderator_gets_in_and_only_until_revoked(service, troubled, page):
+    refused = {"wrong": "isn't one of", READ_TOKEN: "role read", named(service, "app", "write"): "role write"}
+    for token, words in refused.items():
+        sign_in(page, service, token)
+        expect(page.get_by_role("alert")).to_contain_text(words)
+    own = named(service, "night shift")
+    sign_in(page, service, own, f"console/account?{urlencode({'user': world.PATH})}")
+    expect(page.locator("h1")).to_have_text(world.PATH)
+    [cookie] = page.context.cookies()
+    assert cookie["httpOnly"] and own not in cookie["value"] and page.goto(f"{service.url}/v1/cases").status == 401
+    assert page.goto(f"{service.url}/console/tokens").status == 403
+    service.ok("DELETE", "/v1/tokens", name="night shift")
+    click(page, "Queue")
+    expect(page.locator("h1")).to_have_text("Sign in")
+    sign_in(page, service)
+    click(page, "Sign out", "button")
+    expect(page.locator("h1")).to_have_text("Sign in")
+    assert page.context.cookies() == []
+
+
+def test_a_mornings_work(service, troubled, page):
+    def act_on(kind, button, verb, role="button"):
+        click(page, f"{kind}:")
+        click(page, button, role)
+        expect(page.get_by_role("heading", name="What would change")).to_be_visible()
+        confirm(page, verb)
+        expect(page.locator(".notice.good")).to_contain_text("night shift")
+
+    sign_in(page, service, named(service, "night shift"))
+    act_on("Ring", "Ban…", "Ban")
+    assert set(troubled.snapshot().banned) == set(world.RING)
+    click(page, "Undo")
+    confirm(page, "Undo")
+    expect(page.locator(".notice.good")).to_contain_text("undid")
+    assert troubled.snapshot().banned == ()
+    click(page, "Queue")
+    act_on("Ring", "Dismiss the case…", "Dismiss", "link")
+    act_on("Sudden change", "Revert…", "Revert")
+    assert "pal 1" not in troubled.trusted(world.STOLEN)["user"].tolist()
+    act_on("Pushed item", "Withdraw the item…", "Withdraw")
+    click(page, "Pile-on:")
+    for box in page.get_by_role("checkbox").all():
+        box.set_checked(not box.is_checked())
+    click(page, "Vet…", "button")
+    confirm(page, "Vet")
+    expect(page.locator(".cases > li")).to_have_count(1)
+    assert (troubled.matrices().withdrawn, troubled.matrices().vetted) == ((world.ITEM,), (world.VICTIM,))
+
+    page.locator(".cases p").get_by_role("link", name=world.CHEAT).click()
+    for button, verb in (("Dismiss…", "Dismiss"), ("Ban…", "Ban"), ("Unban…", "Unban")):
+        page.get_by_role("link", name=button, exact=True).click()
+        confirm(page, verb)
+        expect(page.locator("h1")).to_have_text(world.CHEAT)
+    page.locator("svg").get_by_role("link", name=f"This account vouches for {world.VICTIM}").press("Enter")
+    expect(page.locator("h1")).to_have_text(world.VICTIM)
+
+    click(page, "Accounts")
+    page.get_by_role("searchbox").fill("LINES")
+    page.keyboard.press("Enter")
+    click(page, "two\\nlines\\u202e")
+    click(page, "Forget…")
+    confirm(page, "Continue…")
+    expect(page.locator("h1")).to_contain_text("Really forget")
+    assert world.HIDDEN in troubled.snapshot().users
+    page.get_by_role("checkbox").check()
+    click(page, "Forget for good", "button")
+    expect(page.locator("h1")).to_have_text("The account is forgotten")
+    assert world.HIDDEN not in troubled.snapshot().users
+    actions = ["ban", "undo", "dismiss", "revert", "withdraw", "vet", "dismiss", "ban", "unban", "forget"]
+    assert troubled.audit(by="night shift")["action"].tolist() == actions[::-1]
+    click(page, "Queue")
+    expect(page.get_by_role("heading", name="Nothing to review")).to_be_visible()
+
+
+def test_the_second_moderator_is_told_and_keeps_their_decision(service, troubled, page):
+    sign_in(page, service, named(service, "late shift"))
+    click(page, "Pushed item:")
+    click(page, "Ban…", "button")
+    expect(page.locator("h1")).to_have_text("Ban 30 accounts?")
+    service.ok(
+        "POST", "/v1/actions", named(service, "early shift"), action="dismiss", users=["shill 1"], reason="a club"
+    )
+    confirm(page, "Ban", "bought ratings")
+    expect(page.get_by_role("alert")).to_contain_text("early shift chose to dismiss")
+    expect(page.get_by_label("Reason")).to_have_value("bought ratings")
+    assert troubled.snapshot().banned == ()
+    click(page, "Ban anyway", "button")
+    expect(page.locator(".notice.good")).to_contain_text("late shift banned")
+    assert troubled.audit(user="shill 1")["reason"].tolist() == ["bought ratings", "a club"]
+
+
+def test_no_other_site_can_act_or_send_a_moderator_elsewhere(service, troubled, database):
+    with httpx.Client(base_url=f"{service.url}/console", trust_env=False) as browser:
+        assert browser.post("/sign-in", data={"token": TOKEN, "next": "//elsewhere"}).headers["location"] == "./"
+        queue, before = browser.get("/"), database.everything()
+        assert "default-src 'none'" in (policy := queue.headers["content-security-policy"]) and "unsafe" not in policy
+        key, ban = (
+            queue.text.split('name="key" value="')[1].partition('"')[0],
+            {"action": "ban", "user": '"007"', "reason": "x"},
+        )
+        for path in ("/act", "/undo?id=" + "0" * 16, "/forget?user=007", "/tokens", "/sign-out"):
+            assert browser.post(path, data=ban | {"key": "é"}).status_code == 403
+            assert (
+                browser.post(path, data=ban | {"key": key}, headers={"Sec-Fetch-Site": "same-site"}).status_code == 403
+            )
+        assert browser.get("/act", params=ban).status_code == 200 and database.everything() == before
+        assert browser.post("/act", data=ban | {"key": key}).status_code == 303
+
+
+def test_every_page_suits_a_phone_a_screen_reader_and_the_dark(service, graph, page, axe):
+    def check(name):
+        page.evaluate(axe)
+        for look, (width, theme) in LOOKS.items():
+            page.set_viewport_size({"width": width, "height": 800})
+            page.emulate_media(color_scheme=theme)
+            found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+            assert [(one["id"], one["nodes"][0]["html"]) for one in found] == [], (name, look)
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, (name, look)
+            if folder := os.environ.get("CONSOLE_PICTURES"):
+                page.screenshot(path=Path(folder, f"{name}-{look}.png"), full_page=True)
+
+    def visit(name, address, status=200, **values):
+        assert page.goto(f"{service.url}/console/{address}?{urlencode(values)}").status == status
+        check(name)
+
+    service.follow()
+    visit("sign-in", "sign-in")
+    sign_in(page, service)
+    expect(page.get_by_role("heading", name="Start by")).to_be_visible()
+    check("fresh")
+    visit("empty-log", "log")
+    graph.load(**world.frames(*world.troubled()))
+    graph.calibrate(world.ANCHORS)
+    graph.vet("member 9", reason="Showed an ID.")
+    service.follow()
+    cases = graph.cases().set_index("kind")["case"]
+    visit("queue", "")
+    visit("case", "case", id=cases["ring"])
+    visit("account", "account", user=world.CHEAT)
+    visit("long-id", "account", user="x" * 300)
+    visit("accounts", "accounts", containing="e")
+    visit("ban", "act", action="ban", case=cases["ring"], whole=1)
+    visit("revert", "act", action="revert", user=json.dumps(world.ANCHORS[0]), since="2025-06-01T00:00")
+    visit("pair", "pair", source="member 3", target=world.CHEAT)
+    visit("changes", "changes", since="2025-06-01")
+    entry = service.ok("POST", "/v1/actions", action="ban", case=cases["ring"], reason="כולם מזויפים")["entry"]
+    visit("log", "log", done=entry["id"])
+    visit("undo", "undo", id=entry["id"])
+    visit("closed", "case", 409, id=cases["ring"])
+    visit("unknown", "account", 404, user="<b>nobody")
+    visit("forget", "forget", user=world.GATE)
+    confirm(page, "Continue…")
+    page.get_by_role("checkbox").check()
+    check("forget-again")
+    click(page, "Forget for good", "button")
+    expect(page.locator("h1")).to_have_text("The account is forgotten")
+    check("forgotten")
+    click(page, "Tokens")
+    page.get_by_label("Whose is it?").fill("night shift")
+    click(page, "Make a token", "button")
+    assert service.ask("GET", "/v1/audit", page.locator("#secret").inner_text()).status_code == 200
+    check("tokens")
+    click(page, "Revoke", "button")
+    expect(page.locator(".badge")).to_contain_text("Revoked")

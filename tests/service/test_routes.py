@@ -260,15 +260,18 @@ def test_alerts_have_a_route_that_forget_clears(service, example):
     assert "eve" not in json.dumps(alerts())
 
 
-def test_every_route_with_data_needs_a_token_and_the_second_one_only_asks(service, example, database):
+def test_every_route_with_data_needs_a_token_and_each_role_does_only_its_part(service, example, database):
+    writer = service.ok("POST", "/v1/tokens", name="app", role="write")["token"]
     before, paths = database.everything(), service.http.get("/openapi.json").json()["paths"]
     routes = [(method.upper(), path, about) for path, methods in paths.items() for method, about in methods.items()]
-    routes += [("GET", f"/console/{page}", {"tags": []}) for page in ("report", "pair", "rings")]
     for method, path, about in routes:
         if path not in ("/healthz", "/readyz"):
             assert {service.http.request(method, path).status_code, service.ask(method, path, "x").status_code} == {401}
             refused = service.ask(method, path, READ_TOKEN).status_code == 403
             assert refused == (about["tags"] not in (["questions"], ["monitoring"])), path
+            if about["tags"] != ["questions"] and path != "/metrics":
+                is_an_edit = path in ("/v1/edits", "/v1/statements", "/v1/ratings", "/v1/events")
+                assert (service.ask(method, path, writer).status_code == 403) != is_an_edit, path
     assert database.everything() == before
     assert TOKEN not in service.log.read_text()
 

@@ -33,6 +33,7 @@ _PANELS = {
         "community": "calibrate standing report rings changes what_if ban unban vet unvet",
         "factions": "factions balance gephi",
     },
+    "Moderation": {"moderating": "cases audit create_token revoke_token tokens"},
     "Recommendations": {"recommending": "train recommend predict similar withdraw reinstate"},
     "Does trust help?": {"evaluate": "evaluate", "inference_quality": "evaluate_trust", "experiment": "experiment"},
 }

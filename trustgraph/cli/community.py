@@ -118,13 +118,13 @@ def unban(users: list[str], reason: Reason = None, by: By = None, as_json: Json 
         show(graph.unban(users, reason=reason, by=by), as_json)
 
 
-def vet(users: list[str], as_json: Json = False) -> None:
+def vet(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
     """Mark accounts that you have verified. Each is established, and has a full say while it is credible."""
     with open_graph() as graph:
-        show(graph.vet(users), as_json)
+        show(graph.vet(users, reason=reason, by=by), as_json)
 
 
-def unvet(users: list[str], as_json: Json = False) -> None:
+def unvet(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
     """End these users' vetting."""
     with open_graph() as graph:
-        show(graph.unvet(users), as_json)
+        show(graph.unvet(users, reason=reason, by=by), as_json)

@@ -6,7 +6,7 @@ import typer
 
 from trustgraph.cli.connection import check_bulk_write, has_graph, open_graph
 from trustgraph.cli.inputs import with_inputs
-from trustgraph.cli.options import By, Force, Sync, Wait
+from trustgraph.cli.options import By, Force, Reason, Sync, Wait
 from trustgraph.cli.output import Json, show
 from trustgraph.client import WAIT_SECONDS, connect
 from trustgraph.operations.load import preview_of_first_load, read_inputs
@@ -76,7 +76,7 @@ def interact(user: str, item: str, time: Time = None, as_json: Json = False) -> 
         show(graph.interact(user, item, time=time), as_json)
 
 
-def forget(user: str, wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
+def forget(user: str, reason: Reason = None, by: By = None, wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
     """Remove all that the graph holds on USER."""
     with open_graph() as graph:
-        show(graph.forget(user, wait=wait), as_json)
+        show(graph.forget(user, reason=reason, by=by, wait=wait), as_json)

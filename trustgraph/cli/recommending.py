@@ -9,7 +9,7 @@ import typer
 
 from trustgraph.cli.connection import has_graph, model_path, open_graph, pairs_from
 from trustgraph.cli.inputs import with_pair_options
-from trustgraph.cli.options import assignments
+from trustgraph.cli.options import By, Reason, assignments
 from trustgraph.cli.output import Json, show
 from trustgraph.cli.terminal import note
 from trustgraph.client import Graph
@@ -124,13 +124,13 @@ def similar(
         show(graph.similar_items(id, n, model=model), as_json)
 
 
-def withdraw(items: list[str], as_json: Json = False) -> None:
+def withdraw(items: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
     """Keep these items off every list. Their ratings and events stay."""
     with open_graph() as graph:
-        show(graph.withdraw(items), as_json)
+        show(graph.withdraw(items, reason=reason, by=by), as_json)
 
 
-def reinstate(items: list[str], as_json: Json = False) -> None:
+def reinstate(items: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
     """Let these withdrawn items be listed again."""
     with open_graph() as graph:
-        show(graph.reinstate(items), as_json)
+        show(graph.reinstate(items, reason=reason, by=by), as_json)

@@ -43,6 +43,10 @@ class LeaseError(TrustGraphError):
     """Another process holds the right to write inferred trust, or took it over."""
 
 
+class ConflictError(TrustGraphError):
+    """Another moderator has acted on the same accounts meanwhile. Nothing was changed."""
+
+
 class ModelError(TrustGraphError):
     """A model can't be fitted, read or asked this."""
 

@@ -2,6 +2,7 @@
 
 import getpass
 from contextlib import suppress
+from dataclasses import dataclass
 
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import NOT_TEXT
@@ -21,3 +22,16 @@ def author(by: str | None) -> str | None:
         with suppress(KeyError, OSError):
             return getpass.getuser()
     return remark("by", by)
+
+
+@dataclass(frozen=True)
+class Signature:
+    """Who acts, why, and with which of the service's tokens."""
+
+    by: str | None = None
+    reason: str | None = None
+    token: str | None = None
+
+
+def signed(by: str | None, reason: str | None, token: str | None = None) -> Signature:
+    return Signature(author(by), remark("reason", reason), token)

@@ -3,7 +3,7 @@
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -12,16 +12,15 @@ import numpy as np
 from trustgraph.core.dates import When
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_id
-from trustgraph.core.remarks import author, remark
+from trustgraph.core.remarks import Signature, signed
 from trustgraph.core.reports import OUTCOMES, LoadReport, PairChanges
 from trustgraph.core.tables.rows import MAX_WEIGHT, RowCounts
 from trustgraph.core.tables.times import one_time
-from trustgraph.operations.community.governing import drop_inferred_at
+from trustgraph.operations.moderation.actions import ROLES, Action, act_in, drop_inferred_at
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.links import make_nodes, write_pairs
-from trustgraph.store.nodes import find_nodes, spelled
+from trustgraph.store.nodes import spelled
 from trustgraph.store.pairs import LINK_KINDS, Pairs
-from trustgraph.store.roles import set_bans, set_role
 from trustgraph.store.state import Store
 
 
@@ -29,7 +28,7 @@ from trustgraph.store.state import Store
 class Edit:
     """`kind` is "statements", "ratings" or "events", where NaN retracts, and an edit with no `time` is stamped.
 
-    Or it is "banned", "vetted" or "withdrawn", said of the `source`, where a `value` of 0 ends that.
+    Or it is a moderator's action on the `source`, such as "ban".
     """
 
     kind: str
@@ -37,8 +36,7 @@ class Edit:
     target: str = ""
     value: float = 1.0
     time: float | None = None
-    by: str | None = None
-    reason: str | None = None
+    signature: Signature = field(default_factory=Signature)
 
 
 def statement(source: Id, target: Id, weight: float, sign: int, time: When, by: str | None) -> Edit:
@@ -63,12 +61,14 @@ def event(user: Id, item: Id, time: When) -> Edit:
     return _dated("events", user, item, 1, time)
 
 
-def role(kind: str, id: Id, holds: bool, by: str | None = None, reason: str | None = None) -> Edit:
-    return Edit(kind, as_id(id), value=float(holds), by=author(by), reason=remark("reason", reason))
+def role(kind: str, id: Id, signature: Signature) -> Edit:
+    return Edit(kind, as_id(id), signature=signature)
 
 
 def _dated(kind: str, source: Id, target: Id, value: float, time: When, by: str | None = None) -> Edit:
-    return Edit(kind, as_id(source), as_id(target), float(value), None if time is None else one_time(time), author(by))
+    return Edit(
+        kind, as_id(source), as_id(target), float(value), None if time is None else one_time(time), signed(by, None)
+    )
 
 
 def _is_number(value: Any) -> bool:
@@ -101,20 +101,23 @@ def write_edits(store: Store, edits: Sequence[Edit]) -> tuple[list[str], Counter
                 outcomes[place] = OUTCOMES[outcome]
         for place, edit in enumerate(named):
             if edit.kind not in LINK_KINDS:
-                outcomes[place] = _write_role(tx, edit)
+                outcomes[place] = _write_role(tx, store, edit)
             elif _is_about_oneself(edit) and not np.isnan(edit.value):
                 new["user"] += make_nodes(tx, "user", [edit.source])[1]
         return outcomes, new
 
     written = store.write(write)
-    bans = {edit.source: edit.value for edit in edits if edit.kind == "banned"}
+    bans = {edit.source: edit.kind == "ban" for edit in edits if edit.kind in ("ban", "unban")}
     drop_inferred_at(store, [user for user, holds in bans.items() if holds])
     return written
 
 
 def _as_stored(tx: Transaction, edits: Sequence[Edit]) -> list[Edit]:
     def kinds(edit: Edit) -> tuple[str, str]:
-        return "item" if edit.kind == "withdrawn" else "user", "user" if edit.kind == "statements" else "item"
+        return "item" if edit.kind in (
+            "withdraw",
+            "reinstate",
+        ) else "user", "user" if edit.kind == "statements" else "item"
 
     named = {(kind, id) for edit in edits for kind, id in zip(kinds(edit), (edit.source, edit.target), strict=True)}
     ids = {kind: [id for its_kind, id in named if its_kind == kind] for kind in ("user", "item")}
@@ -132,7 +135,7 @@ def _turns(edits: list[Edit]) -> list[list[int]]:
     for place, edit in enumerate(edits):
         if edit.kind in LINK_KINDS and not _is_about_oneself(edit):
             seen[pair := (edit.kind, edit.source, edit.target)] += 1
-            turns[seen[pair], edit.kind, edit.by or ""].append(place)
+            turns[seen[pair], edit.kind, edit.signature.by or ""].append(place)
     return [sorted(turns[turn], key=lambda place: edits[place].source) for turn in sorted(turns)]
 
 
@@ -141,11 +144,11 @@ def _pairs(edits: list[Edit]) -> Pairs:
     sources, targets, values, times = np.array([(e.source, e.target, e.value, e.time) for e in edits], object).T
     stamped = np.isnan(times.astype(float))
     columns = sources, targets, values.astype(float), np.where(stamped, stamp, times.astype(float))
-    return Pairs(kind, *columns, overrules=stamped | (kind == "events"), keeps=kind == "events", by=edits[0].by)
+    return Pairs(
+        kind, *columns, overrules=stamped | (kind == "events"), keeps=kind == "events", by=edits[0].signature.by
+    )
 
 
-def _write_role(tx: Transaction, edit: Edit) -> str:
-    nodes, holds = find_nodes(tx, "item" if edit.kind == "withdrawn" else "user", [edit.source]), bool(edit.value)
-    is_ban = edit.kind == "banned"
-    news = set_bans(tx, nodes, holds, edit.by, edit.reason) if is_ban else set_role(tx, edit.kind, nodes, holds)
-    return "unchanged" if not news else "added" if holds else "removed"
+def _write_role(tx: Transaction, store: Store, edit: Edit) -> str:
+    entry = act_in(tx, store, Action(edit.kind, [edit.source], edit.signature))
+    return "unchanged" if not (entry.users or entry.items) else "added" if ROLES[edit.kind][1] else "removed"

@@ -7,9 +7,11 @@ from functools import partial
 
 from trustgraph.core.errors import ModelError, QueryError, UnknownIdError
 from trustgraph.core.ids import NOT_TEXT, Id, as_id, as_text
+from trustgraph.core.remarks import Signature
 from trustgraph.core.reports import ForgetReport
 from trustgraph.inference.methods import BATCH_EDGES
 from trustgraph.operations.model_file import forget_in_model
+from trustgraph.store import audit
 from trustgraph.store.forgotten import note_forgotten
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
@@ -20,7 +22,7 @@ from trustgraph.store.traces import removal_from_a_user
 _REFUSALS = 20
 
 
-def forget(store: Store, user: Id, wait: float) -> ForgetReport:
+def forget(store: Store, user: Id, signature: Signature, wait: float) -> ForgetReport:
     """From the graph and then from its model, which may still hold a user whom the graph has lost.
 
     It also takes an id that we would refuse to store, as Cypher may have stored it.
@@ -30,7 +32,7 @@ def forget(store: Store, user: Id, wait: float) -> ForgetReport:
         as_id(user)  # Neo4j can't be sent this, let alone hold it.
     [user] = store.read(partial(spelled, kind="user", ids=[user]))
     try:
-        report = _forget_in_graph(store, user, wait)
+        report = _forget_in_graph(store, user, signature, wait)
     except UnknownIdError:
         if not (model := forget_in_model(store, user)):
             raise
@@ -41,7 +43,7 @@ def forget(store: Store, user: Id, wait: float) -> ForgetReport:
         return replace(report, remains=[f"the model, as {str(error).rstrip('.')}", *report.remains])
 
 
-def _forget_in_graph(store: Store, user: str, wait: float) -> ForgetReport:
+def _forget_in_graph(store: Store, user: str, signature: Signature, wait: float) -> ForgetReport:
     """It takes the lease, or a round under way could write the user's edges and bookkeeping again."""
     store.read(lambda tx: find_users(tx, [user]))
 
@@ -56,9 +58,11 @@ def _forget_in_graph(store: Store, user: str, wait: float) -> ForgetReport:
             return some, None
         # The node goes with its last edges, so that no edit lands in between.
         node = tx.one("forget_user", None, {"ours": removal_from_a_user("user")}, user=stored, owned=owned)
-        if not node or node["deleted"]:
-            return some, True
-        return some, False if node["foreign"] else None
+        if node and not (node["deleted"] or node["foreign"]):
+            return some, None
+        audit.note(tx, audit.Entry("forget", **vars(signature), users=[user]))
+        audit.forget_in_log(tx, user)
+        return some, not node or node["deleted"]
 
     removed: Counter[str] = Counter()
     deleted, refusals = None, 0
@@ -89,7 +93,8 @@ def _remains(store: Store, deleted: bool) -> list[str]:
     return [
         *places,
         *["a keyed digest of their id, with the time and any ban, by which replays are refused"] * (not store.attached),
-        "their id, wherever you gave it as the author or in the reason of an edit about others",
+        "their id, wherever you gave it as the author or in the reason of an edit or a ban in others' histories",
+        "digests of pairs of ids, by which decided cases are known",
         "what items' factors in a model learned from their ratings, until the next `train`",
         "traces in Neo4j's freed records, index files and transaction log "
         "(a new `trustgraph server backup` leaves them out, and restoring it clears them)",

@@ -1,4 +1,4 @@
-"""What is stored of recommendations: lists as RECOMMENDED edges, and which items are withdrawn."""
+"""Lists, stored as RECOMMENDED edges."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -8,20 +8,12 @@ import numpy as np
 import pandas as pd
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.findings import WithdrawalReport
-from trustgraph.core.ids import Id, Ids, as_ids
+from trustgraph.core.ids import Id, as_ids
 from trustgraph.core.progress import task
 from trustgraph.inference.methods import batches
 from trustgraph.store.gateway import in_halves
 from trustgraph.store.inferred import replace_recommended
-from trustgraph.store.roles import set_role
 from trustgraph.store.state import Store, set_state
-
-
-def set_withdrawn(store: Store, items: Ids, withdrawn: bool) -> WithdrawalReport:
-    ids = as_ids(items)
-    news = store.write_to("item", ids, lambda tx, nodes: set_role(tx, "withdrawn", nodes, withdrawn))
-    return WithdrawalReport(withdrawn, news)
 
 
 def write_recommendations(store: Store, table: pd.DataFrame, users: Id | Iterable[Any] | None) -> int:

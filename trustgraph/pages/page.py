@@ -1,6 +1,5 @@
 """Pages of text, tables and plots."""
 
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -126,16 +125,5 @@ def _html(part: Any) -> str:
     if isinstance(part, Folded):
         return f"<details><summary>{_text(part.summary)}</summary>{_html(part.table)}</details>"
     rows = ["".join(f"<th>{_text(name)}</th>" for name in part)]
-    rows += [
-        "".join(f"<td>{_cell(name, value)}</td>" for name, value in zip(part, row, strict=True))
-        for row in part.itertuples(index=False)
-    ]
+    rows += ["".join(f"<td>{_text(words.cell(value))}</td>" for value in row) for row in part.itertuples(index=False)]
     return f"<div class=wide><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table></div>"
-
-
-def _cell(column: str, value: Any) -> str:
-    """Users carry their exact ids, of which the console makes links."""
-    if column not in ("user", "entries"):
-        return _text(words.cell(value))
-    users = value if isinstance(value, list) else [value]
-    return ", ".join(f'<span data-user="{escape(json.dumps(user))}">{_text(user)}</span>' for user in users)

@@ -33,7 +33,7 @@ def visible(text: str) -> str:
 
 def labels(ids: Iterable[str]) -> list[str]:
     """Labels that fit a column. Long ids lose their middle, and get a number if they would then look alike."""
-    short = [_shortened(visible(id)) for id in ids]
+    short = [shortened(visible(id)) for id in ids]
     totals = Counter(short)
     seen: Counter[str] = Counter()
     numbered = []
@@ -43,11 +43,11 @@ def labels(ids: Iterable[str]) -> list[str]:
     return numbered
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str, most: int = LABEL_CELLS) -> str:
     cells = [2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text]
-    if sum(cells) <= LABEL_CELLS:
+    if sum(cells) <= most:
         return text
-    head, tail = (sum(used < LABEL_CELLS / 2 for used in accumulate(side)) for side in (cells, cells[::-1]))
+    head, tail = (sum(used < most / 2 for used in accumulate(side)) for side in (cells, cells[::-1]))
     return f"{text[:head]}…{text[-tail:]}"
 
 

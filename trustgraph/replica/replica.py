@@ -52,12 +52,13 @@ class _Layers:
 class Replica:
     """It never changes, and threads may share it. Users and items are node numbers here, so a new one moves nobody.
 
-    `faults` are those of the statements. `judged` is the serial number of the last change that can move a verdict.
+    `faults` are those of the statements. `judged` is the serial number of the last change that can move a verdict,
+    and `rated` that of the last change of ratings or events.
     """
 
     def __init__(self, whole: Whole, roles: Roles, faults: Faults) -> None:
         self.roles, self.faults, self.has_lists = roles, faults, "ratings" in whole.weights
-        self.serial = self.judged = next(_serials)
+        self.serial = self.judged = self.rated = next(_serials)
         rows: dict[str, Mapping[int, tuple[int, Links]]] = {kind: {} for kind in (*whole.weights, *whole.notes)}
         self._layers = _Layers(self.serial, whole, rows, {"user": {}, "item": {}})
         # Each change, with the serial number of the replica that it was applied to.
@@ -77,6 +78,7 @@ class Replica:
         other._changes = (*self._changes[-_REMEMBERED_CHANGES:], (self.serial, touched))
         has_new_users = len(other._layers.newcomers["user"]) > len(layers.newcomers["user"])
         other.judged = serial if len(touched.statements) or touched.roles or has_new_users else self.judged
+        other.rated = serial if len(touched.ratings) else self.rated
         vars(other).pop("whole", None)
         faults = Faults()
         for sign in reading.rows.keys() & SIGNS:

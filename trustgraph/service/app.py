@@ -19,14 +19,15 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.threads import one_blas_thread
 from trustgraph.operations.connection import open_connection
 from trustgraph.operations.live.graph import FORGET_WAIT_SECONDS, LiveGraph
-from trustgraph.service import console, edits, moderation, questions
+from trustgraph.service import cases, edits, moderation, questions
+from trustgraph.service.access import Access
 from trustgraph.service.connections import KEEP_ALIVE_SECONDS, BoundedConnection
+from trustgraph.service.console import forms, pages, sessions
 from trustgraph.service.desk import Desk, ReadyDesk
 from trustgraph.service.errors import handle_errors
 from trustgraph.service.gate import OPEN_PATHS, Gate
 from trustgraph.service.metrics import Metrics
 from trustgraph.service.shapes import Health, failures
-from trustgraph.service.tokens import Tokens
 from trustgraph.store.state import Store
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ async def metrics(request: Request) -> Response:
     return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
-def make_app(desk: Desk, tokens: Tokens) -> FastAPI:
+def make_app(desk: Desk, access: Access) -> FastAPI:
     # The pages of interactive docs would load their scripts from elsewhere.
     app = FastAPI(
         title="trustgraph",
@@ -70,12 +71,12 @@ def make_app(desk: Desk, tokens: Tokens) -> FastAPI:
         responses=failures(400, 413, 431, 500, 503),  # Any request can get these, before or beside its route.
         telemetry=_NO_TRACES,
     )
-    app.state.desk, app.state.metrics = desk, Metrics(desk.live)
-    for router in (questions.router, edits.router, moderation.router):
+    app.state.desk, app.state.access, app.state.metrics = desk, access, Metrics(desk.live)
+    for router in (questions.router, edits.router, moderation.router, cases.router):
         app.include_router(router, responses=failures(401, 422))
-    app.include_router(probes)
-    app.include_router(console.router)
-    app.add_middleware(Gate, tokens=tokens, metrics=app.state.metrics)
+    for router in (probes, sessions.router, pages.router, forms.router):
+        app.include_router(router)
+    app.add_middleware(Gate, access=access, metrics=app.state.metrics)
     handle_errors(app)
 
     # FastAPI keeps this description, and can't know what the gate does.
@@ -89,12 +90,13 @@ def make_app(desk: Desk, tokens: Tokens) -> FastAPI:
 
 def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None:
     with _listener(host, port) as listener, closing(open_connection(None, None, None, None, False).gateway) as gateway:
-        tokens, live = Tokens.of(Store.open(gateway)), LiveGraph(gateway, model_file, watching)
+        live = LiveGraph(gateway, model_file, watching)
+        access = Access(Store.open(gateway), live)
         # Requests run side by side, so BLAS's own threads would only spin.
         with closing(live), closing(Desk(live)) as desk, one_blas_thread():
             # No access log, as queries hold ids, and no warnings, with which a stranger could fill the log.
             options = uvicorn.Config(
-                make_app(desk, tokens),
+                make_app(desk, access),
                 log_level="error",
                 access_log=False,
                 http=BoundedConnection,

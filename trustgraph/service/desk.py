@@ -7,11 +7,11 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 
+from trustgraph.core.remarks import Signature
 from trustgraph.core.threads import thread_count
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.live.graph import LiveGraph
 from trustgraph.operations.live.view import View
-from trustgraph.service.tokens import FULL
 
 Result = TypeVar("Result")
 EDIT_SECONDS, MANY_EDITS_SECONDS = 30, 120
@@ -39,9 +39,14 @@ class Desk:
         """For work that reads the whole graph. It takes the snapshot when its turn comes, so a queue holds none."""
         return await asyncio.wrap_future(self._slow.submit(lambda: work(self.live.snapshot())))
 
-    async def about(self, users: list[str], work: Callable[[Snapshot], Result]) -> Result:
-        """For work on some users' inferred trust, which is quick unless a recent edit names one of them."""
-        return await (self.slow(work) if (view := self.view).lacks_news_of(users) else self.quick(work, view.settled))
+    async def about(self, users: list[str], work: Callable[[Snapshot], Result], heavy: bool = False) -> Result:
+        """For work on some users. It goes by the settled snapshot, unless a recent edit names one of them.
+
+        `heavy` work stays off the threads that answer page views.
+        """
+        if (view := self.view).lacks_news_of(users):
+            return await self.slow(work)
+        return await asyncio.wrap_future((self._slow if heavy else self._quick).submit(work, view.settled))
 
     async def write(self, work: Callable[..., Result], *arguments: Any, many: bool = False) -> Result:
         try:
@@ -52,9 +57,9 @@ class Desk:
     async def in_neo4j(self, work: Callable[..., Result], *arguments: Any) -> Result:
         return await self._in_neo4j(self._writers, work, *arguments)
 
-    async def forget(self, user: Any) -> Any:
+    async def forget(self, user: Any, signature: Signature) -> Any:
         """It waits for the lease, and other edits shouldn't."""
-        return await self._in_neo4j(self._forgets, self.live.forget, user)
+        return await self._in_neo4j(self._forgets, self.live.forget, user, signature)
 
     async def _in_neo4j(self, pool: ThreadPoolExecutor, work: Callable[..., Result], *arguments: Any) -> Result:
         """Waits only while Neo4j answers. Work that hasn't begun by then is dropped."""
@@ -79,16 +84,6 @@ async def _ready_desk(request: Request) -> Desk:
     if not desk.live.ready:
         raise HTTPException(503, "The service is still reading the graph; try again.")
     return desk
-
-
-def is_discreet(request: Request) -> bool:
-    """Whether this caller mustn't learn who objects."""
-    return bool(request.scope["role"] != FULL)
-
-
-async def require_full_token(request: Request) -> None:
-    if is_discreet(request):
-        raise HTTPException(403, "The read-only token can't edit, or see who objects.")
 
 
 ReadyDesk = Annotated[Desk, Depends(_ready_desk)]

@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from trustgraph.core.errors import InputError, LeaseError, ModelError, ServerError, TrustGraphError, UnknownIdError
+from trustgraph.service.console.rendering import ROOT, failed
 
 CODES = {
     400: "bad_request",
@@ -32,21 +33,31 @@ def failure(status: int, message: str, headers: Mapping[str, str] | None = None)
     return Response(json.dumps(body), status, {**_HEADERS.get(status, {}), **(headers or {})}, "application/json")
 
 
+def _answer(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    return (
+        failed(request, status, message)
+        if request.scope["path"].startswith(ROOT)
+        else failure(status, message, headers)
+    )
+
+
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(TrustGraphError)
     async def ours(request: Request, error: TrustGraphError) -> Response:
-        return failure(next((status for kind, status in _STATUSES if isinstance(error, kind)), 409), str(error))
+        return _answer(
+            request, next((status for kind, status in _STATUSES if isinstance(error, kind)), 409), str(error)
+        )
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
         place, problem = ".".join(str(part)[:80] for part in first["loc"][:3]), first["msg"]
-        return failure(422, f"{place}: {problem.removeprefix('Value error, ').rstrip('.')}.")
+        return _answer(request, 422, f"{place}: {problem.removeprefix('Value error, ').rstrip('.')}.")
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
-        return failure(error.status_code, error.detail, error.headers)
+        return _answer(request, error.status_code, error.detail, error.headers)
 
     @app.exception_handler(Exception)
     async def unforeseen(request: Request, error: Exception) -> Response:
-        return failure(500, "The service failed; its log says why.")
+        return _answer(request, 500, "The service failed; its log says why.")

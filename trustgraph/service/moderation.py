@@ -1,16 +1,18 @@
-"""Routes for those who run the community. They name objectors, so they need the full token."""
+"""Routes for those who run the community. They name objectors, so they need the role moderate."""
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Query
 
 from trustgraph.core.plain import plain
+from trustgraph.operations.live.view import View
 from trustgraph.service import shapes
-from trustgraph.service.desk import ReadyDesk, require_full_token
+from trustgraph.service.access import requires
+from trustgraph.service.desk import ReadyDesk
 from trustgraph.service.questions import assessments
 from trustgraph.service.shapes import MAX_TARGETS, Text, failures
 
-router = APIRouter(tags=["moderation"], dependencies=[Depends(require_full_token)], responses=failures(403))
+router = APIRouter(tags=["moderation"], dependencies=requires("moderate"), responses=failures(403))
 Limit = Annotated[int, Query(ge=1, le=MAX_TARGETS)]
 RingCount = Annotated[int, Query(ge=1, le=50)]
 
@@ -18,13 +20,14 @@ RingCount = Annotated[int, Query(ge=1, le=50)]
 @router.get("/v1/users", response_model=shapes.Users)
 async def find_users(containing: Text, desk: ReadyDesk, limit: Limit = 20) -> Any:
     """Ids that contain a text, in any letter case. An exact match comes first, and then the shortest."""
+    return {"results": (await desk.quick(matching_users, desk.view, containing))[:limit]}
 
-    def found() -> list[str]:
-        wanted = containing.casefold()
-        ids = [id for id in desk.view.users.index if wanted in id.casefold()]
-        return sorted(ids, key=lambda id: (id != containing, len(id)))[:limit]
 
-    return {"results": await desk.quick(found)}
+def matching_users(view: View, containing: str) -> list[str]:
+    wanted = containing.casefold()
+    return sorted(
+        (id for id in view.users.index if wanted in id.casefold()), key=lambda id: (id != containing, len(id))
+    )
 
 
 @router.get("/v1/report", response_model=shapes.Report, responses=failures(404))

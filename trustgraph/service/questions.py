@@ -1,4 +1,4 @@
-"""Routes for a page view. Either token may use them."""
+"""Routes for a page view. Any token may use them."""
 
 import asyncio
 from functools import partial
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from fastapi import APIRouter, HTTPException, Query, Request
 
+from trustgraph.core.answers import Answer
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id, as_ids
 from trustgraph.core.plain import plain
@@ -15,7 +16,8 @@ from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.live.view import View
 from trustgraph.operations.serving import Current, listed, reasons_for, similar_items
 from trustgraph.service import shapes
-from trustgraph.service.desk import ReadyDesk, is_discreet
+from trustgraph.service.access import is_discreet
+from trustgraph.service.desk import ReadyDesk
 from trustgraph.service.shapes import Text, failures
 
 router = APIRouter(tags=["questions"])
@@ -31,19 +33,13 @@ async def assess(asked: shapes.AssessRequest, desk: ReadyDesk, request: Request)
 
 def assessments(view: View, source: str | None, targets: list[str], discreet: bool) -> list[dict[str, Any]]:
     answers = view.answers([source] * len(targets), targets, discreet)
-    return [
-        vars(answer)
-        | {
-            "target": target,
-            "chance": None if np.isnan(answer.chance) else answer.chance,
-            "evidence": {
-                "ground": answer.ground,
-                "vouchers": vars(answer.vouchers),
-                "objectors": answer.objectors and vars(answer.objectors),
-            },
-        }
-        for target, answer in zip(targets, answers, strict=True)
-    ]
+    return [assessment(target, answer) for target, answer in zip(targets, answers, strict=True)]
+
+
+def assessment(target: str, answer: Answer) -> dict[str, Any]:
+    sides = {"vouchers": vars(answer.vouchers), "objectors": answer.objectors and vars(answer.objectors)}
+    chance = None if np.isnan(answer.chance) else answer.chance
+    return vars(answer) | {"target": target, "chance": chance, "evidence": {"ground": answer.ground} | sides}
 
 
 @router.get("/v1/explain", response_model=shapes.Why, responses=failures(404))

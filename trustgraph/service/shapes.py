@@ -17,6 +17,7 @@ Id = Annotated[
     AfterValidator(as_id),
 ]
 Ids = Annotated[list[Id], Field(max_length=MAX_TARGETS)]
+Offset = Annotated[int, Field(ge=0, lt=2**30)]
 Verdict = Literal["trust", "caution", "avoid", "unknown"]
 Chance = Annotated[float | None, Field(description="Of the next statement being trust; null until `calibrate`.")]
 
@@ -54,7 +55,7 @@ class Side(BaseModel):
     """The witnesses on one side who have any say: how many, their say in all, and the weightiest three."""
 
     count: int
-    say: Annotated[float | None, Field(description="Null for the read-only token.")]
+    say: Annotated[float | None, Field(description="Null unless the token may moderate.")]
     witnesses: list[str]
 
 
@@ -63,7 +64,7 @@ class Evidence(BaseModel):
 
     ground: Ground
     vouchers: Side
-    objectors: Annotated[Side | None, Field(description="Null for the read-only token.")]
+    objectors: Annotated[Side | None, Field(description="Null unless the token may moderate.")]
 
 
 class Assessment(BaseModel):
@@ -90,7 +91,7 @@ class Chain(BaseModel):
 
 
 class Why(Assessment):
-    """For the read-only token, paths ignore distrust, and all that would show an objector is null."""
+    """Unless the token may moderate, paths ignore distrust, and all that would show an objector is null."""
 
     source: str
     status: str | None

@@ -9,10 +9,11 @@ from trustgraph.core.remarks import MAX_REMARK_LENGTH
 from trustgraph.core.tables.rows import MAX_WEIGHT
 from trustgraph.operations import edits
 from trustgraph.operations.edits import Edit
+from trustgraph.operations.moderation.tokens import Token
+from trustgraph.service.access import SERVICE, signature
 from trustgraph.service.shapes import Asked, Id
 
 MAX_EDITS = 1000
-SERVICE = "service"
 # Neo4j can index no longer one.
 _LONGEST_STORED_ID = 8192
 
@@ -22,12 +23,12 @@ Time = Annotated[
     Field(description="ISO 8601 or Unix seconds; by default now. With one, the edit yields to a newer stored one."),
 ]
 Remark = Annotated[StrictStr, Field(max_length=MAX_REMARK_LENGTH)] | None
-By = Annotated[Remark, Field(description=f'Who makes the edit, for the history; by default "{SERVICE}".')]
+By = Annotated[Remark, Field(description=f'Who acts; by default the name of the token, or "{SERVICE}".')]
 
 
 class Edited(Asked):
     @abstractmethod
-    def edit(self) -> Edit: ...
+    def edit(self, token: Token) -> Edit: ...
 
 
 class Statement(Edited):
@@ -39,9 +40,11 @@ class Statement(Edited):
     time: Time = None
     by: By = None
 
-    def edit(self) -> Edit:
+    def edit(self, token: Token) -> Edit:
         sign = -1 if self.weight < 0 else 1
-        return edits.statement(self.source, self.target, abs(self.weight), sign, self.time, self.by or SERVICE)
+        return edits.statement(
+            self.source, self.target, abs(self.weight), sign, self.time, signature(token, self.by).by
+        )
 
 
 class Rating(Edited):
@@ -50,7 +53,7 @@ class Rating(Edited):
     rating: Annotated[float, Field(strict=True, ge=-1e12, le=1e12)]
     time: Time = None
 
-    def edit(self) -> Edit:
+    def edit(self, token: Token) -> Edit:
         return edits.rating(self.user, self.item, self.rating, self.time)
 
 
@@ -59,21 +62,21 @@ class Event(Edited):
     item: Id
     time: Time = None
 
-    def edit(self) -> Edit:
+    def edit(self, token: Token) -> Edit:
         return edits.event(self.user, self.item, self.time)
 
 
-class Item(Asked):
+class Signed(Asked):
+    reason: Remark = None
+    by: By = None
+
+
+class Item(Signed):
     item: Id
 
 
-class Account(Asked):
+class Account(Signed):
     user: Id
-
-
-class Banned(Account):
-    reason: Remark = None
-    by: By = None
 
 
 class Stating(Statement):
@@ -91,38 +94,27 @@ class Interaction(Event):
 class Unrating(Event):
     kind: Literal["unrate"]
 
-    def edit(self) -> Edit:
+    def edit(self, token: Token) -> Edit:
         return edits.no_rating(self.user, self.item, self.time)
 
 
-class Ban(Banned, Edited):
-    kind: Literal["ban", "unban"]
+class OnAccount(Account, Edited):
+    kind: Literal["ban", "unban", "vet", "unvet"]
 
-    def edit(self) -> Edit:
-        return edits.role("banned", self.user, self.kind == "ban", self.by or SERVICE, self.reason)
-
-
-class Vetting(Account, Edited):
-    kind: Literal["vet", "unvet"]
-
-    def edit(self) -> Edit:
-        return edits.role("vetted", self.user, self.kind == "vet")
+    def edit(self, token: Token) -> Edit:
+        return edits.role(self.kind, self.user, signature(token, self.by, self.reason))
 
 
 class Withdrawal(Item, Edited):
     kind: Literal["withdraw", "reinstate"]
 
-    def edit(self) -> Edit:
-        return edits.role("withdrawn", self.item, self.kind == "withdraw")
+    def edit(self, token: Token) -> Edit:
+        return edits.role(self.kind, self.item, signature(token, self.by, self.reason))
 
 
 class Edits(Asked):
     edits: Annotated[
-        list[
-            Annotated[
-                Stating | Rated | Unrating | Interaction | Ban | Vetting | Withdrawal, Field(discriminator="kind")
-            ]
-        ],
+        list[Annotated[Stating | Rated | Unrating | Interaction | OnAccount | Withdrawal, Field(discriminator="kind")]],
         Field(max_length=MAX_EDITS),
     ]
 
@@ -141,7 +133,7 @@ class AllStored(BaseModel):
     results: list[Stored]
 
 
-class Revert(Banned):
+class Revert(Account):
     since: Annotated[When, Field(description="Undo the edits whose own time is this or later.")] = None
     arrived_since: Annotated[When, Field(description="Undo those that came since, whatever time they claim.")] = None
     dry_run: StrictBool = False
@@ -179,7 +171,7 @@ class History(BaseModel):
     results: list[Version]
 
 
-class AnyAccount(Asked):
+class AnyAccount(Signed):
     """Its id may be one that other routes refuse, as Cypher can store any."""
 
     user: Annotated[StrictStr, Field(max_length=_LONGEST_STORED_ID)] | StrictInt

@@ -34,6 +34,7 @@ class Version:
     until: float | None = None
     noted: float = 0.0
     reverted: bool = False
+    reverted_at: float | None = None
     number: int | None = field(default=None, compare=False)
 
     def changed(self, **changes: Any) -> "Version":

@@ -11,7 +11,7 @@ _ON_USERS = (
 )
 _ON_RELATIONSHIPS = ("arrived", "by", "early_times", "counts_from")
 _LABELS = ("Anchor", "Banned", "Vetted", "Withdrawn", "Changed")
-_NODES = ("Change", "Forgotten")
+_NODES = ("Change", "Forgotten", "Action", "Token")
 # The names of our constraints and indexes.
 _SCHEMA = "trustgraph_(state|forgotten|(user|item)_(id|[0-9a-f]{8}))"
 

@@ -52,6 +52,7 @@ WITH source, seen, CASE WHEN $top_k = 0 THEN strangers ELSE reduce(tried = null,
   )][0] END
 ).admitted END AS admitted
 
-// What every method hands on.
-WITH source, seen, [stranger IN admitted | [stranger[0], stranger[1], stranger[3]]] AS candidates,
-     [stranger IN admitted | [stranger[0], stranger[2]]] AS objections
+// What every method hands on. Aggregating lets go of the flow, whose memory each row of a later sort would be charged.
+WITH source, head(collect(seen)) AS seen,
+     head(collect([stranger IN admitted | [stranger[0], stranger[1], stranger[3]]])) AS candidates,
+     head(collect([stranger IN admitted | [stranger[0], stranger[2]]])) AS objections

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from trustgraph.cases.sentences import Sentence, User, listed
 from trustgraph.core.dates import DAY, to_datetimes
 from trustgraph.core.findings import UserReport
-from trustgraph.core.reports import some_names
 from trustgraph.inference.graph import SIGNS
 from trustgraph.pages.findings import report_page
 from trustgraph.verdicts.judge import Judge
@@ -17,8 +17,9 @@ _DAYS = 7
 
 
 def user_report(
-    judge: Judge, ids: np.ndarray, user: int, as_of: float | None, judge_at: Callable[[float], Judge]
+    judge: Judge, ids: np.ndarray, user: int, as_of: float | None, judge_at: Callable[[float], Judge] | None
 ) -> UserReport:
+    """Each moment of the history costs a whole graph, and without `judge_at` there are none."""
     community, graph, alone = judge.community, judge.graph, np.array([user])
     about, counts, tables, said = community.testimony.about(alone)[0], judge.rule(alone).hearing.counts, [], []
     witness, trusts = community.testimony.speaker[about], community.testimony.trusts(about)
@@ -31,9 +32,9 @@ def user_report(
         columns = {"user": ids[speakers], "say": say, "weight": side.data[cells], "time": to_datetimes(said[-1])}
         order = np.lexsort((-community.standing[speakers], -say))
         tables.append(pd.DataFrame(columns).iloc[order].reset_index(drop=True))
-    rows = []
-    for time in _moments(np.concatenate(said), np.nanmax(community.testimony.time, initial=-np.inf)):
-        ruling = (past := judge_at(time)).rule(alone)
+    rows, moments = [], _moments(np.concatenate(said), np.nanmax(community.testimony.time, initial=-np.inf))
+    for time, past in zip(moments, map(judge_at, moments), strict=True) if judge_at else ():
+        ruling = past.rule(alone)
         sizes = (int((~(times > time)).sum()) for times in said)
         rows.append((time, past.community.standing[user], ruling.verdict[0], ruling.chance[0], *sizes))
     history = pd.DataFrame(rows, columns=["time", "standing", "verdict", "chance", "vouchers", "objectors"])
@@ -51,7 +52,7 @@ def user_report(
         banned=user in graph.banned,
         vetted=user in graph.vetted,
         established=bool(community.established[user]),
-        why_established=_why_established(judge, ids, user, witness[trusts]),
+        why_established="".join(why_established(judge, ids, user)),
         credibility=float(community.credibility[user]),
         say=float(community.say[user]),
         as_of=None if as_of is None else to_datetimes(np.array([as_of]))[0],
@@ -62,19 +63,25 @@ def user_report(
     )
 
 
-def _why_established(judge: Judge, ids: np.ndarray, user: int, trusters: np.ndarray) -> str:
-    community, name = judge.community, ids[user]
+def why_established(judge: Judge, ids: np.ndarray, user: int) -> Sentence:
+    community, testimony, name = judge.community, judge.community.testimony, User(ids[user])
     if user in judge.graph.banned:
-        return f"{name} is banned, and so is not established."
+        return name, " is banned, and so is not established."
     if community.is_anchor[user] or community.is_vetted[user]:
-        return f"{name} is established, as {'an anchor' if community.is_anchor[user] else 'a vetted account'}."
+        return name, f" is established, as {'an anchor' if community.is_anchor[user] else 'a vetted account'}."
+    about = testimony.about(np.array([user]))[0]
+    trusters = testimony.speaker[about[testimony.trusts(about)]]
     counting = trusters[(community.established & (community.votes > 0))[trusters]]
-    who = some_names(ids[counting[np.argsort(-community.standing[counting], kind="stable")]].tolist())
+    who = listed(ids[counting[np.argsort(-community.standing[counting], kind="stable")]])
     if community.established[user]:
-        return f"{name} is established by the trust of {who}."
-    has = f"only that of {who}" if who else "none"
+        return name, " is established by the trust of ", *who, "."
+    has = (" has only that of ", *who) if who else (" has none",)
     return (
-        f"{name} is not established: that takes the trust of two established, credible accounts, and {name} has {has}."
+        name,
+        " is not established: that takes the trust of two established, credible accounts, and ",
+        name,
+        *has,
+        ".",
     )
 
 

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import TypeVar
 from trustgraph.core.errors import ServerError, TrustGraphError, UnknownIdError
 from trustgraph.core.ids import Id, as_text
 from trustgraph.core.logs import without_ids
+from trustgraph.core.remarks import Signature
 from trustgraph.core.reports import ForgetReport
 from trustgraph.operations import forget
 from trustgraph.operations.community.alerts import Lookout
@@ -19,13 +20,16 @@ from trustgraph.operations.community.memory import Memory
 from trustgraph.operations.community.publishing import Publisher
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.edits import Edit, write_edits
+from trustgraph.operations.live.cases import Cases
 from trustgraph.operations.live.lists import Lists
 from trustgraph.operations.live.pulse import Pulse
 from trustgraph.operations.live.view import View
 from trustgraph.operations.model_file import model_path
+from trustgraph.operations.moderation.actions import OPPOSITES, ROLES, Action, act, undo
 from trustgraph.operations.refresh.pipeline import Pipeline
 from trustgraph.operations.refresh.watch import INTERVAL_SECONDS, watch
 from trustgraph.replica.follower import Doubt, Followed, Follower
+from trustgraph.store.audit import Entry
 from trustgraph.store.gateway import Gateway
 from trustgraph.store.state import Store
 
@@ -52,6 +56,7 @@ class LiveGraph:
         self._follower, self._pulse, self._lookout = Follower(gateway), Pulse(gateway), Lookout()
         self._memory, self._pipeline = Memory(self._follower), Pipeline(self._follower)
         self._publisher = Publisher(self._pipeline, self._memory)
+        self.cases = Cases(self._follower, self._memory)
         self.view: View | None = None
         self.lists = Lists(self._follower, model_file or model_path(Store.open(gateway)))
         self.alerts: list[tuple[datetime, str]] = []
@@ -72,6 +77,7 @@ class LiveGraph:
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0) * self.reachable)
         self._pulse.stop()
+        self.cases.close()
 
     @property
     def reachable(self) -> bool:
@@ -98,34 +104,43 @@ class LiveGraph:
 
     def edit(self, edits: Sequence[Edit]) -> list[str]:
         """It returns once Neo4j has the edits, and the next answer reflects them."""
-        kinds = {edit.kind for edit in edits}
-        users, rates = [edit.source for edit in edits], bool(kinds & {"ratings", "events"})
-        outcomes = self.written(lambda store: write_edits(store, edits)[0], users, rates)
-        if any(edit.kind == "vetted" or (edit.kind == "banned" and not edit.value) for edit in edits):
-            self._settle(self._follower.current(despite=Doubt.MISSED))  # These users have no last known say.
-        if self.lists.now and kinds & {"banned", "vetted", "withdrawn"}:
-            self.lists.take_in(self._follower.current(True, Doubt.MISSED).replica)
-        return outcomes
+        kinds, users = {edit.kind for edit in edits}, [edit.source for edit in edits]
+        return self.written(lambda store: write_edits(store, edits)[0], users, kinds)
 
-    def written(self, write: Callable[[Store], Result], users: list[str], rates: bool = False) -> Result:
-        result = write(self.store)
-        if not self._amend(now := self._follower.current(rates and bool(self.lists.now), Doubt.MISSED)):
+    def act(self, action: Action) -> Entry:
+        users = list(action.ids) if action.kind == "user" else []
+        return self.written(lambda store: act(store, action)[0], users, {action.name})
+
+    def undo(self, id: str, signature: Signature) -> Entry:
+        entry, undone = undo(self.store, id, signature)
+        return self.written(lambda _: entry, list(undone.users), {OPPOSITES.get(undone.action, "")})
+
+    def written(self, write: Callable[[Store], Result], users: list[str], kinds: Set[str] = frozenset()) -> Result:
+        """`kinds` are those of the edits, or the names of the actions."""
+        result, rates = write(self.store), bool(self.lists.now and kinds & {"ratings", "events"})
+        # After these three, users have no last known say.
+        if not self._amend(now := self._follower.current(rates, Doubt.MISSED)) or kinds & {"vet", "unvet", "unban"}:
             self._settle(now)
         self.lists.expect(users, now.replica)
+        if self.lists.now and kinds & ROLES.keys():
+            self.lists.take_in(self._follower.current(True, Doubt.MISSED).replica)
         return result
 
-    def forget(self, user: Id) -> ForgetReport:
+    def forget(self, user: Id, signature: Signature) -> ForgetReport:
         """It returns once answers hold nothing of the user."""
         try:
-            report = forget.forget(Store.open(self._follower.gateway), user, FORGET_WAIT_SECONDS)
+            report = forget.forget(Store.open(self._follower.gateway), user, signature, FORGET_WAIT_SECONDS)
         except UnknownIdError:
             if self.view and as_text(user) in self.view.users.index:  # Somebody else has just forgotten them.
                 self._settle_all(self._follower.current)
+                self.cases.drop()
             raise
         try:
             self._settle_all(self._follower.current)
         except ServerError:
             return replace(report, remains=["this service's memory, until its next scan", *report.remains])
+        finally:
+            self.cases.drop()
         return report
 
     def _amend(self, now: Followed) -> bool:
@@ -163,6 +178,7 @@ class LiveGraph:
     def _keep_settling(self) -> None:
         self._settle_all(self._follower.keep_up)
         self.store.trim_log()
+        self.cases.keep_up()
 
     def _watch(self) -> None:
         for report in (

@@ -1,1 +1,0 @@
-"""This tree beside the first release, each measure in one run."""

@@ -1,0 +1,3 @@
+// Every named token, the oldest first.
+MATCH (token:TrustgraphToken)
+RETURN properties(token) AS token ORDER BY token.made_at

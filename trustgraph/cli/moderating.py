@@ -1,0 +1,66 @@
+"""Commands beside the console: its queue, its log and its tokens."""
+
+from typing import Annotated
+
+import typer
+
+from trustgraph.cli.connection import open_graph
+from trustgraph.cli.options import By, Limit, Reason
+from trustgraph.cli.output import Json, show, show_lines
+from trustgraph.cli.terminal import note, say
+
+
+def cases(limit: Limit = 20, as_json: Json = False) -> None:
+    """List what a moderator should look at, the most harmful first."""
+    with open_graph() as graph:
+        table = graph.cases(limit)
+    if as_json:
+        show(table, as_json)
+    else:
+        show_lines([f"{rank}. {why}" for rank, why in enumerate(table["why"], start=1)] or ["There are no open cases."])
+
+
+def audit(
+    containing: Annotated[str | None, typer.Argument(help="Part of a reason, a name or an id.")] = None,
+    user: Annotated[str | None, typer.Option(metavar="ID", help="Only actions on this account.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="Only this moderator's, or this token's.")] = None,
+    action: Annotated[str | None, typer.Option(help="Only these, such as ban.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Only from this time on.")] = None,
+    limit: Limit = 50,
+    as_json: Json = False,
+) -> None:
+    """Search the log of moderators' actions, the newest first."""
+    with open_graph() as graph:
+        show(graph.audit(containing, user=user, by=by, action=action, since=since, limit=limit), as_json)
+
+
+def create_token(
+    name: Annotated[str, typer.Argument(help="Whose it is. The log will show this name.")],
+    role: Annotated[str, typer.Option(metavar="read|write|moderate", help="What it may do.")],
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Make a named token for the service and its console."""
+    with open_graph() as graph:
+        token = graph.create_token(name, role, by=by)
+    if as_json:
+        show({"name": name, "role": role, "token": token}, as_json)
+    else:
+        say(token)
+        note("Keep it now: only its digest is stored.")
+
+
+def revoke_token(name: str, reason: Reason = None, by: By = None, as_json: Json = False) -> None:
+    """End a named token at once, with no restart."""
+    with open_graph() as graph:
+        graph.revoke_token(name, reason=reason, by=by)
+    if as_json:
+        show({"revoked": name}, as_json)
+    else:
+        say(f"Revoked {name}.")
+
+
+def tokens(as_json: Json = False) -> None:
+    """List the named tokens."""
+    with open_graph() as graph:
+        show(graph.tokens(), as_json)
