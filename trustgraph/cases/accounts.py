@@ -62,7 +62,7 @@ def in_rings(scene: Scene, rings: list[Ring]) -> Iterator[Finding]:
         entering = praise[~inside & (say[scene.speaker[praise]] >= _LEAST_GATEKEEPER_SAY)]
         outsiders, times = np.unique(scene.speaker[entering], return_counts=True)
         gatekeepers = outsiders[np.argsort(-say[outsiders] * times, kind="stable")]
-        way_in: Sentence = ("no member in good standing vouches for any of them",)
+        way_in: Sentence = ("no trusted member vouches for any of them",)
         if len(gatekeepers):
             way_in = (*listed(scene.ids[gatekeepers]), " let them in")
         fresh = max(

@@ -55,16 +55,12 @@ def _pushes(
             continue
         rows, name = burst.rows[crowds[best, burst.rows]], data.items.ids[burst.owner]
         crowd, (start, end) = raters[rows], times[rows[[0, -1]]] if is_dated else (np.nan, np.nan)
-        who = "that no member in good standing vouches for" if best == 0 else "that aren't established"
+        who = "no trusted member vouches for any of them" if best == 0 else "none of them is established"
         when = f" {within(end - start)}" if is_dated else ""
         yield Finding(
             "pushed",
             name,
-            (
-                f"{len(crowd):,} accounts {who} {words} ",
-                Item(name),
-                f"{when}, beside {size - len(crowd):,} other accounts.",
-            ),
+            (f"{len(crowd):,} accounts {words} ", Item(name), f"{when}, and {who}."),
             harm(freshness(np.array(end), present) * len(crowd) / (size + LEAST_BURST), size),
             {"pushed the item": crowd},
             suspects=crowd,

@@ -60,7 +60,7 @@ def create_token(store: Store, name: str, role: str, signature: Signature) -> st
         raise InputError(f"A token's role must be read, write or moderate, not {role!r:.80}.")
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         raise InputError("A token's name must be up to 60 letters and digits, with any of . @ ' - or spaces inside.")
-    secret = secrets.token_urlsafe(32)
+    secret = f"tg_{secrets.token_urlsafe(32)}"
     token = Token(name, role, digest(secret.encode()), now(), signature.by)
 
     def write(tx: Transaction) -> None:
