@@ -14,10 +14,13 @@ from benchmarks import datasets
 from benchmarks.common import show_table
 from trustgraph import Recommender, with_inferred
 from trustgraph.evaluation.splits import random_split, time_split
-from trustgraph.models.recommender import list_search, list_signals, rating_search, rating_signals
 from trustgraph.models.recommender.blends import GROUPS
-from trustgraph.models.recommender.list_factors import fit_lists
+from trustgraph.models.recommender.lists import search as list_search
+from trustgraph.models.recommender.lists import signals as list_signals
+from trustgraph.models.recommender.lists.factors import fit_lists
 from trustgraph.models.recommender.raters import Raters
+from trustgraph.models.recommender.ratings import search as rating_search
+from trustgraph.models.recommender.ratings import signals as rating_signals
 from trustgraph.models.recommender.validation import validation_splits
 from trustgraph.models.recommender.votes import edge_weights
 

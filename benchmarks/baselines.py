@@ -17,13 +17,13 @@ import pandas as pd
 
 from benchmarks.common import show_table
 from benchmarks.datasets import matrices
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.compute.sparse import row_of_cells
 from trustgraph.evaluation.experiments.running import experiment
 from trustgraph.evaluation.metrics import errors, mae, rmse
 from trustgraph.evaluation.splits import k_fold, random_split
 from trustgraph.inference import with_inferred
 from trustgraph.models.catalog import MODELS, make_model
+from trustgraph.schema.settings import InferenceSettings
 
 NAMES = [name for name in MODELS if name not in ("recommender", "popularity", "biases")]
 INFLUENCE = InferenceSettings(method="influence")

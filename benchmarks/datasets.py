@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from trustgraph.core.matrices import Matrices
 from trustgraph.files import read_rows
+from trustgraph.schema.matrices import Matrices
 
 _PATHS = {
     "filmtrust": {"trust": "filmtrust/trust.txt", "ratings": "filmtrust/ratings.txt"},

@@ -6,8 +6,8 @@ from scipy.linalg import inv
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
-from trustgraph.core.sparse import empty_csr, keep_cells, row_of_cells
-from trustgraph.core.threads import thread_count
+from trustgraph.compute.sparse import empty_csr, keep_cells, row_of_cells
+from trustgraph.compute.threads import thread_count
 from trustgraph.models.base import Model
 from trustgraph.models.gains import least_liked
 from trustgraph.models.recommender.votes import by_column, counts, nearest_users, shares, with_singles

@@ -27,8 +27,8 @@ from benchmarks.recommender_peers import (
     RP3beta,
     SurpriseSVD,
 )
-from trustgraph.core.sparse import empty_csr, keep_cells, row_of_cells
-from trustgraph.core.threads import thread_count
+from trustgraph.compute.sparse import empty_csr, keep_cells, row_of_cells
+from trustgraph.compute.threads import thread_count
 from trustgraph.evaluation import evaluate
 from trustgraph.evaluation.ladder.attacks import attacked
 from trustgraph.evaluation.ladder.results import REPORTED_GROUPS, in_group, outcome

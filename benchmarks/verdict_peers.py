@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from trustgraph.core.calibration import PRECISION
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.compute.sparse import row_of_cells
+from trustgraph.reports.calibration import PRECISION
 from trustgraph.verdicts.backtest import held_out, outcomes, sign_quality
 from trustgraph.verdicts.trials import joined
 

@@ -13,8 +13,8 @@ import numpy as np
 import trustgraph as tg
 from benchmarks import datasets
 from benchmarks.common import show_table
-from trustgraph.core.calibration import PRECISION
 from trustgraph.inference import SignedGraph
+from trustgraph.reports.calibration import PRECISION
 from trustgraph.verdicts.backtest import backtest
 
 OTC, EPINIONS = "bitcoin-otc", "epinions-signed"

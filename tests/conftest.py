@@ -8,7 +8,7 @@ import pytest
 import trustgraph as tg
 from tests.database import Database
 from trustgraph.cli.app import invoke
-from trustgraph.core import kernels
+from trustgraph.compute import kernels
 
 pytest_plugins = ["tests.databases"]
 

@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 
 from tests.inference.flow_oracle import PlainFlow
+from trustgraph.compute.sparse import csr_from
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import csr_from
 from trustgraph.inference import SignedGraph
+from trustgraph.schema.settings import InferenceSettings
 
 WORKED_EXAMPLE = [
     ("ann", "bo", 3),

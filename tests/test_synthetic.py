@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks import synthetic
-from trustgraph.core.matrices import Matrices
 from trustgraph.files import read_rows
+from trustgraph.schema.matrices import Matrices
 
 
 def test_scale_1_has_the_papers_counts():

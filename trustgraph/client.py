@@ -8,25 +8,9 @@ from typing import Any, Self, TypeAlias, Unpack
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.attachment import AttachReport, DetachReport
-from trustgraph.core.balance import BalanceReport
-from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.dates import When
-from trustgraph.core.explanations import Explanation
-from trustgraph.core.findings import BanReport, RevertReport, UserReport, VetReport, WhatIf, WithdrawalReport
 from trustgraph.core.ids import Id, Ids, as_ids
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.remarks import signed
-from trustgraph.core.reports import (
-    ExportReport,
-    ForgetReport,
-    InferenceReport,
-    LoadReport,
-    Status,
-    VerifyReport,
-)
-from trustgraph.core.settings import InferenceSettings, SettingChanges
-from trustgraph.core.tables.rows import Rows
 from trustgraph.operations import (
     attach,
     detach,
@@ -53,6 +37,17 @@ from trustgraph.operations.refresh import status, verify, watch
 from trustgraph.operations.refresh.pipeline import WAIT_SECONDS, Pipeline, Request
 from trustgraph.operations.serving import Model
 from trustgraph.replica.follower import Follower
+from trustgraph.reports.attachment import AttachReport, DetachReport
+from trustgraph.reports.balance import BalanceReport
+from trustgraph.reports.calibration import CalibrationReport
+from trustgraph.reports.community import BanReport, RevertReport, UserReport, VetReport, WhatIf, WithdrawalReport
+from trustgraph.reports.explanations import Explanation
+from trustgraph.reports.inference import InferenceReport, VerifyReport
+from trustgraph.reports.loading import ExportReport, ForgetReport, LoadReport
+from trustgraph.reports.status import Status
+from trustgraph.schema.matrices import Matrices
+from trustgraph.schema.settings import InferenceSettings, SettingChanges
+from trustgraph.tables.rows import Rows
 
 Table: TypeAlias = str | Path | pd.DataFrame | None
 File: TypeAlias = str | Path | None

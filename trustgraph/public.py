@@ -3,9 +3,6 @@
 from importlib.metadata import version
 
 from trustgraph.client import Graph, connect
-from trustgraph.core.attachment import AttachReport, DetachReport, TypeCount
-from trustgraph.core.balance import BalanceReport
-from trustgraph.core.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality, WordQuality
 from trustgraph.core.errors import (
     ConflictError,
     DivergedError,
@@ -20,25 +17,8 @@ from trustgraph.core.errors import (
     UnknownIdError,
     UnreadableGraphError,
 )
-from trustgraph.core.explanations import Explanation
-from trustgraph.core.findings import BanReport, RevertReport, UserReport, VetReport, WhatIf, WithdrawalReport
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.mapping import Mapping
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.merging import merge
 from trustgraph.core.progress import listening
-from trustgraph.core.reports import (
-    Alert,
-    ExportReport,
-    ForgetReport,
-    InferenceReport,
-    LoadReport,
-    PairChanges,
-    Status,
-    VerifyReport,
-)
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.tables.rows import RowCounts, Rows
 from trustgraph.evaluation import Evaluation, evaluate, plot_ladder
 from trustgraph.evaluation.experiments import experiment
 from trustgraph.evaluation.experiments.report import ExperimentReport
@@ -60,7 +40,20 @@ from trustgraph.models.catalog import load_model, make_model
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.report import Protection, RecommenderReport
 from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.reports.attachment import AttachReport, DetachReport, TypeCount
+from trustgraph.reports.balance import BalanceReport
+from trustgraph.reports.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality, WordQuality
+from trustgraph.reports.community import BanReport, RevertReport, UserReport, VetReport, WhatIf, WithdrawalReport
+from trustgraph.reports.explanations import Explanation
+from trustgraph.reports.inference import Alert, InferenceReport, VerifyReport
+from trustgraph.reports.loading import ExportReport, ForgetReport, LoadReport, PairChanges
+from trustgraph.reports.status import Status
+from trustgraph.schema.mapping import Mapping
+from trustgraph.schema.matrices import Matrices
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.server import EmbeddedServer, ServerAddress, ServerStatus, class_path
+from trustgraph.tables.merging import merge
+from trustgraph.tables.rows import RowCounts, Rows
 
 __version__ = version("trustgraph-neo4j")
 __all__ = [

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import psutil
 
-from benchmarks.service import random_edits, running_service
+from benchmarks.running.service import random_edits, running_service
 from benchmarks.speed.results import duration, seconds
 
 EDITS, TARGETS, BATCH, CONNECTIONS, SECONDS = 21, 50, 1000, 8, 20

@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from benchmarks import datasets
-from benchmarks.service import running_service
+from benchmarks.running.service import running_service
 from benchmarks.speed.results import Results, seconds
 from benchmarks.speed.site import new_site
 

@@ -4,7 +4,7 @@ import trustgraph as tg
 from benchmarks import datasets
 from benchmarks.speed.results import Results, seconds
 from benchmarks.speed.site import Site, new_site
-from trustgraph.core.threads import pieces
+from trustgraph.compute.threads import pieces
 
 _SIGNED = {"user_label": "Member", "user_id": "handle", "signed": "RATED", "signed_weight": "score"}
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from benchmarks.speed.results import Results, seconds
-from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import SignedGraph, infer_edges
+from trustgraph.schema.settings import InferenceSettings
 
 SAMPLE, PAGERANK_SAMPLE, BLOCK, REPEATS = 8000, 50, 250, 3
 SETTINGS = InferenceSettings("walk")

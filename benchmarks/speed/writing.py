@@ -10,11 +10,11 @@ import numpy as np
 
 from benchmarks.speed.results import Results, seconds
 from benchmarks.speed.site import Site
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.threads import spans
+from trustgraph.compute.threads import spans
 from trustgraph.files import read_rows
 from trustgraph.inference import SignedGraph, infer_edges
+from trustgraph.schema.matrices import Matrices
+from trustgraph.schema.settings import InferenceSettings
 
 PLAIN_BATCH, GDS_SAMPLE, CYPHER_SAMPLE = 50_000, 50, 200
 _ENDS = "UNWIND $rows AS row MATCH (a:Twin {id: row[0]}) MATCH (b:Twin {id: row[1]}) CREATE (a)-"

@@ -9,7 +9,7 @@ CALL (user) {
   }
   WITH * WHERE other <> user AND NOT user:TrustgraphBanned
   WITH other, trusts, sum(coalesce(stated, 1.0)) AS weight, max(
-    <<include('engine/seconds') | indent(4)>>
+    <<include('engine/times/seconds') | indent(4)>>
   ) AS at
   WITH collect([other, trusts, weight, at]) AS rows, max(at) AS newest, min(at) AS oldest
   UNWIND rows AS row

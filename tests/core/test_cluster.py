@@ -10,12 +10,12 @@ import pytest
 
 from tests.cluster import cluster, local_cluster  # noqa: F401
 from tests.oracle import random_statements, signed_graph
-from trustgraph.core import cluster as spreading
-from trustgraph.core.cluster import spread
+from trustgraph.compute import cluster as spreading
+from trustgraph.compute.cluster import spread
 from trustgraph.core.errors import InputError, TrustGraphError
 from trustgraph.core.progress import listening
-from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import infer_edges
+from trustgraph.schema.settings import InferenceSettings
 
 
 @pytest.fixture(params=["here", "dask"])

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.matrices import Matrices
 from trustgraph.files import read_rows
+from trustgraph.schema.matrices import Matrices
 
 COLUMNS = ["source", "target", "weight", "time"]
 

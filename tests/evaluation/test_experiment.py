@@ -12,17 +12,17 @@ from typer.testing import CliRunner
 from tests.cluster import local_cluster
 from tests.models.planted import planted
 from tests.models.small_graphs import small_data
-from trustgraph.cli.experiment import experiment as command
+from trustgraph.cli.commands.experiment import experiment as command
+from trustgraph.compute.sparse import pair_keys, row_of_cells, with_values
 from trustgraph.core.errors import InputError
 from trustgraph.core.progress import listening, silent
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import pair_keys, row_of_cells, with_values
 from trustgraph.evaluation.experiments import running as experiments
 from trustgraph.evaluation.experiments.design import COMPARED, Design, grid
 from trustgraph.evaluation.experiments.running import experiment
 from trustgraph.evaluation.experiments.trial import Setup, Trial, run_trial, trial_data
 from trustgraph.inference import with_inferred
 from trustgraph.models.baselines import mrwrf
+from trustgraph.schema.settings import InferenceSettings
 
 DATA = planted(users=80, items=40, ratings_per_user=8, friends=4)
 SETUP = Setup(with_inferred(DATA), InferenceSettings(), seed=0, most_tested=None)

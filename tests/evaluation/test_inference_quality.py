@@ -12,14 +12,14 @@ import typer
 
 from tests import oracle as plain
 from tests.database import frame
-from trustgraph.cli.inference_quality import evaluate_trust
+from trustgraph.cli.commands.inference_quality import evaluate_trust
+from trustgraph.compute.sparse import pair_keys
 from trustgraph.core.errors import InputError
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import pair_keys
 from trustgraph.evaluation.inference_quality.measuring import evaluate_inference
 from trustgraph.evaluation.inference_quality.rankers import Questions, by_pagerank
 from trustgraph.inference.holdout import hide
+from trustgraph.schema.matrices import Matrices
+from trustgraph.schema.settings import InferenceSettings
 
 unattacked = partial(evaluate_inference, attacked=0)
 

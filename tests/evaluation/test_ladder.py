@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from tests.models.planted import dated, planted, shuffled, without
 from trustgraph import InputError, Recommender
-from trustgraph.cli.evaluate import evaluate as evaluate_command
+from trustgraph.cli.commands.evaluate import evaluate as evaluate_command
 from trustgraph.evaluation import evaluate
 from trustgraph.evaluation.splits import SPLITS, make_splits
 from trustgraph.models.baselines import Biases

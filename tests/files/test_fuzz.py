@@ -12,9 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.tables.kinds import INPUT_KINDS, ReadOptions
-from trustgraph.core.tables.table import Origin
 from trustgraph.files import delimited, read_rows
+from trustgraph.tables.kinds import INPUT_KINDS, ReadOptions
+from trustgraph.tables.table import Origin
 
 QUICK = settings(derandomize=True, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck))
 PIECES = [

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.matrices import Matrices
 from trustgraph.files import read_pairs, read_rows
+from trustgraph.schema.matrices import Matrices
 
 FEEDBACK = "user,item,action\nann,pan,buy\nann,mop,Dislike\nbo,mop,view\n"
 LIKED = [("ann", "pan", 1), ("bo", "mop", 1)]

@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.tables.times import one_time
 from trustgraph.files import read_rows
+from trustgraph.tables.times import one_time
 
 HEADER = "user;item;rating;time\n"
 

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from tests import oracle as plain
 from tests.inference.influence_oracle import DETOURS, best_paths, d_max, random_case
-from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import infer_edges
 from trustgraph.inference.graph import affected as reached
 from trustgraph.inference.influence import Influence, length_limit
+from trustgraph.schema.settings import InferenceSettings
 
 seeds = given(st.integers(0, 10**6))
 quick = settings(max_examples=100, derandomize=True, deadline=None)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests import oracle as plain
-from trustgraph.core import kernels
+from trustgraph.compute import kernels
 from trustgraph.inference import method_for
 from trustgraph.inference.paths import Chains
 

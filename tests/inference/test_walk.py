@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from tests import oracle as plain
 from trustgraph.core.errors import InputError, LimitError
-from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import infer_edges, method_for
 from trustgraph.inference.graph import affected as reached
 from trustgraph.inference.methods import batches, pair_values, refuse_too_many_edges
 from trustgraph.inference.paths import Chains
+from trustgraph.schema.settings import InferenceSettings
 
 seeds = given(st.integers(0, 10**6))
 quick = settings(max_examples=100, derandomize=True, deadline=None)

@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass, field
 
 from tests.oracle import oracle, random_statements
-from trustgraph.core.mapping import Mapping
-from trustgraph.core.settings import InferenceSettings
+from trustgraph.schema.mapping import Mapping
+from trustgraph.schema.settings import InferenceSettings
 
 # Ratings and events share a property's name on purpose.
 ODD_NAMES = {

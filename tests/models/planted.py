@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from trustgraph.compute.sparse import csr_from, empty_csr, keep_cells, row_of_cells, with_values
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import csr_from, empty_csr, keep_cells, row_of_cells, with_values
+from trustgraph.schema.matrices import Matrices
 
 
 def planted(users=600, items=200, ratings_per_user=8, friends=2, foes=2, camps=8, seed=0):

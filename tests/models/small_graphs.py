@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import empty_csr
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import empty_csr
+from trustgraph.schema.matrices import Matrices
 
 
 def small_data(seed, users=12, items=9):

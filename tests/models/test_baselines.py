@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from tests.models.planted import planted
 from tests.models.small_graphs import numeric_gradients, small_data
-from trustgraph.core.sparse import csr_from, empty_csr
+from trustgraph.compute.sparse import csr_from, empty_csr
 from trustgraph.models.baselines import JNMFSG, MFTD, NMF, MFDistrust, RecSSN
 from trustgraph.models.baselines.jnmf_sg import signed_clusters
 from trustgraph.models.baselines.recssn import reputations

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from tests.models.planted import planted, rescaled, without
 from trustgraph import InputError, Matrices, ModelError, UnknownIdError, load_model, with_inferred
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.compute.sparse import row_of_cells
 from trustgraph.models.catalog import MODELS
 from trustgraph.models.gains import least_liked
 

@@ -8,9 +8,9 @@ import pytest
 
 import trustgraph as tg
 from tests.models.planted import dated, planted, without
-from trustgraph.core.sparse import with_values
+from trustgraph.compute.sparse import with_values
 from trustgraph.evaluation.ladder.attacks import attacks_on, exposure
-from trustgraph.models.recommender.list_signals import BLENDED
+from trustgraph.models.recommender.lists.signals import BLENDED
 
 DATA = planted(users=400, items=300, ratings_per_user=10, friends=9, foes=0, camps=2)
 FIXED = {"factors": 8, "budget": 0.5, "list_ridge": 1.5, "ridge": 6, "pull": 0.5, "inferred_pull": 0, "push": 0}

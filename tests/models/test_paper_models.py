@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 from benchmarks.datasets import matrices
 from tests.models.planted import planted, shuffled
 from tests.models.small_graphs import all_pairs, small_data
+from trustgraph.compute.sparse import with_values
 from trustgraph.core.errors import InputError
-from trustgraph.core.sparse import with_values
 from trustgraph.evaluation.metrics import errors, rmse
 from trustgraph.evaluation.splits import random_split
 from trustgraph.inference import with_inferred

@@ -10,14 +10,15 @@ from scipy.spatial.distance import cosine
 from tests.conftest import USUAL_INTERPRETED_CELLS
 from tests.models.planted import dated, planted, rescaled, shuffled, without
 from trustgraph import InputError, Matrices, ModelError, Recommender, load_model, with_inferred
-from trustgraph.core import kernels
-from trustgraph.core.sparse import keep_cells, row_of_cells
+from trustgraph.compute import kernels
+from trustgraph.compute.sparse import keep_cells, row_of_cells
 from trustgraph.evaluation.ladder.results import outcome
 from trustgraph.evaluation.metrics import rmse
 from trustgraph.evaluation.splits import random_split
 from trustgraph.models.baselines import Biases, Popularity
-from trustgraph.models.recommender import als, list_signals, search, validation
+from trustgraph.models.recommender import als, search, validation
 from trustgraph.models.recommender.learned import Edges
+from trustgraph.models.recommender.lists import signals as list_signals
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -14,11 +14,14 @@ from tests.models.planted import dated, planted
 from trustgraph import Recommender, with_inferred
 from trustgraph.models.gains import least_liked
 from trustgraph.models.products import parts, product_at
-from trustgraph.models.recommender import als, list_search, list_signals, rating_signals, votes
+from trustgraph.models.recommender import als, votes
 from trustgraph.models.recommender.blends import GROUPS
 from trustgraph.models.recommender.learned import Edges, Lists, Ratings
-from trustgraph.models.recommender.list_scores import Columns, UserBatch
-from trustgraph.models.recommender.regularized_factorization import SocialTerm
+from trustgraph.models.recommender.lists import search as list_search
+from trustgraph.models.recommender.lists import signals as list_signals
+from trustgraph.models.recommender.lists.scores import Columns, UserBatch
+from trustgraph.models.recommender.ratings import signals as rating_signals
+from trustgraph.models.recommender.ratings.regularized_factorization import SocialTerm
 from trustgraph.models.recommender.validation import climb
 from trustgraph.models.top_kernel import best_cells, best_columns, best_with_factors
 

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from tests.models.small_graphs import all_pairs, small_data
+from trustgraph.compute.sparse import csr_from, empty_csr
 from trustgraph.core.errors import InputError, UnknownIdError
-from trustgraph.core.sparse import csr_from, empty_csr
 from trustgraph.models.baselines import Biases, projection
 from trustgraph.models.baselines.projection import project, reconstruct
 from trustgraph.models.baselines.trust_neighbours import TrustNeighbours

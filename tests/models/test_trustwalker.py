@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from tests.models.small_graphs import all_pairs, small_data
-from trustgraph.core.sparse import csr_from
+from trustgraph.compute.sparse import csr_from
 from trustgraph.models.base import Model
 from trustgraph.models.baselines import Biases, TrustWalker
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 import trustgraph as tg
 from tests.database import frame
 from tests.models.planted import planted
-from trustgraph.core.growing import RowStore, longer
-from trustgraph.core.sparse import csr_from, values_at, with_cells, with_rows
-from trustgraph.models.recommender.list_signals import SIGNALS
+from trustgraph.compute.growing import RowStore, longer
+from trustgraph.compute.sparse import csr_from, values_at, with_cells, with_rows
+from trustgraph.models.recommender.lists.signals import SIGNALS
 from trustgraph.operations.live.lists import Lists
 from trustgraph.operations.live.view import View
 from trustgraph.operations.refresh.outlook import Outlook

@@ -7,9 +7,9 @@ import pytest
 import trustgraph as tg
 from tests import oracle as plain
 from tests.database import frame
-from trustgraph.core.explanations import STATUSES
 from trustgraph.operations.community import memory
 from trustgraph.operations.explain import pictures
+from trustgraph.reports.explanations import STATUSES
 
 
 def brute_force_statuses(statements, settings):

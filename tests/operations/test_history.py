@@ -10,7 +10,7 @@ import pytest
 import trustgraph as tg
 from tests.database import frame
 from tests.oracle import assert_same_edges
-from trustgraph.store import history
+from trustgraph.store.editing import history
 
 JAN, JUN, DEC = (pd.Timestamp(f"2025-{month}-01", tz="UTC").timestamp() for month in ("01", "06", "12"))
 

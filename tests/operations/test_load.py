@@ -7,8 +7,8 @@ import trustgraph as tg
 from benchmarks import datasets
 from tests.conftest import EXAMPLES
 from tests.database import frame
-from trustgraph.core.reports import PairChanges
 from trustgraph.operations import load
+from trustgraph.reports.loading import PairChanges
 from trustgraph.store import columns
 
 

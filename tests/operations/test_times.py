@@ -10,7 +10,7 @@ import pytest
 import trustgraph as tg
 from tests import oracle as plain
 from tests.database import frame
-from trustgraph.core.reports import PairChanges
+from trustgraph.reports.loading import PairChanges
 
 NEW, OLD = ("a", "b", -10, "2014-01-01"), ("a", "b", 5, "2011-01-01")
 JANUARY_2014 = 1388534400

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.explanations import Picture
+from trustgraph.reports.explanations import Picture
 
 
 def picture(users, edges, title="A title", caption="A caption.", **rest):

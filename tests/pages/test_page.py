@@ -4,10 +4,10 @@ import pytest
 from tests.browser import chromium, tab  # noqa: F401
 from tests.pages.pictures import hub, picture, small
 from trustgraph.core.errors import InputError
-from trustgraph.core.explanations import STATUSES
 from trustgraph.pages import render, write_page
 from trustgraph.pages.drawing import EDGE_STYLES, USER_STYLES
 from trustgraph.pages.words import MEANINGS
+from trustgraph.reports.explanations import STATUSES
 
 # Each id, and how it should read.
 ODD_IDS = {

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from typer.testing import CliRunner
 
-from trustgraph.cli.server import app
+from trustgraph.cli.commands.server import app
 from trustgraph.core.errors import InputError, ServerError
 from trustgraph.server import EmbeddedServer
 from trustgraph.server.folder import Folder

@@ -25,7 +25,7 @@ import pytest
 from typer.testing import CliRunner
 
 import trustgraph as tg
-from trustgraph.cli.server import app
+from trustgraph.cli.commands.server import app
 from trustgraph.core.errors import InputError, ServerError
 from trustgraph.operations import bulk
 from trustgraph.server import EmbeddedServer, probe

@@ -15,7 +15,7 @@ import trustgraph as tg
 from tests.conftest import EXAMPLES
 from tests.database import frame
 from tests.running_service import READ_TOKEN, TOKEN
-from trustgraph.core.plain import plain
+from trustgraph.reports.plain import plain
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from tests.database import frame
 from trustgraph.core.dates import now
-from trustgraph.store import early, links
+from trustgraph.store.editing import early, links
 
 HOUR = 3600
 NOTES = """MATCH ()-[r:!TRUSTGRAPH_PAST]->()

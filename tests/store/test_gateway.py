@@ -14,7 +14,7 @@ import pytest
 
 import trustgraph as tg
 from tests.database import Database, frame
-from trustgraph.core.mapping import Mapping
+from trustgraph.schema.mapping import Mapping
 from trustgraph.server import EmbeddedServer
 from trustgraph.server.configuration import free_port
 from trustgraph.store import gateway, lease
@@ -139,9 +139,9 @@ def test_a_lost_server_is_awaited_from_the_first_failure_and_may_come_back_older
     def work(tx):
         if not restoring.ident:
             restoring.start()
-            while tx.one("nodes_count", "user"):  # Until the server goes, which raises.
+            while tx.one("nodes/count", "user"):  # Until the server goes, which raises.
                 time.sleep(0.05)
-        return tx.one("nodes_count", "user")["nodes"]
+        return tx.one("nodes/count", "user")["nodes"]
 
     monkeypatch.setattr(gateway, "RETRY_SECONDS", 10 * gateway.RETRY_SECONDS)  # For a busy machine.
     assert store.read(work) == 2

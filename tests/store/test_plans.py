@@ -1,17 +1,17 @@
 """A plan is cached while the graph grows, so one that scans for each row would make a first load quadratic."""
 
 import re
-from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
-from trustgraph.core.mapping import Mapping
-from trustgraph.core.query_files import template_text
-from trustgraph.core.settings import InferenceSettings
+from trustgraph.schema.mapping import Mapping
+from trustgraph.schema.query_files import template_text
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.cypher_engine import method_query
 from trustgraph.store.queries import query_text
 
-NAMES = [file.name.removesuffix(".cypher") for file in files("trustgraph.cypher").joinpath("engine").iterdir()]
+NAMES = [f"{file.parent.name}/{file.stem}" for file in Path(__file__).parents[2].glob("cypher/engine/*/*.cypher")]
 BY_ROW = [
     name for name in sorted(NAMES) if re.search(r"^UNWIND.*\$|^WITH COLLECT", template_text(f"engine/{name}"), re.M)
 ]

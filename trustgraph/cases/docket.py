@@ -10,9 +10,9 @@ from scipy.sparse.csgraph import connected_components
 
 from trustgraph.cases import accounts, items
 from trustgraph.cases.findings import KINDS, Finding, Kind, Scene, latest
+from trustgraph.compute.sparse import csr_from
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import csr_from
+from trustgraph.schema.matrices import Matrices
 from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.rings import Ring
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from trustgraph.core.dates import DAY
-from trustgraph.core.reports import counted
+from trustgraph.core.words import counted
 
 _NAMED = 3
 

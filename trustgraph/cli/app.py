@@ -68,17 +68,19 @@ def app_for(asked: str) -> typer.Typer:
     app.callback()(_options)
     for name, (panel, module, function) in COMMANDS.items():
         if name == asked:
-            app.command(name, cls=_EachOptionOnce)(getattr(import_module(f"trustgraph.cli.{module}"), function))
+            app.command(name, cls=_EachOptionOnce)(
+                getattr(import_module(f"trustgraph.cli.commands.{module}"), function)
+            )
         else:
             app.command(name, help=_docstrings(module)[function], rich_help_panel=panel)(lambda: None)
-    server = import_module("trustgraph.cli.server").app if asked == "server" else typer.Typer()
+    server = import_module("trustgraph.cli.commands.server").app if asked == "server" else typer.Typer()
     app.add_typer(server, name="server", help="Start, stop and back up the embedded Neo4j.", rich_help_panel="Data")
     return app
 
 
 @cache
 def _docstrings(module: str) -> dict[str, str | None]:
-    parts = ast.parse(files("trustgraph.cli").joinpath(f"{module}.py").read_bytes()).body
+    parts = ast.parse(files("trustgraph.cli.commands").joinpath(f"{module}.py").read_bytes()).body
     return {part.name: ast.get_docstring(part) for part in parts if isinstance(part, ast.FunctionDef)}
 
 

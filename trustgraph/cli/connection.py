@@ -9,12 +9,12 @@ import pandas as pd
 from trustgraph.client import Graph, connect
 from trustgraph.core.errors import InputError, ServerError
 from trustgraph.core.ids import as_ids
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.tables.kinds import INPUT_KINDS
 from trustgraph.files import read_pairs, read_rows
 from trustgraph.operations.connection import folder_above, refuse_bulk_write
 from trustgraph.operations.model_file import IN_SERVER_FOLDER, last_model_link
+from trustgraph.schema.matrices import Matrices
 from trustgraph.server import EmbeddedServer
+from trustgraph.tables.kinds import INPUT_KINDS
 
 
 def open_graph() -> Graph:

@@ -13,9 +13,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from trustgraph.cli.terminal import note, print_result, printable
-from trustgraph.core.plain import plain
 from trustgraph.core.progress import Advance
 from trustgraph.pages import write_page
+from trustgraph.reports.plain import plain
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from trustgraph.cli.options import Command, with_options
-from trustgraph.core.methods import METHODS
-from trustgraph.core.settings import InferenceSettings
+from trustgraph.schema.methods import METHODS
+from trustgraph.schema.settings import InferenceSettings
 
 _HELP = {
     "method": f"One of {', '.join(METHODS)}.",

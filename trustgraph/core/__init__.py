@@ -1,1 +1,1 @@
-"""What every layer shares: errors, ids, matrices, settings, reports, progress and threads."""
+"""What every layer shares: errors, ids, times, checks, words, progress and logs."""

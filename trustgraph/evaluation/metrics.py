@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.compute.sparse import row_of_cells
 from trustgraph.models.base import Model
 from trustgraph.models.gains import hits, ndcg
 

@@ -6,15 +6,15 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from trustgraph.compute.sparse import empty_csr, keep_cells, row_of_cells
 from trustgraph.core.checks import Seed, checked, number, whole
 from trustgraph.core.dates import is_dated
 from trustgraph.core.errors import InputError
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.reports import counted
-from trustgraph.core.sparse import empty_csr, keep_cells, row_of_cells
+from trustgraph.core.words import counted
 from trustgraph.inference.graph import SIGNS
 from trustgraph.models.base import require_matrices, seen, seen_at
 from trustgraph.models.holdout import Split, hold_out, hold_out_between, time_at
+from trustgraph.schema.matrices import Matrices
 
 __all__ = ["SPLITS", "Split", "k_fold", "make_splits", "new_user_split", "own_split", "random_split", "time_split"]
 

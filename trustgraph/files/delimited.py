@@ -16,12 +16,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.errors import InputError, LimitError
-from trustgraph.core.tables.numbers import looks_like_number
-from trustgraph.core.tables.table import Origin, first
 from trustgraph.files import limits
 from trustgraph.files.formats import refuse_adjacency
 from trustgraph.files.header import TITLE_ROWS, names_columns
 from trustgraph.files.records import COMMENT_MARKS, Records, starts_with_mark
+from trustgraph.tables.numbers import looks_like_number
+from trustgraph.tables.table import Origin, first
 
 SPACES = " "
 # Earlier ones win ties: ids often hold a comma or a space, and seldom a tab.

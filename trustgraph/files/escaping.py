@@ -7,7 +7,7 @@ in a user's own file is read as typed.
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trustgraph.core.tables.table import is_text
+from trustgraph.tables.table import is_text
 
 MARK = "trustgraph_escaped"
 _RISKY = r"^([\s\pZ]*[-=+@＝＋－＠]|['\t\r\n])"

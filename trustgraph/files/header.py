@@ -8,12 +8,12 @@ from statistics import mode
 from typing import NamedTuple
 
 from trustgraph.core.errors import InputError, some_of
-from trustgraph.core.tables.columns import FLAG, position_of
-from trustgraph.core.tables.kinds import INPUT_KINDS, LABEL, plain_name
-from trustgraph.core.tables.numbers import looks_like_number
-from trustgraph.core.tables.table import Origin
-from trustgraph.core.tables.times import looks_like_time
 from trustgraph.files.records import COMMENT_MARKS, Row
+from trustgraph.tables.columns import FLAG, position_of
+from trustgraph.tables.kinds import INPUT_KINDS, LABEL, plain_name
+from trustgraph.tables.numbers import looks_like_number
+from trustgraph.tables.table import Origin
+from trustgraph.tables.times import looks_like_time
 
 log = logging.getLogger(__name__)
 

@@ -17,16 +17,16 @@ import pandas as pd
 import pyarrow as pa
 
 from trustgraph.core.errors import InputError, LimitError
-from trustgraph.core.tables.frames import frame_origin, frame_table
-from trustgraph.core.tables.kinds import INPUT_KINDS, Kind, ReadOptions
-from trustgraph.core.tables.meanings import chosen_rows, require_used
-from trustgraph.core.tables.rows import Rows, checked_rows
-from trustgraph.core.tables.table import Origin, Table
 from trustgraph.files import limits
 from trustgraph.files.delimited import read_blocks, read_delimited
 from trustgraph.files.formats import refuse_other_bytes, refuse_other_text
 from trustgraph.files.tables import text_table
 from trustgraph.files.workbooks import workbook_table
+from trustgraph.tables.frames import frame_origin, frame_table
+from trustgraph.tables.kinds import INPUT_KINDS, Kind, ReadOptions
+from trustgraph.tables.meanings import chosen_rows, require_used
+from trustgraph.tables.rows import Rows, checked_rows
+from trustgraph.tables.table import Origin, Table
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 

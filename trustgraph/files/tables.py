@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.tables.columns import Layout
-from trustgraph.core.tables.frames import SAMPLE_ROWS
-from trustgraph.core.tables.numbers import looks_like_number
-from trustgraph.core.tables.table import Origin, Table, first, shown
 from trustgraph.files import escaping, limits
 from trustgraph.files.delimited import SPACES
 from trustgraph.files.header import Header, find_header
 from trustgraph.files.records import Records, Row
+from trustgraph.tables.columns import Layout
+from trustgraph.tables.frames import SAMPLE_ROWS
+from trustgraph.tables.numbers import looks_like_number
+from trustgraph.tables.table import Origin, Table, first, shown
 
 log = logging.getLogger(__name__)
 

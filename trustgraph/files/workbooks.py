@@ -14,12 +14,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.errors import InputError, some_of
-from trustgraph.core.tables.kinds import plain_name
-from trustgraph.core.tables.table import Origin, Table
 from trustgraph.files import limits
 from trustgraph.files.header import TITLE_ROWS
 from trustgraph.files.records import Records, starts_with_mark
 from trustgraph.files.tables import text_table
+from trustgraph.tables.kinds import plain_name
+from trustgraph.tables.table import Origin, Table
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ import pyarrow.csv
 
 from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import InputError
-from trustgraph.core.tables.table import value_type
 from trustgraph.files.escaping import escaped
+from trustgraph.tables.table import value_type
 
 TABLE_ENDINGS = (".csv", ".csv.gz", ".parquet")
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.edges import InferredEdges
-from trustgraph.core.growing import longer
+from trustgraph.compute.growing import longer
 from trustgraph.inference.flow import Flow, Side, divisors
 from trustgraph.inference.graph import Amendment
+from trustgraph.schema.edges import InferredEdges
 
 
 class AmendedFlow:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.edges import InferredEdges
-from trustgraph.core.reports import Changes
-from trustgraph.core.sparse import pair_keys
+from trustgraph.compute.sparse import pair_keys
+from trustgraph.reports.inference import Changes
+from trustgraph.schema.edges import InferredEdges
 
 # The engines add up in different orders, so even exact results differ by about this share.
 EXACT = 1e-10

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from trustgraph.core.methods import METHODS
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import pair_keys, with_values
+from trustgraph.compute.sparse import pair_keys, with_values
 from trustgraph.inference.graph import SIGNS, SignedGraph
+from trustgraph.schema.methods import METHODS
+from trustgraph.schema.settings import InferenceSettings
 
 
 def fingerprints(graph: SignedGraph, ids: np.ndarray, settings: InferenceSettings, max_hops: int) -> np.ndarray:

@@ -16,10 +16,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.growing import RowStore
-from trustgraph.core.settings import InferenceSettings
+from trustgraph.compute.growing import RowStore
 from trustgraph.inference.graph import Evidence, SignedGraph
 from trustgraph.inference.walk import Walk
+from trustgraph.schema.settings import InferenceSettings
 
 
 class Side(NamedTuple):
@@ -54,7 +54,7 @@ class Flow(Walk):
         return self._run("halted_users", sources.astype(np.int32))
 
     def _run(self, name: str, *arguments: Any) -> Any:
-        from trustgraph.core.kernels import run
+        from trustgraph.compute.kernels import run
         from trustgraph.inference import flow_kernel, flow_places
 
         trust, distrust = ((*side.rows.arrays, side.totals) for side in self.sides)

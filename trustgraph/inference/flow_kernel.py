@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 from trustgraph.inference.slack import LEAST_TOTAL, NUDGE, SLACK
 
 Arrays = tuple[Any, ...]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 from trustgraph.inference.flow_kernel import (
     CLAIM,
     KNOWN,

@@ -8,10 +8,10 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import keep_cells, row_of_cells, values_at, with_values
 from trustgraph.core.dates import DAY
-from trustgraph.core.edges import InferredEdges
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import keep_cells, row_of_cells, values_at, with_values
+from trustgraph.schema.edges import InferredEdges
+from trustgraph.schema.matrices import Matrices
 
 SIGNS = ("trust", "distrust")
 # No statement fades to nothing, so one's own distrust blocks for ever.

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trustgraph.core.sparse import keep_cells, pair_keys, row_of_cells
+from trustgraph.compute.sparse import keep_cells, pair_keys, row_of_cells
 from trustgraph.inference.graph import SIGNS, SignedGraph
 
 

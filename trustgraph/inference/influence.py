@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import row_cells, row_of_cells
+from trustgraph.compute.sparse import row_cells, row_of_cells
 from trustgraph.inference.graph import Evidence, InferredEdges, SignedGraph
 from trustgraph.inference.influence_costs import NO_PATH, PASSED
+from trustgraph.schema.settings import InferenceSettings
 
 # hub_gain counts to six decimals.
 GAIN_STEPS = 1_000_000
@@ -46,7 +46,7 @@ class Influence:
         np.maximum.at(self._units, row_of_cells(graph.trust), graph.trust.data)
 
     def edges(self, sources: np.ndarray) -> InferredEdges:
-        from trustgraph.core.kernels import run
+        from trustgraph.compute.kernels import run
         from trustgraph.inference.influence_kernel import top_costs
 
         cut: Any = (self._units, self._budget, self.settings.top_k, self.settings.min_weight)
@@ -93,7 +93,7 @@ class Influence:
         return InferredEdges(sources, targets, weight, hops, opposition)
 
     def _costs(self, sources: np.ndarray, targets: np.ndarray, last_edges: Any) -> np.ndarray:
-        from trustgraph.core.kernels import run
+        from trustgraph.compute.kernels import run
         from trustgraph.inference.influence_kernel import pair_costs
 
         return run(pair_costs, *self._arrays, last_edges, sources, targets)

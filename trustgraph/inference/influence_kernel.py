@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 from trustgraph.inference.influence_costs import NO_PATH, PASSED
 from trustgraph.inference.ranking import best_targets
 from trustgraph.inference.slack import TIE_MARGIN

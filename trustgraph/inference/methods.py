@@ -7,16 +7,16 @@ from typing import Unpack
 
 import numpy as np
 
+from trustgraph.compute.cluster import spread
+from trustgraph.compute.sparse import csr_from
+from trustgraph.compute.threads import pieces, threaded
 from trustgraph.core.checks import Count, checked
-from trustgraph.core.cluster import spread
 from trustgraph.core.errors import LimitError
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.methods import METHODS
 from trustgraph.core.progress import task
-from trustgraph.core.settings import InferenceSettings, SettingChanges
-from trustgraph.core.sparse import csr_from
-from trustgraph.core.threads import pieces, threaded
 from trustgraph.inference.graph import InferredEdges, Inferring, Method, SignedGraph
+from trustgraph.schema.matrices import Matrices
+from trustgraph.schema.methods import METHODS
+from trustgraph.schema.settings import InferenceSettings, SettingChanges
 
 BATCH_EDGES = 20_000
 MAX_EDGES = 100_000_000

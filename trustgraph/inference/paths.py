@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import row_cells, row_of_cells
+from trustgraph.compute.sparse import row_cells, row_of_cells
 
 
 def strongest_paths(
@@ -64,7 +64,7 @@ class Chains:
 
     def find(self, sources: np.ndarray, targets: np.ndarray, avoided: csr_array) -> np.ndarray:
         """A row of users for each pair, padded with -1; all -1 where no chain avoids the source's row of `avoided`."""
-        from trustgraph.core.kernels import run
+        from trustgraph.compute.kernels import run
         from trustgraph.inference.paths_kernel import shortest_chains
 
         shunned = (avoided.indptr.astype(np.int64), avoided.indices.astype(np.int32))

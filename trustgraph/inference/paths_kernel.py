@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 
 UNSEEN, END, AVOIDED = -1, -2, -3
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 from trustgraph.inference.slack import NUDGE, SLACK, TIE_MARGIN
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import cells_at, csr_from, empty_csr, pair_keys
-from trustgraph.core.threads import pieces, threaded
+from trustgraph.compute.sparse import cells_at, csr_from, empty_csr, pair_keys
+from trustgraph.compute.threads import pieces, threaded
 from trustgraph.inference.graph import InferredEdges, Method, SignedGraph
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges, pair_values
 from trustgraph.inference.paths import Chains
 from trustgraph.inference.slack import SLACK
+from trustgraph.schema.settings import InferenceSettings
 
 # For pairs of positions: is there a chain of trust within max_hops that avoids the source's row of the matrix?
 Reaches = Callable[[np.ndarray, np.ndarray, csr_array], np.ndarray]

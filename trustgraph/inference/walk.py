@@ -17,11 +17,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import row_cells
+from trustgraph.compute.sparse import row_cells
 from trustgraph.inference.graph import Evidence, InferredEdges, SignedGraph
 from trustgraph.inference.paths import strongest_paths
 from trustgraph.inference.slack import LEAST_TOTAL, SLACK
+from trustgraph.schema.settings import InferenceSettings
 
 # More groups of changed users find fewer sources to redo, and each takes a walk of its own.
 _GROUPS = 16
@@ -107,7 +107,7 @@ class Walk:
         return self._run("expansions", int(source))
 
     def _run(self, name: str, *arguments: Any) -> Any:
-        from trustgraph.core.kernels import run
+        from trustgraph.compute.kernels import run
 
         return run(getattr(import_module(self.kernel), name), *self._arrays, *arguments)
 

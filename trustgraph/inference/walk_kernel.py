@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 from trustgraph.inference.ranking import best_targets
 from trustgraph.inference.slack import LEAST_TOTAL, TIE_MARGIN
 

@@ -12,17 +12,17 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse
 
+from trustgraph.compute.sparse import csr_from, dated_cells, row_of_cells, rows_of, values_at, with_values
+from trustgraph.compute.threads import one_blas_thread, spans, threaded
 from trustgraph.core.checks import Seed, checked, checked_fields, whole
 from trustgraph.core.errors import InputError, ModelError
 from trustgraph.core.ids import IdIndex, Ids, as_id, as_ids
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.reports import counted
-from trustgraph.core.sparse import csr_from, dated_cells, row_of_cells, rows_of, values_at, with_values
-from trustgraph.core.threads import one_blas_thread, spans, threaded
+from trustgraph.core.words import counted
 from trustgraph.models.gains import least_liked
 from trustgraph.models.outliers import contained, is_far_off, scale_of
 from trustgraph.models.storage import Stored, damaged, read_model, write_model
+from trustgraph.schema.matrices import Matrices
 
 log = logging.getLogger(__name__)
 
@@ -107,7 +107,7 @@ class Model(_HasSettings, ABC):
 
     def _ranking(self, users: np.ndarray) -> Ranking:
         """By `_score` and `_basis`. Override it where the two share work, or the best can be found with less."""
-        from trustgraph.core.kernels import run
+        from trustgraph.compute.kernels import run
         from trustgraph.models.top_kernel import best_columns
 
         scores = np.ascontiguousarray(self._score(users))
@@ -262,7 +262,7 @@ class Model(_HasSettings, ABC):
         return {"user": users, "item": items, "score": scores[listed], "basis": basis[listed]}
 
     def _most_liked(self, n: int, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        from trustgraph.core.kernels import run
+        from trustgraph.compute.kernels import run
         from trustgraph.models.top_kernel import best_columns
 
         if self._for_strangers is None:

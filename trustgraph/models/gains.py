@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import pair_keys, row_of_cells
+from trustgraph.compute.sparse import pair_keys, row_of_cells
 
 
 def least_liked(ratings: np.ndarray) -> float:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import keep_cells, pair_keys, row_of_cells
+from trustgraph.compute.sparse import keep_cells, pair_keys, row_of_cells
 from trustgraph.models.base import pattern, seen, seen_at
 from trustgraph.models.gains import least_liked
+from trustgraph.schema.matrices import Matrices
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import with_values
+from trustgraph.compute.sparse import with_values
 
 
 def fit_biases(

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 def pair_products(left: np.ndarray, rows: np.ndarray, right: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """left[row] · right[column] for each pair."""
-    from trustgraph.core.kernels import run
+    from trustgraph.compute.kernels import run
     from trustgraph.models.products_kernel import dense_at
 
     assert left.shape[1] == right.shape[1]
@@ -16,7 +16,7 @@ def pair_products(left: np.ndarray, rows: np.ndarray, right: np.ndarray, columns
 
 def product_at(left: csr_array, right: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """(left @ right)[rows, columns]. It is quickest where equal rows lie together."""
-    from trustgraph.core.kernels import run
+    from trustgraph.compute.kernels import run
     from trustgraph.models.products_kernel import sparse_at
 
     return run(sparse_at, parts(left), parts(right), right.shape[1], _indexes(rows), _indexes(columns))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
 # Each column's row of the factors or -1, the factors, and the length of each column's.

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from trustgraph.core.attachment import AttachReport, TypeCount
 from trustgraph.core.checks import Switch, checked
 from trustgraph.core.errors import InputError, some_of
-from trustgraph.core.mapping import STATEMENT_FIELDS, Carrier, Mapping
-from trustgraph.core.reports import counted
+from trustgraph.core.words import counted
+from trustgraph.reports.attachment import AttachReport, TypeCount
+from trustgraph.schema.mapping import STATEMENT_FIELDS, Carrier, Mapping
 from trustgraph.store.columns import count_nodes
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
@@ -64,7 +64,7 @@ def _mapping(given: dict[str, Any]) -> Mapping:
 
 
 def _survey(tx: Transaction, given: set[str]) -> AttachReport:
-    mapping, in_use = tx.mapping, tx.one("names_in_use")
+    mapping, in_use = tx.mapping, tx.one("attach/names_in_use")
     labels = [label for label in in_use["labels"] if not label.startswith("Trustgraph")]
     needs_items = bool(given & {"item_label", "item_id", "rated", "rating", "events", "event_count"})
     integer_users = _check_nodes(tx, "user", labels, required=True)
@@ -86,7 +86,7 @@ def _survey(tx: Transaction, given: set[str]) -> AttachReport:
         hint = f"; some relationships have {', '.join(values[:_NAMES_SHOWN])}" * bool(values)
         raise InputError(f"No relationship would count as trust, as these are left out: {'; '.join(left_out)}{hint}.")
     named = {count.type for count in types}
-    others = {row["type"]: row["links"] for row in tx.rows("attach_types") if row["type"] not in named}
+    others = {row["type"]: row["links"] for row in tx.rows("attach/types") if row["type"] not in named}
     left_out += [f"{links:,} {type} between users, a type that isn't named" for type, links in others.items()]
     mapping = replace(mapping, integer_user_ids=integer_users, integer_item_ids=integer_items)
     return AttachReport(mapping, dict(matched), types, left_out)
@@ -98,7 +98,7 @@ def _holdings(tx: Transaction, meaning: str, given: set[str], all_types: list[st
     carriers = [carrier for carrier in mapping.carriers(kind) if carrier.signed == (meaning == "signed")]
     holdings, timed = {}, 0
     for carrier in carriers:
-        rows = tx.rows("attach_links", kind, {"carrier": _quoted(carrier)}, timed=time_field in given)
+        rows = tx.rows("attach/links", kind, {"carrier": _quoted(carrier)}, timed=time_field in given)
         holdings[carrier] = Counter({row["holds"]: row["links"] for row in rows})
         timed += sum(row["timed"] for row in rows)
         if not rows and (meaning == "trust" or given & {type_field, value_field}):
@@ -141,13 +141,13 @@ def _quoted(carrier: Carrier) -> Carrier:
 
 
 def _sample(tx: Transaction, kind: str, carrier: Carrier) -> list[dict[str, Any]]:
-    return [row["properties"] for row in tx.rows("attach_sample", kind, {"carrier": _quoted(carrier)})]
+    return [row["properties"] for row in tx.rows("attach/sample", kind, {"carrier": _quoted(carrier)})]
 
 
 def _check_nodes(tx: Transaction, kind: str, labels: list[str], required: bool) -> bool:
     """Whether most of the ids are integers."""
     label, key = (getattr(tx.mapping, f"{kind}_{part}") for part in ("label", "id"))
-    found = tx.one("attach_nodes", kind)
+    found = tx.one("attach/nodes", kind)
     if required and not found["nodes"]:
         raise _no_match(f"No node has the label {label!r}", "the graph's labels", labels)
     if required and not found["texts"] + found["integers"]:

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from trustgraph.core.dates import now, to_micros, to_seconds
-from trustgraph.core.tables.rows import Rows
 from trustgraph.server import EmbeddedServer
-from trustgraph.store.early import counts_from
+from trustgraph.store.editing.early import counts_from
 from trustgraph.store.state import Store
+from trustgraph.tables.rows import Rows
 
 # Below this, restarting the server costs more than the importer saves.
 LEAST_ROWS = 1_000_000

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.reports import PairChanges
-from trustgraph.core.sparse import pair_keys
-from trustgraph.store import replays
+from trustgraph.compute.sparse import pair_keys
+from trustgraph.reports.loading import PairChanges
 from trustgraph.store.columns import Links, read_links
+from trustgraph.store.editing import replays
+from trustgraph.store.editing.links import early_by_ids, needed_writes, read_early
+from trustgraph.store.editing.pairs import LINK_KINDS, EarlyNotes, Pairs
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.links import early_by_ids, needed_writes, read_early
 from trustgraph.store.nodes import Nodes, read_nodes
-from trustgraph.store.pairs import LINK_KINDS, EarlyNotes, Pairs
 from trustgraph.store.state import Store
 
 # A sync that would remove more than one row, and more than this share of a kind, is taken for a cut or wrong file.

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from trustgraph.core.attachment import DetachReport
+from trustgraph.compute.threads import pieces
 from trustgraph.core.errors import InputError
 from trustgraph.core.progress import task
-from trustgraph.core.threads import pieces
 from trustgraph.inference.methods import BATCH_EDGES
+from trustgraph.reports.attachment import DetachReport
 from trustgraph.store import traces
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.lease import Lease, hold_lease
@@ -49,4 +49,4 @@ def _remove(lease: Lease, trace: traces.Trace) -> None:
 
 
 def _drop(tx: Transaction, what: str, name: str) -> None:
-    tx.rows("traces_drop", None, {"what": what}, name=name)
+    tx.rows("attach/traces_drop", None, {"what": what}, name=name)

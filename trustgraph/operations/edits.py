@@ -13,15 +13,15 @@ from trustgraph.core.dates import When
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_id
 from trustgraph.core.remarks import Signature, signed
-from trustgraph.core.reports import OUTCOMES, LoadReport, PairChanges
-from trustgraph.core.tables.rows import MAX_WEIGHT, RowCounts
-from trustgraph.core.tables.times import one_time
 from trustgraph.operations.moderation.actions import ROLES, Action, act_in, drop_inferred_at
+from trustgraph.reports.loading import OUTCOMES, LoadReport, PairChanges
+from trustgraph.store.editing.links import make_nodes, write_pairs
+from trustgraph.store.editing.pairs import LINK_KINDS, Pairs
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.links import make_nodes, write_pairs
 from trustgraph.store.nodes import spelled
-from trustgraph.store.pairs import LINK_KINDS, Pairs
 from trustgraph.store.state import Store
+from trustgraph.tables.rows import MAX_WEIGHT, RowCounts
+from trustgraph.tables.times import one_time
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def write_edits(store: Store, edits: Sequence[Edit]) -> tuple[list[str], Counter
 
     def write(tx: Transaction) -> tuple[list[str], Counter[str]]:
         if not unique:  # Then two writers could each make a node for one id.
-            tx.rows("state_lock")
+            tx.rows("state/lock")
         named, outcomes, new = _as_stored(tx, edits), [""] * len(edits), Counter[str]()
         for places in _turns(named):
             found, users, items = write_pairs(tx, store, _pairs([named[place] for place in places]))

@@ -6,19 +6,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from trustgraph.compute.sparse import pair_keys, row_of_cells
 from trustgraph.core.dates import to_datetimes
 from trustgraph.core.drafts import refuse_to_replace
-from trustgraph.core.edges import InferredEdges
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.reports import ExportReport
-from trustgraph.core.sparse import pair_keys, row_of_cells
 from trustgraph.files import write_graphml, write_table
 from trustgraph.inference.methods import batches
 from trustgraph.operations.refresh.status import pending
 from trustgraph.replica.follower import Follower
+from trustgraph.reports.loading import ExportReport
+from trustgraph.schema.edges import InferredEdges
+from trustgraph.schema.matrices import Matrices
 from trustgraph.store.columns import page_size
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.inferred import read_inferred

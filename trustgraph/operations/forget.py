@@ -8,11 +8,11 @@ from functools import partial
 from trustgraph.core.errors import ModelError, QueryError, UnknownIdError
 from trustgraph.core.ids import NOT_TEXT, Id, as_id, as_text
 from trustgraph.core.remarks import Signature
-from trustgraph.core.reports import ForgetReport
 from trustgraph.inference.methods import BATCH_EDGES
 from trustgraph.operations.model_file import forget_in_model
+from trustgraph.reports.loading import ForgetReport
 from trustgraph.store import audit
-from trustgraph.store.forgotten import note_forgotten
+from trustgraph.store.editing.forgotten import note_forgotten
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
 from trustgraph.store.nodes import find_users, spelled
@@ -49,15 +49,17 @@ def _forget_in_graph(store: Store, user: str, signature: Signature, wait: float)
 
     def remove_some(tx: Transaction) -> tuple[Counter[str], bool | None]:
         """The edges removed, and whether the node went, or None if there is more to do."""
-        if (node := tx.one("forget_lock", user=stored)) and owned:
+        if (node := tx.one("history/forget_lock", user=stored)) and owned:
             note_forgotten(tx, lease.store.secret, user, node["banned"])
-        rows = tx.rows("forget_edges", user=stored, owned=owned, lists=lease.store.wrote_lists, most=BATCH_EDGES)
+        rows = tx.rows(
+            "history/forget_edges", user=stored, owned=owned, lists=lease.store.wrote_lists, most=BATCH_EDGES
+        )
         tx.note(everything=True)
         some = Counter({row["type"]: row["removed"] for row in rows})
         if some.total() == BATCH_EDGES:
             return some, None
         # The node goes with its last edges, so that no edit lands in between.
-        node = tx.one("forget_user", None, {"ours": removal_from_a_user("user")}, user=stored, owned=owned)
+        node = tx.one("history/forget_user", None, {"ours": removal_from_a_user("user")}, user=stored, owned=owned)
         if node and not (node["deleted"] or node["foreign"]):
             return some, None
         audit.note(tx, audit.Entry("forget", **vars(signature), users=[user]))
@@ -106,6 +108,8 @@ def _remains(store: Store, deleted: bool) -> list[str]:
 def _other_indexes(store: Store) -> list[str]:
     names = store.mapping.names()
     with suppress(QueryError):  # Not every role may list indexes, and the user is gone by now.
-        rows = store.read(lambda tx: tx.rows("forget_indexes", label=names["user_label"], property=names["user_id"]))
+        rows = store.read(
+            lambda tx: tx.rows("history/forget_indexes", label=names["user_label"], property=names["user_id"])
+        )
         return [row["name"] for row in rows]
     return ["on users' ids, if there is one"]

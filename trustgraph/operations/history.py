@@ -5,9 +5,9 @@ import pandas as pd
 
 from trustgraph.core.dates import to_datetimes
 from trustgraph.core.ids import Id, as_id
-from trustgraph.store import history as stored
+from trustgraph.store.editing import history as stored
+from trustgraph.store.editing.history import Version
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.history import Version
 from trustgraph.store.nodes import find_users, read_nodes
 from trustgraph.store.state import Store
 
@@ -17,7 +17,7 @@ COLUMNS = ["time", "arrived", "what", "source", "target", "weight", "state", "by
 def history(store: Store, user: Id) -> pd.DataFrame:
     def read(tx: Transaction) -> list[tuple[object, ...]]:
         [node] = find_users(tx, [as_id(user)])
-        past = sorted(stored.versions_of(tx.one("past_at", node=node)["versions"]), key=lambda some: some.noted)
+        past = sorted(stored.versions_of(tx.one("history/past_at", node=node)["versions"]), key=lambda some: some.noted)
         versions = [*past, *stored.read_standing_at(tx, node), *stored.read_standing_bans(tx, [node])]
         ids = ids_of(tx, {end for some in versions for end in (some.source, some.target)})
         return [_row(some, ids) for some in versions if {some.source, some.target} <= ids.keys()]

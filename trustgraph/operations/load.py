@@ -9,24 +9,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trustgraph.compute.threads import pieces, threaded
 from trustgraph.core.dates import to_seconds
 from trustgraph.core.errors import InputError
 from trustgraph.core.progress import task
 from trustgraph.core.remarks import author
-from trustgraph.core.reports import LoadReport, PairChanges
-from trustgraph.core.tables.rows import RowCounts, Rows
-from trustgraph.core.threads import pieces, threaded
 from trustgraph.files import read_rows
 from trustgraph.operations.bulk import imported
 from trustgraph.operations.comparing import Shares, StoredPairs, in_words, too_many_removed
+from trustgraph.reports.loading import LoadReport, PairChanges
 from trustgraph.server import EmbeddedServer
 from trustgraph.store.columns import count_links
-from trustgraph.store.forgotten import read_forgotten
+from trustgraph.store.editing.forgotten import read_forgotten
+from trustgraph.store.editing.links import make_nodes, write_pairs
+from trustgraph.store.editing.pairs import LINK_KINDS, Pairs
 from trustgraph.store.gateway import Transaction, in_halves
-from trustgraph.store.links import make_nodes, write_pairs
 from trustgraph.store.nodes import spelled
-from trustgraph.store.pairs import LINK_KINDS, Pairs
 from trustgraph.store.state import Store
+from trustgraph.tables.rows import RowCounts, Rows
 
 BATCH_ROWS = 50_000
 SESSIONS = 2
@@ -193,7 +193,7 @@ def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, 
     def write(batch: Callable[[Transaction], Any]) -> Any:
         def in_turn(tx: Transaction) -> Any:
             if not unique:  # Then two writers could each make a node for one id.
-                tx.rows("state_lock")
+                tx.rows("state/lock")
             return batch(tx)
 
         return store.write(in_turn)

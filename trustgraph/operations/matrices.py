@@ -9,11 +9,11 @@ import numpy as np
 from trustgraph.core.checks import checked, whole
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_ids
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
 from trustgraph.inference.graph import SIGNS
 from trustgraph.replica.reading import Whole, read_whole
 from trustgraph.replica.replica import Replica
+from trustgraph.schema.matrices import Matrices
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Faults, Nodes, find_users, matrix_of, read_nodes

@@ -27,12 +27,12 @@ def model_path(store: Store) -> Path:
 def own_file(store: Store, in_server_folder: str, ending: str) -> Path:
     """In the embedded server's folder, however that server was reached. Else with the user's data, by database."""
     with suppress(ServerError, OSError):  # Someone's own server may not show its settings.
-        settings = {row["name"]: row["value"] for row in store.read(lambda tx: tx.rows("server_settings"))}
+        settings = {row["name"]: row["value"] for row in store.read(lambda tx: tx.rows("server/settings"))}
         folder = Folder(Path(settings.get("server.directories.neo4j_home") or "/"))
         # The port is random, so another machine's server with the same path doesn't pass.
         if folder.read().address.uri == f"bolt://{settings.get('server.bolt.listen_address')}":
             return folder.path / in_server_folder
-    return _in_user_data(store.read(lambda tx: tx.one("database_id"))["id"], ending)
+    return _in_user_data(store.read(lambda tx: tx.one("server/database_id"))["id"], ending)
 
 
 def model_stamp(path: Path) -> tuple[int, int] | None:

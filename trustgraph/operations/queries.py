@@ -11,14 +11,14 @@ import pandas as pd
 from trustgraph.core.checks import checked
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_id, as_ids
-from trustgraph.core.methods import METHODS
-from trustgraph.core.reports import Changes
-from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import method_for
 from trustgraph.inference.differences import differences
 from trustgraph.operations.explain.viewpoint import LocalViewpoint
 from trustgraph.operations.refresh.engines import cypher_parameters
 from trustgraph.replica.follower import Follower
+from trustgraph.reports.inference import Changes
+from trustgraph.schema.methods import METHODS
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.cypher_engine import method_query
 from trustgraph.store.inferred import read_inferred
 from trustgraph.store.library import library, library_query

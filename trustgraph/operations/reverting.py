@@ -8,16 +8,16 @@ import pandas as pd
 
 from trustgraph.core.dates import When, to_datetimes
 from trustgraph.core.errors import InputError
-from trustgraph.core.findings import RevertReport
 from trustgraph.core.remarks import Signature
-from trustgraph.core.tables.times import one_time
 from trustgraph.operations.history import ids_of
-from trustgraph.store import history as stored
+from trustgraph.reports.community import RevertReport
+from trustgraph.store.editing import history as stored
+from trustgraph.store.editing.history import Past, Version
+from trustgraph.store.editing.links import write_pairs
+from trustgraph.store.editing.pairs import Pairs
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.history import Past, Version
-from trustgraph.store.links import write_pairs
-from trustgraph.store.pairs import Pairs
 from trustgraph.store.state import Store
+from trustgraph.tables.times import one_time
 
 _NOTHING = Version(0, 0, "statements", 0.0)
 # By pair: what it has now, and what it gets.

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trustgraph.compute.sparse import cells_at
 from trustgraph.core.checks import checked, whole
 from trustgraph.core.errors import InputError, ModelError
 from trustgraph.core.ids import Id, Ids, as_id, as_ids, is_id
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.reports import counted
-from trustgraph.core.sparse import cells_at
+from trustgraph.core.words import counted
 from trustgraph.models.base import Model, asked_users, lists_table, seen
 from trustgraph.models.catalog import load_model
 from trustgraph.models.recommender.model import Recommender
@@ -22,6 +21,7 @@ from trustgraph.models.recommender.newer import newer_users
 from trustgraph.operations.model_file import model_path, model_stamp
 from trustgraph.operations.recommendations import write_recommendations
 from trustgraph.replica.follower import Follower
+from trustgraph.schema.matrices import Matrices
 from trustgraph.store.state import Store
 
 log = logging.getLogger(__name__)

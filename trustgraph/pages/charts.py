@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from bokeh.plotting import figure
 
-from trustgraph.core.calibration import VerdictQuality
 from trustgraph.pages.drawing import BLUE, GREY, ORANGE
+from trustgraph.reports.calibration import VerdictQuality
 
 _figure: Any = figure
 

@@ -9,9 +9,9 @@ import bokeh.models
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.explanations import Picture
 from trustgraph.pages import words
 from trustgraph.pages.layout import Layout, lay_out
+from trustgraph.reports.explanations import Picture
 
 # Bokeh's type stubs leave out some of its models.
 models: Any = bokeh.models

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from trustgraph.core.calibration import CalibrationReport
-from trustgraph.core.explanations import Picture
-from trustgraph.core.findings import UserReport
 from trustgraph.pages.page import HINT, Folded, Heading, Paragraph, document, framed
+from trustgraph.reports.calibration import CalibrationReport
+from trustgraph.reports.community import UserReport
+from trustgraph.reports.explanations import Picture
 
 _SHOWN = 10
 

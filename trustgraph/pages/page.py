@@ -10,8 +10,8 @@ from typing import Any
 import pandas as pd
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.explanations import Picture
 from trustgraph.pages import words
+from trustgraph.reports.explanations import Picture
 
 # The browser itself refuses every request, whatever the page holds.
 _POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:"

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from trustgraph.core.ids import IdIndex
 from trustgraph.inference.graph import SIGNS, SignedGraph
 from trustgraph.store.columns import Links, read_links
+from trustgraph.store.editing.history import read_spans
+from trustgraph.store.editing.links import read_early
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.history import read_spans
-from trustgraph.store.links import read_early
 from trustgraph.store.nodes import Faults, Nodes, matrix_of, read_nodes
 from trustgraph.store.roles import Roles
 

@@ -8,11 +8,11 @@ from itertools import count
 
 import numpy as np
 
+from trustgraph.compute.sparse import pair_keys, row_of_cells, unstated, values_at, widened, with_rows
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import pair_keys, row_of_cells, unstated, values_at, widened, with_rows
 from trustgraph.inference.graph import SIGNS, SignedGraph
 from trustgraph.replica.reading import NOTES, Reading, Whole, leads_to, signed_graph
+from trustgraph.schema.matrices import Matrices
 from trustgraph.store.columns import Links
 from trustgraph.store.log import Touched
 from trustgraph.store.nodes import Faults, Nodes, matrix_of, placed

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from trustgraph.core.growing import Growing
+from trustgraph.compute.growing import Growing
 from trustgraph.core.ids import IdIndex
 from trustgraph.inference.graph import Amendment
 from trustgraph.replica.replica import Replica

@@ -10,9 +10,9 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from trustgraph.compute.threads import threaded
 from trustgraph.core.errors import ServerError
 from trustgraph.core.progress import task
-from trustgraph.core.threads import threaded
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from trustgraph.core.errors import ServerError
-from trustgraph.core.query_files import rendered
+from trustgraph.schema.query_files import rendered
 from trustgraph.server.copies import private_copy
 from trustgraph.server.folder import DATABASE, Folder
 from trustgraph.server.lifecycle import Lifecycle
@@ -33,10 +33,10 @@ def make_scrubbed_copy(server: Lifecycle, memory: MemoryPlan | None) -> Path:
     except (ValueError, LookupError, ZeroDivisionError) as error:
         raise ServerError(f"its files aren't in the format {FORMAT}") from error
     copy.start(memory)
-    if _run(folder, _query("scrub_format"), "system", database=DATABASE) != [FORMAT]:
+    if _run(folder, _query("server/scrub_format"), "system", database=DATABASE) != [FORMAT]:
         raise ServerError(f"its files aren't in the format {FORMAT}")
-    for create in _run(folder, _query("scrub_constraint_find")):
-        _run(folder, _query("scrub_constraint_drop"))
+    for create in _run(folder, _query("server/scrub_constraint_find")):
+        _run(folder, _query("server/scrub_constraint_drop"))
         _run(folder, create)
     copy.stop()
     return folder.path

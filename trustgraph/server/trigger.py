@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from trustgraph.core.errors import ServerError
-from trustgraph.core.query_files import rendered
+from trustgraph.schema.query_files import rendered
 from trustgraph.server.folder import DATABASE, Folder
 from trustgraph.server.probe import ANSWER_SECONDS, ask
 from trustgraph.server.process import POLL_SECONDS
@@ -31,13 +31,15 @@ def install_trigger(folder: Folder) -> None:
     """Unless the server lacks our APOC, or has the trigger from an earlier start. It returns once that is at work."""
     if not any((folder.path / "plugins").glob(_JARS)):
         return
-    state, names = folder.read(), {"database": DATABASE, "statement": rendered("engine/trigger")}
+    state, names = folder.read(), {"database": DATABASE, "statement": rendered("engine/log/trigger")}
 
     def is_at_work() -> bool:
-        return ask(folder, state, rendered("engine/trigger_read"), {}, DATABASE, ANSWER_SECONDS) == [names["statement"]]
+        return ask(folder, state, rendered("engine/log/trigger_read"), {}, DATABASE, ANSWER_SECONDS) == [
+            names["statement"]
+        ]
 
     if not is_at_work():
-        ask(folder, state, rendered("engine/trigger_install"), names, "system", ANSWER_SECONDS)
+        ask(folder, state, rendered("engine/log/trigger_install"), names, "system", ANSWER_SECONDS)
         deadline = time.monotonic() + ANSWER_SECONDS
         while not is_at_work():
             if time.monotonic() > deadline:

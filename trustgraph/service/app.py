@@ -15,8 +15,8 @@ import uvicorn
 from fastapi import APIRouter, FastAPI, HTTPException, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from trustgraph.compute.threads import one_blas_thread
 from trustgraph.core.errors import InputError
-from trustgraph.core.threads import one_blas_thread
 from trustgraph.operations.connection import open_connection
 from trustgraph.operations.live.graph import FORGET_WAIT_SECONDS, LiveGraph
 from trustgraph.service import cases, edits, moderation, questions

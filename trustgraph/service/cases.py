@@ -9,11 +9,11 @@ from fastapi import APIRouter, Depends, Query, Request
 from trustgraph.cases.docket import Case
 from trustgraph.cases.findings import Finding, Kind
 from trustgraph.core.dates import to_datetimes
-from trustgraph.core.plain import plain
 from trustgraph.operations.moderation import tokens
 from trustgraph.operations.moderation.actions import Action
 from trustgraph.operations.moderation.previews import Preview
 from trustgraph.operations.moderation.records import log_filters
+from trustgraph.reports.plain import plain
 from trustgraph.service import shapes_of_cases as shapes
 from trustgraph.service.access import Caller, require_own_token, requires, signature
 from trustgraph.service.desk import ReadyDesk

@@ -7,8 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 
+from trustgraph.compute.threads import thread_count
 from trustgraph.core.remarks import Signature
-from trustgraph.core.threads import thread_count
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.live.graph import LiveGraph
 from trustgraph.operations.live.view import View

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.plain import plain
 from trustgraph.operations import history
 from trustgraph.operations.moderation.actions import revert_one
 from trustgraph.operations.moderation.tokens import Token
+from trustgraph.reports.plain import plain
 from trustgraph.service import shapes
 from trustgraph.service import shapes_of_edits as asked
 from trustgraph.service.access import Caller, check_role, requires, signature

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
-from trustgraph.core.plain import plain
 from trustgraph.operations.live.view import View
+from trustgraph.reports.plain import plain
 from trustgraph.service import shapes
 from trustgraph.service.access import requires
 from trustgraph.service.desk import ReadyDesk

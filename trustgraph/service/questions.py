@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from fastapi import APIRouter, HTTPException, Query, Request
 
-from trustgraph.core.answers import Answer
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id, as_ids
-from trustgraph.core.plain import plain
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.live.view import View
 from trustgraph.operations.serving import Current, listed, reasons_for, similar_items
+from trustgraph.reports.answers import Answer
+from trustgraph.reports.plain import plain
 from trustgraph.service import shapes
 from trustgraph.service.access import is_discreet
 from trustgraph.service.desk import ReadyDesk

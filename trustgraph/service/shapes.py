@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr
 
-from trustgraph.core.answers import Ground, View
 from trustgraph.core.ids import MAX_ID_LENGTH, as_id
+from trustgraph.reports.answers import Ground, View
 
 MAX_TARGETS, MAX_REASONS = 1000, 50
 

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 
 from trustgraph.core.remarks import MAX_REMARK_LENGTH
-from trustgraph.core.tables.rows import MAX_WEIGHT
 from trustgraph.operations import edits
 from trustgraph.operations.edits import Edit
 from trustgraph.operations.moderation.tokens import Token
 from trustgraph.service.access import SERVICE, signature
 from trustgraph.service.shapes import Asked, Id
+from trustgraph.tables.rows import MAX_WEIGHT
 
 MAX_EDITS = 1000
 # Neo4j can index no longer one.

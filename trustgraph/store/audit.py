@@ -43,7 +43,7 @@ class Entry:
 def note(tx: Transaction, entry: Entry, evidence: Sequence[int] = ()) -> Entry:
     """`evidence` is that of the findings which it closes."""
     lists = {"users": list(entry.users), "items": list(entry.items), "evidence": list(map(int, evidence))}
-    tx.rows("audit_note", entry=vars(entry) | lists)
+    tx.rows("audit/note", entry=vars(entry) | lists)
     return entry
 
 
@@ -54,16 +54,16 @@ def search(
 
     With `users`, they are those that name one of them or of the `items`, or that decided the case `in_case`.
     """
-    found = tx.one("audit_search", offset=offset, limit=limit, items=list(items), **dict.fromkeys(_FILTERS) | filters)
+    found = tx.one("audit/search", offset=offset, limit=limit, items=list(items), **dict.fromkeys(_FILTERS) | filters)
     return found["total"], [Entry(**{key: row[key] for key in row.keys() - {"evidence"}}) for row in found["entries"]]
 
 
 def count_entries(tx: Transaction) -> int:
-    return tx.one("audit_count")["entries"]
+    return tx.one("audit/count")["entries"]
 
 
 def read_decided(tx: Transaction) -> np.ndarray:
-    return whole_numbers(tx.one("audit_decided")["evidence"])
+    return whole_numbers(tx.one("audit/decided")["evidence"])
 
 
 def without_user(text: str | None, user: str) -> str | None:
@@ -82,4 +82,4 @@ def forget_in_log(tx: Transaction, user: str) -> None:
             # A case's id is a digest of that of one of its accounts.
             "case": None if user in entry.users else entry.case,
         }
-    tx.rows("audit_rewrite", changes=changes)
+    tx.rows("audit/rewrite", changes=changes)

@@ -10,8 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from trustgraph.compute.threads import spans
 from trustgraph.core.dates import rounded
-from trustgraph.core.threads import spans
 from trustgraph.store.gateway import Transaction
 
 # The server builds each column in memory, so longer ones are read in pages.
@@ -58,7 +58,7 @@ def page_size(tx: Transaction) -> int:
 
 
 def read_node_numbers(tx: Transaction, kind: str) -> list[int]:
-    return tx.one("nodes_all", kind)["nodes"]
+    return tx.one("nodes/all", kind)["nodes"]
 
 
 def read_node_columns(
@@ -84,19 +84,19 @@ def read_links(tx: Transaction, kind: str, sources: Sequence[int] | None = None,
     Times are read only if `dated`.
     """
     absent = absent_value(kind)
-    if sources is None and tx.one("links_count", kind)["links"] <= 2 * page_size(tx):
-        return links_of(tx.one("links_all", kind, absent=absent, dated=dated))
+    if sources is None and tx.one("links/count", kind)["links"] <= 2 * page_size(tx):
+        return links_of(tx.one("links/all", kind, absent=absent, dated=dated))
     pages = source_pages(tx, kind, read_node_numbers(tx, "user") if sources is None else sources)
     return Links.joined(
-        [links_of(tx.one("links_from", kind, nodes=nodes, absent=absent, dated=dated)) for nodes in pages]
+        [links_of(tx.one("links/from", kind, nodes=nodes, absent=absent, dated=dated)) for nodes in pages]
     )
 
 
 def source_pages(tx: Transaction, kind: str, nodes: Sequence[int]) -> list[Sequence[int]]:
     """The nodes, cut so that about a page of relationships of this kind leaves each part."""
-    if len(nodes) < 2 or tx.one("links_count", kind)["links"] <= page_size(tx):
+    if len(nodes) < 2 or tx.one("links/count", kind)["links"] <= page_size(tx):
         return [nodes]
-    sizes = read_node_columns(tx, "links_degrees", kind, nodes)
+    sizes = read_node_columns(tx, "links/degrees", kind, nodes)
     page = np.cumsum(whole_numbers(sizes["degrees"])) // page_size(tx)
     return [part.tolist() for part in np.split(whole_numbers(sizes["nodes"]), np.flatnonzero(np.diff(page)) + 1)]
 
@@ -108,9 +108,9 @@ def links_of(columns: dict[str, Any]) -> Links:
 
 
 def count_nodes(tx: Transaction, kind: str) -> int:
-    return tx.one("nodes_count", kind)["nodes"]
+    return tx.one("nodes/count", kind)["nodes"]
 
 
 def count_links(tx: Transaction, kind: str) -> int:
     """The relationships of a kind that lead from a user to a user, or to an item."""
-    return tx.one("links_between_count", kind)["links"]
+    return tx.one("links/between_count", kind)["links"]

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.mapping import Mapping
-from trustgraph.core.methods import METHODS
-from trustgraph.core.reports import Changes
-from trustgraph.core.settings import InferenceSettings
+from trustgraph.reports.inference import Changes
+from trustgraph.schema.mapping import Mapping
+from trustgraph.schema.methods import METHODS
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes
 from trustgraph.store.queries import query_text

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.threads import pieces
+from trustgraph.compute.threads import pieces
 from trustgraph.store.columns import numbers, read_node_columns, whole_numbers
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.lease import Lease
@@ -17,7 +17,9 @@ _USERS_AT_ONCE = 5000
 
 def read_verdicts(tx: Transaction, users: Nodes) -> pd.DataFrame:
     """By node number, with NaN for what is missing."""
-    columns = read_node_columns(tx, "verdicts_read", "user", users.numbers.tolist(), more={"keys": VERDICT_PROPERTIES})
+    columns = read_node_columns(
+        tx, "nodes/verdicts_read", "user", users.numbers.tolist(), more={"keys": VERDICT_PROPERTIES}
+    )
     index = whole_numbers(columns.pop("nodes"))
     words = {name: pd.Series(columns.pop(name), index, object) for name in ("established", "verdict")}
     return pd.DataFrame({name: numbers(values) for name, values in columns.items()} | words, index)
@@ -25,7 +27,7 @@ def read_verdicts(tx: Transaction, users: Nodes) -> pd.DataFrame:
 
 def read_groups(tx: Transaction, key: str, users: Nodes) -> np.ndarray:
     """Each user's stored "faction" or "ring", or 0."""
-    found, groups = tx.one("users_grouped", None, {"key": key}), np.zeros(len(users))
+    found, groups = tx.one("nodes/users_grouped", None, {"key": key}), np.zeros(len(users))
     at = users.find(found["nodes"])
     groups[at[at >= 0]] = numbers(found["groups"])[at >= 0]
     return groups
@@ -37,7 +39,7 @@ def write_properties(lease: Lease, users: Nodes, values: pd.DataFrame) -> None:
     def write(rows: pd.DataFrame) -> None:
         columns: dict[str, Any] = {name: rows[name].to_numpy(object, na_value=None).tolist() for name in rows}
         columns |= users.identified(rows.index.to_numpy(), lease.store.mapping)
-        lease.write(lambda tx: tx.rows("users_set", None, {"keys": tuple(rows)}, **columns), len(rows))
+        lease.write(lambda tx: tx.rows("nodes/users_set", None, {"keys": tuple(rows)}, **columns), len(rows))
 
     for batch in pieces(values, _USERS_AT_ONCE):
         in_halves(write, batch)

@@ -15,7 +15,7 @@ import neo4j.graph
 from neo4j import exceptions
 
 from trustgraph.core.errors import InputError, LimitError, QueryError, ServerError, ServerUnavailableError
-from trustgraph.core.mapping import Mapping
+from trustgraph.schema.mapping import Mapping
 from trustgraph.store.placeholders import parameters_of
 from trustgraph.store.queries import query_text
 
@@ -67,7 +67,7 @@ class Transaction:
         result = work(self)
         if self._news:
             named = sum(len(value) for value in self._news.values() if value is not True)
-            self.rows("log_note", news=self._news if named <= MOST_LOGGED_NODES else {"everything": True})
+            self.rows("log/note", news=self._news if named <= MOST_LOGGED_NODES else {"everything": True})
         return result
 
     def table(self, text: str, parameters: dict[str, Any]) -> tuple[list[str], list[Any]]:

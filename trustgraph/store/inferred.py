@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from trustgraph.core.edges import InferredEdges
+from trustgraph.schema.edges import InferredEdges
 from trustgraph.store.columns import numbers, whole_numbers
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes, spelled
 
 
 def count_inferred(tx: Transaction) -> int:
-    return tx.one("links_count", "inferred")["links"]
+    return tx.one("links/count", "inferred")["links"]
 
 
 def read_inferred(tx: Transaction, users: Nodes, sources: np.ndarray) -> tuple[InferredEdges, np.ndarray]:
     """The sources' stored edges, and their relationship numbers. A target that isn't among `users` is -1."""
-    row = tx.one("inferred_read", nodes=users.numbers[sources].tolist())
+    row = tx.one("inferred/read", nodes=users.numbers[sources].tolist())
     ends = (users.find(whole_numbers(row[end])) for end in ("sources", "targets"))
     values = (numbers(row[name]) for name in ("weights", "hops", "oppositions"))
     return InferredEdges(*ends, *values), whole_numbers(row["links"])
@@ -29,13 +29,13 @@ def create_inferred(tx: Transaction, users: Nodes, edges: InferredEdges) -> None
         involved, places = np.unique(np.concatenate([edges.source, edges.target]), return_inverse=True)
         sources, targets = places.reshape(2, -1).tolist()
         named = users.identified(involved, tx.mapping)
-        tx.rows("inferred_create", **named, sources=sources, targets=targets, **_values(edges))
+        tx.rows("inferred/create", **named, sources=sources, targets=targets, **_values(edges))
 
 
 def update_inferred(tx: Transaction, links: np.ndarray, edges: InferredEdges) -> None:
     if len(edges):
         rows = {str(link): row for row, link in enumerate(links.tolist())}
-        tx.rows("inferred_update", links=links.tolist(), rows=rows, **_values(edges))
+        tx.rows("inferred/update", links=links.tolist(), rows=rows, **_values(edges))
 
 
 def _values(edges: InferredEdges) -> dict[str, list[Any]]:
@@ -50,4 +50,4 @@ def replace_recommended(tx: Transaction, lists: Sequence[tuple[str, Sequence[str
         [user, list(islice(items, len(scores))), list(scores)]
         for user, (_, _, scores) in zip(users, lists, strict=True)
     ]
-    return tx.one("recommended_replace", lists=rows)["written"]
+    return tx.one("inferred/recommended_replace", lists=rows)["written"]

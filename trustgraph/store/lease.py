@@ -34,7 +34,7 @@ class Lease:
 
     def fence(self, tx: Transaction) -> None:
         """Fail unless the lease is still ours, and keep it so until this transaction ends."""
-        if not tx.one("lease_renew", token=self.token, seconds=TERM_SECONDS):
+        if not tx.one("state/lease_renew", token=self.token, seconds=TERM_SECONDS):
             raise LeaseError("Another process took over the lease, so this one stopped writing: run `refresh` again.")
 
     def write(self, work: Callable[[Transaction], Result], edges: int = 0) -> Result:
@@ -61,7 +61,9 @@ def hold_lease(store: Store, wait: float = WAIT_SECONDS) -> Iterator[Lease]:
 
     def renew(seconds: int) -> None:
         with suppress(ServerError):  # Then it expires by itself.
-            store.write(lambda tx: tx.one("lease_renew", token=token, seconds=seconds), TERM_SECONDS, patient=False)
+            store.write(
+                lambda tx: tx.one("state/lease_renew", token=token, seconds=seconds), TERM_SECONDS, patient=False
+            )
 
     def beat() -> None:
         while not ended.wait(TERM_SECONDS / 4):
@@ -84,7 +86,7 @@ def _take(store: Store, token: str, wait: float) -> str | None:
     while True:
         if not store.holder:
             taken = store.write(
-                lambda tx: tx.one("lease_take", token=token, holder=me, seconds=TERM_SECONDS), TERM_SECONDS
+                lambda tx: tx.one("state/lease_take", token=token, holder=me, seconds=TERM_SECONDS), TERM_SECONDS
             )
             if taken:
                 return taken["previous_token"]

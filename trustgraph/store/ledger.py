@@ -26,7 +26,7 @@ class Ledger:
 
 def read_ledger(tx: Transaction, nodes: np.ndarray) -> Ledger:
     """In the order of these node numbers. One that is no user any more has nothing noted, and no edges."""
-    columns = read_node_columns(tx, "ledger_read", "user", nodes.tolist())
+    columns = read_node_columns(tx, "inferred/ledger_read", "user", nodes.tolist())
     at = pd.Index(whole_numbers(columns["nodes"])).get_indexer(nodes)
     # A value that somebody overwrote with anything else counts as changed, or as stale.
     fingerprints = [value if type(value) is int else UNDER_ANOTHER_ID for value in columns["fingerprints"]]
@@ -37,18 +37,22 @@ def read_ledger(tx: Transaction, nodes: np.ndarray) -> Ledger:
 
 
 def mark_edited(tx: Transaction, nodes: Sequence[int]) -> None:
-    tx.rows("ledger_edited", nodes=nodes)
+    tx.rows("inferred/ledger_edited", nodes=nodes)
     tx.note(inferred=nodes)
 
 
 def mark_stale(tx: Transaction, users: Nodes, sources: np.ndarray) -> None:
-    tx.rows("ledger_stale", nodes=users.numbers[sources].tolist())
+    tx.rows("inferred/ledger_stale", nodes=users.numbers[sources].tolist())
     tx.note(inferred=users.numbers[sources])
 
 
 def note_fingerprints(tx: Transaction, users: Nodes, changed: np.ndarray, fingerprints: np.ndarray) -> None:
     """`fingerprints` go by position."""
-    tx.rows("ledger_fingerprints", **users.identified(changed, tx.mapping), fingerprints=fingerprints[changed].tolist())
+    tx.rows(
+        "inferred/ledger_fingerprints",
+        **users.identified(changed, tx.mapping),
+        fingerprints=fingerprints[changed].tolist(),
+    )
 
 
 def mark_pending(tx: Transaction, users: Nodes, changed: np.ndarray) -> None:
@@ -58,19 +62,19 @@ def mark_pending(tx: Transaction, users: Nodes, changed: np.ndarray) -> None:
 
 def settle(tx: Transaction, users: Nodes, sources: np.ndarray, counts: np.ndarray) -> None:
     """Clear the sources' stale marks, in the transaction that rewrote their edges."""
-    edited = tx.one("ledger_settle", **users.identified(sources, tx.mapping), counts=counts.tolist())["edited"]
+    edited = tx.one("inferred/ledger_settle", **users.identified(sources, tx.mapping), counts=counts.tolist())["edited"]
     if edited:
-        tx.rows("inferred_drop_stated", nodes=edited)
+        tx.rows("inferred/drop_stated", nodes=edited)
         tx.note(inferred=edited)
 
 
 def find_strays(tx: Transaction, users: Nodes, ledger: Ledger, users_trust: int) -> list[int]:
     """Former users that still have our edges. They are looked for only if some edges seem not to leave a user."""
-    trust, inferred = (tx.one("links_count", kind)["links"] for kind in ("trust", "inferred"))
+    trust, inferred = (tx.one("links/count", kind)["links"] for kind in ("trust", "inferred"))
     if trust <= users_trust and inferred <= ledger.stored.sum():
         return []
-    return tx.one("strays_find", unusable=list(users.unusable))["nodes"]
+    return tx.one("inferred/strays_find", unusable=list(users.unusable))["nodes"]
 
 
 def clear_stray(tx: Transaction, node: int) -> int:
-    return tx.one("strays_clear", node=node)["removed"]
+    return tx.one("inferred/strays_clear", node=node)["removed"]

@@ -12,7 +12,7 @@ import pandas as pd
 from trustgraph.core.checks import Switch, checked, number, whole
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id
-from trustgraph.core.query_files import template_text
+from trustgraph.schema.query_files import template_text
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users, spelled
 from trustgraph.store.queries import pastable, query_text

@@ -63,12 +63,12 @@ class Place:
 
 def read_log(tx: Transaction, trimmed: int | None, since: Place | None) -> tuple[Place, Touched]:
     """The log's end, and what the entries name that are new `since` a place. Read the graph only after this."""
-    found = tx.one("log_tokens")
+    found = tx.one("log/tokens")
     tokens = whole_numbers(found["tokens"])
     unseen = ~np.isin(tokens, tokens if since is None else since.tokens)
     if not unseen.any():
         return Place(tokens, trimmed), Touched()
-    entries = tx.one("log_entries", entries=whole_numbers(found["entries"])[unseen].tolist())["entries"]
+    entries = tx.one("log/entries", entries=whole_numbers(found["entries"])[unseen].tolist())["entries"]
     # One that was trimmed just now has taken its news along.
     lost = {entry.get("token") for entry in entries} != set(tokens[unseen].tolist())
     return Place(tokens, trimmed), Touched(everything=True) if lost else Touched.joined(entries)

@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import csr_from, dated_cells, row_of_cells, with_values
 from trustgraph.core.errors import UnreadableGraphError
 from trustgraph.core.ids import IdIndex, composed, is_id, unknown_ids
-from trustgraph.core.mapping import Mapping
-from trustgraph.core.reports import counted
-from trustgraph.core.sparse import csr_from, dated_cells, row_of_cells, with_values
-from trustgraph.core.tables.rows import MAX_WEIGHT
+from trustgraph.core.words import counted
+from trustgraph.schema.mapping import Mapping
 from trustgraph.store.columns import Links, read_node_columns, read_node_numbers, whole_numbers
 from trustgraph.store.gateway import Transaction
+from trustgraph.tables.rows import MAX_WEIGHT
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ class Faults:
 
 def read_nodes(tx: Transaction, kind: str, numbers: Sequence[int] | None = None) -> Nodes:
     """All users or items, or those among the given nodes."""
-    columns = read_node_columns(tx, "nodes_ids", kind, read_node_numbers(tx, kind) if numbers is None else numbers)
+    columns = read_node_columns(tx, "nodes/ids", kind, read_node_numbers(tx, kind) if numbers is None else numbers)
     return Nodes.of(columns["nodes"], columns["ids"], tx.mapping, kind)
 
 
@@ -102,11 +102,11 @@ def spelled(tx: Transaction, kind: str, ids: Iterable[str]) -> list[str]:
     if not accented:
         return ids
     both = list({*accented, *map(composed, accented)})
-    stored = set(read_node_columns(tx, "nodes_find", kind, both, "ids")["ids"])
+    stored = set(read_node_columns(tx, "nodes/find", kind, both, "ids")["ids"])
     missing = {composed(id) for id in accented if id not in stored} - stored
     others = {}
     if any(not unicodedata.is_normalized("NFD", id) for id in missing):
-        others = {composed(id): id for id in sorted(tx.one("nodes_uncomposed", kind)["ids"]) if composed(id) in missing}
+        others = {composed(id): id for id in sorted(tx.one("nodes/uncomposed", kind)["ids"]) if composed(id) in missing}
     return [id if id in stored else others.get(composed(id), composed(id)) for id in ids]
 
 
@@ -117,7 +117,7 @@ def find_users(tx: Transaction, ids: Iterable[str]) -> list[int]:
 def find_nodes(tx: Transaction, kind: str, ids: Iterable[str]) -> list[int]:
     """The node numbers of these users or items. Raises `UnknownIdError`."""
     ids = list(dict.fromkeys(spelled(tx, kind, ids)))
-    found = tx.one("nodes_find", kind, ids=tx.mapping.stored_ids(ids, kind))
+    found = tx.one("nodes/find", kind, ids=tx.mapping.stored_ids(ids, kind))
     if missing := set(ids) - set(map(str, found["ids"])):
         raise unknown_ids(kind, (id for id in ids if id in missing))
     if len(found["nodes"]) > len(ids):
@@ -165,7 +165,7 @@ def item_link_faults(tx: Transaction) -> Faults:
     """The unreadable ratings and event counts, found inside the database."""
     faults = Faults()
     for kind, least, absent in (("ratings", -np.inf, None), ("events", 0, 1)):
-        found = tx.one("links_unreadable", kind, least=least, absent=absent, examples=_EXAMPLES)
+        found = tx.one("links/unreadable", kind, least=least, absent=absent, examples=_EXAMPLES)
         faults.values += found["links"]
         faults.examples += [_about_value(kind, user, item) for user, item in found["examples"]]
     return faults

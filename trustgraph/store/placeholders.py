@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from trustgraph.core.mapping import Carrier, Mapping
+from trustgraph.schema.mapping import Carrier, Mapping
 
 LEADS_TO = {"trust": "user", "distrust": "user", "inferred": "user", "ratings": "item", "events": "item"}
 VERDICT_PROPERTIES = ("standing", "credibility", "say", "established", "verdict", "chance")

@@ -5,8 +5,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from trustgraph.core.mapping import Mapping
-from trustgraph.core.query_files import rendered
+from trustgraph.schema.mapping import Mapping
+from trustgraph.schema.query_files import rendered
 from trustgraph.store.placeholders import parameters_of, placeholders
 
 # Comments and quoted names are matched too, so that a dollar sign in one is passed over.
@@ -15,7 +15,7 @@ _USE = re.compile(r"//[^\n]*|`[^`]*`|\$(\w+)")
 
 @lru_cache(maxsize=512)
 def query_text(name: str, mapping: Mapping, kind: str | None = None, **more: Any) -> str:
-    """A file of cypher/, such as `engine/nodes_all`. `kind` is as in `placeholders`."""
+    """A file of cypher/, such as `engine/nodes/all`. `kind` is as in `placeholders`."""
     return rendered(name, **placeholders(mapping, kind), **more)
 
 

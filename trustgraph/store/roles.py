@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from trustgraph.core.dates import now, rounded
-from trustgraph.store import history
 from trustgraph.store.columns import whole_numbers
+from trustgraph.store.editing import history
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes
 
@@ -35,26 +35,26 @@ class Roles:
 def read_roles(tx: Transaction, among: list[int] | None = None) -> Roles:
     """All, or without the times of bans those among some nodes."""
     if among is not None:
-        return Roles({role: whole_numbers(nodes) for role, nodes in tx.one("roles_among", nodes=among).items()}, {})
-    found = {role: tx.one(query) for role, query in _QUERIES.items()}
+        return Roles({role: whole_numbers(nodes) for role, nodes in tx.one("roles/among", nodes=among).items()}, {})
+    found = {role: tx.one(f"roles/{query}") for role, query in _QUERIES.items()}
     times = dict(zip(found["banned"]["nodes"], rounded(found["banned"]["times"]).tolist(), strict=True))
     return Roles({role: whole_numbers(row["nodes"]) for role, row in found.items()}, times)
 
 
 def read_banned(tx: Transaction, users: Nodes) -> np.ndarray:
-    return Roles({"banned": whole_numbers(tx.one("bans_read")["nodes"])}, {}).among("banned", users)
+    return Roles({"banned": whole_numbers(tx.one("roles/bans_read")["nodes"])}, {}).among("banned", users)
 
 
 def set_role(tx: Transaction, role: str, nodes: list[int], holds: bool) -> list[str]:
     """`role` is "vetted" or "withdrawn". Returns the ids for which this is news."""
-    ids = tx.one(f"{role}_set", "item" if role == "withdrawn" else "user", nodes=nodes, **{role: holds})["ids"]
+    ids = tx.one(f"roles/{role}_set", "item" if role == "withdrawn" else "user", nodes=nodes, **{role: holds})["ids"]
     tx.note(roles=bool(ids))
     return ids
 
 
 def set_bans(tx: Transaction, nodes: list[int], banned: bool, by: str | None, reason: str | None) -> list[str]:
     """Returns the ids for which this is news. A ban that ends is kept in the history."""
-    tx.rows("nodes_lock", nodes=sorted(nodes))
+    tx.rows("nodes/lock", nodes=sorted(nodes))
     if ended := [] if banned else history.read_standing_bans(tx, nodes):
         past, time = history.read_past(tx, nodes, nodes), now()
         wanted = {}
@@ -63,6 +63,6 @@ def set_bans(tx: Transaction, nodes: list[int], banned: bool, by: str | None, re
             unban = history.Version(*pair, "unban", 1.0, time, time, by, reason, noted=time)
             wanted[pair] = [*past.get(pair, ()), ban.changed(until=time, noted=time), unban]
         history.write_past(tx, past, wanted)
-    ids = tx.one("bans_set", "user", nodes=nodes, banned=banned, by=by, reason=reason)["ids"]
+    ids = tx.one("roles/bans_set", "user", nodes=nodes, banned=banned, by=by, reason=reason)["ids"]
     tx.note(roles=bool(ids))
     return ids

@@ -9,11 +9,11 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from trustgraph.core.calibration import Calibration
 from trustgraph.core.errors import InputError, QueryError, ServerError
-from trustgraph.core.mapping import STATEMENT_FIELDS, Mapping
-from trustgraph.core.methods import METHODS
-from trustgraph.core.settings import InferenceSettings
+from trustgraph.reports.calibration import Calibration
+from trustgraph.schema.mapping import STATEMENT_FIELDS, Mapping
+from trustgraph.schema.methods import METHODS
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.gateway import Gateway, Transaction
 from trustgraph.store.log import FULL_ENTRIES, KEPT_ENTRIES, MOST_ENTRIES, TOKEN_RANGE
 from trustgraph.store.nodes import find_nodes
@@ -66,7 +66,7 @@ class Store:
 
     @classmethod
     def within(cls, gateway: Gateway, tx: Transaction) -> "Store":
-        row = tx.one("state_read")
+        row = tx.one("state/read")
         state = row.get("state", {})
         if state.get("schema_version", SCHEMA_VERSION) > SCHEMA_VERSION:
             raise ServerError(
@@ -150,8 +150,8 @@ class Store:
             "log_sum": secrets.randbelow(TOKEN_RANGE),
             "log_limit": FULL_ENTRIES,
         }
-        self._change_schema("constraint_state")
-        self.write(lambda tx: tx.rows("state_create", changes=changes))
+        self._change_schema("state/constraint_state")
+        self.write(lambda tx: tx.rows("state/create", changes=changes))
         return self.again()
 
     def write_to(self, kind: str, ids: list[str], work: Callable[[Transaction, list[int]], Result]) -> Result:
@@ -162,25 +162,25 @@ class Store:
 
     def trim_log(self) -> None:
         if self.log_size > MOST_ENTRIES:
-            self.write(lambda tx: tx.rows("log_trim", kept=KEPT_ENTRIES))
+            self.write(lambda tx: tx.rows("log/trim", kept=KEPT_ENTRIES))
 
     def index_forgotten(self) -> None:
         with suppress(QueryError):  # Not every login may change the schema, and it only makes edits quicker.
-            self._change_schema("constraint_forgotten")
+            self._change_schema("state/constraint_forgotten")
 
     def constrain_ids(self) -> bool:
         """Make ids unique and quick to find, and say whether Neo4j enforces that. An attached graph is left alone."""
         if self.constrained or self.attached:
             return not self.attached
-        enforced = self._change_schema("constraint_users") & self._change_schema("constraint_items")
+        enforced = self._change_schema("state/constraint_users") & self._change_schema("state/constraint_items")
         if enforced:
             self.write(lambda tx: set_state(tx, constrained=True))
         return enforced
 
     def index_ids(self, kind: str, name: str) -> None:
         """Give an attached graph's ids an index, unless they have one."""
-        self.write(lambda tx: tx.rows("index_ids", kind, name=name))
-        self.read(lambda tx: tx.rows("index_await"))
+        self.write(lambda tx: tx.rows("state/index_ids", kind, name=name))
+        self.read(lambda tx: tx.rows("state/index_await"))
 
     def _change_schema(self, query: str) -> bool:
         try:
@@ -224,4 +224,4 @@ def set_state(tx: Transaction, **values: Any) -> None:
         name: json.dumps(asdict(value)) if isinstance(value, InferenceSettings | Mapping | Calibration) else value
         for name, value in values.items()
     }
-    tx.rows("state_set", changes=changes)
+    tx.rows("state/set", changes=changes)

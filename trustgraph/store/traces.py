@@ -64,14 +64,14 @@ STATE = Trace(":TrustgraphState node", "(it:TrustgraphState)", "true", "DETACH D
 
 
 def find(tx: Transaction, trace: Trace) -> list[int]:
-    return tx.one("traces_find", None, {"trace": trace})["numbers"]
+    return tx.one("attach/traces_find", None, {"trace": trace})["numbers"]
 
 
 def remove(tx: Transaction, trace: Trace, numbers: list[int]) -> None:
-    tx.rows("traces_remove", None, {"trace": trace}, numbers=numbers)
+    tx.rows("attach/traces_remove", None, {"trace": trace}, numbers=numbers)
 
 
 def find_schema(tx: Transaction) -> list[tuple[str, str]]:
     """Each of ours as "constraint" or "index", with its name."""
-    rows = tx.rows("traces_schema", pattern=_SCHEMA)
+    rows = tx.rows("attach/traces_schema", pattern=_SCHEMA)
     return [("constraint" if row["owningConstraint"] else "index", row["name"]) for row in rows]

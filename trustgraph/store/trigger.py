@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from trustgraph.core.errors import QueryError, ServerError
-from trustgraph.core.query_files import rendered
+from trustgraph.schema.query_files import rendered
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.queries import query_text
 from trustgraph.store.state import Store
@@ -15,13 +15,13 @@ _PATIENCE_SECONDS = 90
 
 def is_at_work(tx: Transaction) -> bool:
     """On a server that has no APOC, this fails the transaction."""
-    return tx.one("trigger_read").get("query") == query_text("engine/trigger", tx.mapping)
+    return tx.one("log/trigger_read").get("query") == query_text("engine/log/trigger", tx.mapping)
 
 
 def is_installed(store: Store) -> bool:
     """Also if it is paused, or has an earlier release's text."""
     with suppress(QueryError):
-        return bool(store.read(lambda tx: tx.rows("trigger_find")))
+        return bool(store.read(lambda tx: tx.rows("log/trigger_find")))
     return False
 
 
@@ -34,9 +34,12 @@ def has_trigger(store: Store) -> bool:
 def set_trigger(store: Store, installed: bool) -> None:
     """It returns once the change has taken effect."""
     store = store.prepare()
-    names = {"database": store.read(lambda tx: tx.one("database_id"))["name"], "statement": rendered("engine/trigger")}
+    names = {
+        "database": store.read(lambda tx: tx.one("server/database_id"))["name"],
+        "statement": rendered("engine/log/trigger"),
+    }
     try:
-        store.gateway.on_system(rendered(f"engine/trigger_{'install' if installed else 'remove'}"), names)
+        store.gateway.on_system(rendered(f"engine/log/trigger_{'install' if installed else 'remove'}"), names)
     except QueryError as error:
         raise ServerError(
             "The trigger needs APOC on the server, apoc.trigger.enabled=true in its apoc.conf, and a login that may "

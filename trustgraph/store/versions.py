@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from trustgraph.core.errors import QueryError
-from trustgraph.core.mapping import Mapping
+from trustgraph.schema.mapping import Mapping
 from trustgraph.store.gateway import Gateway
 
 Version = tuple[frozenset[str], int | None]
@@ -24,7 +24,7 @@ class Versions:
         asked_at, last_write = time.monotonic(), gateway.last_write()
         if time.monotonic() > self._asked_at + _TOO_SHORT_FOR_A_RESTART_SECONDS:
             with suppress(QueryError):  # Not every server tells.
-                row = gateway.transact(lambda tx: tx.one("server_started"), Mapping(), write=False)
+                row = gateway.transact(lambda tx: tx.one("server/started"), Mapping(), write=False)
                 self._started = row.get("started")
         self._asked_at = asked_at
         return last_write, self._started

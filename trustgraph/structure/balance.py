@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from trustgraph.core.balance import BalanceReport
-from trustgraph.core.threads import threaded
+from trustgraph.compute.threads import threaded
 from trustgraph.inference.graph import SignedGraph
+from trustgraph.reports.balance import BalanceReport
 from trustgraph.structure.factions import Factions, find_factions
 from trustgraph.structure.ties import shuffled, ties_of
 from trustgraph.structure.triangles import count_triangles, expected_triangles

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import csr_from, keep_cells, row_of_cells
+from trustgraph.compute.sparse import csr_from, keep_cells, row_of_cells
 
 LEAST_SIZE = 3
 # A camp with this share of all members can take in those who are at odds with every other such camp. If they would
@@ -58,7 +58,7 @@ def find_factions(ties: csr_array) -> Factions:
 def _louvain(
     ties: csr_array, sizes: np.ndarray, cost: np.ndarray, groups: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    from trustgraph.core.kernels import run
+    from trustgraph.compute.kernels import run
     from trustgraph.structure.factions_kernel import move_nodes
 
     of_users, groups = np.arange(len(groups)), groups.copy()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 
 
 @compiled

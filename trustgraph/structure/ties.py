@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array, triu
 
-from trustgraph.core.sparse import with_values
+from trustgraph.compute.sparse import with_values
 from trustgraph.inference.graph import SignedGraph
 
 

@@ -5,8 +5,8 @@ from math import comb
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import csr_from, row_of_cells
-from trustgraph.core.threads import spans, threaded
+from trustgraph.compute.sparse import csr_from, row_of_cells
+from trustgraph.compute.threads import spans, threaded
 
 _ROWS_AT_ONCE = 2000
 

@@ -8,8 +8,8 @@ from copy import copy
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.growing import Growing, RowStore, longer
-from trustgraph.core.sparse import empty_csr, row_of_cells
+from trustgraph.compute.growing import Growing, RowStore, longer
+from trustgraph.compute.sparse import empty_csr, row_of_cells
 from trustgraph.inference.graph import Amendment, SignedGraph
 from trustgraph.verdicts.evidence import SILENCED_BY_A_BAN, Witnesses
 from trustgraph.verdicts.judge import Judge

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trustgraph.core.calibration import Calibration, SignQuality, VerdictQuality, WordQuality
+from trustgraph.compute.sparse import pair_keys
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import pair_keys
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.inference.holdout import Statements, before, hide
+from trustgraph.reports.calibration import Calibration, SignQuality, VerdictQuality, WordQuality
 from trustgraph.verdicts.anchors import anchors_or_none
 from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.fitting import calibrate, heard_in, threshold, walks_for

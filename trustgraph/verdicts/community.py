@@ -5,8 +5,8 @@ from copy import copy
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import cells_of_rows, row_of_cells
 from trustgraph.core.dates import DAY
-from trustgraph.core.sparse import cells_of_rows, row_of_cells
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.verdicts.testimony import Testimony, weighted_quantile
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from trustgraph.core.growing import Growing, RowStore
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.threads import threaded
+from trustgraph.compute.growing import Growing, RowStore
+from trustgraph.compute.threads import threaded
 from trustgraph.inference.flow import Flow
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.verdicts.community import Community
 
 PAIRS_AT_ONCE = 2000
@@ -86,7 +86,7 @@ class Witnesses:
         return amounts | {"speaks": np.any([np.diff(side.spans[viewers])[:, 0] for side in self.said], axis=0)}
 
     def _hear(self, viewers: np.ndarray, targets: np.ndarray, discreet: bool, personal: bool) -> Hearing:
-        from trustgraph.core.kernels import run
+        from trustgraph.compute.kernels import run
         from trustgraph.verdicts.evidence_kernel import KINDS, Notes, hear
 
         circles = np.empty(0, np.int32), np.empty(0, np.int32)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 
 Arrays = tuple[Any, ...]
 # What is added up for each pair and side. From "near" on, they count statements.

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from trustgraph.core.calibration import Calibration
+from trustgraph.compute.sparse import keep_cells, row_of_cells
 from trustgraph.core.dates import is_dated, now
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.inference.holdout import Statements
+from trustgraph.reports.calibration import Calibration
 from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.evidence import OF_COMMUNITY, OF_VIEWER, Amounts, Witnesses
 from trustgraph.verdicts.rules import chances, has_real_objection, levels

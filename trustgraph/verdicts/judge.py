@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.calibration import Calibration
 from trustgraph.inference.graph import SignedGraph
+from trustgraph.reports.calibration import Calibration
 from trustgraph.verdicts.anchors import anchors_or_none
 from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.evidence import Hearing, Witnesses

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import cells_at, csr_from, row_cells
+from trustgraph.compute.sparse import cells_at, csr_from, row_cells
 from trustgraph.verdicts.community import STOP
 from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.rules import WARNINGS

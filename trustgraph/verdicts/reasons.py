@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from trustgraph.core.answers import Answer, Side
-from trustgraph.core.reports import some_names
-from trustgraph.core.threads import pieces, threaded
+from trustgraph.compute.threads import pieces, threaded
+from trustgraph.core.words import some_names
+from trustgraph.reports.answers import Answer, Side
 from trustgraph.verdicts.evidence import PAIRS_AT_ONCE, Hearing
 from trustgraph.verdicts.judge import Judge
 

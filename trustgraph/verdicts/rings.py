@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.csgraph import connected_components
 
-from trustgraph.core.sparse import keep_cells, row_of_cells, with_values
-from trustgraph.core.threads import pieces, threaded
+from trustgraph.compute.sparse import keep_cells, row_of_cells, with_values
+from trustgraph.compute.threads import pieces, threaded
 from trustgraph.verdicts.community import Community
 
 LEAST_SIZE = 4

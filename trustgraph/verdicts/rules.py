@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import expit
 
-from trustgraph.core.calibration import Calibration
+from trustgraph.reports.calibration import Calibration
 from trustgraph.verdicts.community import BENEFIT_OF_DOUBT, DISCREDITED, Community
 from trustgraph.verdicts.evidence import Amounts, Witnesses
 

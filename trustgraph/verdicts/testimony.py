@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
+from trustgraph.compute.growing import RowStore
+from trustgraph.compute.sparse import cells_of_rows, row_of_cells, with_values
 from trustgraph.core.dates import DAY, now
-from trustgraph.core.growing import RowStore
-from trustgraph.core.sparse import cells_of_rows, row_of_cells, with_values
 from trustgraph.inference.graph import SIGNS, SignedGraph
 
 # So many objections within the span, before or after, count in full. More share that budget.

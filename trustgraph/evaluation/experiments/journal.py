@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from trustgraph.core.errors import InputError
-from trustgraph.core.matrices import Matrices
 from trustgraph.evaluation.experiments.trial import Trial, TrialResult
 from trustgraph.models.catalog import make_model
+from trustgraph.schema.matrices import Matrices
 
 FILE = "trials.jsonl"
 

@@ -9,14 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from trustgraph.compute.cluster import spread
+from trustgraph.compute.sparse import empty_csr
+from trustgraph.compute.threads import one_blas_thread
 from trustgraph.core.checks import Seed, Switch, checked, whole
-from trustgraph.core.cluster import spread
 from trustgraph.core.errors import InputError
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import empty_csr
-from trustgraph.core.threads import one_blas_thread
 from trustgraph.evaluation.experiments.design import COMPARED, FULL, HALF, PROPOSED, QUICK, WITHOUT_S, Design, Settings
 from trustgraph.evaluation.experiments.journal import Journal, fingerprint, key
 from trustgraph.evaluation.experiments.report import ExperimentReport, summarise
@@ -24,6 +22,8 @@ from trustgraph.evaluation.experiments.trial import IGNORES_EDGES, USES_INFERRED
 from trustgraph.inference import with_inferred
 from trustgraph.models.base import require_matrices
 from trustgraph.models.catalog import model_class
+from trustgraph.schema.matrices import Matrices
+from trustgraph.schema.settings import InferenceSettings
 
 logger = logging.getLogger(__name__)
 

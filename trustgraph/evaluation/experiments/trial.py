@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import empty_csr, keep_cells
 from trustgraph.core.errors import DivergedError, ModelError
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import empty_csr, keep_cells
 from trustgraph.evaluation.experiments.design import Settings
 from trustgraph.evaluation.metrics import errors, mae, rmse
 from trustgraph.inference import with_inferred
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import make_model
+from trustgraph.schema.matrices import Matrices
+from trustgraph.schema.settings import InferenceSettings
 
 USES_INFERRED = ("mrwrf", "recommender", "trustneighbours")
 IGNORES_EDGES = ("biases", "nmf", "popularity")

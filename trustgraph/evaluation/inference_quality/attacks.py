@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, vstack
 
+from trustgraph.compute.sparse import csr_from, row_cells
+from trustgraph.compute.threads import threaded
 from trustgraph.core.progress import task
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import csr_from, row_cells
-from trustgraph.core.threads import threaded
 from trustgraph.evaluation.inference_quality.rankers import (
     LIST_LENGTH,
     PAGERANK,
@@ -23,6 +22,7 @@ from trustgraph.evaluation.inference_quality.rankers import (
 )
 from trustgraph.evaluation.inference_quality.report import AttackResult, EvictionResult, PushResult
 from trustgraph.inference import SignedGraph, method_for
+from trustgraph.schema.settings import InferenceSettings
 
 LEAST_FRIENDS = 5
 SIZES = (5, 20, 100)

@@ -6,15 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from trustgraph.core.calibration import PRECISION
+from trustgraph.compute.sparse import pair_keys
 from trustgraph.core.checks import Seed, checked, number, whole
 from trustgraph.core.dates import DAY, is_dated
 from trustgraph.core.errors import InputError
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.methods import METHODS
 from trustgraph.core.progress import task
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import pair_keys
 from trustgraph.evaluation.inference_quality.attacks import attack
 from trustgraph.evaluation.inference_quality.rankers import (
     Answers,
@@ -28,6 +24,10 @@ from trustgraph.evaluation.inference_quality.report import InferenceQuality, Ran
 from trustgraph.evaluation.inference_quality.verdict_attacks import attack_verdicts
 from trustgraph.inference import SignedGraph
 from trustgraph.inference.holdout import Statements, before, hide
+from trustgraph.reports.calibration import PRECISION
+from trustgraph.schema.matrices import Matrices
+from trustgraph.schema.methods import METHODS
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.verdicts.backtest import auc_fraction, backtest
 
 HIDDEN_SHARE = 0.1

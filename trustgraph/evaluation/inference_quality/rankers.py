@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import pair_keys, row_cells, row_of_cells, with_values
-from trustgraph.core.threads import pieces, threaded
+from trustgraph.compute.sparse import pair_keys, row_cells, row_of_cells, with_values
+from trustgraph.compute.threads import pieces, threaded
 from trustgraph.inference import SignedGraph, infer_edges, method_for
 from trustgraph.inference.methods import pair_values
+from trustgraph.schema.settings import InferenceSettings
 
 LIST_LENGTH = 20
 # Opposition reorders this many of a source's best targets.

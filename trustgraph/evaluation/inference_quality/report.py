@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from trustgraph.core.calibration import VerdictQuality
-from trustgraph.core.reports import aligned
-from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.words import aligned
 from trustgraph.evaluation.inference_quality.rankers import LIST_LENGTH
+from trustgraph.reports.calibration import VerdictQuality
+from trustgraph.schema.settings import InferenceSettings
 
 
 @dataclass(frozen=True)

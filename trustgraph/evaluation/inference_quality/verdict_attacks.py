@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.calibration import Calibration
+from trustgraph.compute.sparse import dated_cells, moved, row_of_cells, with_cells
+from trustgraph.compute.threads import threaded
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import dated_cells, moved, row_of_cells, with_cells
-from trustgraph.core.threads import threaded
 from trustgraph.evaluation.inference_quality.report import VerdictAttack
 from trustgraph.inference.graph import SIGNS, SignedGraph
+from trustgraph.reports.calibration import Calibration
 from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.rules import WARNINGS
 

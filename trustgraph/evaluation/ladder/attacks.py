@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from trustgraph.compute.sparse import csr_from, empty_csr, with_cells
 from trustgraph.core.dates import is_dated
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import csr_from, empty_csr, with_cells
 from trustgraph.evaluation.ladder.report import ATTACK_COLUMNS
 from trustgraph.models.base import Model, on_scale, pattern, seen, seen_at
 from trustgraph.models.outliers import scale_of
 from trustgraph.models.recommender.model import Recommender
+from trustgraph.schema.matrices import Matrices
 
 SHILLS, CRITICS, COVER, VIEWERS = 200, 40, 20, 1000
 # An obscure item has so many ratings or events. Cover is drawn from the most seen, and so is the target of a pile-on.

@@ -6,12 +6,11 @@ from functools import partial
 
 import pandas as pd
 
+from trustgraph.compute.sparse import empty_csr
 from trustgraph.core.checks import Count, Number, checked, whole
 from trustgraph.core.dates import is_dated
 from trustgraph.core.errors import InputError
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import Advance, task
-from trustgraph.core.sparse import empty_csr
 from trustgraph.evaluation.ladder.attacks import attacked
 from trustgraph.evaluation.ladder.report import BASELINE, LATELY, NO_TRUST, OWN_SPLIT, Evaluation, summarise
 from trustgraph.evaluation.ladder.results import SplitResults, outcome
@@ -21,6 +20,7 @@ from trustgraph.models.base import Model, require_matrices, seen_at
 from trustgraph.models.baselines.biases import Biases
 from trustgraph.models.baselines.popularity import MostRatedLately, Popularity
 from trustgraph.models.catalog import make_model
+from trustgraph.schema.matrices import Matrices
 
 # Each rung above the baseline, and the kind of edge that it adds.
 RUNGS = {NO_TRUST: None, "direct trust": "trust", "plus inferred": "inferred", "plus distrust": "distrust"}

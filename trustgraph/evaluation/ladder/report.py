@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.reports import aligned
+from trustgraph.core.words import aligned
 from trustgraph.evaluation.ladder.results import REPORTED_GROUPS, SplitResults, in_group
 from trustgraph.evaluation.metrics import Difference, coverage, paired_difference
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.compute.sparse import row_of_cells
 from trustgraph.evaluation import metrics
 from trustgraph.evaluation.splits import Split
 from trustgraph.models.base import Model, seen

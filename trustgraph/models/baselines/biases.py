@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from trustgraph.core.checks import Count, Positive
-from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import POPULARITY, Model, State
 from trustgraph.models.offsets import fit_biases
+from trustgraph.schema.matrices import Matrices
 
 
 class Offsets(Model):

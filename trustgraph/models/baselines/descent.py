@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import row_of_cells, with_values
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import row_of_cells, with_values
 from trustgraph.models.products import pair_products
 
 Arrays = Sequence[np.ndarray]

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import with_values
 from trustgraph.core.checks import Count
-from trustgraph.core.sparse import with_values
 from trustgraph.models.base import CIRCLE, POPULARITY, Model, State
 from trustgraph.models.products import pair_products
 

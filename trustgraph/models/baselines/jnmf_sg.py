@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array, diags_array
 
+from trustgraph.compute.sparse import csr_from
 from trustgraph.core.checks import Count, NonNegative
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import csr_from
 from trustgraph.models.baselines.nmf import NMF, Memberships
+from trustgraph.schema.matrices import Matrices
 
 POWER_ROUNDS = 8
 PRODUCTS_PER_ROUND = 5

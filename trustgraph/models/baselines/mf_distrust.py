@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from trustgraph.compute.sparse import row_of_cells, with_values
 from trustgraph.core.checks import Share
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import row_of_cells, with_values
 from trustgraph.models.baselines.descent import logistic, weighted_distances
 from trustgraph.models.baselines.factorization import range_scale, rescaled
 from trustgraph.models.baselines.signed_penalty import CENTRE, Penalty, RatingTerm, Regularized
+from trustgraph.schema.matrices import Matrices
 
 
 class MFDistrust(Regularized):

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import keep_cells, row_of_cells, with_values
 from trustgraph.core.checks import NonNegative
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import keep_cells, row_of_cells, with_values
 from trustgraph.models.baselines.descent import row_dots, sampled_products, weighted_distances
 from trustgraph.models.baselines.signed_penalty import Penalty, Regularized
+from trustgraph.schema.matrices import Matrices
 
 MARGIN = 1.0
 

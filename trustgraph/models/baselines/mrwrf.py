@@ -9,10 +9,9 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import keep_cells, row_of_cells, with_values
 from trustgraph.core.checks import NonNegative, Positive, Switch, Whole
 from trustgraph.core.errors import DivergedError
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import keep_cells, row_of_cells, with_values
 from trustgraph.models.base import FitReport, State
 from trustgraph.models.baselines.descent import (
     Arrays,
@@ -25,6 +24,7 @@ from trustgraph.models.baselines.descent import (
 )
 from trustgraph.models.baselines.factorization import Factorization, Factors, factor_state, range_scale, rescaled
 from trustgraph.models.products import pair_products, product_at
+from trustgraph.schema.matrices import Matrices
 
 logger = logging.getLogger(__name__)
 

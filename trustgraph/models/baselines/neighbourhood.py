@@ -6,9 +6,9 @@ import numpy as np
 
 from trustgraph.core.checks import NonNegative
 from trustgraph.core.errors import InputError
-from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import CIRCLE, POPULARITY, Ids, Model, State
 from trustgraph.models.baselines.biases import Biases, Offsets
+from trustgraph.schema.matrices import Matrices
 
 
 class Neighbourhood(Offsets):

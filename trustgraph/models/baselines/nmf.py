@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import with_values
 from trustgraph.core.checks import Positive
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import with_values
 from trustgraph.models.base import State
 from trustgraph.models.baselines.descent import sampled_products
 from trustgraph.models.baselines.factorization import (
@@ -19,6 +18,7 @@ from trustgraph.models.baselines.factorization import (
     rescaled,
     standard_scale,
 )
+from trustgraph.schema.matrices import Matrices
 
 START_SPREAD = 0.5
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from trustgraph.core.dates import DAY
-from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import POPULARITY, Model, State, seen, seen_at
+from trustgraph.schema.matrices import Matrices
 
 
 class Popularity(Model):

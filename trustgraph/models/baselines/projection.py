@@ -9,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from trustgraph.compute.sparse import keep_cells, row_of_cells
+from trustgraph.compute.threads import threaded
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import keep_cells, row_of_cells
-from trustgraph.core.threads import threaded
 from trustgraph.models.base import pattern
 from trustgraph.models.products import parts
 

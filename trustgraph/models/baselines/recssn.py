@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from trustgraph.compute.sparse import row_of_cells
 from trustgraph.core.checks import NonNegative, Switch
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import row_of_cells
 from trustgraph.models.baselines.descent import row_dots
 from trustgraph.models.baselines.factorization import row_shares, rows_scaled
 from trustgraph.models.baselines.signed_penalty import Penalty, RatingTerm, Regularized
+from trustgraph.schema.matrices import Matrices
 
 DAMPING = 0.85
 PAGERANK_STEPS = 50

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.checks import Positive
-from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import State
 from trustgraph.models.baselines.descent import Arrays, add_ridge, minimise, squared_errors
 from trustgraph.models.baselines.factorization import (
@@ -19,6 +18,7 @@ from trustgraph.models.baselines.factorization import (
     rescaled,
     standard_scale,
 )
+from trustgraph.schema.matrices import Matrices
 
 # Takes users' factors, and gives the term and its gradient.
 Penalty = Callable[[np.ndarray], tuple[float, np.ndarray]]

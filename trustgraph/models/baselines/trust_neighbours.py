@@ -7,16 +7,16 @@ import pandas as pd
 from pydantic import Field
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import empty_csr, row_cells, row_of_cells, with_values
 from trustgraph.core.checks import Count, NonNegative
 from trustgraph.core.ids import Id
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import empty_csr, row_cells, row_of_cells, with_values
 from trustgraph.models.base import State
 from trustgraph.models.baselines.biases import Offsets
 from trustgraph.models.baselines.factorization import rows_scaled
 from trustgraph.models.baselines.neighbourhood import Neighbourhood
 from trustgraph.models.baselines.projection import project, reconstruct
 from trustgraph.models.products import product_at
+from trustgraph.schema.matrices import Matrices
 
 NEIGHBOUR_KINDS = ("direct", "inferred", "reconstructed")
 

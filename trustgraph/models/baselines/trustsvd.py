@@ -3,9 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import with_values
 from trustgraph.core.checks import NonNegative, Positive
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import with_values
 from trustgraph.models.base import State
 from trustgraph.models.baselines.descent import Arrays, add_ridge, minimise, squared_errors
 from trustgraph.models.baselines.factorization import (
@@ -17,6 +16,7 @@ from trustgraph.models.baselines.factorization import (
     rows_scaled,
     standard_scale,
 )
+from trustgraph.schema.matrices import Matrices
 
 START_NOISE = 0.05
 

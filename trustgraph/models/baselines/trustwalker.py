@@ -6,14 +6,14 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import keep_cells, row_of_cells
+from trustgraph.compute.threads import spans, threaded
 from trustgraph.core.checks import NonNegative, Switch, Whole
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import keep_cells, row_of_cells
-from trustgraph.core.threads import spans, threaded
 from trustgraph.models.base import CIRCLE, OWN, State, pattern
 from trustgraph.models.baselines.factorization import range_scale, rescaled, row_shares
 from trustgraph.models.baselines.neighbourhood import Neighbourhood
+from trustgraph.schema.matrices import Matrices
 
 _ITEMS_PER_JOB = 512
 

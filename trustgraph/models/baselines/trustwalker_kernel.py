@@ -8,7 +8,7 @@ Several items share each pass over the edges.
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 
 # indptr, indices and data
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]

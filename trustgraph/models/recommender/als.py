@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import with_values
-from trustgraph.core.threads import spans, threaded
+from trustgraph.compute.sparse import with_values
+from trustgraph.compute.threads import spans, threaded
 
 _ROWS_PER_CHUNK = _ROWS_PER_PRODUCT = 8192
 STEPS = 3
@@ -25,7 +25,7 @@ def solve(
     steps: int = STEPS,
 ) -> None:
     """Update `factors` in place, with the values of `cells` as targets. `als_kernel.solve_rows` has the system."""
-    from trustgraph.core.kernels import run
+    from trustgraph.compute.kernels import run
     from trustgraph.models.recommender.als_kernel import solve_rows
 
     assert cells.shape == (len(factors), len(other)) and factors.shape[1] == other.shape[1] == len(diagonal)

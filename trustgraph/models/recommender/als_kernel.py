@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 
 # Reordering sums lets the loops use vector instructions. NaN and infinity keep their meaning.
 _FAST = {"reassoc", "contract"}

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import keep_cells, pair_keys, row_of_cells, with_values
+from trustgraph.compute.sparse import keep_cells, pair_keys, row_of_cells, with_values
 from trustgraph.models.base import seen
 from trustgraph.models.holdout import Split
 from trustgraph.models.offsets import fit_biases
 from trustgraph.models.recommender.learned import Edges
-from trustgraph.models.recommender.list_factors import without_factors
-from trustgraph.models.recommender.list_search import log_chances
-from trustgraph.models.recommender.list_signals import Crowd
+from trustgraph.models.recommender.lists.factors import without_factors
+from trustgraph.models.recommender.lists.search import log_chances
+from trustgraph.models.recommender.lists.signals import Crowd
 from trustgraph.models.recommender.raters import BUDGETS, Raters
-from trustgraph.models.recommender.rating_signals import ItemBias, UserBias
+from trustgraph.models.recommender.ratings.signals import ItemBias, UserBias
 
 # A loss is real if it is this share of the log-likelihood of likes, or of the squared error of ratings.
 _LOSSES = np.array([0.001, 0.002])

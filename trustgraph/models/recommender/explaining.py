@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from trustgraph.compute.sparse import row_cells
 from trustgraph.core.checks import Count, checked
 from trustgraph.core.errors import ModelError
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.sparse import row_cells
 from trustgraph.models.recommender.blends import Blend
-from trustgraph.models.recommender.list_scores import Columns, UserBatch
-from trustgraph.models.recommender.list_signals import Factors, OfItems, Vote
+from trustgraph.models.recommender.lists.scores import Columns, UserBatch
+from trustgraph.models.recommender.lists.signals import Factors, OfItems, Vote
 
 _FEW_LIKES = 5
 

@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import dated_cells, keep_cells, moved, pair_keys, row_of_cells, values_at
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import dated_cells, keep_cells, moved, pair_keys, row_of_cells, values_at
 from trustgraph.models.base import State, on_scale, pattern, seen, warn_of_outliers
-from trustgraph.models.recommender import list_factors, rating_signals
 from trustgraph.models.recommender.learned import Edges, Learned, Lists
-from trustgraph.models.recommender.regularized_factorization import fold_item_factors, fold_rating_factors
+from trustgraph.models.recommender.lists import factors as list_factors
+from trustgraph.models.recommender.ratings import signals as rating_signals
+from trustgraph.models.recommender.ratings.regularized_factorization import fold_item_factors, fold_rating_factors
 from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights, with_singles
+from trustgraph.schema.matrices import Matrices
 
 
 def refuse_losses(users: IdIndex, items: IdIndex, state: State, near: Matrices) -> None:

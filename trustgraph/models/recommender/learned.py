@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.sparse import moved
+from trustgraph.compute.sparse import moved
 from trustgraph.models.base import State
 from trustgraph.models.recommender.raters import Raters
 

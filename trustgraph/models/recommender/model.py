@@ -10,28 +10,29 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from trustgraph.compute.sparse import empty_csr, row_cells, rows_of
+from trustgraph.compute.threads import one_blas_thread
 from trustgraph.core.checks import Count, NonNegative, Number, Switch
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, IdIndex
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.sparse import empty_csr, row_cells, rows_of
-from trustgraph.core.threads import one_blas_thread
 from trustgraph.models.base import POPULARITY, Model, Ranking, State, pattern, require_matrices
-from trustgraph.models.recommender import list_signals, rating_signals
 from trustgraph.models.recommender.blends import blend_of, group_of, weights_of
 from trustgraph.models.recommender.explaining import items_like, nearest, score_parts
 from trustgraph.models.recommender.folding import folded, refuse_losses
 from trustgraph.models.recommender.learned import Edges, Learned, Lists, Ratings
-from trustgraph.models.recommender.list_factors import fit_lists
-from trustgraph.models.recommender.list_scores import Columns, UserBatch
+from trustgraph.models.recommender.lists import signals as list_signals
+from trustgraph.models.recommender.lists.factors import fit_lists
+from trustgraph.models.recommender.lists.scores import Columns, UserBatch
 from trustgraph.models.recommender.raters import Raters
+from trustgraph.models.recommender.ratings import signals as rating_signals
+from trustgraph.models.recommender.ratings.regularized_factorization import with_factors
 from trustgraph.models.recommender.reasons import popularity_line, reason_lines
-from trustgraph.models.recommender.regularized_factorization import with_factors
 from trustgraph.models.recommender.report import Protection, RecommenderReport
 from trustgraph.models.recommender.search import choose_settings
 from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights, with_singles
 from trustgraph.models.storage import Stored
+from trustgraph.schema.matrices import Matrices
 
 log = logging.getLogger(__name__)
 

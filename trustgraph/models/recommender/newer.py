@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import pair_keys, row_of_cells
+from trustgraph.compute.sparse import pair_keys, row_of_cells
 from trustgraph.models.base import Model, seen
 from trustgraph.models.recommender.learned import Edges, Lists
-from trustgraph.models.recommender.list_factors import times_of
+from trustgraph.models.recommender.lists.factors import times_of
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.votes import EDGE_KINDS, edge_weights
+from trustgraph.schema.matrices import Matrices
 
 
 def newer_users(model: Model, data: Matrices) -> list[str]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.compute.sparse import row_of_cells
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.models.base import seen
+from trustgraph.schema.matrices import Matrices
 from trustgraph.verdicts.anchors import anchors_or_none
 from trustgraph.verdicts.community import CREDIBLE, Community
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.reports import counted, some_names
+from trustgraph.core.words import counted, some_names
 
 MOST_LINES = 3
 _LEAST_SHARE = 0.1

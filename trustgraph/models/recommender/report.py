@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from trustgraph.core.reports import counted
+from trustgraph.core.words import counted
 from trustgraph.models.base import FitReport
 from trustgraph.models.recommender.blends import GROUPS
 from trustgraph.models.recommender.raters import BUDGETS, LEAST_ESTABLISHED

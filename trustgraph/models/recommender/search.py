@@ -5,18 +5,19 @@ from functools import cache
 from typing import Any
 
 from trustgraph.core.dates import is_dated
-from trustgraph.core.matrices import Matrices
 from trustgraph.models.base import seen_at
 from trustgraph.models.holdout import Split
-from trustgraph.models.recommender import list_search, rating_search
 from trustgraph.models.recommender.budget_search import choose_budget, thinned
 from trustgraph.models.recommender.learned import Lists
-from trustgraph.models.recommender.list_factors import fit_lists
-from trustgraph.models.recommender.list_signals import Crowd
+from trustgraph.models.recommender.lists import search as list_search
+from trustgraph.models.recommender.lists.factors import fit_lists
+from trustgraph.models.recommender.lists.signals import Crowd
 from trustgraph.models.recommender.raters import Raters
-from trustgraph.models.recommender.rating_signals import fit_terms
+from trustgraph.models.recommender.ratings import search as rating_search
+from trustgraph.models.recommender.ratings.signals import fit_terms
 from trustgraph.models.recommender.validation import Finding, climb, sampled, validation_splits
 from trustgraph.models.recommender.votes import EDGE_KINDS, edge_weights
+from trustgraph.schema.matrices import Matrices
 
 _STOCK_BLENDS = {"list_blend": list_search.STOCK, "rating_blend": rating_search.STOCK["rating_blend"]}
 

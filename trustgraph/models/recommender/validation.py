@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from trustgraph.compute.sparse import row_of_cells
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import row_of_cells
 from trustgraph.models.base import seen, seen_at
 from trustgraph.models.holdout import Split, hold_out, hold_out_between, time_at
 from trustgraph.models.recommender.blends import FEW
 from trustgraph.models.recommender.votes import counts
+from trustgraph.schema.matrices import Matrices
 
 Finding = dict[str, Any]
 

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.sparse import row_of_cells, with_values
+from trustgraph.compute.sparse import row_of_cells, with_values
 from trustgraph.models.products import parts
 from trustgraph.models.recommender.learned import Edges
+from trustgraph.schema.matrices import Matrices
 
 # The kinds of edge, in the order in which they must each earn their place.
 EDGE_KINDS = ("trust", "inferred", "distrust")
@@ -48,7 +48,7 @@ def nearest_users(own: csr_array, others: csr_array, users: np.ndarray, foes: cs
 
     A row's own user is left out, and their foes: copying someone's ratings or friends must not give a foe a vote.
     """
-    from trustgraph.core.kernels import run
+    from trustgraph.compute.kernels import run
     from trustgraph.models.top_kernel import best_of_product
 
     starts, columns, values = run(

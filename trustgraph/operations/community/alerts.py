@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from trustgraph.core.reports import Alert, InferenceReport
 from trustgraph.operations.community.memory import Memory
 from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.reports.inference import Alert, InferenceReport
 
 # Verdicts cost the whole graph, so a busy watcher rests from them for so many times their length.
 _REST = 4

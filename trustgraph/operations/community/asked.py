@@ -10,8 +10,8 @@ import pandas as pd
 
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_id
-from trustgraph.core.tables.rows import Rows
 from trustgraph.files import read_pairs, read_rows
+from trustgraph.tables.rows import Rows
 
 Pairs: TypeAlias = str | Path | pd.DataFrame | Iterable[tuple[Id | None, Id]]
 Edits: TypeAlias = str | Path | pd.DataFrame | Iterable[tuple[Id, Id, float]] | None

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from trustgraph.compute.sparse import cells_at, empty_csr, with_cells
 from trustgraph.core.dates import now, to_seconds
 from trustgraph.core.ids import IdIndex, composed
-from trustgraph.core.matrices import Matrices
-from trustgraph.core.reports import Changes
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import cells_at, empty_csr, with_cells
-from trustgraph.core.tables.rows import Rows
 from trustgraph.inference import SignedGraph, method_for
 from trustgraph.inference.differences import differences
 from trustgraph.inference.fingerprints import fingerprints
 from trustgraph.inference.graph import SIGNS, affected
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges
-from trustgraph.store.early import EarlyNote, weigh
-from trustgraph.store.pairs import EarlyNotes, Pairs
+from trustgraph.reports.inference import Changes
+from trustgraph.schema.matrices import Matrices
+from trustgraph.schema.settings import InferenceSettings
+from trustgraph.store.editing.early import EarlyNote, weigh
+from trustgraph.store.editing.pairs import EarlyNotes, Pairs
+from trustgraph.tables.rows import Rows
 
 
 def with_pairs(data: Matrices, pairs: Pairs) -> Matrices:

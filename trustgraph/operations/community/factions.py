@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from trustgraph.compute.sparse import row_of_cells
 from trustgraph.core.checks import checked, whole
 from trustgraph.core.dates import to_datetimes
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex, Ids
-from trustgraph.core.reports import ExportReport
-from trustgraph.core.sparse import row_of_cells
 from trustgraph.files.graphml import write_users_graphml
 from trustgraph.inference.graph import SIGNS, SignedGraph
+from trustgraph.reports.loading import ExportReport
 from trustgraph.structure.balance import Structure
 from trustgraph.verdicts.judge import Judge
 

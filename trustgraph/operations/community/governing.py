@@ -1,8 +1,8 @@
 """What a community's operator stores: anchors and the calibration."""
 
-from trustgraph.core.calibration import CalibrationReport
 from trustgraph.core.ids import Ids
 from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.reports.calibration import CalibrationReport
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users
 from trustgraph.store.state import Store, set_state
@@ -15,8 +15,8 @@ def calibrate(store: Store, snapshot: Snapshot, anchors: Ids | None, precision: 
     report = snapshot.calibrate(anchors) if precision is None else snapshot.calibrate(anchors, precision)
 
     def keep(tx: Transaction) -> None:
-        tx.rows("state_lock")
-        tx.rows("anchors_set", nodes=find_users(tx, report.anchors))
+        tx.rows("state/lock")
+        tx.rows("roles/anchors_set", nodes=find_users(tx, report.anchors))
         set_state(tx, calibration=report.calibration)
         tx.note(roles=True)
 

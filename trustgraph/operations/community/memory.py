@@ -6,20 +6,20 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.edges import InferredEdges
-from trustgraph.core.explanations import Explanation
 from trustgraph.core.ids import Id, as_id
-from trustgraph.core.methods import METHODS
-from trustgraph.core.settings import InferenceSettings
 from trustgraph.operations.community.snapshot import Snapshot, completed, statements_only
 from trustgraph.operations.explain.pairs import explain
 from trustgraph.operations.explain.pictures import circle_picture
 from trustgraph.operations.explain.viewpoint import LocalViewpoint
 from trustgraph.pages import render
 from trustgraph.replica.follower import Followed, Follower
+from trustgraph.reports.explanations import Explanation
+from trustgraph.schema.edges import InferredEdges
+from trustgraph.schema.methods import METHODS
+from trustgraph.schema.settings import InferenceSettings
+from trustgraph.store.editing.links import early_by_ids
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.inferred import read_inferred
-from trustgraph.store.links import early_by_ids
 from trustgraph.store.nodes import Nodes, find_users, spelled
 from trustgraph.store.state import Store
 

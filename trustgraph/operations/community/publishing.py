@@ -10,10 +10,10 @@ import pandas as pd
 from trustgraph.core.dates import now as unix_now
 from trustgraph.core.errors import LeaseError
 from trustgraph.core.progress import task
-from trustgraph.core.reports import InferenceReport
 from trustgraph.operations.community.memory import Memory
 from trustgraph.operations.refresh.pipeline import Pipeline
 from trustgraph.replica.follower import Followed
+from trustgraph.reports.inference import InferenceReport
 from trustgraph.store.findings import read_groups, read_verdicts, write_properties
 from trustgraph.store.roles import Roles
 from trustgraph.store.state import set_state

@@ -7,9 +7,9 @@ import pandas as pd
 
 from trustgraph.cases.sentences import Sentence, User, listed
 from trustgraph.core.dates import DAY, to_datetimes
-from trustgraph.core.findings import UserReport
 from trustgraph.inference.graph import SIGNS
 from trustgraph.pages.findings import report_page
+from trustgraph.reports.community import UserReport
 from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.reasons import answers
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from trustgraph.core.explanations import Picture
+from trustgraph.compute.sparse import row_of_cells
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.reports import counted
-from trustgraph.core.sparse import row_of_cells
+from trustgraph.core.words import counted
 from trustgraph.pages.findings import rings_page
+from trustgraph.reports.explanations import Picture
 from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.rings import Ring
 

@@ -10,23 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.answers import Answer
-from trustgraph.core.balance import BalanceReport
-from trustgraph.core.calibration import PRECISION, Calibration, CalibrationReport
+from trustgraph.compute.sparse import empty_csr, row_cells
 from trustgraph.core.checks import checked, number, whole
 from trustgraph.core.dates import When, now
 from trustgraph.core.drafts import refuse_to_replace
-from trustgraph.core.edges import InferredEdges
 from trustgraph.core.errors import InputError
-from trustgraph.core.explanations import Explanation
-from trustgraph.core.findings import UserReport, WhatIf
 from trustgraph.core.ids import Id, IdIndex, Ids, as_id
-from trustgraph.core.matrices import Matrices
 from trustgraph.core.progress import task
-from trustgraph.core.reports import ExportReport
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import empty_csr, row_cells
-from trustgraph.core.tables.times import one_time
 from trustgraph.inference import SignedGraph, method_for
 from trustgraph.inference.graph import SIGNS, Method
 from trustgraph.inference.holdout import before
@@ -40,8 +30,18 @@ from trustgraph.operations.explain.pictures import circle_picture, pair_picture
 from trustgraph.operations.explain.viewpoint import Viewpoint
 from trustgraph.pages import render
 from trustgraph.pages.findings import calibration_page
-from trustgraph.store import pairs as stored
+from trustgraph.reports.answers import Answer
+from trustgraph.reports.balance import BalanceReport
+from trustgraph.reports.calibration import PRECISION, Calibration, CalibrationReport
+from trustgraph.reports.community import UserReport, WhatIf
+from trustgraph.reports.explanations import Explanation
+from trustgraph.reports.loading import ExportReport
+from trustgraph.schema.edges import InferredEdges
+from trustgraph.schema.matrices import Matrices
+from trustgraph.schema.settings import InferenceSettings
+from trustgraph.store.editing import pairs as stored
 from trustgraph.structure.balance import Structure
+from trustgraph.tables.times import one_time
 from trustgraph.verdicts.anchors import chosen_anchors
 from trustgraph.verdicts.backtest import backtest
 from trustgraph.verdicts.fitting import calibrate, with_standing

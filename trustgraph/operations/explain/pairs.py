@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.edges import InferredEdges
-from trustgraph.core.explanations import Explanation
 from trustgraph.inference.differences import differences
 from trustgraph.operations.explain.sentences import Context, sentence
 from trustgraph.operations.explain.viewpoint import Viewpoint
+from trustgraph.reports.explanations import Explanation
+from trustgraph.schema.edges import InferredEdges
 
 PATHS = 5
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import shortest_path
 
-from trustgraph.core.explanations import Explanation, Picture
-from trustgraph.core.reports import counted
-from trustgraph.core.sparse import csr_from, row_cells
+from trustgraph.compute.sparse import csr_from, row_cells
+from trustgraph.core.words import counted
 from trustgraph.inference.statuses import is_opposed
 from trustgraph.operations.explain.viewpoint import Viewpoint
+from trustgraph.reports.explanations import Explanation, Picture
 
 MOST_USERS = 45
 _MOST = {"voucher": 8, "objector": 6, "inferred user": 20, "directly trusted user": 12, "distrusted user": 5}

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from trustgraph.core.explanations import Explanation
-from trustgraph.core.reports import counted, some_names
-from trustgraph.core.settings import InferenceSettings
+from trustgraph.core.words import counted, some_names
 from trustgraph.inference.slack import SLACK
+from trustgraph.reports.explanations import Explanation
+from trustgraph.schema.settings import InferenceSettings
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import csr_from, row_cells
 from trustgraph.core.ids import IdIndex
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.sparse import csr_from, row_cells
 from trustgraph.inference import method_for
 from trustgraph.inference.graph import SIGNS, Method, SignedGraph
 from trustgraph.inference.paths import Chains
 from trustgraph.inference.statuses import dead_ends, pair_statuses
 from trustgraph.replica.reading import signed_graph
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.columns import Links, read_links, read_node_columns
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Faults, Nodes, find_users, spelled
@@ -86,7 +86,7 @@ class LocalViewpoint(Viewpoint):
         if key not in self._chains:
             source, end = self._tx.mapping.stored_ids([self.source_id, target])
             chain = self._tx.one(
-                "chain_avoiding", source=source, target=end, avoided=key[2:], despite_bans=despite_bans
+                "links/chain_avoiding", source=source, target=end, avoided=key[2:], despite_bans=despite_bans
             ).get("chain", [])
             self._chains[key] = list(map(str, chain)) if len(chain) <= self.method.max_hops + 1 else []
         return self._chains[key]
@@ -96,7 +96,7 @@ class LocalViewpoint(Viewpoint):
         for sign in SIGNS:
             self._links[sign].append(read_links(self._tx, sign, numbers.tolist(), dated=self.settings.half_life > 0))
         met = np.setdiff1d(np.concatenate([numbers, *(side[-1].target for side in self._links.values())]), self._met)
-        for name, values in read_node_columns(self._tx, "nodes_ids", "user", met.tolist()).items():
+        for name, values in read_node_columns(self._tx, "nodes/ids", "user", met.tolist()).items():
             self._named[name] += values
         self._read, self._met = np.append(self._read, numbers), np.append(self._met, met)
         self.users = Nodes.of(self._named["nodes"], self._named["ids"], self._tx.mapping)

@@ -13,7 +13,6 @@ from trustgraph.core.errors import ServerError, TrustGraphError, UnknownIdError
 from trustgraph.core.ids import Id, as_text
 from trustgraph.core.logs import without_ids
 from trustgraph.core.remarks import Signature
-from trustgraph.core.reports import ForgetReport
 from trustgraph.operations import forget
 from trustgraph.operations.community.alerts import Lookout
 from trustgraph.operations.community.memory import Memory
@@ -29,6 +28,7 @@ from trustgraph.operations.moderation.actions import OPPOSITES, ROLES, Action, a
 from trustgraph.operations.refresh.pipeline import Pipeline
 from trustgraph.operations.refresh.watch import INTERVAL_SECONDS, watch
 from trustgraph.replica.follower import Doubt, Followed, Follower
+from trustgraph.reports.loading import ForgetReport
 from trustgraph.store.audit import Entry
 from trustgraph.store.gateway import Gateway
 from trustgraph.store.state import Store

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from trustgraph.core.answers import Answer
 from trustgraph.operations.community.snapshot import Snapshot, answers_for
 from trustgraph.replica.follower import Followed
 from trustgraph.replica.roster import Roster
+from trustgraph.reports.answers import Answer
 from trustgraph.verdicts.amended import amended, with_room
 from trustgraph.verdicts.judge import Judge
 

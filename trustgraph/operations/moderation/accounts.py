@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from trustgraph.cases.sentences import Sentence
-from trustgraph.core.answers import Answer
-from trustgraph.core.findings import UserReport
-from trustgraph.core.sparse import row_cells
+from trustgraph.compute.sparse import row_cells
 from trustgraph.operations.community.reporting import user_report, why_established
 from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.reports.answers import Answer
+from trustgraph.reports.community import UserReport
 
 _NEIGHBOURS, _MOST_PERIODS = 8, 24
 _PERIODS = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 from trustgraph.core.dates import When, now
 from trustgraph.core.errors import ConflictError, InputError, UnknownIdError
-from trustgraph.core.findings import RevertReport
 from trustgraph.core.ids import Id, as_id
 from trustgraph.core.remarks import Signature
 from trustgraph.inference.methods import BATCH_EDGES
 from trustgraph.operations import reverting
+from trustgraph.reports.community import RevertReport
 from trustgraph.store import audit
 from trustgraph.store.audit import Entry
 from trustgraph.store.gateway import Transaction
@@ -73,7 +73,7 @@ def act_in(tx: Transaction, store: Store, action: Action) -> Entry:
     action = replace(action, ids=spelled(tx, action.kind, action.ids))
     nodes = find_nodes(tx, action.kind, action.ids)
     # Two moderators take turns on these locks, and the second then sees the first's entry.
-    tx.rows("nodes_lock", nodes=sorted({*nodes, *_still_there(tx, "user", action.others)}))
+    tx.rows("nodes/lock", nodes=sorted({*nodes, *_still_there(tx, "user", action.others)}))
     if action.seen is not None and (earlier := action.earlier(tx, 1))[0] > action.seen:
         raise ConflictError(f"Meanwhile, {in_words(earlier[1][0])}. Nothing was changed: look again, and then decide.")
     entry = Entry(action.name, **vars(action.signature), case=action.case)
@@ -97,7 +97,7 @@ def revert_one(
     store.refuse_unless_writable()
 
     def write(tx: Transaction, nodes: list[int]) -> RevertReport:
-        tx.rows("nodes_lock", nodes=nodes)
+        tx.rows("nodes/lock", nodes=nodes)
         entry = Entry("revert", **vars(signature))
         report = reverting.revert(tx, store, nodes[0], cutoff, signature, entry.at)
         if len(report.statements):
@@ -113,9 +113,9 @@ def undo(store: Store, id: str, signature: Signature) -> tuple[Entry, Entry]:
     """The new entry, and the one that it undoes. A case that was decided is open again."""
 
     def write(tx: Transaction) -> tuple[Entry, Entry]:
-        tx.rows("state_lock")  # So that two moderators can't both undo it.
+        tx.rows("state/lock")  # So that two moderators can't both undo it.
         nodes = nodes_of(tx, undoable(tx, id))
-        tx.rows("nodes_lock", nodes=sorted(nodes))
+        tx.rows("nodes/lock", nodes=sorted(nodes))
         entry = undoable(tx, id)
         if entry.action in ROLES:
             _set_role(tx, OPPOSITES[entry.action], nodes, signature)
@@ -160,7 +160,7 @@ def in_words(entry: Entry) -> str:
 
 def drop_inferred_at(store: Store, banned: list[str]) -> int:
     def drop_some(tx: Transaction) -> int:
-        dropped = tx.one("bans_drop_inferred", nodes=_still_there(tx, "user", banned), most=BATCH_EDGES)
+        dropped = tx.one("roles/bans_drop_inferred", nodes=_still_there(tx, "user", banned), most=BATCH_EDGES)
         tx.note(inferred=dropped["sources"])
         return dropped["removed"]
 
@@ -178,4 +178,4 @@ def _set_role(tx: Transaction, name: str, nodes: list[int], signature: Signature
 
 
 def _still_there(tx: Transaction, kind: str, ids: Sequence[str]) -> list[int]:
-    return tx.one("nodes_find", kind, ids=tx.mapping.stored_ids(ids, kind))["nodes"] if ids else []
+    return tx.one("nodes/find", kind, ids=tx.mapping.stored_ids(ids, kind))["nodes"] if ids else []

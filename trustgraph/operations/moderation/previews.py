@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from trustgraph.compute.sparse import keep_cells, row_of_cells
 from trustgraph.core.dates import now, to_seconds
-from trustgraph.core.findings import RevertReport
-from trustgraph.core.sparse import keep_cells, row_of_cells
 from trustgraph.operations import reverting
 from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.operations.moderation.actions import OPPOSITES, ROLES, Action, nodes_of, undoable
+from trustgraph.reports.community import RevertReport
 from trustgraph.store.audit import Entry
+from trustgraph.store.editing.pairs import Pairs
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_nodes
-from trustgraph.store.pairs import Pairs
 from trustgraph.store.roles import read_roles
 from trustgraph.store.state import Store
 
@@ -73,7 +73,7 @@ def _news(tx: Transaction, name: str, nodes: list[int], reverts: list[RevertRepo
     if role:
         holders = set(read_roles(tx, nodes).holders[role].tolist())
         nodes = [node for node in nodes if (node in holders) != holds]
-    return list(map(str, tx.one("nodes_ids", "item" if role == "withdrawn" else "user", nodes=nodes)["ids"]))
+    return list(map(str, tx.one("nodes/ids", "item" if role == "withdrawn" else "user", nodes=nodes)["ids"]))
 
 
 def _effects(snapshot: Snapshot, name: str, news: list[str], reverts: list[RevertReport]) -> Preview:

@@ -11,12 +11,12 @@ from trustgraph.core.dates import When, to_datetimes
 from trustgraph.core.ids import Id, as_id
 from trustgraph.core.progress import task
 from trustgraph.core.remarks import remark
-from trustgraph.core.tables.times import one_time
 from trustgraph.operations.community.memory import Memory
 from trustgraph.replica.follower import Doubt, Followed, Follower
 from trustgraph.store import audit
 from trustgraph.store.columns import count_nodes
 from trustgraph.store.state import Store
+from trustgraph.tables.times import one_time
 
 _LOG_COLUMNS = ["at", "action", "by", "token", "users", "items", "detail", "reason", "id", "undone_by"]
 

@@ -44,7 +44,7 @@ def digest(secret: bytes) -> str:
 
 
 def read_tokens(tx: Transaction) -> list[Token]:
-    return [Token(**row["token"]) for row in tx.rows("tokens_read")]
+    return [Token(**row["token"]) for row in tx.rows("audit/tokens_read")]
 
 
 def list_tokens(store: Store) -> pd.DataFrame:
@@ -64,13 +64,13 @@ def create_token(store: Store, name: str, role: str, signature: Signature) -> st
     token = Token(name, role, digest(secret.encode()), now(), signature.by)
 
     def write(tx: Transaction) -> None:
-        tx.rows("state_lock")
+        tx.rows("state/lock")
         in_force = [other for other in read_tokens(tx) if other.revoked_at is None]
         if token in in_force:
             return  # This is a retry of a commit whose answer was lost.
         if name.casefold() in (FULL, READ_ONLY, *(other.name.casefold() for other in in_force)):
             raise InputError(f"There is a token named {name!r} already: choose another name, or revoke that one.")
-        tx.rows("tokens_create", token=vars(token))
+        tx.rows("audit/tokens_create", token=vars(token))
         audit.note(tx, audit.Entry("create token", **vars(signature), detail=f"{name} ({role})"))
 
     store.prepare().write(write)
@@ -81,7 +81,7 @@ def revoke_token(store: Store, name: str, signature: Signature) -> None:
     """It returns once every service that can reach the database refuses the token."""
 
     def write(tx: Transaction) -> None:
-        if not (found := tx.one("tokens_revoke", name=name, at=now())):
+        if not (found := tx.one("audit/tokens_revoke", name=name, at=now())):
             raise UnknownIdError(f"No token named {name!r:.80} is in force.")
         audit.note(tx, audit.Entry("revoke token", **vars(signature), detail=f"{name} ({found['role']})"))
 

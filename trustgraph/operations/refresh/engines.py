@@ -8,22 +8,22 @@ from typing import Any, cast
 
 import numpy as np
 
-from trustgraph.core.edges import InferredEdges
+from trustgraph.compute.threads import threaded
 from trustgraph.core.errors import InputError, QueryError
-from trustgraph.core.methods import METHODS
-from trustgraph.core.reports import Changes
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.threads import threaded
 from trustgraph.inference.differences import EXACT, differences
 from trustgraph.inference.graph import Method, visit_bounds
 from trustgraph.inference.methods import BATCH_EDGES, batches, edges_by_batch
 from trustgraph.operations.refresh.outlook import Outlook
+from trustgraph.reports.inference import Changes
+from trustgraph.schema.edges import InferredEdges
+from trustgraph.schema.methods import METHODS
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.cypher_engine import CypherEngine, GraphChangedError
+from trustgraph.store.editing.links import delete_links
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.inferred import create_inferred, read_inferred, update_inferred
 from trustgraph.store.lease import Lease
 from trustgraph.store.ledger import settle
-from trustgraph.store.links import delete_links
 from trustgraph.store.nodes import Nodes
 
 ENGINES = ("auto", "cypher", "sparse")

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference import SignedGraph, method_for
 from trustgraph.inference.amended_flow import AmendedFlow
 from trustgraph.inference.flow import Flow
@@ -12,6 +11,7 @@ from trustgraph.inference.graph import Inferring
 from trustgraph.inference.methods import most_edges
 from trustgraph.replica.replica import Replica
 from trustgraph.replica.roster import Roster
+from trustgraph.schema.settings import InferenceSettings
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
+from trustgraph.compute.threads import pieces
 from trustgraph.core.checks import Count, Seconds, Switch, checked_fields
 from trustgraph.core.progress import task
-from trustgraph.core.reports import Changes, InferenceReport
-from trustgraph.core.settings import InferenceSettings
-from trustgraph.core.threads import pieces
 from trustgraph.inference.methods import MAX_EDGES, refuse_too_many_edges
 from trustgraph.operations.refresh.backlog import Backlog
 from trustgraph.operations.refresh.engines import check_engine, choose_engine, rewrite_in_cypher, rewrite_sparse
 from trustgraph.operations.refresh.outlook import Outlook
 from trustgraph.operations.refresh.plan import Plan, plan_round
 from trustgraph.replica.follower import Doubt, Followed, Follower
+from trustgraph.reports.inference import Changes, InferenceReport
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store import ledger
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.inferred import count_inferred
@@ -234,7 +234,7 @@ class Pipeline:
         in_batches(finished, lambda tx, origins: ledger.note_fingerprints(tx, users, origins, backlog.fingerprints))
         backlog.drop(finished)
         lease.write(
-            lambda tx: tx.rows("state_refreshed", milliseconds=exact_to and round(1000 * (time.monotonic() - exact_to)))
+            lambda tx: tx.rows("state/refreshed", milliseconds=exact_to and round(1000 * (time.monotonic() - exact_to)))
         )
         return changes, redone, handed_over
 

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from trustgraph.core.methods import METHODS
-from trustgraph.core.sparse import pair_keys
+from trustgraph.compute.sparse import pair_keys
 from trustgraph.inference.fingerprints import fingerprints
 from trustgraph.inference.graph import SIGNS
 from trustgraph.operations.refresh.backlog import Backlog
 from trustgraph.operations.refresh.outlook import Outlook
 from trustgraph.replica.replica import Replica
+from trustgraph.schema.methods import METHODS
 from trustgraph.store.ledger import NO_FINGERPRINT, PENDING, STALE, UNDER_ANOTHER_ID, find_strays, read_ledger
 from trustgraph.store.state import Store
 

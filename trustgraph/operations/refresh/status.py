@@ -4,12 +4,12 @@ import time
 
 import numpy as np
 
-from trustgraph.core.reports import Status
-from trustgraph.core.settings import InferenceSettings
 from trustgraph.operations.model_file import model_saved_at
 from trustgraph.operations.refresh.outlook import Outlook
 from trustgraph.operations.refresh.plan import Plan, plan_round
 from trustgraph.replica.follower import Followed, Follower
+from trustgraph.reports.status import Status
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.columns import count_links, count_nodes
 from trustgraph.store.inferred import count_inferred
 from trustgraph.store.nodes import item_link_faults

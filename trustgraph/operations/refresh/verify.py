@@ -8,16 +8,16 @@ from functools import partial
 import numpy as np
 
 from trustgraph.core.checks import Count, checked
-from trustgraph.core.edges import InferredEdges
 from trustgraph.core.progress import task
-from trustgraph.core.reports import Changes, InferenceReport, VerifyReport
-from trustgraph.core.settings import InferenceSettings
 from trustgraph.inference.differences import Differences, differences
 from trustgraph.inference.methods import batches, edges_by_batch, refuse_too_many_edges
 from trustgraph.operations.refresh.engines import choose_engine
 from trustgraph.operations.refresh.outlook import Outlook
 from trustgraph.operations.refresh.pipeline import Pipeline, Request
 from trustgraph.operations.refresh.plan import Plan, plan_round
+from trustgraph.reports.inference import Changes, InferenceReport, VerifyReport
+from trustgraph.schema.edges import InferredEdges
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.inferred import count_inferred, read_inferred
 from trustgraph.store.state import Store
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from trustgraph.core.checks import checked, number
 from trustgraph.core.errors import LeaseError, LimitError, ServerError, ServerUnavailableError
 from trustgraph.core.logs import without_ids
-from trustgraph.core.reports import InferenceReport
 from trustgraph.operations.refresh.pipeline import Pipeline, Request, StoppedError
+from trustgraph.reports.inference import InferenceReport
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from trustgraph.cases.sentences import Item, User, listed
-from trustgraph.core.reports import counted
+from trustgraph.core.words import counted
 from trustgraph.operations.moderation.actions import UNDOABLE
 from trustgraph.operations.moderation.tokens import FULL
 from trustgraph.pages.words import shortened, visible

@@ -1,0 +1,1 @@
+"""What people wait for when they first run trustgraph, and how the service stands a long, mixed load."""

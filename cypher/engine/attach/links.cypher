@@ -1,0 +1,8 @@
+// What the relationships of one type hold, from users to their targets. `carrier` names the type and its properties.
+MATCH (:<<User>>)-[link:<<carrier.type>>]->(:<<Node>>)
+WITH link.<<carrier.value>> AS value, coalesce(<<link.on_topic('link') or 'true'>>, false) AS on_topic,
+     CASE WHEN $timed THEN link.<<carrier.time>> END AS time
+WITH CASE WHEN NOT on_topic THEN 'off_topic' WHEN value IS NULL THEN 'absent' WHEN 0 < value <= 1e300 THEN 'positive'
+          WHEN -1e300 <= value < 0 THEN 'negative' WHEN value = 0 THEN 'zero' ELSE 'unreadable' END AS holds,
+     <<include('engine/times/seconds') | indent(5)>> AS seconds
+RETURN holds, count(*) AS links, count(seconds) AS timed

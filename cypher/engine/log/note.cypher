@@ -1,0 +1,3 @@
+// Log whom this transaction has touched.
+WITH $news AS news
+<<include('engine/log/entry')>>

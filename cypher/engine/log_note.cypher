@@ -1,3 +1,0 @@
-// Log whom this transaction has touched.
-WITH $news AS news
-<<include('engine/log_entry')>>

@@ -1,0 +1,53 @@
+"""Commands on the shape of the whole graph."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trustgraph.cli.connection import open_graph
+from trustgraph.cli.options import AsOf, Write
+from trustgraph.cli.output import Json, show, show_lines
+from trustgraph.core.words import counted, some_names
+
+
+def factions(
+    limit: Annotated[int, typer.Option(min=0, help="The most factions to list; 0 gives all.")] = 10,
+    write: Write = False,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Find camps that trust within and distrust across, and who bridges them. --json gives every user."""
+    with open_graph() as graph:
+        table, report = graph.factions(write=write, as_of=as_of), None if as_json else graph.balance(as_of=as_of)
+    if report is None:
+        show(table, as_json)
+        return
+    lines = [report.summary()] * report.real_camps
+    for number, members in list(table.groupby("faction"))[: limit or None]:
+        best_known = members.sort_values("inside", ascending=False, kind="stable")["user"].tolist()
+        bridges = members[(members["across"] > 0) & (members["inside"] > 0)]["user"].tolist()
+        lines.append(f"Faction {number}: {some_names(best_known)}.")
+        lines += [f"  bridges: {some_names(bridges)}"] * bool(bridges)
+    show_lines([*lines, f"In no faction: {counted(int(table['faction'].isna().sum()), 'user')}."])
+
+
+def balance(as_of: AsOf = None, as_json: Json = False) -> None:
+    """Count balanced and unbalanced triangles beside shuffled signs, and say whether the camps are real."""
+    with open_graph() as graph:
+        show(graph.balance(as_of=as_of), as_json)
+
+
+def gephi(
+    file: Annotated[Path, typer.Argument(help="The .graphml file to write.")],
+    users: Annotated[
+        list[str] | None, typer.Option("--user", metavar="ID", help="Export this user's neighbourhood; repeat it.")
+    ] = None,
+    hops: Annotated[int, typer.Option(help="How far the neighbourhood reaches, in either direction.")] = 1,
+    faction: Annotated[int | None, typer.Option(metavar="NUMBER", help="Export this faction instead.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Write a neighbourhood or a faction for Gephi, with signs, standing, verdicts and camps."""
+    with open_graph() as graph:
+        show(graph.export_gephi(file, users or None, hops, faction=faction, overwrite=overwrite), as_json)

@@ -1,0 +1,1 @@
+"""Tools for numeric work: sparse arrays, compiled kernels, threads and clusters."""

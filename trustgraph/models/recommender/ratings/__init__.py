@@ -1,0 +1,1 @@
+"""The half of the Recommender that predicts ratings."""

@@ -1,0 +1,179 @@
+"""What `calibrate` stores and reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from trustgraph.core.errors import ServerError
+from trustgraph.core.words import aligned, counted
+
+PRECISION = 0.6
+# Raise it with any change in the kinds of evidence, or in how they are worked out.
+VERSION = 2
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The constants and coefficients behind chances. It names no user.
+
+    `personal` and `community` are the coefficients of two logistic models, by kind of evidence, with the intercept
+    under "base". They are empty if there was too little to fit on. `avoid_at` is a threshold of chance, and
+    `time` is in Unix seconds. `named_anchors` is false if they were chosen from the graph. An `outdated` one had a fit
+    on other evidence, which is set aside.
+    """
+
+    scale: float
+    cap: float
+    personal: dict[str, float]
+    community: dict[str, float]
+    avoid_at: float
+    precision: float
+    statements: int
+    split: str
+    time: float
+    named_anchors: bool = False
+    outdated: bool = False
+    version: int = VERSION
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Calibration":
+        version = stored.get("version", 1)
+        if version > VERSION:
+            raise ServerError(
+                f"This graph's calibration has version {version}, and this trustgraph knows only up to {VERSION}: "
+                "upgrade trustgraph."
+            )
+        if version == VERSION:
+            return cls(**stored)
+        kept = {name: stored[name] for name in ("scale", "cap", "statements", "split", "time", "named_anchors")}
+        # Version 1 didn't record whether its precision was chosen. Its default is taken to have been left alone.
+        precision = PRECISION if stored["precision"] == 0.8 else stored["precision"]
+        return cls(
+            personal={}, community={}, avoid_at=0, precision=precision, outdated=bool(stored["personal"]), **kept
+        )
+
+    @property
+    def fitted(self) -> bool:
+        return bool(self.personal)
+
+    @property
+    def had_fit(self) -> bool:
+        """After a fit, anchors are never chosen again, as accounts that came later could take over."""
+        return self.fitted or self.outdated
+
+    @property
+    def made_at(self) -> datetime:
+        return datetime.fromtimestamp(self.time, UTC)
+
+
+@dataclass(frozen=True)
+class SignQuality:
+    """One way to foresee whether a statement will be trust. None stands for what the data can't measure.
+
+    `auc` is the chance that a trust scores above a distrust, and `auc_within` the same among one viewer's statements.
+    `caught` is the most distrust that a threshold finds at the precision. `error` is the mean gap between chance and
+    outcome over `deciles`, which are (mean chance, share of trust).
+    """
+
+    name: str
+    auc: float | None
+    auc_within: float | None
+    caught: float | None
+    error: float
+    deciles: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class WordQuality:
+    """The `share` of statements whose target had this word, how many of those went `bad`, and what share of all the
+    distrust they `hold`."""
+
+    word: str
+    share: float
+    bad: float | None
+    holds: float | None
+
+
+@dataclass(frozen=True)
+class VerdictQuality:
+    """Verdicts beside counting, on held-out statements that reached no fit or threshold.
+
+    `words` has the four verdicts, `avoid` first, and then a plain rule to set beside `trust`.
+    """
+
+    split: str
+    trust: int
+    distrust: int
+    precision: float
+    rows: tuple[SignQuality, ...]
+    words: tuple[WordQuality, ...]
+
+    @property
+    def avoid_recall(self) -> float | None:
+        return self.words[0].holds
+
+    @property
+    def avoid_precision(self) -> float | None:
+        return self.words[0].bad
+
+    def word_table(self) -> list[tuple[str, ...]]:
+        rows = [(row.word, *(_shown(share, ".1%") for share in (row.share, row.bad, row.holds))) for row in self.words]
+        return [("word", "share of statements", "of those, distrust", "share of all distrust"), *rows]
+
+    def table(self) -> list[tuple[str, ...]]:
+        header = ("by", "sign AUC", "within one viewer", f"caught at {self.precision:.0%}", "calibration error")
+        rows = [
+            (row.name, _shown(row.auc), _shown(row.auc_within), _shown(row.caught, ".0%"), _shown(row.error))
+            for row in self.rows
+        ]
+        return [header, *rows]
+
+    def lines(self) -> list[str]:
+        held = "the last 30%, week by week" if self.split == "time" else "a hidden fifth"
+        return [
+            f"Verdicts on {held}: {self.trust:,} trust and {self.distrust:,} distrust.",
+            *aligned(self.table()),
+            *aligned(self.word_table()),
+        ]
+
+
+@dataclass(frozen=True)
+class CalibrationReport:
+    """`chosen` is true if this call chose the anchors. `quality` is None with too little distrust to test on."""
+
+    calibration: Calibration
+    anchors: tuple[str, ...]
+    chosen: bool
+    quality: VerdictQuality | None
+    _draw: Callable[["CalibrationReport"], str] = field(repr=False, compare=False)
+
+    def html(self) -> str:
+        """These figures and a plot of calibration, as one page that needs no network."""
+        return self._draw(self)
+
+    def lines(self) -> list[str]:
+        return self.summary() + (self.quality.lines() if self.quality else [])
+
+    def summary(self) -> list[str]:
+        fit = self.calibration
+        lines = [f"Anchors: {', '.join(self.anchors) or 'none, as no group of users trusts each other'}."]
+        if self.chosen and self.anchors:
+            lines.append(
+                "They are the best backed in the graph's core, and will stay. Check them, or name your own with "
+                "--anchor."
+            )
+        if not fit.fitted:
+            return [
+                *lines,
+                "There are too few statements of each sign to fit on, so verdicts go by a rule, with no chance.",
+            ]
+        lines.append(
+            f"Fitted on {counted(fit.statements, 'statement')}. "
+            f"A real objection means `avoid` up to a chance of {fit.avoid_at:.3f}."
+        )
+        return lines + ["There is too little distrust to hold any out."] * (self.quality is None)
+
+
+def _shown(value: float | None, form: str = ".3f") -> str:
+    return "-" if value is None else format(value, form)

@@ -1,0 +1,172 @@
+"""What the community's tools report."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from trustgraph.core.words import aligned, counted, some_names
+from trustgraph.reports.answers import headline
+
+_LISTED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class UserReport:
+    """The community's view of one user, who is at place `rank` among `users` by standing.
+
+    `why_established` says why the user is `established`, or isn't. `vouchers` and `objectors` have user, say, weight
+    and time, where `say` is what the statement counts for, the largest first. `history` has time, standing, verdict,
+    chance, vouchers and objectors, and is empty if no statement about the user has a time.
+    """
+
+    user: str
+    verdict: str
+    chance: float
+    view: str
+    reason: str
+    standing: float
+    rank: int
+    users: int
+    anchor: bool
+    banned: bool
+    vetted: bool
+    established: bool
+    why_established: str
+    credibility: float
+    say: float
+    as_of: pd.Timestamp | None
+    vouchers: pd.DataFrame = field(repr=False)
+    objectors: pd.DataFrame = field(repr=False)
+    history: pd.DataFrame = field(repr=False)
+    _draw: Callable[["UserReport", bool], str] = field(repr=False)
+
+    def html(self) -> str:
+        """The report as one page that needs no network."""
+        return self._draw(self, False)
+
+    def _repr_html_(self) -> str:
+        return self._draw(self, True)
+
+    def summary(self) -> list[str]:
+        return [
+            *([f"As of {self.as_of:%Y-%m-%d}."] if self.as_of else []),
+            headline(self.verdict, self.chance, self.reason),
+            f"{self.user} has a standing of {self.standing:.3g}, at place {self.rank:,} of {self.users:,}. "
+            f"Their credibility is {self.credibility:.2g}, and their say {self.say:.2g}.",
+            self.why_established,
+        ]
+
+    def lines(self) -> list[str]:
+        lines = self.summary()
+        for noun, table in (("objector", self.objectors), ("voucher", self.vouchers)):
+            end = ":" if len(table) else "."
+            lines.append(f"{counted(len(table), noun)}, with a say of {table['say'].sum():.3g} in all{end}")
+            rows = [
+                ("", user, f"say {say:.2g}", f"weight {weight:g}", "" if pd.isna(time) else f"{time:%Y-%m-%d}")
+                for user, say, weight, time in table[:_LISTED].to_numpy()
+            ]
+            lines += aligned(rows)
+        past = [
+            (
+                "",
+                f"{time:%Y-%m-%d}",
+                f"{standing:.3g}",
+                verdict,
+                "" if pd.isna(chance) else f"{chance:.2f}",
+                *map(str, counts),
+            )
+            for time, standing, verdict, chance, *counts in self.history.to_numpy()
+        ]
+        return lines + (["Over time:", *aligned([("", *self.history), *past])] if past else [])
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf:
+    """What some edits would change: the TRUST_INF edges of `sources` users, and the users in `moves`, as `changes`."""
+
+    sources: int
+    added: int
+    changed: int
+    removed: int
+    moves: pd.DataFrame = field(repr=False)
+
+    def lines(self) -> list[str]:
+        rows = [
+            (
+                row["user"],
+                f"{row['verdict_before']} → {row['verdict']}",
+                f"{row['standing_before']:.3g} → {row['standing']:.3g}",
+            )
+            for row in self.moves[: 4 * _LISTED].to_dict("records")
+        ]
+        return [
+            f"It would change the inferred trust of {counted(self.sources, 'user')}: "
+            f"{self.added:,} added, {self.changed:,} changed, {self.removed:,} removed.",
+            f"It would move the standing or verdict of {counted(len(self.moves), 'user')}{':' if rows else '.'}",
+            *(aligned([("user", "verdict", "standing"), *rows]) if rows else []),
+            *[f"and {len(self.moves) - len(rows):,} more"] * (len(self.moves) > len(rows)),
+        ]
+
+
+@dataclass(frozen=True)
+class VetReport:
+    """`users` are those who were newly vetted, or no longer are."""
+
+    vetted: bool
+    users: list[str]
+
+    def lines(self) -> list[str]:
+        if not self.users:
+            return [f"Nothing to do: they are {'vetted already' if self.vetted else 'not vetted'}."]
+        return [f"{'Vetted' if self.vetted else 'No longer vetted:'} {some_names(self.users)}."]
+
+
+@dataclass(frozen=True)
+class WithdrawalReport:
+    """`items` are those that were newly withdrawn, or reinstated."""
+
+    withdrawn: bool
+    items: list[str]
+
+    def lines(self) -> list[str]:
+        if not self.items:
+            return [f"Nothing to do: they are {'withdrawn already' if self.withdrawn else 'not withdrawn'}."]
+        return [f"{'Withdrew' if self.withdrawn else 'Reinstated'} {some_names(self.items)}."]
+
+
+@dataclass(frozen=True)
+class BanReport:
+    """`users` are those whose ban began, or ended. `removed` counts the TRUST_INF edges that went at once."""
+
+    banned: bool
+    users: list[str]
+    removed: int
+
+    def lines(self) -> list[str]:
+        if not self.users:
+            return [f"Nothing to do: they are {'banned already' if self.banned else 'not banned'}."]
+        edges = f", and removed {counted(self.removed, 'TRUST_INF edge')}" if self.banned else ""
+        return [f"{'Banned' if self.banned else 'Unbanned'} {some_names(self.users)}{edges}. The next refresh follows."]
+
+
+@dataclass(frozen=True, eq=False)
+class RevertReport:
+    """`statements` has target, before, after and time, for each of the user's statements that goes back.
+
+    `before` and `after` are weights, where a negative one is distrust and 0 is none. `time` is that of `after`.
+    """
+
+    user: str
+    dry_run: bool
+    statements: pd.DataFrame = field(repr=False)
+
+    def lines(self) -> list[str]:
+        def said(weight: float) -> str:
+            return f"{'trust' if weight > 0 else 'distrust'} {abs(weight):g}" if weight else "nothing"
+
+        if not len(self.statements):
+            return [f"Nothing to revert: {self.user}'s statements are as they were then."]
+        rows = [("", target, said(before), "→", said(after)) for target, before, after, _ in self.statements.to_numpy()]
+        head = f"{'Would revert' if self.dry_run else 'Reverted'} {counted(len(rows), 'statement')} by {self.user}:"
+        return [head, *aligned(rows), *["This was a dry run: nothing was written."] * self.dry_run]

@@ -1,0 +1,105 @@
+"""What `status` reports."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from trustgraph.core.words import counted
+from trustgraph.schema.mapping import Mapping
+from trustgraph.schema.settings import InferenceSettings
+
+
+def _age(time: datetime) -> str:
+    return counted(max((datetime.now(UTC) - time).days, 0), "day")
+
+
+@dataclass(frozen=True)
+class Status:
+    """What the graph holds, and whether TRUST_INF is fresh. `refreshed_at` is the end of the last round that wrote.
+
+    `fresh` is false while any edge can't be read, though rounds go on. `lag` is at least the age in seconds of the
+    oldest change that TRUST_INF lacks: 0 if it lacks none, and None if no round gives a bound. `trigger` says
+    whether hand-written changes are logged.
+    """
+
+    fresh: bool
+    lag: float | None
+    database: str
+    refreshed_at: datetime | None
+    users_changed: int
+    stale_sources: int
+    users: int
+    items: int
+    trust: int
+    distrust: int
+    ratings: int
+    events: int
+    inferred: int
+    self_loops: int
+    parallel_edges: int
+    pairs_with_both_signs: int
+    unreadable_weights: int
+    unreadable_ids: int
+    unreadable_examples: list[str]
+    settings: InferenceSettings | None
+    mapping: Mapping | None
+    lease_holder: str | None
+    calibrated_at: datetime | None
+    calibration_outdated: bool
+    anchors: int
+    banned: int
+    model_saved_at: datetime | None
+    trigger: bool
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"{counted(self.users, 'user')}, {counted(self.items, 'item')}, {self.trust:,} trust, "
+            f"{self.distrust:,} distrust, {counted(self.ratings, 'rating')}, {counted(self.events, 'event')}, "
+            f"{self.inferred:,} inferred.",
+            self._freshness(),
+            self._verdicts(),
+            *([f"The model was saved {_age(self.model_saved_at)} ago."] if self.model_saved_at else []),
+            f"Database: {self.database}",
+        ]
+        if not self.trigger:
+            lines.append(
+                "There is no trigger, so hand-written changes take a scan to notice: see `trustgraph trigger`."
+            )
+        if self.settings:
+            lines.append("Settings: " + ", ".join(f"{name}={value}" for name, value in vars(self.settings).items()))
+            lines += self.settings.warnings()
+        if self.self_loops or self.parallel_edges or self.pairs_with_both_signs:
+            lines.append(
+                f"Written by hand: {counted(self.self_loops, 'self-loop')} (ignored), "
+                f"{counted(self.parallel_edges, 'parallel edge')} (added up), "
+                f"{counted(self.pairs_with_both_signs, 'pair')} with both signs (counted on both sides)."
+            )
+        lines += [f"Unreadable: {example}." for example in self.unreadable_examples]
+        if self.lease_holder:
+            lines.append(f"The lease is held by {self.lease_holder}.")
+        return lines + (["Attached:", *(f"  {line}" for line in self.mapping.lines())] if self.mapping else [])
+
+    def keeps_up(self, max_lag: float) -> bool:
+        return self.fresh or (self.lag is not None and 0 < self.lag <= max_lag and not self.unreadable_examples)
+
+    def _verdicts(self) -> str:
+        bans = f"{counted(self.banned, 'user')} banned"
+        if not self.calibrated_at:
+            return f"Verdicts are not calibrated: run `calibrate`. {bans}."
+        if self.calibration_outdated:
+            return f"Verdicts have no chance, as their calibration is from an earlier release: run `calibrate`. {bans}."
+        anchors = counted(self.anchors, "anchor") if self.anchors else "no anchor: name some with `calibrate --anchor`"
+        return f"Verdicts were calibrated {_age(self.calibrated_at)} ago, with {anchors}. {bans}."
+
+    def _freshness(self) -> str:
+        since = f"{self.refreshed_at:%Y-%m-%d %H:%M:%S} UTC" if self.refreshed_at else "none yet"
+        if self.settings is None:
+            return "Nothing has been inferred yet: run `infer`."
+        if self.unreadable_examples and not (self.users_changed or self.stale_sources):
+            unreadable = counted(self.unreadable_weights + self.unreadable_ids, "edge")
+            return f"TRUST_INF follows the statements, but {unreadable} can't be read: mend or delete each in Cypher."
+        if self.fresh:
+            return f"TRUST_INF is fresh, since {since}." if self.refreshed_at else "TRUST_INF is fresh."
+        return (
+            f"TRUST_INF is stale: {counted(self.users_changed, 'user')} changed and "
+            f"{counted(self.stale_sources, 'source')} to redo (last refresh: {since})."
+        )

@@ -1,0 +1,178 @@
+"""The sparse matrices that models learn from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from trustgraph.compute.sparse import csr_from, dated_cells, empty_csr, keep_cells, moved, values_at
+from trustgraph.core.dates import to_seconds
+from trustgraph.core.errors import InputError
+from trustgraph.core.ids import IdIndex
+from trustgraph.schema.settings import InferenceSettings
+from trustgraph.tables.frames import frame_origin, frame_table
+from trustgraph.tables.kinds import INPUT_KINDS, ReadOptions
+from trustgraph.tables.rows import Rows, checked_rows
+
+_NAMES = ("ratings", "events", "trust", "inferred", "distrust")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Matrices:
+    """A graph as float64 CSR arrays, on one index of users and one of items, both sorted by id.
+
+    `ratings` and `events` are users × items. A stored 0 in `ratings` is a rating, so go by the stored cells and
+    never by `!= 0`. `trust`, `inferred` and `distrust` are users × users, with positive weights and no diagonal.
+    `settings` says how `inferred` was made, and is None where no inference has run. `focus` names the users
+    whose neighbourhood this is, and is None for a whole graph. `times` has, under the name of a matrix, the
+    Unix seconds of those of its cells that have a time; `times_of` lines them up with its `data`. The statements
+    of `banned` users stand in the matrices, and inference passes them over. The operator has verified the `vetted`,
+    standing flows from the `anchors`, and the `withdrawn` items are on no list.
+    """
+
+    users: IdIndex
+    items: IdIndex
+    ratings: csr_array
+    events: csr_array
+    trust: csr_array
+    inferred: csr_array
+    distrust: csr_array
+    settings: InferenceSettings | None = None
+    focus: tuple[str, ...] | None = None
+    times: Mapping[str, csr_array] = field(default_factory=dict)
+    banned: tuple[str, ...] = ()
+    vetted: tuple[str, ...] = ()
+    anchors: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        """Kernels don't check their indexes."""
+        for name in _NAMES:
+            matrix, shape = (
+                getattr(self, name),
+                (len(self.users), len(self.items if name in _NAMES[:2] else self.users)),
+            )
+            if not isinstance(matrix, csr_array) or matrix.shape != shape:
+                found = f"{type(matrix).__name__} of shape {getattr(matrix, 'shape', None)}"
+                raise InputError(f"{name} must be a csr_array of shape {shape}, not a {found}.")
+            if matrix.nnz and not 0 <= matrix.indices.min() <= matrix.indices.max() < shape[1]:
+                raise InputError(f"{name} has a column outside its shape {shape}.")
+
+    @classmethod
+    def from_frames(
+        cls,
+        edges: pd.DataFrame | None = None,
+        ratings: pd.DataFrame | None = None,
+        trust: pd.DataFrame | None = None,
+        distrust: pd.DataFrame | None = None,
+        events: pd.DataFrame | None = None,
+        **options: Any,
+    ) -> "Matrices":
+        """What loading these DataFrames into an empty database would give, with no database and nothing inferred."""
+        given = {"edges": edges, "trust": trust, "distrust": distrust, "ratings": ratings, "events": events}
+        chosen = ReadOptions(**options)
+        tables = (frame_table(f, frame_origin(INPUT_KINDS[name], chosen)) for name, f in given.items() if f is not None)
+        return cls.from_rows(checked_rows(tables, chosen))
+
+    @classmethod
+    def from_rows(cls, rows: Rows) -> "Matrices":
+        users, items = IdIndex(rows.users), IdIndex(rows.items, "item")
+        signed = _matrix(rows.statements, users, users)
+        return cls(
+            users,
+            items,
+            ratings=_matrix(rows.ratings, users, items),
+            events=_matrix(rows.events, users, items),
+            trust=keep_cells(signed, signed.data > 0),
+            inferred=empty_csr(signed.shape),
+            distrust=-keep_cells(signed, signed.data < 0),
+            times=dict.fromkeys(("trust", "distrust"), _times(rows.statements, users, users))
+            | {"ratings": _times(rows.ratings, users, items), "events": _times(rows.events, users, items)},
+        )
+
+    def times_of(self, name: str) -> np.ndarray:
+        """The Unix seconds of each stored cell of "trust", "distrust", "ratings" or "events", or NaN."""
+        return values_at(self.times.get(name), getattr(self, name))
+
+    def on(self, users: IdIndex, items: IdIndex) -> "Matrices":
+        """The same data on indexes that hold at least its ids."""
+        rows, columns = users.match(self.users.ids), items.match(self.items.ids)
+
+        def move(name: str, matrix: csr_array) -> csr_array:
+            places, index = (columns, items) if name in _NAMES[:2] else (rows, users)
+            return moved(matrix, rows, places, (len(users), len(index)))
+
+        times = {name: move(name, matrix) for name, matrix in self.times.items()}
+        return replace(self, users=users, items=items, times=times, **{n: move(n, getattr(self, n)) for n in _NAMES})
+
+    def _without_banned(self) -> "Matrices":
+        kept = np.setdiff1d(np.arange(len(self.users)), self.users.positions(self.banned))
+
+        def cut(name: str, matrix: csr_array) -> csr_array:
+            return matrix[kept] if name in _NAMES[:2] else matrix[kept][:, kept]
+
+        gone = set(self.banned)
+        roles: dict[str, Any] = {
+            name: tuple(user for user in getattr(self, name) if user not in gone)
+            for name in ("banned", "vetted", "anchors")
+        }
+        times = {name: cut(name, matrix) for name, matrix in self.times.items()}
+        matrices = {name: cut(name, getattr(self, name)) for name in _NAMES}
+        return replace(self, users=IdIndex(self.users.ids[kept]), times=times, **roles | matrices)
+
+    def _own_rows(self, rows: np.ndarray) -> "Matrices":
+        """Only these users' rows, on indexes of just the ids that those hold."""
+        rows = np.unique(rows)
+        own = {name: getattr(self, name)[rows] for name in _NAMES}
+        users = np.unique(np.concatenate([rows, *(own[name].indices for name in _NAMES[2:])]))
+        items = np.union1d(own["ratings"].indices, own["events"].indices)
+
+        def cut(name: str, part: csr_array) -> csr_array:
+            columns, cells = items if name in _NAMES[:2] else users, part.tocoo()
+            ends = np.searchsorted(users, rows[cells.row]), np.searchsorted(columns, cells.col)
+            return csr_from(*ends, cells.data, (len(users), len(columns)))
+
+        return Matrices(
+            IdIndex(self.users.ids[users]),
+            IdIndex(self.items.ids[items], "item"),
+            **{name: cut(name, own[name]) for name in _NAMES},
+            focus=tuple(self.users.ids[rows]),
+            banned=tuple(set(self.banned).intersection(self.users.ids[rows])),
+            vetted=tuple(set(self.vetted).intersection(self.users.ids[rows])),
+            times={name: cut(name, matrix[rows]) for name, matrix in self.times.items()},
+        )
+
+    def require_shared_users(self) -> None:
+        """Trust can't help if nobody who has a statement has a rating, and the likely cause is the ids' spelling."""
+        statements = self.trust + self.distrust
+        speaking = np.diff(statements.indptr) > 0
+        speaking[statements.indices] = True
+        rating = np.diff(self.ratings.indptr + self.events.indptr) > 0
+        if speaking.any() and rating.any() and not (speaking & rating).any():
+            one, other = (self.users.ids[side][0] for side in (speaking, rating))
+            raise InputError(
+                f"The statements and the ratings share no user: the statements have ids such as {one!r}, and the "
+                f"ratings such as {other!r}. Spell the ids alike, and check which column holds the user."
+            )
+
+    def __repr__(self) -> str:
+        cells = (f"{getattr(self, name).nnz:,} {name}" for name in _NAMES)
+        return f"Matrices({len(self.users):,} users, {len(self.items):,} items, {', '.join(cells)})"
+
+
+def _matrix(frame: pd.DataFrame | None, rows: IdIndex, columns: IdIndex) -> csr_array:
+    shape = (len(rows), len(columns))
+    if frame is None:
+        return empty_csr(shape)
+    return csr_from(frame.iloc[:, 0].cat.codes, frame.iloc[:, 1].cat.codes, frame.iloc[:, 2], shape)
+
+
+def _times(frame: pd.DataFrame | None, rows: IdIndex, columns: IdIndex) -> csr_array:
+    shape = (len(rows), len(columns))
+    if frame is None or "time" not in frame:
+        return empty_csr(shape)
+    ends = (frame.iloc[:, end].cat.codes.to_numpy() for end in (0, 1))
+    return dated_cells(next(ends), next(ends), to_seconds(frame["time"]), shape)

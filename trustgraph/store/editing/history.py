@@ -1,0 +1,136 @@
+"""Past versions of pairs: what our writes have replaced or retracted, and ended bans and reverts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from trustgraph.core.dates import rounded
+from trustgraph.store.columns import Links, links_of, numbers, read_node_columns
+from trustgraph.store.gateway import Transaction
+
+MOST_VERSIONS = 100
+
+
+@dataclass(frozen=True)
+class Version:
+    """One edit of a pair. `what` is "statements" or "ratings", or "ban", "unban" or "revert" from a user to themselves.
+
+    A statement's `weight` is signed, and 0 is a retraction. `time` is the edit's own, and `arrived` when it was
+    written. It stood `until` the next one's time, and was `noted` as past when that arrived, which gives the order.
+    `number` is its relationship's, while it is stored as it stands here.
+    """
+
+    source: int
+    target: int
+    what: str
+    weight: float = 1.0
+    time: float | None = None
+    arrived: float | None = None
+    by: str | None = None
+    reason: str | None = None
+    until: float | None = None
+    noted: float = 0.0
+    reverted: bool = False
+    reverted_at: float | None = None
+    number: int | None = field(default=None, compare=False)
+
+    def changed(self, **changes: Any) -> "Version":
+        return replace(self, number=None, **changes)
+
+    @property
+    def is_open(self) -> bool:
+        """A retraction that nothing has followed."""
+        return self.weight == 0 and self.until is None
+
+    @property
+    def counts_from(self) -> float:
+        return next((time for time in (self.time, self.arrived) if time is not None), -np.inf)
+
+
+# By the node numbers of a pair's ends, the oldest first.
+Past = dict[tuple[int, int], list[Version]]
+
+
+@dataclass(frozen=True)
+class Spans(Links):
+    """Statements that stood from `since` up to `until`. One from a user to themselves is a ban."""
+
+    since: np.ndarray
+    until: np.ndarray
+
+
+def versions_of(rows: Iterable[list[Any]], **known: Any) -> list[Version]:
+    found = [Version(source, target, **values | known, number=number) for number, source, target, values in rows]
+    return [
+        version if version.time is None else replace(version, time=float(rounded(version.time))) for version in found
+    ]
+
+
+def by_pair(versions: Iterable[Version]) -> Past:
+    past = defaultdict(list)
+    # A retraction is noted together with what it ends.
+    for version in sorted(versions, key=lambda version: (version.noted, version.weight == 0)):
+        past[version.source, version.target].append(version)
+    return dict(past)
+
+
+def read_past(tx: Transaction, sources: Sequence[int], targets: Sequence[int] | None = None) -> Past:
+    return by_pair(
+        versions_of(read_node_columns(tx, "history/past_read", "user", sources, targets=targets)["versions"])
+    )
+
+
+def read_spans(tx: Transaction, sources: Sequence[int]) -> Spans:
+    columns = read_node_columns(tx, "history/past_spans", "user", sources)
+    return Spans(**vars(links_of(columns)), since=numbers(columns["since"]), until=numbers(columns["until"]))
+
+
+def read_standing(tx: Transaction, kind: str, links: list[int]) -> list[Version]:
+    """Relationships of "trust" or "distrust" as versions. One whose weight can't be read is left out.
+
+    Those of one pair are one statement, as everywhere: their weights add up, and it has the newest time.
+    """
+    rows = tx.one("history/standing_versions", kind, links=links)["versions"] if links else []
+    readable = (
+        row for row, weight in zip(rows, numbers([row[3]["weight"] for row in rows]), strict=True) if weight > 0
+    )
+    sign = -1.0 if kind == "distrust" else 1.0
+    return [
+        max(parallel, key=lambda one: -np.inf if one.time is None else one.time).changed(
+            weight=sign * sum(one.weight for one in parallel)
+        )
+        for parallel in by_pair(versions_of(readable, what="statements")).values()
+    ]
+
+
+def read_standing_at(tx: Transaction, user: int) -> list[Version]:
+    """The statements by and about a user."""
+    links = {kind: tx.one("links/at", kind, node=user)["links"] for kind in ("trust", "distrust")}
+    return [version for kind in links for version in read_standing(tx, kind, links[kind])]
+
+
+def read_standing_bans(tx: Transaction, users: list[int]) -> list[Version]:
+    return versions_of(tx.one("roles/bans_standing", nodes=users)["versions"], what="ban")
+
+
+def write_past(tx: Transaction, stored: Past, wanted: Past) -> None:
+    """Give each of the `wanted` pairs just those versions."""
+    wanted = {pair: _bounded(versions) for pair, versions in wanted.items()}
+    staying = {version.number for versions in wanted.values() for version in versions}
+    if surplus := [old.number for pair in wanted for old in stored.get(pair, ()) if old.number not in staying]:
+        tx.rows("links/delete", links=surplus)
+    if new := [version for versions in wanted.values() for version in versions if version.number is None]:
+        rows = [[some.source, some.target, vars(some) | {"source": None, "target": None}] for some in new]
+        tx.rows("history/past_create", versions=rows)
+        tx.note(statements=[version.source for version in new if version.what != "ratings"])
+
+
+def _bounded(versions: list[Version]) -> list[Version]:
+    """What stood for the shortest time goes first, so a flood of edits can't push out what a revert needs."""
+    while len(versions) > MOST_VERSIONS:
+        briefest = int(np.diff([version.arrived or 0 for version in versions]).argmin())
+        versions = versions[:briefest] + versions[briefest + 1 :]
+    return versions

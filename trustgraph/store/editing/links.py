@@ -1,0 +1,252 @@
+"""Writing statements, ratings and events, so that each pair ends with the one relationship that it should have."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.compute.sparse import pair_keys
+from trustgraph.core.dates import now, to_micros
+from trustgraph.core.errors import InputError
+from trustgraph.reports.loading import OUTCOMES
+from trustgraph.store.columns import Links, absent_value, links_of, read_node_columns, source_pages, whole_numbers
+from trustgraph.store.editing import history, replays
+from trustgraph.store.editing.early import EarlyNote, weigh
+from trustgraph.store.editing.forgotten import note_back
+from trustgraph.store.editing.pairs import LINK_KINDS, EarlyNotes, Pairs
+from trustgraph.store.editing.replays import Precedents
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.ledger import mark_edited
+from trustgraph.store.nodes import Nodes, find_users, shared_id
+from trustgraph.store.roles import set_bans
+from trustgraph.store.state import Store
+
+# A commit locks targets too, so edits that lock only their sources first deadlock with each other. A big load takes
+# that risk, as locking all of its targets would cost more than a retry.
+_MOST_LOCKED_IN_ORDER = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Writes:
+    """For one type: masks of the stored relationships to delete and to update, and of the pairs that need one."""
+
+    surplus: np.ndarray
+    outdated: np.ndarray
+    missing: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Needed:
+    """What must be written for some pairs. `touched` masks those that change, and `notes` are theirs.
+
+    `outcomes` has each pair's place among `OUTCOMES`.
+    """
+
+    by_kind: dict[str, Writes]
+    touched: np.ndarray
+    outcomes: np.ndarray
+    notes: dict[int, EarlyNote]
+
+
+def make_nodes(
+    tx: Transaction, kind: str, ids: Sequence[str] | np.ndarray, needed: np.ndarray | slice = slice(None)
+) -> tuple[np.ndarray, int]:
+    """The node number for each id, making the `needed` ones that are missing, and how many those were. Else -1."""
+    places, distinct = pd.factorize(np.asarray(ids, dtype=object))
+    distinct = np.array(tx.mapping.stored_ids(distinct, kind), object)
+    found = tx.one("nodes/find", kind, ids=distinct.tolist())
+    nodes = dict(zip(found["ids"], found["nodes"], strict=True))
+    if len(nodes) < len(found["nodes"]):
+        raise shared_id(kind, found["ids"])
+    missing = [id for id in distinct[np.unique(places[needed])] if id not in nodes]
+    for id in (id for id in missing if tx.mapping.has_integer_ids(kind) and isinstance(id, str)):
+        raise InputError(f"This graph's {kind}s have integers as ids, so there can be no {kind} {id!r}.")
+    if missing:
+        made = tx.one("nodes/create", kind, ids=missing)
+        nodes.update(zip(made["ids"], made["nodes"], strict=True))
+        tx.note(nodes=made["nodes"])
+    return whole_numbers([nodes.get(id, -1) for id in distinct])[places], len(missing)
+
+
+def delete_links(tx: Transaction, links: np.ndarray) -> None:
+    if len(links):
+        tx.rows("links/delete", links=links.tolist())
+
+
+def read_early(tx: Transaction, kind: str, sources: Sequence[int]) -> Links:
+    """The notes on these users' statements, ratings or events, as the values of links."""
+    kinds = LINK_KINDS[kind] if tx.one("links/early_any") else ()
+    rows = [row for link in kinds for row in read_node_columns(tx, "links/early_read", link, sources)["early"]]
+    ends = (whole_numbers([row[end] for row in rows]) for end in (0, 1))
+    return Links(next(ends), next(ends), np.array(_notes_of(rows), object), np.full(len(rows), np.nan))
+
+
+def early_by_ids(notes: Links, users: Nodes, targets: Nodes) -> EarlyNotes:
+    return {
+        (users.index.ids[source], targets.index.ids[target]): note
+        for source, target, note in zip(users.find(notes.source), targets.find(notes.target), notes.value, strict=True)
+        if source >= 0 and target >= 0
+    }
+
+
+def _notes_of(rows: Iterable[list[Any]]) -> list[EarlyNote]:
+    return [EarlyNote(tuple(times), counts_from) for _, _, times, counts_from in rows]
+
+
+def write_pairs(tx: Transaction, store: Store, pairs: Pairs) -> tuple[np.ndarray, int, int]:
+    """Write what differs. Returns each pair's place among `OUTCOMES`, and the numbers of new users and items.
+
+    Once trust has been inferred, users whose statements change lose their TRUST_INF to the other end at once.
+    """
+    gone = {} if pairs.restores else replays.forgotten_ends(tx, store.secret, pairs)
+    forgotten = replays.names_forgotten(pairs, gone)
+    ends, new_users, new_items = _make_ends(tx, pairs, ~np.isnan(pairs.values) & ~forgotten)
+    stored = {kind: _lock_and_read(tx, kind, *ends) for kind in pairs.link_kinds}
+    has_history, arrival = pairs.kind != "events" and not pairs.restores, now()
+    past = replays.read_past_of(tx, pairs.kind, *ends) if has_history else {}
+    notes = {pair: note for *_, found in stored.values() for pair, note in found.items()}
+    links = {kind: (row, links) for kind, (row, _, links, _) in stored.items()}
+    needed = needed_writes(pairs, links, notes, Precedents.of(pairs, past, forgotten))
+
+    if has_history:
+        going = {kind: stored[kind][1][writes.surplus | writes.outdated] for kind, writes in needed.by_kind.items()}
+        replaced = [
+            version
+            for kind in going
+            if kind != "ratings"
+            for version in history.read_standing(tx, kind, going[kind].tolist())
+        ]
+        written = _leaves_a_past(pairs, ends, needed, past)
+        replays.keep_past(tx, pairs, ends, past, history.by_pair(replaced), written, arrival)
+    for kind, writes in needed.by_kind.items():
+        row, numbers, *_ = stored[kind]
+        _write_kind(tx, kind, pairs, writes, row, numbers, ends, arrival)
+        _write_notes(tx, kind, needed.notes, *ends)
+    touched = np.unique(ends[0, needed.touched]).tolist()
+    tx.note(**{"statements" if pairs.kind == "statements" else "ratings": touched})
+    if store.settings and pairs.kind == "statements" and touched:
+        mark_edited(tx, touched)
+    named = pairs[needed.touched & ~np.isnan(pairs.values)].user_ends if gone else ()
+    for id in sorted({id for end in named for id in end if id in gone and not gone[id].back}):
+        note_back(tx, gone[id])
+        if gone[id].banned:
+            set_bans(tx, find_users(tx, [id]), True, None, "They were banned when they were forgotten.")
+    return needed.outcomes, new_users, new_items
+
+
+def _make_ends(tx: Transaction, pairs: Pairs, needed: np.ndarray) -> tuple[np.ndarray, int, int]:
+    """The node numbers of the sources and of the targets, and how many users and items are new."""
+    if pairs.kind != "statements":
+        sources, new_users = make_nodes(tx, "user", pairs.sources, needed)
+        targets, new_items = make_nodes(tx, "item", pairs.targets, needed)
+        return np.array([sources, targets]), new_users, new_items
+    ends, new_users = make_nodes(tx, "user", np.concatenate(pairs.user_ends), np.tile(needed, 2))
+    if len(pairs) <= _MOST_LOCKED_IN_ORDER:
+        tx.rows("nodes/lock", nodes=np.unique(ends).tolist())
+    return ends.reshape(2, -1), new_users, 0
+
+
+def _leaves_a_past(pairs: Pairs, ends: np.ndarray, needed: Needed, past: Mapping[int, list[Any]]) -> np.ndarray:
+    """A dated retraction is kept even where nothing stands, as what it retracts may still be on its way."""
+    outcomes, known = np.array(OUTCOMES)[needed.outcomes], np.isin(np.arange(len(pairs)), list(past))
+    in_advance = (
+        np.isnan(pairs.values) & ~np.isnan(pairs.times) & ~np.asarray(pairs.overrules) & (ends >= 0).all(axis=0)
+    )
+    for place, versions in past.items():
+        in_advance[place] &= not (versions[-1].is_open and versions[-1].counts_from >= pairs.times[place])
+    return np.where(needed.touched, (outcomes != "added") | known, in_advance & (outcomes == "unchanged"))
+
+
+def needed_writes(
+    pairs: Pairs, stored: dict[str, tuple[np.ndarray, Links]], notes: Mapping[int, EarlyNote], before: Precedents
+) -> Needed:
+    """`stored` has, for each type, the pairs' stored relationships, and which pair each is."""
+    had, stands, touched = np.zeros((3, len(pairs)), bool)
+    newest, has = np.full(len(pairs), np.nan), ~np.isnan(pairs.values)
+    for kind, (row, links) in stored.items():
+        had[row] = True
+        stands[row[(links.value == pairs.values_as(kind)[row]) & (links.time == pairs.times[row])]] = True
+        np.fmax.at(newest, row, links.time)
+    older, next_notes = weigh(pairs.times, np.where(had, newest, before.retracted), notes, now())
+    older = (older | (before.repeated & ~stands)) & ~np.asarray(pairs.overrules)
+    reverted = before.reverted & ~stands & (had | has)
+    by_kind, skipped = {}, older | reverted | before.forgotten | (had & pairs.keeps)
+    for kind, (row, links) in stored.items():
+        values, times = pairs.values_as(kind), pairs.times[row]
+        surplus = (np.isnan(values[row]) | pd.Index(row).duplicated()) & ~skipped[row]
+        # A row with no time says nothing against the time of the same value.
+        differs = (links.value != values[row]) | (~np.isnan(times) & (links.time != times)) | pairs.restores
+        outdated, missing = differs & ~surplus & ~skipped[row], ~np.isnan(values) & ~skipped
+        missing[row] = False
+        touched |= missing
+        touched[row[surplus | outdated]] = True
+        by_kind[kind] = Writes(surplus, outdated, missing)
+    first_that_holds = {"forgotten": before.forgotten, "reverted": reverted, "older": older, "unchanged": ~touched}
+    first_that_holds |= {"added": ~had, "replaced": has, "removed": ~has}
+    outcomes = np.select(list(first_that_holds.values()), list(map(OUTCOMES.index, first_that_holds)))
+    return Needed(by_kind, touched, outcomes, {pair: note for pair, note in next_notes.items() if touched[pair]})
+
+
+def _write_kind(
+    tx: Transaction,
+    kind: str,
+    pairs: Pairs,
+    writes: Writes,
+    row: np.ndarray,
+    links: np.ndarray,
+    ends: np.ndarray,
+    arrival: float,
+) -> None:
+    sources, targets = ends
+
+    def as_stored(rows: np.ndarray) -> dict[str, list[Any]]:
+        values, times = pairs.values_as(kind)[rows], pairs.times[rows]
+        micros = to_micros(times).astype(object)
+        micros[np.isnan(times)] = None
+        return {"values": (values.astype(np.int64) if kind == "events" else values).tolist(), "times": micros.tolist()}
+
+    stamp = {"arrived": arrival, "by": pairs.by} if pairs.kind == "statements" else {"arrived": None, "by": None}
+    delete_links(tx, links[writes.surplus])
+    if writes.outdated.any():
+        rows = zip(*as_stored(row[writes.outdated]).values(), strict=True)
+        by_number = dict(zip(map(str, links[writes.outdated]), rows, strict=True))
+        tx.rows("links/update", kind, links=links[writes.outdated].tolist(), values=by_number, **stamp)
+    if (missing := writes.missing).any():
+        starts = np.flatnonzero(np.diff(sources[missing], prepend=-1, append=-1))
+        grouped = {"sources": sources[missing][starts[:-1]].tolist(), "starts": starts.tolist()}
+        tx.rows("links/create", kind, **grouped, targets=targets[missing].tolist(), **as_stored(missing), **stamp)
+
+
+def _write_notes(
+    tx: Transaction, kind: str, notes: dict[int, EarlyNote], sources: np.ndarray, targets: np.ndarray
+) -> None:
+    if notes:
+        rows = [
+            [int(sources[pair]), int(targets[pair]), list(note.times) or None, note.counts_from]
+            for pair, note in notes.items()
+        ]
+        tx.rows("links/early_set", kind, notes=rows)
+
+
+def _lock_and_read(
+    tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, Links, dict[int, EarlyNote]]:
+    """For each stored relationship of these pairs: which pair it is, its number, and the relationship.
+
+    Last come the pairs' notes of early times.
+    """
+    there = np.flatnonzero((sources >= 0) & (targets >= 0))
+    pairs, parts = pd.Index(pair_keys(sources, targets)[there]), []
+    early: list[list[Any]] = []
+    for nodes in source_pages(tx, kind, np.unique(sources[there]).tolist()):
+        stored = tx.one("links/lock_and_read", kind, nodes=nodes, absent=absent_value(kind))
+        links = links_of(stored)
+        at = pairs.get_indexer(pair_keys(links.source, links.target))
+        parts.append((there[at[at >= 0]], whole_numbers(stored["links"])[at >= 0], links[at >= 0]))
+        early += stored["early"]
+    rows, numbers, found = zip(*parts, strict=True)
+    noted = pairs.get_indexer(pair_keys(*(whole_numbers([row[end] for row in early]) for end in (0, 1))))
+    notes = {int(there[at]): note for at, note in zip(noted, _notes_of(early), strict=True) if at >= 0}
+    return np.concatenate(rows), np.concatenate(numbers), Links.joined(found), notes

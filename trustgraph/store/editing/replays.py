@@ -1,0 +1,97 @@
+"""What a write of pairs owes to their history: which rows are replays, and what it keeps of those that it replaces."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.compute.sparse import pair_keys
+from trustgraph.store.editing import history
+from trustgraph.store.editing.forgotten import Forgotten, read_forgotten
+from trustgraph.store.editing.history import Past, Version
+from trustgraph.store.editing.pairs import Pairs
+from trustgraph.store.gateway import Transaction
+
+
+@dataclass(frozen=True, eq=False)
+class Precedents:
+    """By a pair's place: when it was `retracted`, or NaN, and masks of the rows that must not come back."""
+
+    retracted: np.ndarray
+    repeated: np.ndarray
+    reverted: np.ndarray
+    forgotten: np.ndarray
+
+    @classmethod
+    def of(cls, pairs: Pairs, past: Mapping[int, list[Version]], forgotten: np.ndarray) -> "Precedents":
+        retracted, (repeated, reverted) = np.full(len(pairs), np.nan), np.zeros((2, len(pairs)), bool)
+        for place, versions in past.items():
+            weight, time = np.nan_to_num(pairs.values[place]), _or_none(pairs.times[place])
+            if versions[-1].is_open:
+                retracted[place] = versions[-1].counts_from
+            if pairs.kind == "statements" and (weight or time is not None):
+                same = [version for version in versions if (version.weight, version.time) == (weight, time)]
+                repeated[place] = any(same) and time is not None and weight != 0
+                reverted[place] = any(version.reverted for version in same)
+        return cls(retracted, repeated, reverted, forgotten)
+
+
+def forgotten_ends(tx: Transaction, secret: str, pairs: Pairs) -> dict[str, Forgotten]:
+    """The forgotten among the users whom these pairs name."""
+    return read_forgotten(tx, secret, (id for end in pairs.user_ends for id in pd.unique(end)))
+
+
+def names_forgotten(pairs: Pairs, users: Mapping[str, Forgotten]) -> np.ndarray:
+    """The rows from before a user of theirs was forgotten. One with no time is taken for such, until they are back."""
+    refused = np.zeros(len(pairs), bool)
+    for end in pairs.user_ends if users else ():
+        at, back = (pd.Series(end).map({id: vars(user)[name] for id, user in users.items()}) for name in ("at", "back"))
+        refused |= (pairs.times <= at.to_numpy(float)) | (np.isnan(pairs.times) & (back.to_numpy(float) == 0))
+    return refused & ~np.isnan(pairs.values)
+
+
+def read_past_of(tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray) -> dict[int, list[Version]]:
+    """By the places of these pairs of node numbers."""
+    found = history.read_past(tx, np.unique(sources[sources >= 0]).tolist(), np.unique(targets).tolist())
+    found = {pair: versions for pair, versions in found.items() if versions[0].what == kind}
+    there = np.flatnonzero((sources >= 0) & (targets >= 0))
+    at = pd.Index(pair_keys(sources, targets)[there]).get_indexer(pair_keys(*np.reshape(list(found), (-1, 2)).T))
+    return {int(there[place]): versions for place, versions in zip(at, found.values(), strict=True) if place >= 0}
+
+
+def next_past(
+    pairs: Pairs, place: int, ends: tuple[int, int], past: list[Version], replaced: list[Version], arrival: float
+) -> list[Version]:
+    """A pair's past once its row is written. Of a rating, only that it is retracted is kept."""
+    time = _or_none(pairs.times[place])
+    until = arrival if time is None else time
+    versions = [version.changed(until=until) if version.is_open else version for version in past]
+    versions += [version.changed(until=until, noted=arrival) for version in replaced]
+    if pairs.kind != "statements":
+        versions = []
+    if np.isnan(pairs.values[place]):
+        versions.append(Version(*ends, pairs.kind, 0.0, time, arrival, pairs.by, noted=arrival))
+    return versions
+
+
+def keep_past(
+    tx: Transaction,
+    pairs: Pairs,
+    ends: np.ndarray,
+    past: Mapping[int, list[Version]],
+    replaced: Past,
+    written: np.ndarray,
+    arrival: float,
+) -> None:
+    """`written` masks the rows that replace something, or that retract."""
+    stored, wanted = {}, {}
+    for place in np.flatnonzero(written).tolist():
+        pair = int(ends[0, place]), int(ends[1, place])
+        stored[pair] = past.get(place, [])
+        wanted[pair] = next_past(pairs, place, pair, stored[pair], replaced.get(pair, []), arrival)
+    history.write_past(tx, stored, wanted)
+
+
+def _or_none(time: float) -> float | None:
+    return None if np.isnan(time) else float(time)
