@@ -2,11 +2,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-lowest lint
+.PHONY: demo stop docs test test-lowest lint
 
 # The samples go to the clone's own database, never to one above it or in the environment.
 demo: .venv/product
-	NEO4J_URI= TRUSTGRAPH_HOME=.trustgraph $(BIN)/trustgraph run --add --edges examples/edges.csv --ratings examples/ratings.csv -n 3
+	NEO4J_URI= TRUSTGRAPH_HOME=.trustgraph $(BIN)/python examples/demo.py
+
+stop: .venv/product
+	NEO4J_URI= TRUSTGRAPH_HOME=.trustgraph $(BIN)/python examples/demo.py --stop
+	TRUSTGRAPH_HOME=.trustgraph $(BIN)/trustgraph server stop
+
+docs: .venv/dev
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs build/docs
+	@echo "Open build/docs/index.html."
 
 test: .venv/dev
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(if $(filter --thorough,$(PYTEST_ARGS)),--timeout=3600) $(PYTEST_ARGS)

@@ -1,4 +1,4 @@
-# Neo4j in Docker, in place of the embedded server, and the service beside it. See docs/server.md and docs/service.md.
+# Neo4j in Docker, in place of the embedded server, and the service beside it. See docs/operating.md and docs/service.md.
 services:
   neo4j:
     image: neo4j:5.26

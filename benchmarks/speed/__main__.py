@@ -1,15 +1,12 @@
-"""Measure trustgraph beside its peers, and write the tables into docs/results.md."""
+"""Measure trustgraph beside its peers."""
 
 import argparse
-from pathlib import Path
 
 from benchmarks import datasets
 from benchmarks.speed import asking, attached, kernel, methods, scale, writing
 from benchmarks.speed.results import Results
 from benchmarks.speed.site import new_site
 from trustgraph.inference import SignedGraph
-
-PAGE = Path(__file__).parents[2] / "docs" / "results.md"
 
 
 def on_signed_epinions(results: Results) -> None:
@@ -51,10 +48,7 @@ def main() -> None:
     for part in parts:
         results = Results()
         PARTS[part](results)
-        tables = results.markdown() + "\n\n"
-        print(tables)
-        before, start, rest = PAGE.read_text().partition(f"<!-- {part} -->\n")
-        PAGE.write_text(before + start + tables + rest[rest.index("<!-- end -->") :])
+        print(results.markdown())
 
 
 main()

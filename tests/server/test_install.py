@@ -38,4 +38,4 @@ def test_every_test_has_a_timeout(pytestconfig):
 
 def test_the_demo_adds_to_the_clones_own_database():
     planned = subprocess.check_output(["make", "--dry-run", "demo"], cwd=ROOT, text=True)
-    assert "NEO4J_URI= TRUSTGRAPH_HOME=.trustgraph .venv/bin/trustgraph run --add " in planned
+    assert "NEO4J_URI= TRUSTGRAPH_HOME=.trustgraph .venv/bin/python examples/demo.py" in planned

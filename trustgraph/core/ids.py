@@ -73,17 +73,39 @@ class IdIndex:
 
     @classmethod
     def sorted(cls, ids: Iterable[str], kind: str = "user") -> "IdIndex":
-        """The distinct ids in code point order, which is how ties are broken everywhere."""
+        """Make an index in code point order, which is how ties are broken everywhere.
+
+        Args:
+            ids: The ids.
+            kind: "user" or "item", for messages.
+
+        Returns:
+            An index of the distinct ids.
+        """
         return cls(sorted(set(ids)), kind)
 
     def find(self, ids: Any) -> np.ndarray:
-        """The positions of a sequence of text ids, spelled exactly, with -1 for each unknown one."""
+        """Look up ids, spelled exactly.
+
+        Args:
+            ids: The ids.
+
+        Returns:
+            Their positions, with -1 for each unknown one.
+        """
         if ids is self.ids:
             return np.arange(len(ids))
         return self._lookup.get_indexer(pd.Index(ids, dtype=object))
 
     def match(self, ids: Any) -> np.ndarray:
-        """`find` for ids from outside: one that isn't here as it is spelled may be here with other accents' bytes."""
+        """Look up ids from outside, whose accents may be in other bytes.
+
+        Args:
+            ids: The ids.
+
+        Returns:
+            Their positions, with -1 for each unknown one.
+        """
         found = self.find(ids)
         for at in np.flatnonzero(found < 0).tolist():
             if not ids[at].isascii():
@@ -95,7 +117,17 @@ class IdIndex:
         return {composed(id): at for at, id in enumerate(self.ids) if not id.isascii()}
 
     def positions(self, ids: Id | Iterable[Any]) -> np.ndarray:
-        """The positions of one id or many. Raises `UnknownIdError`, naming those that are missing."""
+        """Look up one id or many.
+
+        Args:
+            ids: The ids.
+
+        Returns:
+            Their positions.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+        """
         texts = [as_text(id) for id in _one_or_many(ids)]
         found = self.match(texts)
         if (found < 0).any():
@@ -103,11 +135,29 @@ class IdIndex:
         return found
 
     def merged(self, other: "IdIndex") -> "IdIndex":
-        """This index, or a sorted one that also has the ids which only the other has."""
+        """Join two indexes.
+
+        Args:
+            other: Another index.
+
+        Returns:
+            This index, or a sorted one that also has the other's ids.
+        """
         unseen = other.ids[self.match(other.ids) < 0]
         return IdIndex(sorted([*self.ids, *unseen]), self.kind) if len(unseen) else self
 
     def position(self, id: Id) -> int:
+        """Look up one id.
+
+        Args:
+            id: The id.
+
+        Returns:
+            Its position.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+        """
         return int(self.positions([id])[0])
 
     def __contains__(self, id: object) -> bool:

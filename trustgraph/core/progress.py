@@ -22,7 +22,15 @@ def task(name: str, total: int | None = None) -> AbstractContextManager[Advance]
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
-    """Send the tasks that start inside this block to `listener`."""
+    """Send the progress of long work inside a `with` block to a listener.
+
+    Args:
+        listener: It gets a task's name and its total, or None, and gives a context manager that yields a function
+            to call with the steps done.
+
+    Returns:
+        A context manager.
+    """
     token = _listener.set(listener)
     try:
         yield

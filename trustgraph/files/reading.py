@@ -39,7 +39,27 @@ def read_rows(
     events: Source | None = None,
     **options: Any,
 ) -> Rows:
-    """Read and check every input. The options are the fields of `ReadOptions`; docs/files.md gives the rules."""
+    """Read and check files or DataFrames, as a load would, with no database.
+
+    Args:
+        edges: Statements, with source, target, weight and time. A negative weight is distrust.
+        trust: Statements that are all trust.
+        distrust: Statements that are all distrust.
+        ratings: Ratings, with user, item, rating and time.
+        events: Clicks or purchases, with user and item.
+        **options: How to read a file or a table, such as `edge_columns`, `time_format` or `distrust_values`. The
+            manual's page on files lists them.
+
+    Returns:
+        The rows, and counts of those that were skipped.
+
+    Raises:
+        InputError: If the input can't be read, or can be read in two ways. The message says how to settle it.
+
+    Example:
+        >>> len(tg.read_rows(edges="examples/edges.csv").statements)
+        34
+    """
     given = {"edges": edges, "trust": trust, "distrust": distrust, "ratings": ratings, "events": events}
     chosen = ReadOptions(**options)
     tables = (_filled(source, INPUT_KINDS[name], chosen) for name, source in given.items() if source is not None)

@@ -89,7 +89,25 @@ def with_inferred(
     max_edges: int = MAX_EDGES,
     **changes: Unpack[SettingChanges],
 ) -> Matrices:
-    """The same matrices with `inferred` computed from `trust` and `distrust`, with no database."""
+    """Infer trust in memory, with no database.
+
+    Args:
+        data: The ratings, events and statements.
+        settings: How to infer.
+        max_edges: Refuse a larger result.
+        **changes: The settings to change, by name.
+
+    Returns:
+        The same matrices, with `inferred` filled in.
+
+    Raises:
+        InputError: If an argument can't be used.
+        LimitError: If it would give more edges than the limit.
+
+    Example:
+        >>> tg.with_inferred(graph.matrices(), top_k=1).inferred.nnz
+        14
+    """
     settings = (settings or data.settings or InferenceSettings()).updated(**changes)
     graph = SignedGraph.of(data)
     limit = checked("max_edges", max_edges, Count)

@@ -115,22 +115,27 @@ class Model(_HasSettings, ABC):
 
     @property
     def settings(self) -> dict[str, Any]:
+        """The settings, by name."""
         return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "seed"}
 
     @property
     def users(self) -> IdIndex:
+        """The ids of the users whom it was fitted on."""
         return self._parts()[0]
 
     @property
     def items(self) -> IdIndex:
+        """The ids of the items that it was fitted on."""
         return self._parts()[1]
 
     @property
     def state(self) -> State:
+        """All that the fit learned, as `save` writes it."""
         return self._parts()[2]
 
     @property
     def report(self) -> FitReport:
+        """What the fit says of itself."""
         return FitReport(self.name, len(self.users), len(self.items), self.state["seen"].nnz, dict(self.settings))
 
     @property
@@ -139,15 +144,36 @@ class Model(_HasSettings, ABC):
         return self.state["scale"] is not None
 
     def fresh(self) -> Self:
-        """An unfitted model with the same seed and settings."""
+        """Copy the seed and the settings.
+
+        Returns:
+            An unfitted model.
+        """
         return type(self)(seed=self.seed, **self.settings)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The seed and the settings, as scikit-learn asks for them."""
+        """Give the seed and the settings, as scikit-learn asks for them.
+
+        Args:
+            deep: It has no effect.
+
+        Returns:
+            A dict by name.
+        """
         return {"seed": self.seed, **self.settings}
 
     def set_params(self, **changes: Any) -> Self:
-        """Change the seed or settings. Any fit is forgotten, as it no longer matches them."""
+        """Change the seed or settings. Any fit is forgotten.
+
+        Args:
+            **changes: The settings to change, by name.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
         if changes:
             self.__dict__ = vars(type(self)(**self.get_params() | changes))
         return self
@@ -156,7 +182,17 @@ class Model(_HasSettings, ABC):
         return self.fresh()
 
     def fit(self, data: Matrices) -> Self:
-        """Learn from `data`, forgetting any earlier fit. Raises `ModelError` rather than keep a NaN."""
+        """Learn from data, forgetting any earlier fit.
+
+        Args:
+            data: The ratings, events and statements.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            ModelError: If there is nothing to learn from, or the fit diverges.
+        """
         require_matrices(data)
         if not data.ratings.nnz and not data.events.nnz:
             raise ModelError("There are no ratings or events to learn from; load some first.")
@@ -172,13 +208,37 @@ class Model(_HasSettings, ABC):
 
     @property
     def withdrawn(self) -> tuple[str, ...]:
+        """The ids of the items that are on no list."""
         return tuple(self.state.get("withdrawn", ()))
 
     def withdraw(self, items: Ids) -> Self:
-        """Keep these items off every list, in place. Their ratings still tell of their raters' taste."""
+        """Keep items off every list. Their ratings still tell of their raters' taste.
+
+        Args:
+            items: One item's id, or many.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         return self._withdrawing({*self.withdrawn, *self.items.ids[self.items.positions(items)]})
 
     def reinstate(self, items: Ids) -> Self:
+        """Let withdrawn items be listed again.
+
+        Args:
+            items: One item's id, or many.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         return self._withdrawing(set(self.withdrawn) - set(self.items.ids[self.items.positions(items)]))
 
     def _withdrawing(self, items: Iterable[str]) -> Self:
@@ -190,9 +250,20 @@ class Model(_HasSettings, ABC):
         return np.ones(self.state["history"].nnz)
 
     def predict(self, users: Ids, items: Ids, on_unknown: str = "error") -> np.ndarray:
-        """The rating of each pair, clipped to the scale of the training data. One id pairs with all of the others.
+        """Predict ratings, within the scale of the training data. A single id pairs with all of the others.
 
-        With `on_unknown="average"`, a pair with an unseen id gets the mean rating of its known side, or else of all.
+        Args:
+            users: One user's id, or many.
+            items: One item's id, or many.
+            on_unknown: "error", or "average" to give a pair with an unseen id the mean rating of its known side, or
+                else of all.
+
+        Returns:
+            A rating for each pair.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
         """
         on_unknown = checked("on_unknown", on_unknown, Literal["error", "average"])
         rows, columns = (
@@ -204,7 +275,18 @@ class Model(_HasSettings, ABC):
         return self.predict_positions(*(side.copy() for side in np.broadcast_arrays(rows, columns)))
 
     def predict_positions(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        """`predict` by position, where -1 is an unseen id."""
+        """`predict` by position, where -1 is an unseen id.
+
+        Args:
+            users: Positions in `users`.
+            items: Positions in `items`.
+
+        Returns:
+            A rating for each pair.
+
+        Raises:
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         if not self.predicts:
             raise ModelError("This model learned from events, which have no rating to predict; use recommend.")
         known = (users >= 0) & (items >= 0)
@@ -226,18 +308,50 @@ class Model(_HasSettings, ABC):
         exclude: Ids | None = None,
         on_unknown: str = "error",
     ) -> pd.DataFrame:
-        """The best `n` items for one user, many or all, as rows of user, item, score and basis, best first.
+        """Recommend items. Those that a user has rated or used are left out, as are the withdrawn. Ties go to the
+        lower id.
 
-        Items that a user has rated or interacted with are left out, as are the withdrawn, those in `exclude` and,
-        where `candidates` is given, those not in it. Ties go to the lower id. With `on_unknown="popular"`, an unknown
-        user gets the most liked items, as does None in a list of users.
+        Args:
+            users: One user's id, or many. By default it is everyone.
+            n: How many to give.
+            candidates: List only these items.
+            exclude: Never list these items. Unknown ones are ignored.
+            on_unknown: "error", or "popular" to give an unknown user, or None in a list of users, the most liked
+                items.
+
+        Returns:
+            User, item, score and basis, the best first.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+
+        Example:
+            >>> model.recommend("nia", n=2).columns.tolist()
+            ['user', 'item', 'score', 'basis']
         """
         return lists_table(self.listed(users, n, candidates, exclude, on_unknown))
 
     def listed(
         self, users: Ids | None, n: int, candidates: Ids | None, exclude: Ids | None, on_unknown: str
     ) -> dict[str, np.ndarray]:
-        """The columns of `recommend`, for a caller who can't wait for a DataFrame."""
+        """`recommend`, for a caller who can't wait for a DataFrame.
+
+        Args:
+            users: One user's id, or many.
+            n: How many to give.
+            candidates: List only these items.
+            exclude: Never list these items. Unknown ones are ignored.
+            on_unknown: "error", or "popular" to give an unknown user, or None in a list of users, the most liked
+                items.
+
+        Returns:
+            Its columns, as arrays by name.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         n = checked("n", n, whole(ge=1, lt=2**31))
         asked = list(self.users) if users is None else asked_users(users, on_unknown)
         rows = self.users.positions(asked) if on_unknown == "error" else self.users.match([id or "" for id in asked])
@@ -280,7 +394,19 @@ class Model(_HasSettings, ABC):
     def top_positions(
         self, users: np.ndarray, n: int, barred: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Two len(users) × n arrays: the best unseen items, padded with -1, and their scores."""
+        """`recommend` by position.
+
+        Args:
+            users: Positions in `users`.
+            n: How many to give.
+            barred: A mask of the items to leave out.
+
+        Returns:
+            Two arrays with a row for each user: the best unseen items, padded with -1, and their scores.
+
+        Raises:
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         return self._ranked(users, n, barred, False)[:2]
 
     def _ranked(
@@ -315,7 +441,17 @@ class Model(_HasSettings, ABC):
         return best, best_scores, bases
 
     def without(self, users: Ids) -> Self:
-        """A model that holds no id, rating, edge or factor of these users. What items learned from them stays."""
+        """Take users out. What items learned from them stays.
+
+        Args:
+            users: One user's id, or many.
+
+        Returns:
+            A model that holds no id, rating, edge or factor of theirs.
+
+        Raises:
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         kept = np.setdiff1d(np.arange(len(self.users)), self.users.positions(users))
         if len(kept) == len(self.users):
             return self
@@ -331,7 +467,14 @@ class Model(_HasSettings, ABC):
         return state
 
     def save(self, path: str | Path) -> None:
-        """Write the model as one file that only its owner can read, which `trustgraph.load_model` reads."""
+        """Write the model as one file that only its owner can read. `load_model` reads it.
+
+        Args:
+            path: The file to write.
+
+        Raises:
+            ModelError: If it isn't fitted, or can't be written.
+        """
         ids = list(self.users), list(self.items)
         write_model(path, Stored(self.name, self.format_version, self.seed, self.settings, *ids, self.state))
 

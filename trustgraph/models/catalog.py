@@ -38,10 +38,31 @@ def model_class(name: str) -> type[Model]:
 
 
 def make_model(name: str, /, **settings: Any) -> Model:
-    """An unfitted model with these settings, `seed` among them."""
+    """Make a model by its name.
+
+    Args:
+        name: Such as "recommender", "mrwrf" or "popularity".
+        **settings: Its settings, `seed` among them.
+
+    Returns:
+        An unfitted model.
+
+    Raises:
+        InputError: If an argument can't be used.
+    """
     return model_class(name)(**settings)
 
 
 def load_model(path: str | Path) -> Model:
-    """The model that `save` wrote to `path`. Raises `ModelError` for a missing, cut or foreign file."""
+    """Read a model that `save` wrote. The file holds no pickle, so no code runs.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The model.
+
+    Raises:
+        ModelError: If the file is missing, cut, foreign or too new.
+    """
     return load(path, MODELS)

@@ -55,6 +55,7 @@ class Calibration:
 
     @property
     def fitted(self) -> bool:
+        """Whether there were enough statements to fit chances on."""
         return bool(self.personal)
 
     @property
@@ -64,6 +65,7 @@ class Calibration:
 
     @property
     def made_at(self) -> datetime:
+        """When it was fitted."""
         return datetime.fromtimestamp(self.time, UTC)
 
 
@@ -108,14 +110,6 @@ class VerdictQuality:
     precision: float
     rows: tuple[SignQuality, ...]
     words: tuple[WordQuality, ...]
-
-    @property
-    def avoid_recall(self) -> float | None:
-        return self.words[0].holds
-
-    @property
-    def avoid_precision(self) -> float | None:
-        return self.words[0].bad
 
     def word_table(self) -> list[tuple[str, ...]]:
         rows = [(row.word, *(_shown(share, ".1%") for share in (row.share, row.bad, row.holds))) for row in self.words]

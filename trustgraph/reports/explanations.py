@@ -65,22 +65,27 @@ class Explanation:
 
     @property
     def verdict(self) -> str:
+        """Trust, caution, avoid or unknown."""
         return self._judge().verdict
 
     @property
     def chance(self) -> float:
+        """The chance that the source's next statement about the target is trust, or NaN."""
         return self._judge().chance
 
     @property
     def view(self) -> str:
+        """Whose view decided: own, circle or community."""
         return self._judge().view
 
     @property
     def reason(self) -> str:
+        """Why that is the verdict."""
         return self._judge().reason
 
     @property
     def headline(self) -> str:
+        """The verdict and its reason, in one line."""
         return self._judge().headline
 
     def html(self) -> str:

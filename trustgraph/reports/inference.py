@@ -30,12 +30,14 @@ class Alert:
 
 @dataclass(frozen=True)
 class InferenceReport:
-    """A round of `infer` or `refresh`. `edges` is the number of TRUST_INF after it; `engine` is None if none ran.
+    """What one `infer` or `refresh` did.
 
-    `handed_over` counts the sources that Cypher couldn't do, and `unreadable` names the edges that couldn't be read.
-    `upgraded` is true of the one round that moves a graph from an older release's default method to today's.
-    Only the watcher gives `alerts`, and may have `sources_left` for later rounds. `verdicts_stored` counts the users
-    whose stored verdict or standing `infer` or `refresh` has changed.
+    `users_changed` had new statements, and `sources_redone` counts the users whose inferred trust was recomputed.
+    `added`, `changed` and `removed` count TRUST_INF edges, and `edges` is how many there are now. `verdicts_stored`
+    counts the users whose stored verdict or standing moved. `engine` is None if there was nothing to compute, and
+    `handed_over` counts the users whom Cypher had to leave to the sparse engine. `unreadable` names edges that can't
+    be read. `upgraded` is true the one time that a graph moves from an older release's default method to today's.
+    Only the watcher gives `alerts`, and it may leave `sources_left` users for later.
     """
 
     engine: str | None
@@ -57,12 +59,10 @@ class InferenceReport:
 
     def lines(self) -> list[str]:
         moved = f"The old default settings gave way to {self.settings.method}: `infer --method walk` goes back."
-        handed = (
-            f"The sparse engine did {counted(self.handed_over, 'source')} that Neo4j lacked the memory or time for."
-        )
+        handed = f"The sparse engine did {counted(self.handed_over, 'user')} that Neo4j lacked the memory or time for."
         return [
             self._summary(),
-            *[f"Waiting: {counted(self.sources_left, 'source')} with smaller moves."] * bool(self.sources_left),
+            *[f"Waiting: {counted(self.sources_left, 'user')} with smaller moves."] * bool(self.sources_left),
             *[moved] * self.upgraded,
             *[handed] * bool(self.handed_over),
             *(f"Unreadable: {edge}." for edge in self.unreadable),
@@ -75,10 +75,10 @@ class InferenceReport:
         if self.dry_run:
             return f"Would add {self.added:,}, change {self.changed:,} and remove {self.removed:,}, leaving {total}."
         if not (self.users_changed or self.sources_redone or self.removed):
-            return f"Nothing to redo: {total}, all fresh."
+            return f"Nothing to recompute: {total}, all fresh."
         engine = f" by the {self.engine} engine" if self.engine else ""
         return (
-            f"{counted(self.users_changed, 'user')} changed, {counted(self.sources_redone, 'source')} redone{engine}: "
+            f"{counted(self.users_changed, 'user')} changed, {self.sources_redone:,} recomputed{engine}: "
             f"{self.added:,} added, {self.changed:,} changed, {self.removed:,} removed, leaving {total}."
         )
 
@@ -97,7 +97,7 @@ class VerifyReport:
     repair: InferenceReport | None = None
 
     def lines(self) -> list[str]:
-        checked = counted(self.sources_checked, "source")
+        checked = counted(self.sources_checked, "user")
         if not self.sources_differing:
             return [f"TRUST_INF equals a fresh computation for {checked}."]
         found = (

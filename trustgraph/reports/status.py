@@ -79,6 +79,14 @@ class Status:
         return lines + (["Attached:", *(f"  {line}" for line in self.mapping.lines())] if self.mapping else [])
 
     def keeps_up(self, max_lag: float) -> bool:
+        """Check that inferred trust isn't too far behind.
+
+        Args:
+            max_lag: The seconds that it may be behind.
+
+        Returns:
+            Whether it is fresh, or within the lag and with every edge readable.
+        """
         return self.fresh or (self.lag is not None and 0 < self.lag <= max_lag and not self.unreadable_examples)
 
     def _verdicts(self) -> str:
@@ -101,5 +109,5 @@ class Status:
             return f"TRUST_INF is fresh, since {since}." if self.refreshed_at else "TRUST_INF is fresh."
         return (
             f"TRUST_INF is stale: {counted(self.users_changed, 'user')} changed and "
-            f"{counted(self.stale_sources, 'source')} to redo (last refresh: {since})."
+            f"{self.stale_sources:,} to recompute (last refresh: {since})."
         )

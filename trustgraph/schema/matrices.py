@@ -71,7 +71,27 @@ class Matrices:
         events: pd.DataFrame | None = None,
         **options: Any,
     ) -> "Matrices":
-        """What loading these DataFrames into an empty database would give, with no database and nothing inferred."""
+        """Make what loading DataFrames into an empty database would give, with no database and nothing inferred.
+
+        Args:
+            edges: Statements, with source, target, weight and time. A negative weight is distrust.
+            ratings: Ratings, with user, item, rating and time.
+            trust: Statements that are all trust.
+            distrust: Statements that are all distrust.
+            events: Clicks or purchases, with user and item.
+            **options: How to read a file or a table, such as `edge_columns`, `time_format` or `distrust_values`.
+                The manual's page on files lists them.
+
+        Returns:
+            The matrices.
+
+        Raises:
+            InputError: If the input can't be read, or can be read in two ways. The message says how to settle it.
+
+        Example:
+            >>> tg.Matrices.from_frames(edges=pd.read_csv("examples/edges.csv")).trust.nnz
+            25
+        """
         given = {"edges": edges, "trust": trust, "distrust": distrust, "ratings": ratings, "events": events}
         chosen = ReadOptions(**options)
         tables = (frame_table(f, frame_origin(INPUT_KINDS[name], chosen)) for name, f in given.items() if f is not None)
@@ -79,6 +99,14 @@ class Matrices:
 
     @classmethod
     def from_rows(cls, rows: Rows) -> "Matrices":
+        """Make matrices of checked rows.
+
+        Args:
+            rows: What `read_rows` gave.
+
+        Returns:
+            The matrices, with nothing inferred.
+        """
         users, items = IdIndex(rows.users), IdIndex(rows.items, "item")
         signed = _matrix(rows.statements, users, users)
         return cls(
@@ -94,11 +122,26 @@ class Matrices:
         )
 
     def times_of(self, name: str) -> np.ndarray:
-        """The Unix seconds of each stored cell of "trust", "distrust", "ratings" or "events", or NaN."""
+        """Line a matrix's times up with its `data`.
+
+        Args:
+            name: "trust", "distrust", "ratings" or "events".
+
+        Returns:
+            The Unix seconds of each stored cell, or NaN.
+        """
         return values_at(self.times.get(name), getattr(self, name))
 
     def on(self, users: IdIndex, items: IdIndex) -> "Matrices":
-        """The same data on indexes that hold at least its ids."""
+        """Move the data onto larger indexes.
+
+        Args:
+            users: An index with at least these users.
+            items: Likewise for items.
+
+        Returns:
+            New matrices.
+        """
         rows, columns = users.match(self.users.ids), items.match(self.items.ids)
 
         def move(name: str, matrix: csr_array) -> csr_array:
@@ -146,7 +189,11 @@ class Matrices:
         )
 
     def require_shared_users(self) -> None:
-        """Trust can't help if nobody who has a statement has a rating, and the likely cause is the ids' spelling."""
+        """Check that somebody has both a statement and a rating. If not, the likely cause is the ids' spelling.
+
+        Raises:
+            InputError: If nobody has.
+        """
         statements = self.trust + self.distrust
         speaking = np.diff(statements.indptr) > 0
         speaking[statements.indices] = True

@@ -21,8 +21,22 @@ _BY_METHOD: Any = None
 class InferenceSettings:
     """How trust is inferred. docs/inference.md gives the formulas and the reason for each default.
 
-    Where `stop_probability` or `precision` is left out, the method has its own default. `half_life` is in days,
-    and 0 turns fading off.
+    Args:
+        method: "flow", "walk" or "influence".
+        stop_probability: The share that each user on the way keeps. By default it is 0.15, and 0.85 for walks.
+        max_hops: The longest path, from 2 to 6.
+        top_k: How many edges each user gets, or 0 for all.
+        min_weight: Only weights above this are kept.
+        precision: Trust isn't passed on once its share falls below this. By default it is 0.001, and 0.0001 for
+            walks.
+        through_distrusted: Let walks pass through the user's foes. Flow refuses that.
+        capped: Count no weight on a walk as more than the user's own largest. Flow needs that.
+        tolerance: The share by which a stored value may lag after an edit.
+        hub_gain: Under influence, how much a well-trusted user on the way adds, from 0 to 1.
+        half_life: The days in which a statement loses half its weight, or 0 for never.
+
+    Raises:
+        InputError: If an argument can't be used.
     """
 
     method: str = "flow"
@@ -51,9 +65,17 @@ class InferenceSettings:
                 )
 
     def updated(self, paper: bool | None = None, **changes: Any) -> "InferenceSettings":
-        """These settings with some changed. None keeps a value, but a new method starts from its own defaults.
+        """Change some settings. None keeps a value, but a new method starts from its own defaults.
 
-        `paper` chooses walks without the two guards, and false goes back to the default method and guards.
+        Args:
+            paper: True chooses walks without the two guards, and False goes back to the default method and guards.
+            **changes: The settings to change, by name.
+
+        Returns:
+            New settings.
+
+        Raises:
+            InputError: If an argument can't be used.
         """
         given = {name: value for name, value in changes.items() if value is not None}
         if (paper := checked("paper", paper, Switch | None)) is not None:
@@ -65,7 +87,11 @@ class InferenceSettings:
         return replace(self, **given)
 
     def warnings(self) -> list[str]:
-        """One line if a guard against fake accounts is off."""
+        """Check the guards against fake accounts.
+
+        Returns:
+            One line if any is off, and else none.
+        """
         off = [_WITHOUT_GUARD[name] for name in METHODS[self.method].guards if getattr(self, name) == PAPER[name]]
         return [f"A guard is off, so {' and '.join(off)}: `infer --no-paper` restores the guards."] * bool(off)
 

@@ -23,10 +23,13 @@ log = logging.getLogger(__name__)
 
 
 class EmbeddedServer:
-    """The server whose data is in `home`. Any number of threads and processes may hold one for the same folder.
+    """The Neo4j that trustgraph runs for you. Any number of threads and processes may hold one for the same folder.
 
-    `jars` replaces the class path (see `class_path`), `plugins` are copied to Neo4j's plugins folder, and `settings`
-    are added to its configuration, whenever this object starts the server.
+    Args:
+        home: The folder of its data.
+        jars: A class path to run in place of the usual one. See `class_path`.
+        plugins: Jars to copy to Neo4j's plugins folder.
+        settings: Lines to add to its configuration.
     """
 
     def __init__(
@@ -43,7 +46,17 @@ class EmbeddedServer:
 
     @classmethod
     def find(cls, create: bool = False) -> "EmbeddedServer":
-        """The server in TRUSTGRAPH_HOME, else in the nearest `.trustgraph`. `create` makes one if there is none."""
+        """Find the server in TRUSTGRAPH_HOME, or else in the nearest `.trustgraph`.
+
+        Args:
+            create: Make a folder if there is none.
+
+        Returns:
+            The server, running or not.
+
+        Raises:
+            InputError: If there is no folder.
+        """
         if os.name != "posix":
             raise ServerError("The embedded server needs Linux, macOS or WSL: set NEO4J_URI to use another server.")
         server = cls(find_home(create))
@@ -52,10 +65,18 @@ class EmbeddedServer:
         return server
 
     def start(self, memory: str | None = None) -> ServerAddress:
-        """Start the server unless it runs, and return once its database answers queries.
+        """Start the server unless it runs, and return once its database answers.
 
-        `memory`, such as "4g", is its whole allowance. It is kept for later starts, until "auto" is given. A server
-        that runs but doesn't answer is reported and left running, since it may only be busy with others' work.
+        One that runs but doesn't answer is reported and left running, since it may only be busy.
+
+        Args:
+            memory: Its whole allowance, such as "4g". It is kept for later starts, until "auto" is given.
+
+        Returns:
+            Its address and login.
+
+        Raises:
+            ServerError: If the server can't be started or reached.
         """
         address, started = self._start(memory)
         if started:
@@ -63,7 +84,14 @@ class EmbeddedServer:
         return address
 
     def serve(self, memory: str | None = None) -> None:
-        """Start the server or take over a running one, and block until it is stopped. An interrupt stops it."""
+        """Start the server or take over a running one, and block until it is stopped. An interrupt stops it.
+
+        Args:
+            memory: Its whole allowance, such as "4g". It is kept for later starts, until "auto" is given.
+
+        Raises:
+            ServerError: If it can't be started, or crashes.
+        """
         try:
             address, _ = self._start(memory)
             log.info("Neo4j answers at %s until this command is interrupted.", address.uri)
@@ -81,7 +109,11 @@ class EmbeddedServer:
             raise ServerError(f"The server ended unexpectedly: see {self._folder.console_log}.")
 
     def stop(self) -> bool:
-        """Stop the server and wait until it has. Returns false if it wasn't running."""
+        """Stop the server, and wait until it has.
+
+        Returns:
+            False if it wasn't running.
+        """
         if not self._folder.exists():
             return False
         with self._folder.locked():
@@ -89,7 +121,11 @@ class EmbeddedServer:
             return self._server.stop()
 
     def status(self) -> ServerStatus:
-        """Never starts the server, and never waits for another command."""
+        """Look at the server. This never starts it, and never waits for another command.
+
+        Returns:
+            Whether it runs and answers, and where.
+        """
         with self._folder.plain_errors(), suppress(psutil.NoSuchProcess):
             if self._folder.exists() and (process := self._server.process()):
                 state = self._folder.read()
@@ -109,7 +145,18 @@ class EmbeddedServer:
         return ServerStatus(self.home, running=False)
 
     def backup(self, path: Path | str) -> Path:
-        """Write the database to a new, owner-only file. A running server is stopped and started again."""
+        """Write the database to a new file that only its owner can read. A running server stops meanwhile.
+
+        Args:
+            path: The file to write.
+
+        Returns:
+            Where the backup is.
+
+        Raises:
+            InputError: If the file exists.
+            ServerError: If the backup fails.
+        """
         if not self._folder.exists():
             raise InputError(f"There is no database in {self.home} to back up.")
         target = Path(path).expanduser().absolute()
@@ -118,7 +165,19 @@ class EmbeddedServer:
         return target
 
     def restore(self, path: Path | str, overwrite: bool = False) -> ServerAddress:
-        """Make a backup the database, and leave the server running. Replacing data takes `overwrite`."""
+        """Make a backup the database, and leave the server running.
+
+        Args:
+            path: The backup.
+            overwrite: Replace a database that isn't empty.
+
+        Returns:
+            The server's address.
+
+        Raises:
+            InputError: If there is data to replace, and no `overwrite`.
+            ServerError: If the backup can't be opened. The old data stays.
+        """
         source = Path(path).expanduser()
         if not source.is_file():
             raise InputError(f"There is no file {source}.")

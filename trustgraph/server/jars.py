@@ -42,7 +42,17 @@ def read_lock(lock: Path) -> list[Jar]:
 
 
 def class_path(lock: Path = LOCK) -> list[Path]:
-    """The jars of a lock that scripts/lock_jars.py wrote, downloading any that is missing or damaged."""
+    """Fetch the jars of a lock that scripts/lock_jars.py wrote, where any is missing or damaged.
+
+    Args:
+        lock: The lock. By default it is the embedded server's own.
+
+    Returns:
+        Their paths.
+
+    Raises:
+        ServerError: If one can't be downloaded, or fails its checksum.
+    """
     cache = user_cache_path("trustgraph").absolute() / "jars"
     jars = read_lock(lock)
     if missing := [jar for jar in jars if not jar.matches(cache / jar.name)]:

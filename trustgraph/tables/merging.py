@@ -7,9 +7,16 @@ from pandas.api.types import infer_dtype, is_integer_dtype, is_list_like
 
 
 def merge(left: pd.DataFrame, right: pd.DataFrame, on: Any = None, **options: Any) -> pd.DataFrame:
-    """`pandas.merge`, where the id 7 on one side matches "7" on the other. Such keys come back as text.
+    """`pandas.merge`, where the id 7 on one side matches "7" on the other.
 
-    An index with a name counts as a column.
+    Args:
+        left: A table. An index with a name counts as a column.
+        right: Another.
+        on: The column or columns to join on.
+        **options: Other arguments of `pandas.merge`.
+
+    Returns:
+        The joined table, with such keys as text.
     """
     left, right = (side.reset_index() if any(side.index.names) else side.copy(deep=False) for side in (left, right))
     shared = left.columns.intersection(right.columns) if on is None else on

@@ -11,9 +11,9 @@ from trustgraph.cli.connection import open_graph
 from trustgraph.cli.options import Wait, with_options
 from trustgraph.cli.output import Json, show
 from trustgraph.cli.terminal import say
-from trustgraph.client import WAIT_SECONDS
 from trustgraph.core.errors import InputError
 from trustgraph.schema.mapping import STATEMENT_FIELDS, Mapping
+from trustgraph.store.lease import WAIT_SECONDS
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what was found, and write nothing.")]
 

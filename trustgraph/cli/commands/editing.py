@@ -8,8 +8,9 @@ from trustgraph.cli.connection import check_bulk_write, has_graph, open_graph
 from trustgraph.cli.inputs import with_inputs
 from trustgraph.cli.options import By, Force, Reason, Sync, Wait
 from trustgraph.cli.output import Json, show
-from trustgraph.client import WAIT_SECONDS, connect
+from trustgraph.client import connect
 from trustgraph.operations.load import preview_of_first_load, read_inputs
+from trustgraph.store.lease import WAIT_SECONDS
 
 Weight = Annotated[float, typer.Argument(help="A positive number, in your own unit.")]
 Time = Annotated[str | None, typer.Option(metavar="DATE", help="When, if not now. What is stored and newer stays.")]

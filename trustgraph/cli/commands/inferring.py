@@ -14,7 +14,6 @@ from trustgraph.cli.options import Engine, Wait
 from trustgraph.cli.output import Json, show
 from trustgraph.cli.settings import with_settings
 from trustgraph.cli.terminal import say
-from trustgraph.client import WAIT_SECONDS
 from trustgraph.core.checks import NonNegative, checked
 from trustgraph.core.errors import InputError
 from trustgraph.core.logs import logs_without_ids
@@ -22,6 +21,7 @@ from trustgraph.core.progress import listening, silent
 from trustgraph.core.words import counted
 from trustgraph.operations.refresh.watch import INTERVAL_SECONDS
 from trustgraph.reports.inference import InferenceReport
+from trustgraph.store.lease import WAIT_SECONDS
 
 Verdicts = Annotated[bool, typer.Option(help="Also bring the verdicts on the users up to date, for Cypher.")]
 
@@ -56,7 +56,7 @@ def infer(
 def refresh(
     engine: Engine = "auto", verdicts: Verdicts = True, wait: Wait = WAIT_SECONDS, as_json: Json = False
 ) -> None:
-    """Redo the inferred trust that changes can have reached."""
+    """Recompute the inferred trust that changes can have reached."""
     with open_graph() as graph:
         show(graph.refresh(engine=engine, verdicts=verdicts, wait=wait), as_json)
 
@@ -69,7 +69,7 @@ def watch(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Keep refreshing until interrupted, with a line for each round."""
+    """Keep refreshing until interrupted, with a line for each refresh."""
     stop = threading.Event()
     for interrupt in (signal.SIGINT, signal.SIGTERM):
         # From a thread, because the handler may have interrupted code that holds the event's lock.
@@ -94,8 +94,8 @@ def _naming_nobody(report: InferenceReport) -> tuple[dict[str, Any], list[str]]:
 
 
 def verify(
-    sample: Annotated[int | None, typer.Option(metavar="N", help="Check only this many random sources.")] = None,
-    repair: Annotated[bool, typer.Option("--repair", help="Rewrite the sources that differ.")] = False,
+    sample: Annotated[int | None, typer.Option(metavar="N", help="Check only this many random users.")] = None,
+    repair: Annotated[bool, typer.Option("--repair", help="Recompute the users whose edges differ.")] = False,
     seed: Annotated[int | None, typer.Option(min=0, help="Draw the same sample each time.")] = None,
     wait: Wait = WAIT_SECONDS,
     as_json: Json = False,

@@ -51,14 +51,28 @@ def experiment(
     inference: InferenceSettings | None = None,
     scheduler: str | None = None,
 ) -> ExperimentReport:
-    """Measure error against the share of ratings, the share of edges, and MRW-RF's parameters, and without S.
+    """Repeat the studies of Rafailidis and Crestani: error by the share of ratings, by that of edges, and by
+    parameter.
 
-    Each run draws its own split, chooses each model's settings on a validation part of its training ratings, and
-    infers trust from the edges that it keeps, by default as the paper does; `data.inferred` is never read. There are
-    five runs; `quick` has two, with fewer points, default settings and at most 2,000 test ratings.
+    Each run draws its own split, and chooses each model's settings on a part of its training ratings. It infers
+    trust from the edges that it keeps, so `data.inferred` is never read.
 
-    `folder` gets the tables, the plots and a journal, from which a second call resumes. A folder that holds anything
-    else is refused. `scheduler` is the address of a Dask scheduler to spread the fits over, with the same results.
+    Args:
+        data: The ratings, events and statements.
+        folder: Where to write tables, plots and a journal, from which a second call resumes. A folder that holds
+            anything else is refused.
+        models: Names of models. By default they are the paper's nine, and biases.
+        runs: How many runs. By default there are five.
+        quick: Two runs, with fewer points, default settings and at most 2,000 test ratings.
+        seed: The seed of every random choice.
+        inference: How to infer trust. By default it is the paper's way.
+        scheduler: The address of a Dask scheduler to compute on.
+
+    Returns:
+        The means with their p-values, and each run.
+
+    Raises:
+        InputError: If an argument can't be used.
     """
     require_matrices(data)
     data.require_shared_users()

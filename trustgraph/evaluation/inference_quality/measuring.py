@@ -58,10 +58,22 @@ def evaluate_inference(
     attacked: int = ATTACKED,
     seed: int = 0,
 ) -> InferenceQuality:
-    """Measure every method and the yardsticks on at most `sample` sources, and attack `attacked` others.
+    """Test each method of inference, and verdicts, on statements that are hidden from them. Then attack them.
 
-    `split` is "time", the default for dated data, or "random", which hides `hidden_share`. `sample` 0 takes every
-    source. `settings` default to the data's own, and other methods start from them; `top_k` plays no part.
+    Args:
+        data: The ratings, events and statements.
+        settings: By default they are the data's own. Other methods start from them, and `top_k` plays no part.
+        split: "time" tests on later statements, and "random" hides some. By default it is "time" for dated data.
+        hidden_share: The share that "random" hides.
+        sample: The most users to measure, or 0 for all.
+        attacked: How many users to attack, or 0 for none.
+        seed: The seed of every random choice.
+
+    Returns:
+        Each method's recall and sign AUC beside simple rankers, and what the attacks gained.
+
+    Raises:
+        InputError: If an argument can't be used.
     """
     settings = settings or data.settings or InferenceSettings()
     hidden_share = checked("hidden_share", hidden_share, number(gt=0, le=0.9))

@@ -42,14 +42,35 @@ def evaluate(
     attacks: int = 0,
     seed: int = 0,
 ) -> Evaluation:
-    """Measure a model on each rung of the ladder, from popularity or biases up to all edges.
+    """Test whether trust helps a model, by fitting it with more and more kinds of edge.
 
-    `model` is a name, or a model whose settings are copied. `split` is "time", the default for dated data, or else
-    "random", "k-fold" or "new-user". In its place, `test` gives your own test ratings or events. A list of
-    `n` should find the held-out events, and the held-out ratings of at least `liked`, by default the median.
-    `list_users` measures lists on a sample of so many users. Trust is inferred first, unless `data` already has it;
-    inference reads no ratings, so the test part reaches no model. `attacks` is how many times to try each kind of
-    attack on the first split's popularity, its model with no trust, and that with all edges.
+    Trust is inferred first, unless the data has it. Inference reads no ratings, so the test part reaches no model.
+
+    Args:
+        data: The ratings, events and statements.
+        model: A model's name, or a model whose settings are copied.
+        split: "time" holds out the newest pairs, "random" any, "k-fold" each pair once, and "new-user" all pairs of
+            some users. By default it is "time" for dated data, and else "random".
+        test: Your own test ratings or `Matrices`, in place of a split. A pair that is also in training is refused.
+        test_share: The share to hold out.
+        folds: How many folds "k-fold" has.
+        n: The length of a list.
+        liked: A list should find the held-out events, and the ratings of at least this. By default it is the
+            median.
+        list_users: Measure lists on a sample of so many users, to save time.
+        attacks: How many times to try each attack by fake raters.
+        seed: The seed of every random choice.
+
+    Returns:
+        The accuracy at each step, with intervals, and a verdict in words.
+
+    Raises:
+        InputError: If an argument can't be used.
+
+    Example:
+        >>> result = tg.evaluate(graph.matrices(), split="random")
+        >>> "NDCG@10" in set(result.table["measure"])
+        True
     """
     require_matrices(data)
     data.require_shared_users()

@@ -9,7 +9,15 @@ _COLOURS = {"better": "#0072b2", "worse": "#d55e00", "unclear": "#777777"}
 
 
 def plot_ladder(evaluation: Evaluation, path: str | Path | BinaryIO) -> None:
-    """Draw NDCG and RMSE for each group, rung by rung. It needs matplotlib, which is the `plot` extra."""
+    """Draw an evaluation's NDCG and RMSE, step by step.
+
+    Args:
+        evaluation: What `evaluate` gave.
+        path: The file to write.
+
+    Raises:
+        ImportError: If matplotlib, which is the `plot` extra, is missing.
+    """
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 

@@ -84,6 +84,7 @@ class RF(Factorization):
 
     @property
     def report(self) -> FitReport:
+        """What the fit chose, and why."""
         report = super().report
         report.settings["steps"] = self.state["steps"]
         return report

@@ -27,19 +27,47 @@ class Neighbourhood(Offsets):
         return Biases()._fit(data, rng)
 
     def coverage(self, users: Ids, items: Ids) -> float:
-        """The share of these pairs whose prediction rests on neighbours, and not on biases alone."""
+        """Measure how many predictions rest on neighbours' ratings, and not on biases alone.
+
+        Args:
+            users: One user's id, or many.
+            items: One item's id, or many.
+
+        Returns:
+            That share of these pairs.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         rows, columns = self.users.positions(users), self.items.positions(items)
         if not len(rows) or not len(columns) or (len(rows) != len(columns) and 1 not in (len(rows), len(columns))):
             raise InputError(f"Give as many users as items, or one of either, not {len(rows):,} and {len(columns):,}.")
         return float(self.estimate(*(side.copy() for side in np.broadcast_arrays(rows, columns)))[1].mean())
 
     def estimate(self, users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The unclipped rating of each pair of positions, and whether the pair is covered."""
+        """Predict by position, with no clipping.
+
+        Args:
+            users: Positions in `users`.
+            items: Positions in `items`.
+
+        Returns:
+            The rating of each pair, and whether it rests on neighbours.
+        """
         biases, total, weight = self.evidence(users, items)
         return biases + self._shrunk(total, weight), weight > 0
 
     def evidence(self, users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each pair of positions: the biases' rating, and the two sums of `_evidence`."""
+        """Give the parts of predictions, by position.
+
+        Args:
+            users: Positions in `users`.
+            items: Positions in `items`.
+
+        Returns:
+            The biases' rating, the neighbours' weighted sum of residuals, and the sum of their weights.
+        """
         biases = super()._predict(users, items)
         return biases, *self._evidence(users, items, biases)
 

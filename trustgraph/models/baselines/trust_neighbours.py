@@ -36,9 +36,17 @@ class TrustNeighbours(Neighbourhood):
     shrink: NonNegative = 5.0
 
     def neighbours(self, user: Id) -> pd.DataFrame:
-        """Whose ratings count for `user`, strongest first: user, weight and kind (direct, inferred or reconstructed).
+        """List whose ratings count for a user. A weight of 1 is that of their strongest trust.
 
-        A weight of 1 is that of the user's strongest statement of trust.
+        Args:
+            user: A user's id.
+
+        Returns:
+            User, weight and kind (direct, inferred or reconstructed), the strongest first.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
         """
         row = self.users.position(user)
         others, weights = zip(*(row_cells(self.state[kind], row) for kind in NEIGHBOUR_KINDS), strict=True)

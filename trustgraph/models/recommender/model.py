@@ -41,10 +41,39 @@ _Pull = Annotated[NonNegative, Field(le=1e3)]
 
 
 class Recommender(Model):
-    """Lists and ratings from factors, votes and trust, with each strength chosen on validation data.
+    """Lists and ratings from factors, votes and trust. There is nothing to tune.
 
-    A strength left as None is searched, with "none" among the candidates; one that is given is used as it is.
-    docs/recommender.md describes the method and each setting.
+    A setting that is left as None is chosen on validation data. docs/recommender.md describes the method.
+
+    Args:
+        seed: The same seed and data give the same model, on any number of threads.
+        factors: The size of the factors for lists.
+        rating_factors: The size of those for ratings.
+        sweeps: Sweeps of alternating least squares.
+        social: False ignores all edges.
+        protect: False hears everyone alike who isn't banned.
+        budget: What raters who aren't established count for together, as a multiple of the established. It is
+            searched from 0.5 to 64.
+        liked: The least rating that is a like. By default it is the median, of established raters where there is a
+            budget. If that is the lowest rating, it is the next one up.
+        half_life: The days in which a like loses half its weight. For dated data it is searched from 1 to 960, and
+            0 ignores times.
+        list_ridge: The ridge of the factors for lists, searched from 0.375 to 48.
+        ridge: That of the factors for ratings, searched from 0.75 to 24.
+        pull: The pull of friends, as a multiple of `ridge`, searched from 0 to 8.
+        inferred_pull: That of inferred friends, searched from 0 to 2.
+        push: The push of foes, searched from 0 to 0.4. It is at most 0.5.
+        list_blend: A weight for each signal of lists, or one such dict for each of "none", "few" and "many". A
+            signal that is left out weighs 0.
+        rating_blend: The same for ratings.
+
+    Raises:
+        InputError: If an argument can't be used.
+
+    Example:
+        >>> model = tg.Recommender(seed=0).fit(graph.matrices())
+        >>> len(model.recommend("ann", n=3))
+        3
     """
 
     name = "recommender"
@@ -72,6 +101,7 @@ class Recommender(Model):
 
     @property
     def report(self) -> RecommenderReport:
+        """What the fit chose, and why."""
         chosen, findings = deepcopy(self.state["chosen"]), deepcopy(self.state["findings"])
         lists, rates = Lists.of(self.state), counts(self.state["seen"])
         protection = Protection(
@@ -85,7 +115,17 @@ class Recommender(Model):
         )
 
     def fit(self, data: Matrices) -> Self:
-        """Learn from `data`, forgetting any earlier fit. The banned take no part in that, and are then folded in."""
+        """Learn from data, forgetting any earlier fit.
+
+        Args:
+            data: The ratings, events and statements.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            ModelError: If there is nothing to learn from, or the fit diverges.
+        """
         require_matrices(data)
         if not data.banned:
             return super().fit(data)
@@ -95,11 +135,21 @@ class Recommender(Model):
         return self.fold_in(replace(data, focus=tuple(data.users.ids[np.unique(np.concatenate([banned, *speakers]))])))
 
     def fold_in(self, near: Matrices, *, force: bool = False, inplace: bool = True) -> Self:
-        """Serve the users in `near.focus` from their ratings and edges in `near`, with no refit, and return the model.
+        """Serve new or changed users from their ratings and edges, with no refit.
 
-        `near` comes from `graph.matrices(users=…)`, and may hold unseen users and items. With no focus, each kind of
-        row that it holds for a user replaces what the model has, and dropping most of that needs `force`.
-        With `inplace=False` it returns a new model, so that readers of this one are safe.
+        Args:
+            near: What `graph.matrices(users=…)` gave, or frames. Each kind of row that it holds for a user replaces
+                the model's.
+            force: Let frames drop most of a user's rows.
+            inplace: Change this model. With False it gives a new one, so that other threads can go on asking this
+                one.
+
+        Returns:
+            The model.
+
+        Raises:
+            InputError: If an argument can't be used.
+            ModelError: If there is no fitted model, or it can't answer this.
         """
         require_matrices(near)
         near = self._admitted(near)
@@ -108,20 +158,57 @@ class Recommender(Model):
         return self._folded(near, adding=False, inplace=inplace)
 
     def add(self, news: Matrices, *, inplace: bool = True) -> Self:
-        """Add ratings and events to those that the model holds, with no refit. A new rating of a pair stands."""
+        """Add ratings and events with no refit. A new rating of a pair replaces the old.
+
+        Args:
+            news: The new rows, as from `Matrices.from_frames`.
+            inplace: Change this model. With False it gives a new one, so that other threads can go on asking this
+                one.
+
+        Returns:
+            The model.
+
+        Raises:
+            InputError: If an argument can't be used.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         require_matrices(news)
         if news.trust.nnz or news.distrust.nnz:
             raise InputError("`add` takes ratings and events. For statements, give all of a user's to `fold_in`.")
         return self._folded(replace(news, focus=None), adding=True, inplace=inplace)
 
     def similar_items(self, item: Id, n: int = 10) -> pd.DataFrame:
-        """Item and similarity, the most similar first. It is empty for an item that nobody likes."""
+        """Find the items that are most like one.
+
+        Args:
+            item: An item's id.
+            n: How many to give.
+
+        Returns:
+            Item and similarity, the most similar first. It is empty for an item that nobody likes.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         position, barred = self.items.position(item), self.items.match(list(self.withdrawn))
         items, similarity = items_like(self._columns, position, barred, n)
         return pd.DataFrame({"item": pd.Series(self.items.ids[items], dtype=str), "similarity": similarity})
 
     def similar_users(self, user: Id, n: int = 10) -> pd.DataFrame:
-        """User and similarity, by the cosine of list factors. Users with no ratings or events have no factors."""
+        """Find the users whose taste is most like one's.
+
+        Args:
+            user: A user's id.
+            n: How many to give.
+
+        Returns:
+            User and similarity, the most similar first.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         return nearest(self.user_factors, self.users.ids[self.users.position(user)], n)
 
     @property
@@ -137,12 +224,36 @@ class Recommender(Model):
         return pd.DataFrame(Lists.of(self.state).user_factors[having], pd.Index(self.users.ids[having], name="user"))
 
     def explain(self, user: Id, item: Id) -> pd.DataFrame:
-        """The ratings and people behind a list's score: signal, kind, id and contribution, which add up to it."""
+        """Break a list's score into the ratings and people behind it.
+
+        Args:
+            user: A user's id.
+            item: An item's id.
+
+        Returns:
+            Signal, kind, id and contribution. The contributions add up to the score.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         pair = self.users.position(user), self.items.position(item)
         return score_parts(self._columns, self._list_blend, self.users, self.items, *pair)
 
     def reason(self, user: Id | None, item: Id) -> list[str]:
-        """Why the item is on the user's list, in up to three lines. None is a visitor whom the model doesn't know."""
+        """Say why an item is on a user's list, in words that the user may see.
+
+        Args:
+            user: A user's id, or None for a visitor.
+            item: An item's id.
+
+        Returns:
+            Up to three lines.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
         crowd = self._columns.crowd
         likes = crowd.likes[self.items.position(item)]
         if user is None:

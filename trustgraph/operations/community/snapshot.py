@@ -57,9 +57,21 @@ _NO_PAST = pd.DataFrame(columns=["source", "target", "value", "time", "since", "
 
 
 class Snapshot:
-    """Statements, settings, bans, vetting, anchors and a calibration.
+    """The graph in memory. It never changes, needs no database, and any number of threads may ask it.
 
-    It never changes, any number of threads may ask it, and it needs no database. `settings` default to the data's own.
+    Args:
+        data: The matrices of a whole graph.
+        settings: The settings of inference. By default they are the data's own.
+        anchors: Accounts that you know to be real. By default some are chosen.
+        calibration: The fit behind the chances.
+
+    Raises:
+        InputError: If an argument can't be used.
+
+    Example:
+        >>> view = tg.Snapshot(graph.matrices(), anchors=["ann", "nia"])
+        >>> view.edited(ban="mal").banned
+        ('mal',)
     """
 
     def __init__(
@@ -89,30 +101,48 @@ class Snapshot:
 
     @property
     def users(self) -> IdIndex:
+        """Every user's id."""
         return self._users
 
     @property
     def settings(self) -> InferenceSettings:
+        """The settings of inference."""
         return self._settings
 
     @property
     def calibration(self) -> Calibration | None:
+        """The fit behind the chances, or None."""
         return self._calibration
 
     @property
     def anchors(self) -> tuple[str, ...]:
+        """The ids of the accounts from which standing spreads."""
         return tuple(self._users.ids[self._anchors])
 
     @property
     def banned(self) -> tuple[str, ...]:
+        """The ids of the banned."""
         return tuple(self._users.ids[self._graph.banned])
 
     @property
     def vetted(self) -> tuple[str, ...]:
+        """The ids of the vetted."""
         return tuple(self._users.ids[self._graph.vetted])
 
     def assess(self, pairs: Pairs, **options: Any) -> pd.DataFrame:
-        """Source, target, verdict, chance, view and reason, in the pairs' order. A source of None is the community."""
+        """Say whether each source can trust each target, and why. An unknown user is no error.
+
+        Args:
+            pairs: Pairs of ids, a DataFrame or a file. A source of None is the community.
+            **options: How to read a file or a table, such as `edge_columns`, `time_format` or `distrust_values`.
+                The manual's page on files lists them.
+
+        Returns:
+            Source, target, verdict, chance, view and reason, in the order of the pairs.
+
+        Raises:
+            InputError: If the input can't be read, or can be read in two ways. The message says how to settle it.
+        """
         sources, targets = pairs_of(pairs, options, community=True)
         found, kinds = (
             self._answers(sources, targets),
@@ -122,7 +152,20 @@ class Snapshot:
         return pd.DataFrame({"source": pd.Series(sources, dtype=object), "target": targets} | columns, copy=False)
 
     def score(self, pairs: Pairs, **options: Any) -> pd.DataFrame:
-        """Source, target, status, weight and opposition for each pair, beyond the top k too."""
+        """Give the inferred weight of any pairs, also those beyond the stored top k.
+
+        Args:
+            pairs: Pairs of ids, a DataFrame or a file.
+            **options: How to read a file or a table, such as `edge_columns`, `time_format` or `distrust_values`.
+                The manual's page on files lists them.
+
+        Returns:
+            Source, target, status, weight and opposition.
+
+        Raises:
+            InputError: If the input can't be read, or can be read in two ways. The message says how to settle it.
+            UnknownIdError: If an id isn't there.
+        """
         sources, targets = pairs_of(pairs, options)
         starts, ends = self._users.positions([*sources, *targets]).reshape(2, -1)
         with task("Scoring pairs"):
@@ -130,11 +173,33 @@ class Snapshot:
         return pd.concat([pd.DataFrame({"source": sources, "target": targets}), found.drop(columns="hops")], axis=1)
 
     def explain(self, source: Id, target: Id) -> Explanation:
-        """Should `source` trust `target`, and why?"""
+        """Explain why one user does or doesn't trust another.
+
+        Args:
+            source: The id of the user who asks.
+            target: The id of the user who is spoken of.
+
+        Returns:
+            The verdict, and the vouchers, objectors and paths behind it. In a notebook it shows as a picture.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+        """
         return self._explain(as_id(source), as_id(target), None)
 
     def trusted(self, user: Id, limit: int = 0) -> pd.DataFrame:
-        """Whom a user trusts: user, weight, kind, hops and opposition, the largest weight first."""
+        """List whom a user trusts, directly and by inference.
+
+        Args:
+            user: A user's id.
+            limit: The most rows, or 0 for all.
+
+        Returns:
+            User, weight, kind, hops and opposition. Within a kind, the largest weight comes first.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+        """
         source, limit = self._users.position(user), checked("limit", limit, whole(ge=0))
         (friends, weights), edges = row_cells(self._graph.trust, source), self._method.edges(np.array([source]))
         direct = ~np.isin(friends, row_cells(self._graph.distrust, source)[0])
@@ -149,40 +214,89 @@ class Snapshot:
         return pd.DataFrame(listed, columns=["user", "weight", "kind", "hops", "opposition"])
 
     def trusted_html(self, user: Id) -> str:
-        """A picture of whom a user trusts, as one page that needs no network."""
+        """Draw whom a user trusts.
+
+        Args:
+            user: A user's id.
+
+        Returns:
+            One HTML page that needs no network.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+        """
         return render(circle_picture(self._viewpoint(as_id(user))))
 
     def standing(self) -> pd.DataFrame:
-        """User, standing, verdict and chance, as the community sees each. The highest standing comes first."""
+        """Give the community's view of every user.
+
+        Returns:
+            User, standing, verdict and chance. The highest standing comes first.
+        """
         table = pd.concat([pd.DataFrame({"user": self._users.ids}), self._judge.everyone], axis=1)
         return table.sort_values("standing", ascending=False, kind="stable", ignore_index=True)
 
     def report(self, user: Id) -> UserReport:
-        """One user's standing and verdict, who vouches and objects, and how that moved."""
+        """Give the community's view of one user.
+
+        Args:
+            user: A user's id.
+
+        Returns:
+            Their verdict and standing, who vouches and objects, and how that moved over time.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+        """
         position = self._users.position(user)
         return user_report(self._judge, self._users.ids, position, self._as_of, lambda time: self._at(time)._judge)
 
     def rings(self, limit: int = 0) -> pd.DataFrame:
-        """The members of groups that praise each other, with the evidence. The most suspect ring comes first."""
+        """Find groups that praise each other, and get little trust from outside.
+
+        Args:
+            limit: The most rings, or 0 for all.
+
+        Returns:
+            A row for each member, with the evidence. The most suspect ring comes first.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
         limit = checked("limit", limit, whole(ge=0))
         return rings.rings_table(self._judge, self._users.ids, self._rings[: limit or None])
 
     def rings_html(self, limit: int = 10) -> str:
-        """Pictures of the most suspect rings, as one page that needs no network."""
+        """Draw the most suspect rings.
+
+        Args:
+            limit: The most rings, from 1 to 50.
+
+        Returns:
+            One HTML page that needs no network.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
         table = self.rings(checked("limit", limit, whole(ge=1, le=50)))
         return rings.rings_html(self._graph.trust, self._users, table)
 
     def factions(self) -> pd.DataFrame:
-        """User, faction, bridging, inside and across. The largest faction is 1, and its best bridges come first.
+        """Find camps that trust within and distrust across. It logs a warning if chance could give them.
 
-        It logs a warning if chance could give these camps.
+        Returns:
+            User, faction, bridging, inside and across. The largest faction is 1, and its best bridges come first.
         """
         if not (report := self.balance()).real_camps:
             log.warning("%s", report.summary())
         return factions_table(self._structure, self._users.ids)
 
     def balance(self) -> BalanceReport:
-        """Balanced and unbalanced triangles beside shuffled signs, and whether the factions are real."""
+        """Count balanced and unbalanced triangles, and test whether the factions are real.
+
+        Returns:
+            The counts beside those of shuffled signs, and the share of ties that the factions don't explain.
+        """
         with task("Looking for factions"):
             return self._structure.balance
 
@@ -195,20 +309,59 @@ class Snapshot:
         faction: int | None = None,
         overwrite: bool = False,
     ) -> ExportReport:
-        """Write some users' neighbourhood, or a faction, as GraphML with signs, standing, verdicts and factions."""
+        """Write a neighbourhood or a faction for Gephi, with signs, standing, verdicts and factions.
+
+        Args:
+            path: A .graphml file.
+            users: The users whose neighbourhood to write.
+            hops: How many statements away to go.
+            faction: The number of a faction to write instead.
+            overwrite: Replace a file that exists.
+
+        Returns:
+            How many edges the file got.
+
+        Raises:
+            InputError: If an argument can't be used.
+            UnknownIdError: If an id isn't there.
+        """
         if not str(path).lower().endswith(".graphml"):
             raise InputError(f"The name {path} must end in .graphml, or Gephi won't open it.")
         refuse_to_replace(Path(path), overwrite)
         return export_part(self._judge, self._structure, self._users, Path(path), users, hops, faction)
 
     def changes(self, since: When) -> pd.DataFrame:
-        """Whose standing or verdict has moved since a time, and `through` which statements."""
+        """List whose standing or verdict has moved.
+
+        Args:
+            since: The time to compare with.
+
+        Returns:
+            A row for each, with the statements `through` which it happened. New cases of `avoid` come first.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
         if since is None:
             raise InputError("Give the date since which to look for changes.")
         return moves(self.as_of(since)._judge, self._judge, self._users.ids)
 
     def what_if(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None) -> WhatIf:
-        """What bans, their ends, and statements of (source, target, weight) would change."""
+        """Try bans or statements, and write nothing.
+
+        Args:
+            ban: Users to ban.
+            unban: Users to unban.
+            statements: Rows of (source, target, weight), a DataFrame or a file. A negative weight is distrust, and
+                0 retracts.
+
+        Returns:
+            How much inferred trust would change, and whose standing or verdict would move.
+
+        Raises:
+            InputError: If the input can't be read, or can be read in two ways. The message says how to settle it.
+            UnknownIdError: If an id isn't there.
+        """
         later = self.edited(ban=ban, unban=unban, statements=statements)
         earlier = self
         if later._users is not self._users:
@@ -219,7 +372,23 @@ class Snapshot:
     def edited(
         self, *, ban: Ids = (), unban: Ids = (), vet: Ids = (), unvet: Ids = (), statements: Edits = None
     ) -> "Snapshot":
-        """A new snapshot with these edits. A negative weight is distrust, and 0 retracts."""
+        """Apply edits in memory.
+
+        Args:
+            ban: Users to ban.
+            unban: Users to unban.
+            vet: Users to vet.
+            unvet: Users whose vetting ends.
+            statements: Rows of (source, target, weight), a DataFrame or a file. A negative weight is distrust, and
+                0 retracts.
+
+        Returns:
+            A new snapshot.
+
+        Raises:
+            InputError: If the input can't be read, or can be read in two ways. The message says how to settle it.
+            UnknownIdError: If an id isn't there.
+        """
         edited, stamp, early = self, self._as_of or now(), self._early
         if rows := edits_of(statements):
             standing, early = editing.standing_statements(self._data(), rows, stamp, early)
@@ -232,9 +401,16 @@ class Snapshot:
         return edited._with(graph, _banned_at={**self._banned_at, **stamps}, _early=early)
 
     def as_of(self, time: When) -> "Snapshot":
-        """The statements and bans that stood then, under today's anchors and calibration. None is today.
+        """Go back in time, under today's anchors and calibration. It can't know what was changed in Cypher.
 
-        It can't know what was later replaced or deleted in Cypher.
+        Args:
+            time: The time, or None for today.
+
+        Returns:
+            A snapshot of the statements and bans that stood then.
+
+        Raises:
+            InputError: If no statement has a time.
         """
         if time is None:
             return self
@@ -244,7 +420,19 @@ class Snapshot:
         return self._at(seconds)
 
     def calibrate(self, anchors: Ids | None = None, precision: float = PRECISION) -> CalibrationReport:
-        """Fit and test a calibration. `calibrated` gives the snapshot that goes by it."""
+        """Fit the chances of verdicts on the graph's own past. `calibrated` gives the snapshot that goes by them.
+
+        Args:
+            anchors: Accounts that you know to be real. By default the present ones stay, or else some are chosen.
+            precision: The share of `avoid` verdicts that must be right, from 0.5 to below 1. At first it is 0.6.
+
+        Returns:
+            The anchors, the fit, and how well it did on statements that it hadn't seen.
+
+        Raises:
+            InputError: If an argument can't be used.
+            UnknownIdError: If an id isn't there.
+        """
         precision = checked("precision", precision, number(ge=0.5, lt=1))
         given = np.unique(self._anchors if anchors is None else self._users.positions(anchors))
         usable, choose = np.setdiff1d(given, self._graph.banned), anchors is None and not len(given)
@@ -262,7 +450,17 @@ class Snapshot:
         return CalibrationReport(fit, tuple(self._users.ids[usable]), choose, quality, calibration_page)
 
     def calibrated(self, report: CalibrationReport | None = None) -> "Snapshot":
-        """A new snapshot with the anchors and the calibration of a report, or else of `calibrate()`."""
+        """Apply a calibration.
+
+        Args:
+            report: What `calibrate` gave. By default that is called now.
+
+        Returns:
+            A new snapshot with its anchors and chances.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
         report = report or self.calibrate()
         return self._with(self._graph, anchors=report.anchors, calibration=report.calibration)
 

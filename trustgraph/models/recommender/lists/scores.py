@@ -1,4 +1,4 @@
-"""Users' scores for items: a blend of `list_signals`."""
+"""Users' scores for items: a blend of those in signals.py."""
 
 from functools import cached_property, partial
 

@@ -1,0 +1,47 @@
+"""What every part of `Graph` shares."""
+
+from typing import Self
+
+from trustgraph.core.dates import When
+from trustgraph.operations import (
+    serving,
+)
+from trustgraph.operations.community.memory import Memory
+from trustgraph.operations.community.publishing import Publisher
+from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.operations.connection import Connection
+from trustgraph.operations.refresh.pipeline import Pipeline
+from trustgraph.replica.follower import Follower
+
+
+class Client:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._follower = Follower(connection.gateway)
+        self._pipeline, self._memory = Pipeline(self._follower), Memory(self._follower)
+        self._store, self._serving = self._pipeline.store, serving.Serving(self._follower)
+        self._publisher = Publisher(self._pipeline, self._memory)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection. The caller's own driver stays open, and the embedded server stays up."""
+        self._connection.gateway.close()
+
+    def snapshot(self, as_of: When = None) -> Snapshot:
+        """Give the graph in memory. The client keeps it until the graph changes.
+
+        Args:
+            as_of: Go by the statements and bans that stood at this time.
+
+        Returns:
+            A snapshot, which never changes.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
+        return self._memory.snapshot().as_of(as_of)

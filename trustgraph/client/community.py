@@ -1,0 +1,167 @@
+"""The community's view: standing, rings, factions and changes."""
+
+import pandas as pd
+
+from trustgraph.client.base import Client
+from trustgraph.core.dates import When
+from trustgraph.core.ids import Id, Ids
+from trustgraph.operations.community import governing
+from trustgraph.operations.community.asked import Edits
+from trustgraph.operations.refresh.pipeline import WAIT_SECONDS
+from trustgraph.reports.balance import BalanceReport
+from trustgraph.reports.calibration import CalibrationReport
+from trustgraph.reports.community import UserReport, WhatIf
+
+
+class Community(Client):
+    def calibrate(self, anchors: Ids | None = None, *, precision: float | None = None) -> CalibrationReport:
+        """Store the anchors, and fit the chances of verdicts on the graph's own past.
+
+        Args:
+            anchors: Accounts that you know to be real. By default the present ones stay, or else some are chosen.
+            precision: The share of `avoid` verdicts that must be right, from 0.5 to below 1. At first it is 0.6.
+
+        Returns:
+            The anchors, the fit, and how well it did on statements that it hadn't seen.
+
+        Raises:
+            InputError: If an argument can't be used.
+            UnknownIdError: If an id isn't there.
+
+        Example:
+            >>> graph.calibrate(["ann", "nia"]).anchors
+            ('ann', 'nia')
+        """
+        return governing.calibrate(self._store(), self.snapshot(), anchors, precision)
+
+    def standing(self, *, as_of: When = None) -> pd.DataFrame:
+        """Give the community's view of every user.
+
+        Args:
+            as_of: Go by the statements and bans that stood at this time.
+
+        Returns:
+            User, standing, verdict and chance. The highest standing comes first.
+        """
+        return self.snapshot(as_of).standing()
+
+    def write_standing(self) -> pd.DataFrame:
+        """Store the community's view on every user now, exactly and with no refresh.
+
+        Returns:
+            User, standing, verdict and chance. The highest standing comes first.
+
+        Raises:
+            LeaseError: If another writer holds on for ten minutes.
+        """
+        self._publisher.write_exactly(WAIT_SECONDS)
+        return self.standing()
+
+    def report(self, user: Id, *, as_of: When = None) -> UserReport:
+        """Give the community's view of one user.
+
+        Args:
+            user: A user's id.
+            as_of: Go by the statements and bans that stood at this time.
+
+        Returns:
+            Their verdict and standing, who vouches and objects, and how that moved over time.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+        """
+        return self.snapshot(as_of).report(user)
+
+    def rings(self, limit: int = 0, *, write: bool = False, as_of: When = None) -> pd.DataFrame:
+        """Find groups that praise each other, and get little trust from outside.
+
+        Args:
+            limit: The most rings, or 0 for all.
+            write: Store each member's `trustgraph_ring`, in place of any earlier ones.
+            as_of: Go by the statements and bans that stood at this time.
+
+        Returns:
+            A row for each member, with the evidence. The most suspect ring comes first.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
+        table = self.snapshot(as_of).rings(limit)
+        if write:
+            self._publisher.write_groups("ring", table, WAIT_SECONDS)
+        return table
+
+    def rings_html(self, limit: int = 10, *, as_of: When = None) -> str:
+        """Draw the most suspect rings.
+
+        Args:
+            limit: The most rings, from 1 to 50.
+            as_of: Go by the statements and bans that stood at this time.
+
+        Returns:
+            One HTML page that needs no network.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
+        return self.snapshot(as_of).rings_html(limit)
+
+    def factions(self, *, write: bool = False, as_of: When = None) -> pd.DataFrame:
+        """Find camps that trust within and distrust across. It logs a warning if chance could give them.
+
+        Args:
+            write: Store each member's `trustgraph_faction`, in place of any earlier ones.
+            as_of: Go by the statements and bans that stood at this time.
+
+        Returns:
+            User, faction, bridging, inside and across. The largest faction is 1, and its best bridges come first.
+        """
+        table = self.snapshot(as_of).factions()
+        if write:
+            self._publisher.write_groups("faction", table, WAIT_SECONDS)
+        return table
+
+    def balance(self, *, as_of: When = None) -> BalanceReport:
+        """Count balanced and unbalanced triangles, and test whether the factions are real.
+
+        Args:
+            as_of: Go by the statements and bans that stood at this time.
+
+        Returns:
+            The counts beside those of shuffled signs, and the share of ties that the factions don't explain.
+        """
+        return self.snapshot(as_of).balance()
+
+    def changes(self, since: When, *, as_of: When = None) -> pd.DataFrame:
+        """List whose standing or verdict has moved.
+
+        Args:
+            since: The time to compare with.
+            as_of: Go by the statements and bans that stood at this time.
+
+        Returns:
+            A row for each, with the statements `through` which it happened. New cases of `avoid` come first.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
+        return self.snapshot(as_of).changes(since)
+
+    def what_if(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None, as_of: When = None) -> WhatIf:
+        """Try bans or statements, and write nothing.
+
+        Args:
+            ban: Users to ban.
+            unban: Users to unban.
+            statements: Rows of (source, target, weight), a DataFrame or a file. A negative weight is distrust, and
+                0 retracts.
+            as_of: Go by the statements and bans that stood at this time.
+
+        Returns:
+            How much inferred trust would change, and whose standing or verdict would move.
+
+        Raises:
+            InputError: If the input can't be read, or can be read in two ways. The message says how to settle it.
+            UnknownIdError: If an id isn't there.
+        """
+        return self.snapshot(as_of).what_if(ban=ban, unban=unban, statements=statements)

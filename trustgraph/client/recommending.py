@@ -1,0 +1,147 @@
+"""Matrices for a model, and the database's own model."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.client.base import Client
+from trustgraph.core.ids import Id, Ids
+from trustgraph.operations import (
+    matrices,
+    model_file,
+    recommendations,
+    serving,
+)
+from trustgraph.operations.serving import Model
+from trustgraph.schema.matrices import Matrices
+
+
+class Recommending(Client):
+    def matrices(self, users: Ids | None = None, hops: int = 1) -> Matrices:
+        """Read the graph as sparse matrices, for a model to learn from.
+
+        Args:
+            users: Read only these users' neighbourhood.
+            hops: How far that reaches along trust, up to 6.
+
+        Returns:
+            The whole graph, or a neighbourhood with the ratings of all who are in it.
+
+        Raises:
+            InputError: If an argument can't be used.
+            UnknownIdError: If an id isn't there.
+
+        Example:
+            >>> graph.matrices().ratings.shape
+            (15, 13)
+        """
+        return matrices.matrices(self._store(), users, hops)
+
+    def model_path(self) -> Path:
+        """Give the place of this database's own model, which `train` writes and `forget` removes users from.
+
+        Returns:
+            The path. There may be no file yet.
+        """
+        return model_file.model_path(self._store())
+
+    def save_model(self, model: Model) -> Path:
+        """Make a fitted model this database's own.
+
+        Args:
+            model: A fitted model.
+
+        Returns:
+            Where it was saved.
+
+        Raises:
+            ModelError: If it isn't fitted, or can't be written.
+        """
+        return model_file.save_model(self._store(), model)
+
+    def recommend(
+        self,
+        users: Ids | None = None,
+        n: int = 10,
+        candidates: Ids | None = None,
+        exclude: Ids | None = None,
+        *,
+        on_unknown: str = "error",
+        model: Model | None = None,
+        write: bool = False,
+        reasons: bool = False,
+    ) -> pd.DataFrame:
+        """Recommend items, for the graph as it is now.
+
+        Args:
+            users: One user's id, or many. By default it is everyone.
+            n: How many to give.
+            candidates: List only these items.
+            exclude: Never list these items. Unknown ones are ignored.
+            on_unknown: "error", or "popular" to give an unknown user, or None in a list of users, the most liked
+                items.
+            model: A fitted model. By default it is the database's own.
+            write: Also store the lists as RECOMMENDED edges.
+            reasons: Add a column that says why each item is listed.
+
+        Returns:
+            User, item, score and basis, the best first.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
+        now = self._serving.current(model)
+        return serving.recommend(self._store(), now, users, n, candidates, exclude, on_unknown, write, reasons)
+
+    def similar_items(self, item: Id, n: int = 10, *, model: Model | None = None) -> pd.DataFrame:
+        """Find the items that are most like one.
+
+        Args:
+            item: An item's id.
+            n: How many to give.
+            model: A fitted model. By default it is the database's own.
+
+        Returns:
+            Item and similarity, the most similar first. It is empty for an item that nobody likes.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
+        return serving.similar_items(self._serving.current(model), item, n)
+
+    def predict(self, users: Ids, items: Ids, on_unknown: str = "error", *, model: Model | None = None) -> np.ndarray:
+        """Predict ratings, within the scale of the training data. A single id pairs with all of the others.
+
+        Args:
+            users: One user's id, or many.
+            items: One item's id, or many.
+            on_unknown: "error", or "average" to give a pair with an unseen id the mean rating of its known side, or
+                else of all.
+            model: A fitted model. By default it is the database's own.
+
+        Returns:
+            A rating for each pair.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
+        return serving.predict(self._serving.current(model), users, items, on_unknown)
+
+    def write_recommendations(self, table: pd.DataFrame, users: Ids | None = None) -> int:
+        """Store lists as RECOMMENDED edges, in place of their users' old ones.
+
+        Args:
+            table: What `recommend` gave.
+            users: More users whose old lists go.
+
+        Returns:
+            How many edges were written.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
+        return recommendations.write_recommendations(self._store(), table, users)
