@@ -13,6 +13,7 @@ project, release = "trustgraph", installed("trustgraph-neo4j")
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 html_theme, html_show_copyright, highlight_language = "furo", False, "text"
 myst_heading_anchors = 4
+suppress_warnings = ["misc.highlighting_failure"]  # Pygments knows only part of Cypher.
 default_role = "literal"
 autodoc_member_order, autodoc_typehints = "bysource", "description"
 autodoc_typehints_description_target = "documented_params"

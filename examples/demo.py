@@ -32,6 +32,7 @@ def show(graph):
 
 def start_console(folder):
     """In the background, like the database. Returns its address once it answers."""
+    folder.mkdir(exist_ok=True)
     log = folder / "demo.log"
     with log.open("w") as file:
         service = subprocess.Popen(SERVE, stdin=subprocess.DEVNULL, stdout=file, stderr=file, start_new_session=True)

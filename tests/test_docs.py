@@ -18,8 +18,8 @@ by_name = {"ids": lambda page: page.name}
 
 
 def comparable(text):
-    """The words of an output. Only clock times may differ."""
-    return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", "TIME", text).split()
+    """The words of an output. Only clock times and the log's ids may differ."""
+    return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d|\b[0-9a-f]{16}\b", "ANY", text).split()
 
 
 def assert_shown(shown, printed):
@@ -44,7 +44,10 @@ def run_block(language, code, page, names, cli, database):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], **by_name)
-def test_snippets_run(page, cli, database, tmp_path):
+def test_snippets_run(page, cli, database, graph, tmp_path, request, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "admin")
+    if "$ trustgraph detach --purge" in page.read_text():
+        request.addfinalizer(graph.install_trigger)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for number, part in enumerate(page.read_text().split(NEW_DATABASE)):
         if number:

@@ -28,7 +28,8 @@ def test_every_type_that_a_public_call_returns_or_raises_is_public():
     for public in PUBLIC:
         members = [getattr(public, name) for name in dir(public) if name[0] != "_"] if inspect.isclass(public) else []
         for call in (public, *(getattr(member, "fget", member) for member in members)):
-            if inspect.isroutine(call) and (getattr(call, "__module__", "") or "").startswith("trustgraph"):
+            ours = inspect.isroutine(call) and (getattr(call, "__module__", "") or "").startswith("trustgraph")
+            if ours and ":meta private:" not in (call.__doc__ or ""):
                 hints.append(typing.get_type_hints(call).get("return"))
         if dataclasses.is_dataclass(public):
             hints += [field.type for field in dataclasses.fields(public) if field.name[0] != "_"]

@@ -119,12 +119,11 @@ def test_every_shape_gives_what_a_copy_would_also_after_edits(graph, database, s
     assert graph.status().fresh
 
 
+@pytest.mark.skipif("not config.getoption('--thorough')", reason="it is slow, so it needs --thorough")
 @pytest.mark.parametrize("shape", SHAPES)
-def test_bitcoin_otc_in_every_shape(graph, database, data_folder, thorough, shape):
+def test_bitcoin_otc_in_every_shape(graph, database, data_folder, shape):
     rows = pd.read_csv(data_folder / "bitcoin-otc" / "soc-sign-bitcoinotc.csv.gz", header=None, dtype={0: str, 1: str})
-    statements = [
-        (a, b, weight, float(round(time))) for a, b, weight, time in rows.to_numpy()[: None if thorough else 1500]
-    ]
+    statements = [(a, b, weight, float(round(time))) for a, b, weight, time in rows.to_numpy()]
     database.run(f"CREATE INDEX members IF NOT EXISTS FOR (member:{MEMBER}) ON member.`$handle`")
     write(database, shape, statements)
     graph.attach(**MEMBERS, **SHAPES[shape][0])

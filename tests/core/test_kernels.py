@@ -18,7 +18,7 @@ import trustgraph.sample
 print(trustgraph.sample.inverse(0.0), trustgraph.sample.double(2))
 """
 SAMPLE = """
-from trustgraph.core.kernels import compiled
+from trustgraph.compute.kernels import compiled
 
 @compiled(error_model="numpy")
 def inverse(x):

@@ -141,6 +141,19 @@ def test_a_mapping_of_an_earlier_release_opens_and_stays_read_only(graph, databa
         graph.trust(1, 3)
 
 
+def test_a_graph_of_version_4_opens_with_its_mapping_verdicts_log_and_tokens(graph, database):
+    restore(graph, database, "graph-4.cypher")
+    mapping = graph.status().mapping
+    assert (mapping.signed, mapping.where, mapping.writable) == ("SCORED", {"topic": "loans"}, True)
+    stored = graph.cypher("MATCH (m:Member) RETURN m.handle AS user, m.trustgraph_verdict AS verdict ORDER BY user")
+    assert graph.assess([(None, user) for user in stored["user"]])["verdict"].tolist() == stored["verdict"].tolist()
+    assert graph.audit()["action"].tolist()[:4] == ["revoke token", "create token", "create token", "ban"]
+    assert graph.tokens().set_index("name")["revoked_at"].isna().to_dict() == {"shop": False, "desk": True}
+    assert graph.distrust("ann", "bo", time="2025-06-01").statements.reverted == 1
+    graph.refresh()
+    assert graph.trusted("ann")["user"].tolist() == ["bo", "cy"] and graph.snapshot().banned == ("mal",)
+
+
 def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):
     shutil.copy(HERE / "server-1.json", tmp_path / "server.json")
     state = Folder(tmp_path).read()

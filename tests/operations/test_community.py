@@ -61,10 +61,10 @@ def test_a_calibration_is_stored_and_its_anchors_stay(calibrated, database):
 
 @pytest.mark.parametrize("method", ["flow", "walk", "influence"])
 @pytest.mark.parametrize("engine", ["sparse", "cypher"])
-def test_bans_match_the_oracle_and_keep_every_statement(graph, database, method, engine, monkeypatch):
+def test_bans_match_the_oracle_and_keep_every_statement(graph, database, method, engine, monkeypatch, thorough):
     if engine == "cypher":
         monkeypatch.delattr("trustgraph.operations.refresh.engines._write_computed")
-    for seed in (1, 2):
+    for seed in (1, 2) if thorough or engine == "sparse" else (1,):
         database.empty()
         rows = plain.dated(plain.random_statements(seed), seed)
         database.write(rows)

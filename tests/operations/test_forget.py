@@ -97,7 +97,7 @@ def test_an_edit_just_before_the_node_goes_is_not_blamed_on_others(graph, databa
     rows, edits = Transaction.rows, []
 
     def after_an_edit(tx, name, *kind, **parameters):
-        if name == "forget_user" and not edits:
+        if name == "history/forget_user" and not edits:
             edits.append(pool.submit(getattr(graph, edit[0]), *edit[1:], 1))
             waiting = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RETURN status"
             while not edits[0].done() and not database.run(waiting):

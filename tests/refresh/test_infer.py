@@ -160,7 +160,7 @@ def test_dask_workers_compute_and_this_process_writes(example, database):
     database.assert_right(report.settings)
 
 
-@pytest.mark.parametrize("method", ["flow", "walk"])
+@pytest.mark.parametrize("method", ["flow", "walk", "influence"])
 def test_auto_takes_the_kernel_while_that_compiles_nothing(graph, database, monkeypatch, method):
     # The kernels' arrays grow most with the users.
     database.write([(f"u{n}", f"u{n + 1}", 1) for n in range(engines.AUTO_TINY // 2 - 1)])

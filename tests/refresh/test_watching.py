@@ -40,7 +40,7 @@ def next_round(graph, database, monkeypatch):
 def test_the_largest_move_comes_first_and_the_graph_is_stale_until_the_last(graph, database, next_round):
     graph.trust("hub", "c")
     report = next_round()
-    assert (report.sources_redone, report.sources_left) == (2, 6) and "Waiting: 6 sources" in report.lines()[1]
+    assert (report.sources_redone, report.sources_left) == (2, 6) and "Waiting: 6 users" in report.lines()[1]
     assert {source for source, target in database.inferred() if target == "c"} == {"near"}
     assert not tg.connect(driver=database.driver).status().fresh
     assert graph._pipeline.run(Request(engine="sparse", watching=True)).sources_left == 0

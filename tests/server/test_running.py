@@ -35,7 +35,7 @@ from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.process import wait_for_end
 
 MAIN_CLASS = "org.neo4j.server."
-PROGRAM = "import logging; logging.basicConfig(level='INFO'); from trustgraph.cli.server import app; app()"
+PROGRAM = "import logging; logging.basicConfig(level='INFO'); from trustgraph.cli.commands.server import app; app()"
 
 
 def spawn(home, *arguments):

@@ -12,10 +12,17 @@ from datetime import UTC, datetime
 import pytest
 
 import trustgraph as tg
-from tests.conftest import EXAMPLES
+from tests.conftest import EXAMPLES, USUAL_INTERPRETED_CELLS
 from tests.database import frame
 from tests.running_service import READ_TOKEN, TOKEN
+from trustgraph.compute import kernels
 from trustgraph.reports.plain import plain
+
+
+@pytest.fixture(autouse=True)
+def rounding_as_in_the_service(monkeypatch):
+    """It interprets small kernels, and a compiled one adds up in another order."""
+    monkeypatch.setattr(kernels, "MOST_INTERPRETED_CELLS", USUAL_INTERPRETED_CELLS)
 
 
 @pytest.fixture
@@ -27,10 +34,10 @@ def example(graph, service):
     return graph
 
 
-def close_to(table, rel=1e-5):
+def close_to(table):
     return [
         {
-            name: pytest.approx(value, rel=rel, abs=rel / 10) if isinstance(value, float) else value
+            name: pytest.approx(value, rel=1e-5, abs=1e-6) if isinstance(value, float) else value
             for name, value in row.items()
         }
         for row in plain(table)
@@ -44,8 +51,7 @@ def assert_verdicts(service, graph, source, targets):
 
 def assert_list(service, graph, user):
     listed = graph.recommend([user], 30, on_unknown="popular").drop(columns="user")
-    # Scores have single precision, and the service interprets the small kernels that this process compiles.
-    assert service.ok("POST", "/v1/recommend", user=user, n=30)["results"] == close_to(listed, rel=1e-4)
+    assert service.ok("POST", "/v1/recommend", user=user, n=30)["results"] == close_to(listed)
 
 
 def test_questions_get_the_librarys_answers(service, example):
@@ -112,7 +118,7 @@ def test_an_items_page(service, example):
     assert [row["reason"] for row in best] == example.recommend("nia", 2, reasons=True)["reason"].tolist()
     assert service.ask("POST", "/v1/recommend", n=51, reasons=True).status_code == 422
     similar = service.ok("GET", "/v1/similar", READ_TOKEN, item="Dune")["results"]
-    assert similar == close_to(example.similar_items("Dune"), rel=1e-3) != []
+    assert similar == close_to(example.similar_items("Dune")) != []
     for item in (best[0]["item"], similar[0]["item"]):
         assert service.ok("PUT", "/v1/withdrawn", item=item)["result"] in ("added", "unchanged")
         for user in ("nia", None):

@@ -124,7 +124,7 @@ def test_a_batch_too_big_for_cypher_goes_to_the_kernel(small_server, monkeypatch
     graph.load(frame([*(("hub", f"u{n}", 1) for n in range(8000)), ("fan", "hub", 1)]))
     assert (graph.infer().engine, graph.status().inferred) == ("sparse", 20)
     monkeypatch.setattr("trustgraph.operations.refresh.engines._AUTO_STATEMENTS", 10**6)
-    report = graph.infer(top_k=5)
+    report = graph.infer(method="walk", top_k=5)
     assert (report.handed_over, report.edges) == (2, 5)
 
 

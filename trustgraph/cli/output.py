@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import pandas as pd
 import typer
+from pandas.api.types import is_numeric_dtype
 from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
@@ -50,10 +51,11 @@ def save_page(page: str, path: Path) -> None:
 def table_lines(frame: pd.DataFrame) -> list[str]:
     """An aligned table that is never cut or wrapped, so it reads the same in a pipe."""
     columns = []
-    for name in frame.columns:
-        cells = [printable(str(name)), *(printable(_cell(value)) for value in plain(frame[name].tolist()))]
+    for name, column in frame.items():
+        values = column.dt.strftime("%Y-%m-%d %H:%M:%S") if str(column.dtype).endswith("UTC]") else column
+        cells = [printable(str(name)), *(printable(_cell(value)) for value in plain(values.tolist()))]
         width = max(map(cell_len, cells))
-        right = pd.api.types.is_numeric_dtype(frame[name])
+        right = is_numeric_dtype(column)
         gaps = (" " * (width - cell_len(cell)) for cell in cells)
         columns.append([gap + cell if right else cell + gap for gap, cell in zip(gaps, cells, strict=True)])
     return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]

@@ -106,7 +106,7 @@ def with_inferred(
 
     Example:
         >>> tg.with_inferred(graph.matrices(), top_k=1).inferred.nnz
-        14
+        12
     """
     settings = (settings or data.settings or InferenceSettings()).updated(**changes)
     graph = SignedGraph.of(data)

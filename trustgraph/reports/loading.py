@@ -28,7 +28,10 @@ class PairChanges:
 
     @classmethod
     def of(cls, outcomes: np.ndarray) -> "PairChanges":
-        """From each pair's place among `OUTCOMES`."""
+        """From each pair's place among `OUTCOMES`.
+
+        :meta private:
+        """
         return cls(*np.bincount(outcomes).tolist())
 
     def __add__(self, other: "PairChanges") -> "PairChanges":

@@ -91,12 +91,18 @@ class Mapping:
         return {name: value for name, value in vars(self).items() if name not in others}
 
     def types(self, name: str) -> dict[str, float]:
-        """The types of "trust", "distrust" or "signed", with their weights."""
+        """The types of "trust", "distrust" or "signed", with their weights.
+
+        :meta private:
+        """
         types = getattr(self, name)
         return {types: 1.0} if isinstance(types, str) else types or {}
 
     def carriers(self, kind: str) -> list[Carrier]:
-        """For "trust", "distrust", "ratings", "events" or "inferred". Edits write the first."""
+        """For "trust", "distrust", "ratings", "events" or "inferred". Edits write the first.
+
+        :meta private:
+        """
         if kind not in ("trust", "distrust"):
             ratings, events = (
                 Carrier(self.rated, self.rating, self.rating_time),
@@ -113,7 +119,10 @@ class Mapping:
         return self.integer_user_ids if kind == "user" else self.integer_item_ids
 
     def stored_ids(self, ids: Iterable[str], kind: str = "user") -> list[Id]:
-        """Ids as the database holds them. Text that is no integer's spelling stays text, and so matches nothing."""
+        """Ids as the database holds them. Text that is no integer's spelling stays text, and so matches nothing.
+
+        :meta private:
+        """
         if not self.has_integer_ids(kind):
             return list(ids)
         return [int(id) if _WHOLE_NUMBER.fullmatch(id) and -(2**63) <= int(id) < 2**63 else id for id in ids]

@@ -74,8 +74,9 @@ def forget_in_log(tx: Transaction, user: str) -> None:
     """A token's name stays, or a moderator could wipe their own by forgetting an account of that name."""
     changes = {}
     for entry in search(tx, text=user)[1] if user else ():
+        only_about_them = list(entry.users) == [user] and entry.action != "forget"
         changes[entry.id] = {
-            "reason": without_user(entry.reason, user),
+            "reason": None if only_about_them else without_user(entry.reason, user),
             "by": FORGOTTEN if entry.by == user else entry.by,
             "users": [other for other in entry.users if other != user],
             "forgotten": entry.forgotten + (user in entry.users),

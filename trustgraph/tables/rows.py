@@ -34,7 +34,7 @@ _REVERSED = (
 
 @dataclass(frozen=True)
 class RowCounts:
-    """What became of every row.
+    """What became of every row::
 
         statement_rows = len(statements) + self_loops + blank_weights + repeated_statements + reversed_statements
                          + overruled_statements - mirrored_statements

@@ -16,9 +16,7 @@ def history(
 ) -> None:
     """List the statements by and about USER, past ones too, and their bans and reverts."""
     with open_graph() as graph:
-        table = graph.history(user)[-limit:]
-    times = {} if as_json else {name: table[name].dt.strftime("%Y-%m-%d %H:%M:%S") for name in ("time", "arrived")}
-    show(table.assign(**times), as_json)
+        show(graph.history(user)[-limit:], as_json)
 
 
 def revert(

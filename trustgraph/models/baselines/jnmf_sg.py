@@ -16,7 +16,7 @@ PRODUCTS_PER_ROUND = 5
 
 
 class JNMFSG(NMF):
-    """NMF plus alpha × |C − P Hᵀ|², where C says which spectral cluster each user with an edge is in."""
+    """NMF plus alpha × ‖C − P Hᵀ‖², where C says which spectral cluster each user with an edge is in."""
 
     name = "jnmfsg"
 

@@ -11,7 +11,7 @@ from trustgraph.schema.matrices import Matrices
 
 
 class MFDistrust(Regularized):
-    """A logistic factorization, less β/2 Σ s |p(user) − p(foe)|². It ignores trust.
+    """A logistic factorization, less β/2 Σ s ‖p(user) − p(foe)‖². It ignores trust.
 
     The loss has no lower bound once the push outweighs the ridge. So each edge is divided by the larger total
     distrust at its two ends, and β is `alpha` × ridge / 2, which keeps the loss bounded for any `alpha` up to 1.

@@ -13,7 +13,7 @@ MARGIN = 1.0
 
 
 class MFTD(Regularized):
-    """Adds the mean, over all triplets, of max(0, 1 + |p(user) − p(friend)|² − |p(user) − p(foe)|²).
+    """Adds the mean, over all triplets, of max(0, 1 + ‖p(user) − p(friend)‖² − ‖p(user) − p(foe)‖²).
 
     That mean is weighted by `alpha` × the number of users who have both friends and foes. The sum is exact, and
     costs a sort of each user's foes rather than a visit to each triplet. Without distrust this is plain factorization.

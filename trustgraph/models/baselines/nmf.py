@@ -32,7 +32,7 @@ class Memberships:
 
 
 class NMF(Factorization):
-    """Minimises Σ error² + ridge × Σ |row − centre|² with no negative factor. It ignores all edges.
+    """Minimises Σ error² + ridge × Σ ‖row − centre‖² with no negative factor. It ignores all edges.
 
     At the centre every product is the mean rating, so a user or an item with few ratings stays near that mean.
     """

@@ -17,7 +17,7 @@ PAGERANK_STEPS = 50
 
 
 class RecSSN(Regularized):
-    """Adds alpha/2 Σ max(0, |p − mean friend|² − |p − mean foe|²), where a missing mean is the user's own p.
+    """Adds alpha/2 Σ max(0, ‖p − mean friend‖² − ‖p − mean foe‖²), where a missing mean is the user's own p.
 
     With `reputation`, a user's errors count by 1 / (1 + ln rank) in a signed PageRank.
     """

@@ -76,7 +76,10 @@ class Regularized(Factorization):
         return RatingTerm(rescaled(data.ratings, origin, unit), origin, unit)
 
     def objective(self, data: Matrices) -> RegularizedObjective:
-        """The function of users' and items' factors that `fit` minimises."""
+        """The function of users' and items' factors that `fit` minimises.
+
+        :meta private:
+        """
         return RegularizedObjective(self._rating_term(data), self.ridge, self._penalty(data))
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:

@@ -1,0 +1,11 @@
+// A graph of schema version 2, attached under its owner's names, with integer ids.
+CREATE (n0:Account {trustgraph_fingerprint: -2840297545457066117, trustgraph_id: 1, trustgraph_kept: 1, uid: 1})
+CREATE (n1:Account {trustgraph_fingerprint: -3642242007181781822, trustgraph_id: 2, trustgraph_kept: 0, uid: 2})
+CREATE (n2:Account {trustgraph_fingerprint: 2, trustgraph_id: 3, uid: 3})
+CREATE (n3:Account {trustgraph_fingerprint: 2, trustgraph_id: 4, uid: 4})
+CREATE (n4:TrustgraphState {formula_version: 1, key: "state", lease_expires: 0, lease_token: "10c1736e80e1456fa15893a3c6d00865", mapping: "{\"user_label\": \"Account\", \"user_id\": \"uid\", \"item_label\": \"Item\", \"item_id\": \"id\", \"trust\": \"FOLLOWS\", \"trust_weight\": \"weight\", \"distrust\": \"BLOCKS\", \"distrust_weight\": \"weight\", \"rated\": \"RATED\", \"rating\": \"rating\", \"events\": \"INTERACTED\", \"event_count\": \"count\", \"trust_time\": \"time\", \"distrust_time\": \"time\", \"rating_time\": \"time\", \"event_time\": \"time\", \"integer_user_ids\": true, \"integer_item_ids\": false}", refreshed_at: datetime('2027-01-02T14:04:53.319000000+00:00'), scanned_at: 1798898688656, schema_version: 2, settings: "{\"method\": \"flow\", \"stop_probability\": 0.15, \"max_hops\": 6, \"top_k\": 20, \"min_weight\": 0.0, \"precision\": 0.001, \"through_distrusted\": false, \"capped\": true, \"tolerance\": 0.001, \"hub_gain\": 1.0, \"half_life\": 0.0}"})
+CREATE (n0)-[:BLOCKS]->(n3)
+CREATE (n0)-[:FOLLOWS]->(n1)
+CREATE (n1)-[:FOLLOWS]->(n2)
+CREATE (n1)-[:FOLLOWS]->(n3)
+CREATE (n0)-[:TRUST_INF {hops: 2, opposition: 0.0, weight: 0.075}]->(n2)
