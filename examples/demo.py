@@ -30,6 +30,11 @@ def show(graph):
         print(f"  {row.item}: {row.reason[0]}")
 
 
+def logged(folder, words):
+    """The rest of the service's sentence that starts with these words."""
+    return (folder / "demo.log").read_text().partition(words)[2].partition(".\n")[0]
+
+
 def start_console(folder):
     """In the background, like the database. Returns its address once it answers."""
     folder.mkdir(exist_ok=True)
@@ -38,7 +43,7 @@ def start_console(folder):
         service = subprocess.Popen(SERVE, stdin=subprocess.DEVNULL, stdout=file, stderr=file, start_new_session=True)
     (folder / "demo.pid").write_text(str(service.pid))
     while service.poll() is None:
-        if address := log.read_text().partition("Serving at ")[2].partition(".\n")[0]:
+        if address := logged(folder, "Serving at "):
             with suppress(OSError), build_opener(ProxyHandler({})).open(f"{address}/readyz", timeout=10):
                 return address
         time.sleep(0.2)
@@ -62,6 +67,7 @@ if __name__ == "__main__":
         print("Starting Neo4j, which is downloaded the first time, and loading the example community.", flush=True)
         with tg.connect() as graph:
             show(graph)
-        token = "$TRUSTGRAPH_TOKEN" if os.environ.get("TRUSTGRAPH_TOKEN") else home / "token"
-        print(f"\nThe moderator's console is at {start_console(home)}/\n  Sign in with the token in {token}.")
+        address = start_console(home)
+        token = logged(home, "The token is in ") or "$TRUSTGRAPH_TOKEN"
+        print(f"\nThe moderator's console is at {address}/\n  Sign in with the token in {token}.")
         print("  `make stop` ends it, and the database.")

@@ -84,7 +84,7 @@ def test_the_notebook_runs_and_draws_its_picture(tmp_path, monkeypatch):
     assert all(word in shown for word in ("avoid", "Bokeh", "whom you trust"))
 
 
-def test_the_demo_catches_a_cheat_helps_a_newcomer_and_leaves_a_console_until_it_is_stopped(cli, tmp_path):
+def test_the_demo_catches_a_cheat_helps_a_newcomer_and_leaves_a_console_until_it_is_stopped(cli):
     def demo(*options):
         command = [sys.executable, EXAMPLES / "demo.py", *options]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
@@ -94,7 +94,7 @@ def test_the_demo_catches_a_cheat_helps_a_newcomer_and_leaves_a_console_until_it
         assert re.search(r"Can lee trust mal\?\n  avoid: .*newcomer.*\n  \w", printed, re.DOTALL)
         [address] = re.findall(r"http://127\.0\.0\.1:\d+/", printed)
         with httpx.Client(base_url=address, trust_env=False, follow_redirects=True) as browser:
-            token = (tmp_path / ".trustgraph/token").read_text().strip()
+            token = Path(re.findall(r"the token in (.*)\.", printed)[0]).read_text().strip()
             browser.post("/console/sign-in", data={"token": token})
             assert "avoid" in browser.get("/console/account", params={"user": "mal"}).text
     finally:
