@@ -1,8 +1,9 @@
 # `make demo` and `make test` need only Python 3.11 or later: they make their own environment and server.
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST = PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(if $(filter --thorough,$(PYTEST_ARGS)),--timeout=3600) $(PYTEST_ARGS)
 
-.PHONY: demo stop docs test test-lowest lint
+.PHONY: demo stop docs test test-restarts test-lowest lint
 
 # The samples go to the clone's own database, never to one above it or in the environment.
 demo: .venv/product
@@ -17,7 +18,10 @@ docs: .venv/dev
 	@echo "Open build/docs/index.html."
 
 test: .venv/dev
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(if $(filter --thorough,$(PYTEST_ARGS)),--timeout=3600) $(PYTEST_ARGS)
+	$(PYTEST) -m "not restarts"
+
+test-restarts: .venv/dev
+	$(PYTEST) -m restarts
 
 test-lowest: .venv/dev
 	scripts/test_lowest.sh

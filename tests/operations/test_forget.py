@@ -41,6 +41,7 @@ def traces(home):
     return found
 
 
+@pytest.mark.restarts
 def test_a_later_backup_is_whole_and_holds_no_trace(tmp_path):
     server = EmbeddedServer(tmp_path / "home")
 

@@ -20,6 +20,8 @@ from tests.database import Database, frame
 from tests.running_service import running_service, until
 from trustgraph.server import EmbeddedServer
 
+pytestmark = pytest.mark.restarts
+
 USERS = [f"u{n}" for n in range(60)]
 # Small batches, so that a kill falls between and inside many transactions. Each edit is printed once acknowledged.
 WORKER = """

@@ -34,6 +34,8 @@ from trustgraph.server.java import Runtime
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.process import wait_for_end
 
+pytestmark = pytest.mark.restarts
+
 MAIN_CLASS = "org.neo4j.server."
 PROGRAM = "import logging; logging.basicConfig(level='INFO'); from trustgraph.cli.commands.server import app; app()"
 

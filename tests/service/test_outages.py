@@ -12,6 +12,8 @@ from tests.conftest import EXAMPLES
 from tests.running_service import running_service, until
 from trustgraph.server import EmbeddedServer
 
+pytestmark = pytest.mark.restarts
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
