@@ -10,7 +10,6 @@ from trustgraph.cases.docket import Case
 from trustgraph.cases.findings import Finding, Kind
 from trustgraph.core.dates import to_datetimes
 from trustgraph.operations.moderation import tokens
-from trustgraph.operations.moderation.actions import Action
 from trustgraph.operations.moderation.previews import Preview
 from trustgraph.operations.moderation.records import log_filters
 from trustgraph.reports.plain import plain
@@ -89,7 +88,7 @@ async def undo(asked: shapes.Undoing, moderator: AsModerator, page: Page) -> Any
 @router.get("/v1/forget", response_model=shapes.Preview)
 async def preview_forgetting(user: Text, moderator: AsModerator, page: Page) -> Any:
     """What forgetting a user would change. That can't be undone."""
-    return _preview(await moderator.preview(Action("forget", [user], signature(moderator.token))), [], page)
+    return _preview(await moderator.preview_of_forgetting(user), [], page)
 
 
 @router.get("/v1/audit", response_model=shapes.Entries)

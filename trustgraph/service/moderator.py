@@ -11,7 +11,7 @@ from trustgraph.cases.findings import Finding
 from trustgraph.core.errors import ConflictError, InputError, UnknownIdError
 from trustgraph.core.ids import as_ids
 from trustgraph.operations.moderation import accounts, previews
-from trustgraph.operations.moderation.actions import Action, in_words
+from trustgraph.operations.moderation.actions import Action, in_words, kind_of
 from trustgraph.operations.moderation.tokens import Token
 from trustgraph.operations.reverting import Cutoff
 from trustgraph.service.access import signature
@@ -59,7 +59,7 @@ class Moderator:
     async def plan(self, asked: Decision) -> Plan:
         name, users, items = asked.action, as_ids(asked.users), as_ids(asked.items)
         closes: list[Finding] = []
-        if users if name in ("withdraw", "reinstate") else items:
+        if users if kind_of(name) == "item" else items:
             raise InputError("Withdrawing and reinstating take items, and every other action takes users.")
         action = Action(name, items or users, signature(self.token, asked.by, asked.reason), seen=asked.seen)
         if name == "revert":
@@ -67,7 +67,8 @@ class Moderator:
         if asked.case:
             action, closes = await self._on_case(action, asked.case)
         elif name == "dismiss":
-            cases = [case for queue in [(await self.queue())[0]] for user in users for case in queue.cases_of(user)]
+            queue, _ = await self.queue()
+            cases = [case for user in users for case in queue.cases_of(user)]
             closes = list(dict.fromkeys(finding for case in cases for finding in case.findings_on(users)))
         if not action.ids or (name == "dismiss" and not closes):
             raise InputError("There is no open case to dismiss." if action.ids else "Choose whom this is for.")
@@ -90,6 +91,9 @@ class Moderator:
     async def preview(self, action: Action) -> previews.Preview:
         store = self.desk.live.store
         return await self.desk.about(list(action.ids), lambda snapshot: previews.preview(store, snapshot, action), True)
+
+    async def preview_of_forgetting(self, user: str) -> previews.Preview:
+        return await self.preview(Action("forget", [user], signature(self.token)))
 
     async def act(self, action: Action) -> Entry:
         check_reason(action.signature.reason)

@@ -52,12 +52,17 @@ class Action:
 
     @property
     def kind(self) -> str:
-        return "item" if self.name in ("withdraw", "reinstate") else "user"
+        return kind_of(self.name)
 
     def earlier(self, tx: Transaction, limit: int) -> tuple[int, list[Entry]]:
         """How many entries there are about the same accounts or items, and the latest."""
         users, items = ([*self.ids, *self.others], []) if self.kind == "user" else (list(self.others), self.ids)
         return audit.search(tx, limit=limit, users=users, items=items, in_case=self.case)
+
+
+def kind_of(name: str) -> str:
+    """What an action's ids name."""
+    return "item" if name in ("withdraw", "reinstate") else "user"
 
 
 def act(store: Store, action: Action) -> tuple[Entry, int]:

@@ -10,7 +10,7 @@ from trustgraph.compute.sparse import keep_cells, row_of_cells
 from trustgraph.core.dates import now, to_seconds
 from trustgraph.operations import reverting
 from trustgraph.operations.community.snapshot import Snapshot
-from trustgraph.operations.moderation.actions import OPPOSITES, ROLES, Action, nodes_of, undoable
+from trustgraph.operations.moderation.actions import OPPOSITES, ROLES, Action, kind_of, nodes_of, undoable
 from trustgraph.reports.community import RevertReport
 from trustgraph.store.audit import Entry
 from trustgraph.store.editing.pairs import Pairs
@@ -73,14 +73,14 @@ def _news(tx: Transaction, name: str, nodes: list[int], reverts: list[RevertRepo
     if role:
         holders = set(read_roles(tx, nodes).holders[role].tolist())
         nodes = [node for node in nodes if (node in holders) != holds]
-    return list(map(str, tx.one("nodes/ids", "item" if role == "withdrawn" else "user", nodes=nodes)["ids"]))
+    return list(map(str, tx.one("nodes/ids", kind_of(name), nodes=nodes)["ids"]))
 
 
 def _effects(snapshot: Snapshot, name: str, news: list[str], reverts: list[RevertReport]) -> Preview:
     tables = [report.statements.assign(source=report.user) for report in reverts if len(report.statements)]
     statements = pd.concat(tables) if tables else pd.DataFrame(columns=["source", "target", "before", "after", "time"])
     index, graph, before = snapshot.users, snapshot._graph, snapshot._judge
-    users = index.match([] if name in ("withdraw", "reinstate", "dismiss") else news)
+    users = index.match([] if kind_of(name) == "item" or name == "dismiss" else news)
     users = users[users >= 0]
     after = _after(snapshot, name, users, statements)._judge if len(users) else before
     others = ~np.isin(np.arange(len(index)), users) | (name in ("unban", "revert"))
@@ -114,6 +114,6 @@ def _after(snapshot: Snapshot, name: str, users: np.ndarray, statements: pd.Data
     known = statements[snapshot.users.match(statements["target"].tolist()) >= 0]
     if not len(known):
         return after
-    ends = (known[end].to_numpy(object) for end in ("source", "target"))
+    sources, targets = (known[end].to_numpy(object) for end in ("source", "target"))
     weights = known["after"].replace(0, np.nan).to_numpy()
-    return after._with_statements(Pairs("statements", next(ends), next(ends), weights, to_seconds(known["time"])))
+    return after._with_statements(Pairs("statements", sources, targets, weights, to_seconds(known["time"])))

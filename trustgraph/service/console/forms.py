@@ -13,7 +13,6 @@ from starlette.datastructures import QueryParams
 
 from trustgraph.core.errors import ConflictError, InputError
 from trustgraph.core.ids import as_id
-from trustgraph.operations.moderation.actions import Action
 from trustgraph.operations.moderation.tokens import ROLES, list_tokens
 from trustgraph.service import cases
 from trustgraph.service.access import require_own_token, signature
@@ -93,7 +92,7 @@ async def undo(moderator: AsModerator, id: Key, form: Form) -> Response:
 
 @router.get("/forget")
 async def preview_forget(request: Request, moderator: AsModerator, user: Text, offset: Offset = 0) -> Response:
-    found = await moderator.preview(Action("forget", [user], signature(moderator.token)))
+    found = await moderator.preview_of_forgetting(user)
     return rendered(request, "forget", user=user, preview=found, offset=offset, reason=None)
 
 
