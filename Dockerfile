@@ -2,7 +2,6 @@
 FROM python:3.12-slim
 
 COPY pyproject.toml README.md LICENSE /source/
-COPY cypher /source/cypher
 COPY trustgraph /source/trustgraph
 RUN pip install --no-cache-dir '/source[serve]' && rm -r /source && useradd --create-home --uid 1000 trustgraph
 

@@ -11,7 +11,9 @@ from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.cypher_engine import method_query
 from trustgraph.store.queries import query_text
 
-NAMES = [f"{file.parent.name}/{file.stem}" for file in Path(__file__).parents[2].glob("cypher/engine/*/*.cypher")]
+NAMES = [
+    f"{file.parent.name}/{file.stem}" for file in Path(__file__).parents[2].glob("trustgraph/cypher/engine/*/*.cypher")
+]
 BY_ROW = [
     name for name in sorted(NAMES) if re.search(r"^UNWIND.*\$|^WITH COLLECT", template_text(f"engine/{name}"), re.M)
 ]
