@@ -46,6 +46,16 @@ class Service:
     def assess(self, source, *targets, token=TOKEN):
         return self.ok("POST", "/v1/assess", token, source=source, targets=targets)["results"]
 
+    def sign_in(self, token=TOKEN):
+        """The value of a new session's cookie."""
+        answer = httpx.post(f"{self.url}/console/sign-in", data={"token": token}, trust_env=False, timeout=60)
+        return answer.cookies["trustgraph_session"]
+
+    def visit(self, cookie, page="log", **form):
+        """Gets a page of the console, or with a form posts to it."""
+        headers = {"Cookie": f"trustgraph_session={cookie}"}
+        return self.http.request("POST" if form else "GET", f"/console/{page}", headers=headers, data=form or None)
+
     def metric(self, name):
         lines = self.ask("GET", "/metrics").text.splitlines()
         return next(float(line.split()[1]) for line in lines if line.startswith(f"trustgraph_{name} "))

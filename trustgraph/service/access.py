@@ -5,19 +5,19 @@ import logging
 import os
 import re
 import secrets
+import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 from filelock import FileLock
-from itsdangerous import BadData, URLSafeTimedSerializer
 
 from trustgraph.core.drafts import replacing
-from trustgraph.core.errors import InputError, ServerError
+from trustgraph.core.errors import InputError
 from trustgraph.core.remarks import Signature, signed
 from trustgraph.operations.live.graph import LiveGraph
 from trustgraph.operations.model_file import own_file
+from trustgraph.operations.moderation.sessions import Session, claimed_session
 from trustgraph.operations.moderation.tokens import (
     FULL,
     READ_ONLY,
@@ -27,17 +27,18 @@ from trustgraph.operations.moderation.tokens import (
     digest,
     read_tokens,
 )
+from trustgraph.service.desk import Desk
 from trustgraph.store.state import Store
 
 log = logging.getLogger(__name__)
 
 SERVICE = "service"
-SESSION_SECONDS = 12 * 3600
-_LOOK_SECONDS = 0.25
+_READ_EVERY_SECONDS, _LOOK_SECONDS = REMEMBERED_SECONDS / 4, 0.02
+_UNCHECKED = "Neo4j doesn't answer, so it isn't known whether this moderator's token has been revoked; try again."
 
 
 class Access:
-    """Named tokens are read again while they are in use. While Neo4j doesn't answer, the last list holds."""
+    """The named tokens are read again and again, also while none is used, as Neo4j may not answer when one is."""
 
     def __init__(self, store: Store, live: LiveGraph) -> None:
         full, read_only = _own(store, "TRUSTGRAPH_TOKEN", "token"), _own(store, "TRUSTGRAPH_READ_TOKEN", "read-token")
@@ -45,10 +46,12 @@ class Access:
             raise InputError("TRUSTGRAPH_TOKEN and TRUSTGRAPH_READ_TOKEN must differ.")
         own = Token(FULL, "moderate", digest(full.encode())), Token(READ_ONLY, "read", digest(read_only.encode()))
         self._own, self._store, self._live = {token.digest: token for token in own}, store, live
-        self._sessions = URLSafeTimedSerializer(full, salt="console")
-        self._pool, self._reading = ThreadPoolExecutor(1), Future[None]()
-        self._reading.set_result(None)
+        self._stop, self._reading, self._failed = threading.Event(), threading.Lock(), False
         self.read_again()
+        threading.Thread(target=self._keep_reading, name="trustgraph-tokens", daemon=True).start()
+
+    def close(self) -> None:
+        self._stop.set()
 
     async def of_header(self, authorization: bytes) -> Token | None:
         scheme, _, secret = authorization.partition(b" ")
@@ -57,41 +60,37 @@ class Access:
     async def of_secret(self, secret: bytes) -> Token | None:
         return await self._of_digest(digest(secret.strip()))
 
-    def new_session(self, token: Token) -> str:
-        """A cookie that holds no token, so that it is of no use to the API."""
-        return self._sessions.dumps([token.digest, secrets.token_urlsafe(16)])
-
-    async def of_session(self, cookie: str) -> tuple[Token | None, str]:
-        """With the value that this session's forms must carry."""
-        try:
-            known, form_key = self._sessions.loads(cookie, SESSION_SECONDS)
-        except BadData:
-            return None, ""
-        return await self._of_digest(known), form_key
+    async def of_cookie(self, cookie: str, desk: Desk) -> Session | None:
+        session = claimed_session(cookie, [*self._own.values(), *self._named.values()])
+        if session and await self._of_digest(session.token.digest):
+            return session if await desk.in_neo4j(session.is_in_force, self._store) else None
+        return None
 
     def read_again(self) -> None:
-        started = time.monotonic()
-        tokens = self._store.read(read_tokens)
-        self._named = started, {token.digest: token for token in tokens if token.revoked_at is None}
+        with self._reading:  # Or an earlier list could replace a later one.
+            started = time.monotonic()
+            self._named = {token.digest: token for token in self._store.read(read_tokens) if token.revoked_at is None}
+            self._read_at = started
 
     async def _of_digest(self, known: str) -> Token | None:
+        """By a list that can't be renewed, a token may only ask what members may know."""
         if known in self._own:
             return self._own[known]
-        asked = time.monotonic()
-        # The next list is read in good time, so that only the first request after a pause waits for one.
-        while self._live.reachable and (age := asked - self._named[0]) > REMEMBERED_SECONDS / 2:
-            if self._reading.done():
-                self._reading = self._pool.submit(self._try_to_read)
-            if age < REMEMBERED_SECONDS:
-                break
-            await asyncio.wait([asyncio.wrap_future(self._reading)], timeout=_LOOK_SECONDS)
-        return self._named[1].get(known)
+        oldest = time.monotonic() - REMEMBERED_SECONDS
+        while self._read_at < oldest and self._live.reachable and not self._failed:
+            await asyncio.sleep(_LOOK_SECONDS)
+        is_current, token = self._read_at >= oldest, self._named.get(known)
+        if token and token.may("moderate") and not is_current:
+            raise HTTPException(503, _UNCHECKED)
+        return token
 
-    def _try_to_read(self) -> None:
-        try:
-            self.read_again()
-        except ServerError:
-            self._named = time.monotonic(), self._named[1]
+    def _keep_reading(self) -> None:
+        while not self._stop.wait(_READ_EVERY_SECONDS):
+            try:
+                self.read_again()
+                self._failed = False
+            except Exception:  # The follower meets the same, and logs it.
+                self._failed = True
 
 
 def _own(store: Store, variable: str, name: str) -> str:

@@ -76,7 +76,7 @@ def make_app(desk: Desk, access: Access) -> FastAPI:
         app.include_router(router, responses=failures(401, 422))
     for router in (probes, sessions.router, pages.router, forms.router):
         app.include_router(router)
-    app.add_middleware(Gate, access=access, metrics=app.state.metrics)
+    app.add_middleware(Gate, desk=desk, access=access, metrics=app.state.metrics)
     handle_errors(app)
 
     # FastAPI keeps this description, and can't know what the gate does.
@@ -93,7 +93,7 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
         live = LiveGraph(gateway, model_file, watching)
         access = Access(Store.open(gateway), live)
         # Requests run side by side, so BLAS's own threads would only spin.
-        with closing(live), closing(Desk(live)) as desk, one_blas_thread():
+        with closing(live), closing(access), closing(Desk(live)) as desk, one_blas_thread():
             # No access log, as queries hold ids, and no warnings, with which a stranger could fill the log.
             options = uvicorn.Config(
                 make_app(desk, access),

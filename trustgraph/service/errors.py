@@ -8,7 +8,16 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from trustgraph.core.errors import InputError, LeaseError, ModelError, ServerError, TrustGraphError, UnknownIdError
+from trustgraph.core.errors import (
+    InputError,
+    LeaseError,
+    ModelError,
+    QueryError,
+    ServerError,
+    TrustGraphError,
+    UnknownIdError,
+)
+from trustgraph.core.logs import without_ids
 from trustgraph.service.console.rendering import ROOT, failed
 
 CODES = {
@@ -41,22 +50,25 @@ def _answer(request: Request, status: int, message: str, headers: Mapping[str, s
     )
 
 
+def answer_to(request: Request, error: TrustGraphError | HTTPException) -> Response:
+    if isinstance(error, HTTPException):
+        return _answer(request, error.status_code, error.detail, error.headers)
+    # Neo4j's own words may quote data that this caller mustn't see.
+    message = without_ids(error) if isinstance(error, QueryError) else str(error)
+    return _answer(request, next((status for kind, status in _STATUSES if isinstance(error, kind)), 409), message)
+
+
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(TrustGraphError)
-    async def ours(request: Request, error: TrustGraphError) -> Response:
-        return _answer(
-            request, next((status for kind, status in _STATUSES if isinstance(error, kind)), 409), str(error)
-        )
+    @app.exception_handler(HTTPException)
+    async def refused(request: Request, error: TrustGraphError | HTTPException) -> Response:
+        return answer_to(request, error)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
         place, problem = ".".join(str(part)[:80] for part in first["loc"][:3]), first["msg"]
         return _answer(request, 422, f"{place}: {problem.removeprefix('Value error, ').rstrip('.')}.")
-
-    @app.exception_handler(HTTPException)
-    async def refused(request: Request, error: HTTPException) -> Response:
-        return _answer(request, error.status_code, error.detail, error.headers)
 
     @app.exception_handler(Exception)
     async def unforeseen(request: Request, error: Exception) -> Response:

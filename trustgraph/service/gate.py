@@ -3,13 +3,15 @@
 import time
 
 from starlette.exceptions import HTTPException
-from starlette.requests import HTTPConnection
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from trustgraph.core.errors import ServerError
 from trustgraph.service.access import Access
 from trustgraph.service.console import sessions
 from trustgraph.service.console.rendering import ROOT
-from trustgraph.service.errors import failure
+from trustgraph.service.desk import Desk
+from trustgraph.service.errors import answer_to, failure
 from trustgraph.service.metrics import Metrics
 
 MAX_BODY_BYTES = 2**20
@@ -20,23 +22,14 @@ _HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosni
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, access: Access, metrics: Metrics) -> None:
-        self._app, self._access, self._metrics = app, access, metrics
+    def __init__(self, app: ASGIApp, desk: Desk, access: Access, metrics: Metrics) -> None:
+        self._app, self._desk, self._access, self._metrics = app, desk, access, metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
         headers, started, status, received = dict(scope["headers"]), time.perf_counter(), 500, 0
-        # A cookie opens only the console, and a header only the API, so no other site can borrow a browser's rights.
-        in_console, is_open = scope["path"].startswith(ROOT), scope["path"] in OPEN_PATHS
-        if is_open:
-            scope["token"] = None
-        elif in_console:
-            cookie = HTTPConnection(scope).cookies.get(sessions.COOKIE, "")
-            scope["token"], scope["form_key"] = await self._access.of_session(cookie)
-        else:
-            scope["token"] = await self._access.of_header(headers.get(b"authorization", b""))
 
         async def limited() -> Message:
             """A body that comes in chunks states no length."""
@@ -53,16 +46,29 @@ class Gate:
                 status, message["headers"] = message["status"], [*message["headers"], *_HEADERS]
             await send(message)
 
-        answer = self._app
-        if in_console and not (is_open or scope["token"]):
-            answer = sessions.to_sign_in(scope["path"], scope["query_string"], scope["method"] == "GET")
-        elif not (is_open or scope["token"]):
-            answer = failure(401, "Give the header `Authorization: Bearer TOKEN`, with one of this service's tokens.")
-        elif int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
-            answer = failure(413, _TOO_LARGE)
         try:
-            await answer(scope, limited, noted)
+            await (await self._refusal(scope, headers) or self._app)(scope, limited, noted)
         finally:
             # Only our own routes are labels, so that a caller can't make up any number of them.
             route = scope["path"] if "route" in scope and status != 405 else "other"
             self._metrics.note(route, status, time.perf_counter() - started)
+
+    async def _refusal(self, scope: Scope, headers: dict[bytes, bytes]) -> ASGIApp | None:
+        scope["token"], path = None, scope["path"]
+        if path not in OPEN_PATHS:
+            try:
+                await self._identify(scope, headers)
+            except (HTTPException, ServerError) as error:
+                return answer_to(Request(scope), error)
+            if not scope["token"] and path.startswith(ROOT):
+                return sessions.to_sign_in(path, scope["query_string"], scope["method"] == "GET")
+            if not scope["token"]:
+                return failure(401, "Give the header `Authorization: Bearer TOKEN`, with one of this service's tokens.")
+        return failure(413, _TOO_LARGE) if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES else None
+
+    async def _identify(self, scope: Scope, headers: dict[bytes, bytes]) -> None:
+        """A cookie opens only the console, and a header only the API, so no site can borrow a browser's rights."""
+        if not scope["path"].startswith(ROOT):
+            scope["token"] = await self._access.of_header(headers.get(b"authorization", b""))
+        elif session := await self._access.of_cookie(Request(scope).cookies.get(sessions.COOKIE, ""), self._desk):
+            scope.update(token=session.token, session=session, form_key=session.form_key)

@@ -18,7 +18,7 @@ def serve(
     model_file: ModelFile = None,
 ) -> None:
     """Answer and take edits over HTTP, with a console at /, until interrupted."""
-    if not all(map(find_spec, ("fastapi", "uvicorn", "prometheus_client", "itsdangerous"))):
+    if not all(map(find_spec, ("fastapi", "uvicorn", "prometheus_client"))):
         raise InputError("The service needs the `serve` extra: in the clone, run `pip install '.[serve]'`.")
     from trustgraph.service import app
 
