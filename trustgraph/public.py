@@ -45,13 +45,14 @@ from trustgraph.reports.balance import BalanceReport
 from trustgraph.reports.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality, WordQuality
 from trustgraph.reports.community import BanReport, RevertReport, UserReport, VetReport, WhatIf, WithdrawalReport
 from trustgraph.reports.explanations import Explanation
+from trustgraph.reports.forgetting import ForgetReport, Mention
 from trustgraph.reports.inference import Alert, InferenceReport, VerifyReport
-from trustgraph.reports.loading import ExportReport, ForgetReport, LoadReport, PairChanges
+from trustgraph.reports.loading import ExportReport, LoadReport, PairChanges
 from trustgraph.reports.status import Status
 from trustgraph.schema.mapping import Mapping
 from trustgraph.schema.matrices import Matrices
 from trustgraph.schema.settings import InferenceSettings
-from trustgraph.server import EmbeddedServer, ServerAddress, ServerStatus, class_path
+from trustgraph.server import EmbeddedServer, RestoreReport, ServerAddress, ServerStatus, class_path
 from trustgraph.tables.merging import merge
 from trustgraph.tables.rows import RowCounts, Rows
 
@@ -87,6 +88,7 @@ __all__ = [
     "LoadReport",
     "Mapping",
     "Matrices",
+    "Mention",
     "Model",
     "ModelError",
     "PairChanges",
@@ -96,6 +98,7 @@ __all__ = [
     "RankerQuality",
     "Recommender",
     "RecommenderReport",
+    "RestoreReport",
     "RevertReport",
     "RowCounts",
     "Rows",

@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import neo4j
 import numpy as np
@@ -9,8 +10,8 @@ import pytest
 
 import trustgraph as tg
 from tests.database import Database, frame
-from trustgraph.operations import forget
 from trustgraph.server import EmbeddedServer
+from trustgraph.store.editing import erasing
 from trustgraph.store.gateway import Transaction
 
 # Packed at 5 and at 8 bits a character, in one record of long text, and in several.
@@ -121,7 +122,7 @@ def test_an_edit_just_before_the_node_goes_is_not_blamed_on_others(graph, databa
     ["-[:OWNS]->(:Car)", "-[:TRUST]->(:Bank)", "<-[:RATED]-(:Item {id: 'x'})", "-[:RECOMMENDED]->(:Item {id: 'x'})"],
 )
 def test_another_applications_edge_keeps_the_node(graph, database, monkeypatch, theirs):
-    monkeypatch.setattr(forget, "BATCH_EDGES", 2)
+    monkeypatch.setattr(erasing, "EDGES_AT_ONCE", 2)
     graph.load(frame([(friend, "ann", 1) for friend in "bcde"]))
     database.run(f"MATCH (ann:User {{id: 'ann'}}) CREATE (ann){theirs}")
     report = graph.forget("ann")
@@ -138,3 +139,47 @@ def test_the_report_names_what_remains(graph, database):
         database.run("DROP INDEX their_search")
     assert all(place in left for place in ("their_search", "transaction log", "earlier backups, exports"))
     assert "trustgraph_user_id" not in left
+
+
+def test_nobody_elses_record_changes_unless_it_is_chosen(cli, graph, database):
+    reason = "Stole 760 dollars, spam"
+    graph.load(frame([("x", "760", 1), ("y", "Spam", 1), ("y", "76", 1)]))
+    graph.ban("x", reason=reason, by="Spam")
+    graph.ban("y", reason="A sock of 760.")
+    graph.unban("y", reason="Not 760 after all, but 7600.")
+    graph.ban("760", reason="760 is a fake")
+    before = database.everything()
+    mentions = graph.forget("760", dry_run=True).mentions
+    assert [(one.action, one.on) for one in mentions] == [("unban", ["y"]), ("ban", ["y"]), ("ban", ["x"])]
+    assert f"{mentions[2].id}  ban x, by Spam: {reason}" in cli("forget", "760", "--dry-run").out
+    assert graph.forget("76", dry_run=True).mentions == []
+    with pytest.raises(tg.InputError, match="no entry"):
+        graph.forget("76", redact=mentions[0].id)
+    assert database.everything() == before
+
+    assert [one.by for one in graph.forget("Spam").mentions] == ["Spam"]
+    assert graph.forget("760", redact=[mentions[1].id]).mentions == [mentions[0], mentions[2]]
+    assert cli("forget", "760", "--redact", mentions[0].id).code == 0
+    for reasons in (graph.audit(user="y")["reason"][::-1], graph.history("y")["reason"].dropna()):
+        assert reasons.tolist() == ["A sock of [forgotten].", "Not [forgotten] after all, but 7600."]
+    for record in (graph.audit(user="x"), graph.history("x")):
+        assert record[["by", "reason"]].to_numpy().tolist() == [["Spam", reason]]
+    assert "is a fake" not in repr(database.everything())
+
+
+@pytest.mark.parametrize("attached", [True, False])
+def test_the_ban_holds_on_a_node_that_is_kept_and_the_preview_is_true(graph, database, attached):
+    database.write([("mal", "bo", -1), ("ann", "bo", 1), ("ann", "mal", 1)])
+    database.run("MATCH (mal:User {id: 'mal'}) SET mal.email = 'theirs'")
+    if attached:
+        graph.attach(user_label="User", user_id="id", trust="TRUST", distrust="DISTRUST")
+    graph.ban("mal", reason="a secret")
+    preview, report = graph.forget("mal", dry_run=True), graph.forget("mal")
+    assert preview == replace(report, dry_run=True)
+    assert (report.banned, report.node_deleted, report.statements_kept) == (True, False, attached)
+    assert graph.snapshot().banned == ("mal",) and len(database.statements()) == (3 if attached else 1)
+    assert "a secret" not in repr(database.everything())
+    graph.unban("mal")
+    if not attached:
+        graph.trust("mal", "bo")
+    assert graph.snapshot().banned == ()

@@ -119,7 +119,10 @@ def test_a_mornings_work(service, troubled, page):
     page.get_by_role("searchbox").fill("LINES")
     page.keyboard.press("Enter")
     click(page, "two\\nlines\\u202e")
+    troubled.vet("member 3", reason=f"Knows {world.HIDDEN}.")
+    troubled.vet("member 4", reason=f"Wrote {world.HIDDEN}.")
     click(page, "Forget…")
+    page.get_by_role("checkbox", name="Knows").check()
     confirm(page, "Continue…")
     expect(page.locator("h1")).to_contain_text("Really forget")
     assert world.HIDDEN in troubled.snapshot().users
@@ -127,6 +130,7 @@ def test_a_mornings_work(service, troubled, page):
     click(page, "Forget for good", "button")
     expect(page.locator("h1")).to_have_text("The account is forgotten")
     assert world.HIDDEN not in troubled.snapshot().users
+    assert troubled.audit(action="vet", limit=2)["reason"].tolist() == [f"Wrote {world.HIDDEN}.", "Knows [forgotten]."]
     actions = ["ban", "undo", "dismiss", "revert", "withdraw", "vet", "dismiss", "ban", "unban", "forget"]
     assert troubled.audit(by="night shift")["action"].tolist() == actions[::-1]
     click(page, "Queue")
@@ -192,7 +196,7 @@ def test_every_page_suits_a_phone_a_screen_reader_and_the_dark(service, graph, p
     visit("empty-log", "log")
     graph.load(**world.frames(*world.troubled()))
     graph.calibrate(world.ANCHORS)
-    graph.vet("member 9", reason="Showed an ID.")
+    graph.vet("member 9", reason=f"Showed an ID, and knows {world.GATE}.")
     service.follow()
     cases = graph.cases().set_index("kind")["case"]
     visit("queue", "")

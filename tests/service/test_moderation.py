@@ -152,10 +152,12 @@ def test_tokens_are_stored_hashed_have_their_roles_and_end_at_once(service, trou
 
 def test_forget_leaves_no_id_in_the_log_or_the_queue(service, troubled, database):
     own = token(service, "night shift")
-    service.ok("POST", "/v1/actions", own, action="vet", case=cases(service)["ring"]["id"], reason="ZOË 😀 is real")
+    service.ok("POST", "/v1/actions", own, action="vet", case=cases(service)["ring"]["id"], reason="Zoë 😀 is real")
     troubled.vet("member 3", reason="vouched for by Zoë 😀, not by Zoë 😀s", by="Zoë 😀")
-    assert service.ok("GET", "/v1/forget", user="Zoë 😀")["news"] == ["Zoë 😀"]
-    service.ok("POST", "/v1/forget", own, user="Zoë 😀", reason="Zoë 😀 asked")
+    preview = service.ok("GET", "/v1/forget", user="Zoë 😀")
+    assert preview["news"] == ["Zoë 😀"]
+    redact = [mention["id"] for mention in preview["mentions"]]
+    assert service.ok("POST", "/v1/forget", own, user="Zoë 😀", reason="Zoë 😀 asked", redact=redact)["mentions"] == []
     log = service.ok("GET", "/v1/audit")["results"]
     assert [(entry["by"], entry["reason"], entry["forgotten"], len(entry["users"])) for entry in log[:3]] == [
         ("night shift", "[forgotten] asked", 1, 0),
@@ -167,3 +169,66 @@ def test_forget_leaves_no_id_in_the_log_or_the_queue(service, troubled, database
     service.follow()
     assert world.STOLEN not in json.dumps(cases(service))
     assert service.ask("POST", "/v1/undo", id=log[0]["id"], reason="oops").status_code == 422
+
+
+def test_the_preview_of_forgetting_on_an_attached_graph_is_what_happens(service, troubled):
+    troubled.attach(user_label="User", user_id="id", trust="TRUST", distrust="DISTRUST")
+    troubled.calibrate(world.ANCHORS)
+    for user in (world.STOLEN, world.ANCHORS[0]):
+        service.follow()
+        before, preview = verdicts(troubled), service.ok("GET", "/v1/forget", user=user)
+        service.ok("POST", "/v1/forget", user=user)
+        moved = {other: word for other, word in verdicts(troubled).items() if word != before[other] and other != user}
+        assert preview["statements_kept"] and {row["user"]: row["after"] for row in preview["verdicts"]} == moved
+
+
+def rename(database, old, new, label="User"):
+    database.run(f"MATCH (node:{label} {{id: $old}}) SET node.id = $new", old=old, new=new)
+
+
+def test_the_log_follows_a_renamed_account_and_a_new_one_inherits_nothing(service, troubled, database):
+    def logged(user):
+        return troubled.audit(user=user)[["action", "users"]].to_numpy().tolist()
+
+    troubled.trust("mal", "007")
+    ban = service.ok("POST", "/v1/actions", action="ban", users=["mal"], reason="fake")["entry"]
+    rename(database, "mal", "rex")
+    troubled.trust("mal", "007")
+    assert logged("mal") == [] and troubled.audit("mal").empty and len(troubled.audit("REX")) == 1
+    troubled.ban("mal")
+    service.ok("POST", "/v1/undo", id=ban["id"], reason="a slip")
+    assert troubled.snapshot().banned == ("mal",)
+    assert (logged("mal"), logged("rex")) == ([["ban", ["mal"]]], [["undo", ["rex"]], ["ban", ["rex"]]])
+
+    troubled.forget("rex")
+    assert logged("mal") == [["ban", ["mal"]]] and "rex" not in repr(database.everything())
+    database.run("MATCH (mal:User {id: 'mal'}) DETACH DELETE mal")
+    refused = service.ask("POST", "/v1/undo", id=troubled.audit(action="ban")["id"][0], reason="a slip")
+    assert refused.status_code == 409 and "nothing to undo" in refused.text
+
+
+def test_decided_cases_follow_renamed_accounts_and_items(service, troubled, database):
+    for case in cases(service).values():
+        service.ok("POST", "/v1/actions", action="dismiss", case=case["id"], reason="looked into")
+    database.run("MATCH (node:User|Item) SET node.id = 'now ' + node.id")
+    service.follow()
+    assert cases(service) == {} and troubled.cases().empty
+
+    # The same story, under the old ids, is about other people.
+    troubled.load(**world.frames(*world.troubled()))
+    troubled.calibrate([*world.ANCHORS, *(f"now {anchor}" for anchor in world.ANCHORS)])
+    service.follow()
+    found = cases(service)
+    assert {"avoid", "ring", "changed"} <= found.keys() and not any(case["came_back"] for case in found.values())
+    assert not any(member["user"].startswith("now ") for case in found.values() for member in case["members"])
+    dismissing = service.ok("POST", "/v1/actions", action="dismiss", case=found["avoid"]["id"], dry_run=True)
+    assert dismissing["preview"]["earlier"] == []
+
+
+def test_a_ban_takes_a_time_and_yields_to_a_later_decision(service, troubled):
+    ban = {"kind": "ban", "user": "007", "time": "2025-01-01T09:00Z"}
+    assert service.ok("POST", "/v1/edits", edits=[ban])["results"] == [{"result": "added"}]
+    service.ok("DELETE", "/v1/bans", user="007")
+    assert service.ok("POST", "/v1/edits", edits=[ban])["results"] == [{"result": "older"}]
+    assert service.ok("PUT", "/v1/bans", user="007", time=ban["time"]) == {"result": "older"}
+    assert troubled.snapshot().banned == ()

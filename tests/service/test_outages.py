@@ -1,6 +1,8 @@
 """A server of these tests' own, which is restored, and which hangs."""
 
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -78,9 +80,16 @@ def test_after_a_restore_answers_come_from_the_restored_data(server, tmp_path, c
         assert graph.forget("late").model == aside and "late" not in tg.load_model(aside).users
 
 
-def test_a_server_that_hangs_is_noticed(server, tmp_path):
+def test_a_server_that_hangs_is_noticed_and_no_access_that_has_ended_comes_back(server, tmp_path):
     edit = {"source": "ann", "target": "eve", "weight": -1}
     with running_service(server.start(), tmp_path / "log") as service, ThreadPoolExecutor() as pool:
+        cookie, leaver = service.sign_in(), service.ok("POST", "/v1/tokens", name="leaver", role="moderate")["token"]
+        shop, desk = (service.ok("POST", "/v1/tokens", name=role, role=role)["token"] for role in ("read", "moderate"))
+        with running_service(server.start(), tmp_path / "other log", "--no-watch") as other:
+            key = other.visit(cookie).text.split('name="key" value="')[1].partition('"')[0]
+            assert other.visit(cookie, "sign-out", key=key).status_code == 303
+            assert "sign-in" in service.visit(cookie, "act", key=key, action="ban", user='"bo"').headers["location"]
+            other.ok("DELETE", "/v1/tokens", name="leaver")
         service.http.timeout = 14  # Less than an edit may wait for a server that answers.
         with hanging(server):
             under_way = [
@@ -91,6 +100,8 @@ def test_a_server_that_hangs_is_noticed(server, tmp_path):
             assert service.http.get("/readyz").status_code == 503 and service.metric("neo4j_up") == 0
             assert "nothing was stored" in service.ask("PUT", "/v1/statements", **edit).text
             assert service.http.get("/readyz?edits=false").is_success and service.assess("ann", "bo")
+            asked = [service.ask("POST", "/v1/assess", token, targets=["mal"]) for token in (leaver, desk, shop)]
+            assert [answer.status_code for answer in asked] == [401, 503, 200]
         service.http.timeout = 180
         until(lambda: service.http.get("/readyz").is_success)
         service.ok("PUT", "/v1/statements", **edit)
@@ -100,3 +111,39 @@ def test_a_server_that_hangs_is_noticed(server, tmp_path):
             assert service.ask("PUT", "/v1/statements", **edit).status_code == 503
             service.process.terminate()
             assert service.process.wait(15) == 0
+
+
+def test_a_restore_keeps_revocations_and_erasures_and_says_what_it_undoes(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRUSTGRAPH_HOME", str(server.home))
+    with client_of(server) as graph:
+        graph.trust("jo", "goner", time="2025-01-01")
+        graph.ban("kit", reason="a sock of goner")
+        graph.ban("goner", reason="a secret")
+        graph.create_token("thief", "moderate")
+        graph.create_token("stays", "read")
+    with running_service(server.start(), tmp_path / "log", "--no-watch") as service:
+        cookie = service.sign_in()
+        server.backup(tmp_path / "backup")
+        with client_of(server) as graph:
+            graph.revoke_token("thief")
+            graph.forget("goner", redact=graph.forget("goner", dry_run=True).mentions[0].id)
+            graph.trust("jo", "brief", time="2025-01-01")
+            graph.forget("brief")
+            graph.ban("lee", reason="spam", by="the desk")
+        command = [sys.executable, "-m", "trustgraph", "server", "restore", tmp_path / "backup", "--overwrite"]
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        assert "1 revoked token and 1 forgotten user" in done.stdout and "lacks 1 user" in done.stderr
+        [undone] = [line for line in done.stdout.splitlines() if line.startswith("  ")]
+        assert undone.endswith("by the desk: ban lee (spam)")
+        until(lambda: service.http.get("/readyz").is_success)
+        assert service.visit(cookie).status_code == 303
+    with client_of(server) as graph:
+        tokens = graph.tokens().set_index("name")["revoked_at"].isna()
+        assert (tokens["thief"], tokens["stays"], graph.snapshot().banned) == (False, True, ("kit",))
+        assert graph.audit(limit=3)["action"].tolist() == ["forget", "forget", "revoke token"]
+        everything = repr(graph.cypher("MATCH (n) RETURN collect(properties(n)) AS all")["all"][0])
+        assert "goner" not in everything and "a secret" not in everything and "a sock of [forgotten]" in everything
+        for user in ("goner", "brief"):
+            assert graph.trust("jo", user, time="2025-01-01").statements.forgotten == 1
+        graph.trust("jo", "goner")
+        assert graph.snapshot().banned == ("goner", "kit")

@@ -48,6 +48,7 @@ def avoided(scene: Scene) -> Iterator[Finding]:
             suspects=np.array([user]),
             links=np.append(partners[is_avoided[partners]], user),
             evidence=scene.evidence("avoid", objections),
+            in_evidence=scene.ends(objections),
             time=latest(scene.time[objections]),
         )
 
@@ -79,6 +80,7 @@ def in_rings(scene: Scene, rings: list[Ring]) -> Iterator[Finding]:
             # One who lets a ring in may be anybody's friend, so only a sole way in joins other findings.
             links=np.append(members, gatekeepers if len(gatekeepers) == 1 else members[:0]),
             evidence=np.append(evidence_of("ring", own, own), scene.evidence("ring", entering)),
+            in_evidence=scene.ids[np.union1d(members, scene.speaker[entering])],
             time=latest(scene.time[praise]),
         )
 
@@ -113,6 +115,7 @@ def piled_on(scene: Scene) -> Iterator[Finding]:
             suspects=unproven if 2 * len(unproven) > len(crowd) else crowd[:0],
             links=np.append(unproven, user),
             evidence=scene.evidence("pile_on", cells),
+            in_evidence=scene.ends(cells),
             time=burst.end,
             since=burst.start,
         )
@@ -151,6 +154,7 @@ def changed(scene: Scene) -> Iterator[Finding]:
                 suspects=np.array([user]),
                 links=np.append(scene.target[cells], user),
                 evidence=scene.evidence("changed", cells),
+                in_evidence=scene.ends(cells),
                 time=burst.end,
                 since=burst.start,
             )

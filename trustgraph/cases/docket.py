@@ -1,7 +1,7 @@
 """All findings of one graph, and the cases that they make once decisions and bans are taken out."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from trustgraph.cases import accounts, items
 from trustgraph.cases.findings import KINDS, Finding, Kind, Scene, latest
 from trustgraph.compute.sparse import csr_from
+from trustgraph.core.aliases import NO_RENAMES, Aliases
 from trustgraph.core.ids import IdIndex
 from trustgraph.schema.matrices import Matrices
 from trustgraph.verdicts.judge import Judge
@@ -20,23 +21,21 @@ from trustgraph.verdicts.rings import Ring
 NEWS = 0.2
 
 
-def address(finding: Finding) -> str:
+def _address(finding: Finding, aliases: Mapping[str, Aliases]) -> str:
     """A case is found under that of any of its findings."""
-    return hashlib.blake2b(f"{finding.kind} {finding.subject}".encode(), digest_size=8).hexdigest()
+    subject = aliases[finding.subject_kind].of(finding.subject)
+    return hashlib.blake2b(f"{finding.kind} {subject}".encode(), digest_size=8).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
     """Related findings, the most harmful first. `came_back` says that some were decided before."""
 
+    id: str
     findings: tuple[Finding, ...]
     harm: float
     came_back: bool
     users: IdIndex
-
-    @property
-    def id(self) -> str:
-        return address(self.findings[0])
 
     @property
     def kind(self) -> Kind:
@@ -88,8 +87,10 @@ class Case:
 class Docket:
     """Finding them costs the whole graph, and `queue` little. `data` has the judge's users, and any ratings."""
 
-    def __init__(self, judge: Judge, rings: list[Ring], data: Matrices) -> None:
-        scene, self.users = Scene(judge, data.users.ids), data.users
+    def __init__(
+        self, judge: Judge, rings: list[Ring], data: Matrices, aliases: Mapping[str, Aliases] = NO_RENAMES
+    ) -> None:
+        scene, self.users = Scene(judge, data.users, aliases), data.users
         searches = accounts.avoided(scene), accounts.in_rings(scene, rings), accounts.piled_on(scene)
         found = [
             finding for search in (*searches, accounts.changed(scene), items.pushed(scene, data)) for finding in search
@@ -97,7 +98,7 @@ class Docket:
         self.findings = sorted(found, key=lambda finding: -finding.harm)
         self.harms = np.array([finding.harm for finding in self.findings])
         self.kinds = np.array([KINDS.index(finding.kind) for finding in self.findings], np.int64)
-        self.addresses = np.array([address(finding) for finding in self.findings], "U16")
+        self.addresses = np.array([_address(finding, aliases) for finding in self.findings], "U16")
         self.evidence, self.links, self.suspects = (
             _flat(getattr(finding, name) for finding in self.findings) for name in ("evidence", "links", "suspects")
         )
@@ -151,7 +152,8 @@ class Queue:
     def _case(self, group: int) -> Case:
         own = np.flatnonzero(self._open & (self._group == group))
         findings = tuple(self._docket.findings[at] for at in own)
-        return Case(findings, float(self._harms[group]), bool(self._came_back[own].any()), self._docket.users)
+        id, came_back = str(self._docket.addresses[own[0]]), bool(self._came_back[own].any())
+        return Case(id, findings, float(self._harms[group]), came_back, self._docket.users)
 
 
 def _flat(lists: Iterable[np.ndarray]) -> np.ndarray:

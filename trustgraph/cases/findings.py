@@ -1,5 +1,6 @@
 """One reason for a moderator to look, and the evidence that it rests on."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -8,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from trustgraph.cases.sentences import Sentence
+from trustgraph.core.aliases import Aliases
 from trustgraph.core.dates import DAY
+from trustgraph.core.ids import IdIndex
 from trustgraph.verdicts.judge import Judge
 
 Kind = Literal["avoid", "ring", "pile_on", "changed", "pushed"]
@@ -24,8 +27,9 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 class Finding:
     """Users are positions. `roles` says what some of them did, and an action on the whole is against the `suspects`.
 
-    Findings that share one of their `links` make one case. `evidence` has a digest for each thing that it rests on.
-    `time` is that of the latest, and `since` that at which a burst began. `subject` is the id that it is mainly about.
+    Findings that share one of their `links` make one case. `evidence` has a digest for each thing that it rests on,
+    made from the aliases of the users whose ids are `in_evidence`. `time` is that of the latest, and `since` that at
+    which a burst began. `subject` is the id that it is mainly about.
     """
 
     kind: Kind
@@ -36,8 +40,22 @@ class Finding:
     suspects: np.ndarray
     links: np.ndarray
     evidence: np.ndarray
+    in_evidence: np.ndarray
     time: float = np.nan
     since: float = np.nan
+
+    @property
+    def subject_kind(self) -> str:
+        return "item" if self.kind == "pushed" else "user"
+
+
+def ids_in_evidence(findings: Iterable[Finding]) -> dict[str, list[str]]:
+    """By kind, all whose aliases a decision on these findings rests on."""
+    named: dict[str, set[str]] = {"user": set(), "item": set()}
+    for finding in findings:
+        named["user"].update(finding.in_evidence)
+        named[finding.subject_kind].add(finding.subject)
+    return {kind: sorted(ids) for kind, ids in named.items()}
 
 
 def digests(ids: np.ndarray) -> np.ndarray:
@@ -64,8 +82,9 @@ def harm(certainty: float, reach: float) -> float:
 class Scene:
     """What the searches share: a judge, and its statements as columns."""
 
-    def __init__(self, judge: Judge, ids: np.ndarray) -> None:
-        self.judge, self.ids, self.community = judge, ids, judge.community
+    def __init__(self, judge: Judge, users: IdIndex, aliases: Mapping[str, Aliases]) -> None:
+        self.judge, self.ids, self.community = judge, users.ids, judge.community
+        self._users, self.aliases = users, aliases
         self.testimony, graph = judge.community.testimony, judge.community.graph
         self.speaker, self.time, self.present = self.testimony.speaker, self.testimony.time, self.testimony.present
         self.target = np.concatenate([graph.trust.indices, graph.distrust.indices])
@@ -75,10 +94,13 @@ class Scene:
 
     @cached_property
     def digests(self) -> np.ndarray:
-        return digests(self.ids)
+        return digests(self.aliases["user"].of_all(self._users))
 
     def evidence(self, kind: Kind, cells: np.ndarray) -> np.ndarray:
         return evidence_of(kind, self.digests[self.speaker[cells]], self.digests[self.target[cells]])
+
+    def ends(self, cells: np.ndarray) -> np.ndarray:
+        return self.ids[np.union1d(self.speaker[cells], self.target[cells])]
 
     def by_say(self, users: np.ndarray) -> np.ndarray:
         return users[np.lexsort((-self.community.standing[users], -self.community.say[users]))]

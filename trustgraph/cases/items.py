@@ -65,6 +65,9 @@ def _pushes(
             {"pushed the item": crowd},
             suspects=crowd,
             links=crowd,
-            evidence=evidence_of("pushed", scene.digests[crowd], digests(np.array([name]))),
+            evidence=evidence_of(
+                "pushed", scene.digests[crowd], digests(np.array([scene.aliases["item"].of(name)], object))
+            ),
+            in_evidence=scene.ids[crowd],
             time=end,
         )

@@ -1,6 +1,6 @@
 """Loading, editing and attaching."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -21,7 +21,8 @@ from trustgraph.operations import (
 from trustgraph.operations.connection import refuse_bulk_write, set_trigger
 from trustgraph.operations.refresh.pipeline import WAIT_SECONDS
 from trustgraph.reports.attachment import AttachReport, DetachReport
-from trustgraph.reports.loading import ForgetReport, LoadReport
+from trustgraph.reports.forgetting import ForgetReport
+from trustgraph.reports.loading import LoadReport
 from trustgraph.tables.rows import Rows
 
 Table: TypeAlias = str | Path | pd.DataFrame | None
@@ -243,7 +244,14 @@ class Editing(Client):
         return history.history(self._store(), user)
 
     def forget(
-        self, user: Id, *, reason: str | None = None, by: str | None = None, wait: float = WAIT_SECONDS
+        self,
+        user: Id,
+        *,
+        reason: str | None = None,
+        by: str | None = None,
+        wait: float = WAIT_SECONDS,
+        dry_run: bool = False,
+        redact: str | Sequence[str] = (),
     ) -> ForgetReport:
         """Erase all that trustgraph holds on a user. This can't be undone. Another application's data on the node
         stays.
@@ -253,15 +261,21 @@ class Editing(Client):
             reason: Why, for the record.
             by: Who does this, for the record. By default it is your login.
             wait: How many seconds to wait for another writer of inferred trust.
+            dry_run: Only report what would happen, and write nothing.
+            redact: The ids of some of the report's `mentions`. The user's id is taken out of those entries.
 
         Returns:
-            What was removed, and each place that may still hold the user.
+            What was removed, other people's entries in the log that mention the user, and each place that may still
+            hold them.
 
         Raises:
+            InputError: If an entry to redact doesn't mention the user.
             UnknownIdError: If an id isn't there.
             LeaseError: If another writer holds on for longer than `wait`.
         """
-        return forget.forget(self._store(), user, signed(by, reason), wait)
+        if dry_run:
+            return forget.preview(self._store(), user, redact)
+        return forget.forget(self._store(), user, signed(by, reason), wait, redact)
 
     def attach(self, *, dry_run: bool = False, wait: float = WAIT_SECONDS, **names: Any) -> AttachReport:
         """Run on a graph that is in Neo4j already, under its own names and with no copy.

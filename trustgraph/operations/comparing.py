@@ -9,6 +9,7 @@ from trustgraph.compute.sparse import pair_keys
 from trustgraph.reports.loading import PairChanges
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.editing import replays
+from trustgraph.store.editing.forgotten import names_forgotten, read_forgotten
 from trustgraph.store.editing.links import early_by_ids, needed_writes, read_early
 from trustgraph.store.editing.pairs import LINK_KINDS, EarlyNotes, Pairs
 from trustgraph.store.gateway import Transaction
@@ -70,7 +71,7 @@ class StoredPairs:
             np.append(nodes.numbers, -1)[nodes.index.find(ids)]
             for nodes, ids in ((self.users, given.sources), (self.targets, given.targets))
         )
-        forgotten = replays.names_forgotten(given, replays.forgotten_ends(tx, store.secret, given))
+        forgotten = names_forgotten(given, read_forgotten(tx, store.secret, given.users))
         before = replays.Precedents.of(given, replays.read_past_of(tx, self.kind, *ends), forgotten)
         return PairChanges.of(needed_writes(given, stored, given.notes_among(self.notes), before).outcomes)
 

@@ -1,9 +1,8 @@
 """Single edits, alone or many at once. All are checked before the first write, and share one transaction."""
 
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -13,30 +12,14 @@ from trustgraph.core.dates import When
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_id
 from trustgraph.core.remarks import Signature, signed
-from trustgraph.operations.moderation.actions import ROLES, Action, act_in, drop_inferred_at
-from trustgraph.reports.loading import OUTCOMES, LoadReport, PairChanges
-from trustgraph.store.editing.links import make_nodes, write_pairs
-from trustgraph.store.editing.pairs import LINK_KINDS, Pairs
+from trustgraph.operations.batches import Edit, write_batch
+from trustgraph.operations.moderation.actions import drop_inferred_at
+from trustgraph.reports.loading import SKIPPED, LoadReport, PairChanges
+from trustgraph.store.editing.pairs import LINK_KINDS
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.nodes import spelled
 from trustgraph.store.state import Store
 from trustgraph.tables.rows import MAX_WEIGHT, RowCounts
 from trustgraph.tables.times import one_time
-
-
-@dataclass(frozen=True)
-class Edit:
-    """`kind` is "statements", "ratings" or "events", where NaN retracts, and an edit with no `time` is stamped.
-
-    Or it is a moderator's action on the `source`, such as "ban".
-    """
-
-    kind: str
-    source: str
-    target: str = ""
-    value: float = 1.0
-    time: float | None = None
-    signature: Signature = field(default_factory=Signature)
 
 
 def statement(source: Id, target: Id, weight: float, sign: int, time: When, by: str | None) -> Edit:
@@ -61,14 +44,16 @@ def event(user: Id, item: Id, time: When) -> Edit:
     return _dated("events", user, item, 1, time)
 
 
-def role(kind: str, id: Id, signature: Signature) -> Edit:
-    return Edit(kind, as_id(id), signature=signature)
+def role(kind: str, id: Id, signature: Signature, time: When = None) -> Edit:
+    return Edit(kind, as_id(id), time=_own_time(time), signature=signature)
+
+
+def _own_time(time: When) -> float | None:
+    return None if time is None else one_time(time)
 
 
 def _dated(kind: str, source: Id, target: Id, value: float, time: When, by: str | None = None) -> Edit:
-    return Edit(
-        kind, as_id(source), as_id(target), float(value), None if time is None else one_time(time), signed(by, None)
-    )
+    return Edit(kind, as_id(source), as_id(target), float(value), _own_time(time), signed(by, None))
 
 
 def _is_number(value: Any) -> bool:
@@ -93,62 +78,10 @@ def write_edits(store: Store, edits: Sequence[Edit]) -> tuple[list[str], Counter
     def write(tx: Transaction) -> tuple[list[str], Counter[str]]:
         if not unique:  # Then two writers could each make a node for one id.
             tx.rows("state/lock")
-        named, outcomes, new = _as_stored(tx, edits), [""] * len(edits), Counter[str]()
-        for places in _turns(named):
-            found, users, items = write_pairs(tx, store, _pairs([named[place] for place in places]))
-            new.update(user=users, item=items)
-            for place, outcome in zip(places, found.tolist(), strict=True):
-                outcomes[place] = OUTCOMES[outcome]
-        for place, edit in enumerate(named):
-            if edit.kind not in LINK_KINDS:
-                outcomes[place] = _write_role(tx, store, edit)
-            elif _is_about_oneself(edit) and not np.isnan(edit.value):
-                new["user"] += make_nodes(tx, "user", [edit.source])[1]
-        return outcomes, new
+        return write_batch(tx, store, edits)
 
-    written = store.write(write)
-    bans = {edit.source: edit.kind == "ban" for edit in edits if edit.kind in ("ban", "unban")}
+    outcomes, new = store.write(write)
+    stored = [edit for edit, outcome in zip(edits, outcomes, strict=True) if outcome not in SKIPPED]
+    bans = {edit.source: edit.kind == "ban" for edit in stored if edit.kind in ("ban", "unban")}
     drop_inferred_at(store, [user for user, holds in bans.items() if holds])
-    return written
-
-
-def _as_stored(tx: Transaction, edits: Sequence[Edit]) -> list[Edit]:
-    def kinds(edit: Edit) -> tuple[str, str]:
-        return "item" if edit.kind in (
-            "withdraw",
-            "reinstate",
-        ) else "user", "user" if edit.kind == "statements" else "item"
-
-    named = {(kind, id) for edit in edits for kind, id in zip(kinds(edit), (edit.source, edit.target), strict=True)}
-    ids = {kind: [id for its_kind, id in named if its_kind == kind] for kind in ("user", "item")}
-    stored = {kind: dict(zip(some, spelled(tx, kind, some), strict=True)) for kind, some in ids.items()}
-    return [replace(e, source=stored[kinds(e)[0]][e.source], target=stored[kinds(e)[1]][e.target]) for e in edits]
-
-
-def _is_about_oneself(edit: Edit) -> bool:
-    return edit.kind == "statements" and edit.source == edit.target
-
-
-def _turns(edits: list[Edit]) -> list[list[int]]:
-    """The places of edits that can be written together. A pair's next edit waits for the next turn."""
-    turns, seen = defaultdict(list), Counter[tuple[str, str, str]]()
-    for place, edit in enumerate(edits):
-        if edit.kind in LINK_KINDS and not _is_about_oneself(edit):
-            seen[pair := (edit.kind, edit.source, edit.target)] += 1
-            turns[seen[pair], edit.kind, edit.signature.by or ""].append(place)
-    return [sorted(turns[turn], key=lambda place: edits[place].source) for turn in sorted(turns)]
-
-
-def _pairs(edits: list[Edit]) -> Pairs:
-    kind, stamp = edits[0].kind, one_time(None)
-    sources, targets, values, times = np.array([(e.source, e.target, e.value, e.time) for e in edits], object).T
-    stamped = np.isnan(times.astype(float))
-    columns = sources, targets, values.astype(float), np.where(stamped, stamp, times.astype(float))
-    return Pairs(
-        kind, *columns, overrules=stamped | (kind == "events"), keeps=kind == "events", by=edits[0].signature.by
-    )
-
-
-def _write_role(tx: Transaction, store: Store, edit: Edit) -> str:
-    entry = act_in(tx, store, Action(edit.kind, [edit.source], edit.signature))
-    return "unchanged" if not (entry.users or entry.items) else "added" if ROLES[edit.kind][1] else "removed"
+    return outcomes, new

@@ -21,8 +21,9 @@ from trustgraph.reports.loading import LoadReport, PairChanges
 from trustgraph.server import EmbeddedServer
 from trustgraph.store.columns import count_links
 from trustgraph.store.editing.forgotten import read_forgotten
-from trustgraph.store.editing.links import make_nodes, write_pairs
+from trustgraph.store.editing.links import write_pairs
 from trustgraph.store.editing.pairs import LINK_KINDS, Pairs
+from trustgraph.store.editing.placing import make_nodes
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.nodes import spelled
 from trustgraph.store.state import Store
@@ -213,9 +214,9 @@ def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, 
         # A batch locks its sources at once and its targets as it commits, so two batches of statements would deadlock.
         sessions = 1 if pairs.kind == "statements" else SESSIONS
         with task(f"Writing {pairs.kind}", len(pairs)) as advance:
-            for done, written, users, items in _in_batches(write_batch, pairs, sessions):
+            for done, written, nodes_made in _in_batches(write_batch, pairs, sessions):
                 changes[pairs.kind] += PairChanges.of(written)
-                new.update(user=users, item=items)
+                new.update(nodes_made)
                 advance(done)
     return _report(changes, new, counts)
 

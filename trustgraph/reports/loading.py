@@ -1,7 +1,6 @@
-"""What loads, edits, exports and `forget` report."""
+"""What loads, edits and exports report."""
 
 from dataclasses import astuple, dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -47,6 +46,7 @@ class PairChanges:
 
 
 OUTCOMES = tuple(vars(PairChanges()))
+SKIPPED = ("older", "reverted", "forgotten")
 
 
 @dataclass(frozen=True)
@@ -79,26 +79,6 @@ class LoadReport:
             )
             lines += [f"The first {kind}, as read:", *(f"  {row}" for row in cells)]
         return lines + [self.refusal] * bool(self.refusal) + ["This was a dry run: nothing was written."] * self.dry_run
-
-
-@dataclass(frozen=True)
-class ForgetReport:
-    """The edges removed, by relationship type. The node stays if it holds another application's data.
-
-    `model` is the model file that they were removed from, and `remains` names each place that may still hold them.
-    """
-
-    user: str
-    node_deleted: bool
-    removed: dict[str, int] = field(default_factory=dict)
-    model: Path | None = None
-    remains: list[str] = field(default_factory=list)
-
-    def lines(self) -> list[str]:
-        edges = ", ".join(f"{count:,} {name}" for name, count in self.removed.items()) or "no edges"
-        node = "and the node" if self.node_deleted else "and kept the node, which holds another application's data"
-        model = [f"Removed them from the model in {self.model}."] if self.model else []
-        return [f"Forgot {self.user}: removed {edges}, {node}.", *model, *(f"Left: {place}." for place in self.remains)]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,6 @@
 
 from trustgraph.server.embedded import EmbeddedServer
 from trustgraph.server.jars import class_path
-from trustgraph.server.reports import ServerAddress, ServerStatus
+from trustgraph.server.reports import RestoreReport, ServerAddress, ServerStatus
 
-__all__ = ["EmbeddedServer", "ServerAddress", "ServerStatus", "class_path"]
+__all__ = ["EmbeddedServer", "RestoreReport", "ServerAddress", "ServerStatus", "class_path"]

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from trustgraph.core.errors import InputError, ServerError, TrustGraphError
@@ -13,11 +13,13 @@ from trustgraph.core.progress import task
 from trustgraph.server.copies import discard_copy
 from trustgraph.server.folder import DATABASE, Folder
 from trustgraph.server.java import quoted
+from trustgraph.server.later_decisions import carry_into, gateway_to
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MB, MemoryPlan
 from trustgraph.server.model_aside import model_set_aside
 from trustgraph.server.probe import count_nodes
 from trustgraph.server.scrubbing import has_forgotten, make_scrubbed_copy
+from trustgraph.store.carrying_over import Carried, end_sessions
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +78,7 @@ def _home_to_dump(server: Lifecycle, memory: MemoryPlan | None) -> Path:
     return server.folder.path
 
 
-def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
+def restore(server: Lifecycle, path: Path, overwrite: bool) -> Carried:
     """Unpack beside the data, swap, and drop the old data only when the new has answered a query."""
     if not overwrite:
         _refuse_to_replace_data(server)
@@ -85,14 +87,24 @@ def restore(server: Lifecycle, path: Path, overwrite: bool) -> None:
         _unpack(server, path, draft)
         if not overwrite:
             _refuse_to_replace_data(server)  # Other clients could write while it unpacked.
+        try:
+            carried = carry_into(server, draft)
+        except TrustGraphError as error:
+            raise ServerError(f"Nothing was changed, because {path} couldn't be opened: {error}") from error
+        finally:
+            if not memory:
+                server.stop()  # It was started only to be read.
         server.stop()
         with model_set_aside(server.folder.path) if overwrite else nullcontext():
             swap(server.folder, draft)
             try:
                 server.start(memory)
+                with closing(gateway_to(server)) as gateway:
+                    end_sessions(gateway)
             except TrustGraphError as error:
                 raise ServerError(f"Nothing was changed, because {path} couldn't be opened: {error}") from error
             keep_swapped(server.folder, draft)
+    return carried
 
 
 @contextmanager

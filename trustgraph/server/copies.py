@@ -13,16 +13,22 @@ SCRATCH = "scrubbing"
 _WITHOUT_LOG = {"db.recovery.fail_on_missing_files": "false"}
 
 
-def private_copy(server: Lifecycle, with_log: bool) -> Lifecycle:
-    """It gets ports of its own. The caller ends with `discard_copy`."""
+def private_server(server: Lifecycle) -> Lifecycle:
+    """One with no data yet, and ports of its own. The caller ends with `discard_copy`."""
     folder, state = Folder(server.folder.path / SCRATCH), server.folder.read()
     folder.path.mkdir(mode=0o700)
     folder.write(ServerRecord(state.password, chosen_memory_mb=state.chosen_memory_mb))
-    logs, skipped = server.folder.data / "transactions", [] if with_log else [DATABASE]
-    shutil.copytree(server.folder.data, folder.data, ignore=lambda place, _: skipped if Path(place) == logs else [])
     # A chosen folder could be one of the real server's.
     settings = {key: value for key, value in server.settings.items() if not key.startswith("server.directories.")}
-    return replace(server, folder=folder, settings=settings if with_log else settings | _WITHOUT_LOG)
+    return replace(server, folder=folder, settings=settings)
+
+
+def private_copy(server: Lifecycle, with_log: bool) -> Lifecycle:
+    """Such a server, with a copy of the data."""
+    copy = private_server(server)
+    logs, skipped = server.folder.data / "transactions", [] if with_log else [DATABASE]
+    shutil.copytree(server.folder.data, copy.folder.data, ignore=lambda at, _: skipped if Path(at) == logs else [])
+    return copy if with_log else replace(copy, settings={**copy.settings, **_WITHOUT_LOG})
 
 
 def discard_copy(folder: Folder) -> None:

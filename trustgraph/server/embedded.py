@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from trustgraph.core.errors import InputError, ServerError, ServerUnavailableError
+from trustgraph.core.words import counted
 from trustgraph.server import backups, importing
 from trustgraph.server.copies import discard_copy
 from trustgraph.server.folder import Folder, find_home
@@ -17,7 +18,7 @@ from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MB, MemoryPlan, parse_memory, plan_memory
 from trustgraph.server.probe import answers, count_nodes, is_listening
 from trustgraph.server.process import wait_for_end
-from trustgraph.server.reports import ServerAddress, ServerStatus
+from trustgraph.server.reports import RestoreReport, ServerAddress, ServerStatus
 
 log = logging.getLogger(__name__)
 
@@ -164,15 +165,15 @@ class EmbeddedServer:
             backups.back_up(self._server, target)
         return target
 
-    def restore(self, path: Path | str, overwrite: bool = False) -> ServerAddress:
-        """Make a backup the database, and leave the server running.
+    def restore(self, path: Path | str, overwrite: bool = False) -> RestoreReport:
+        """Make a backup the database, and leave the server running. Revoked tokens and forgotten users stay so.
 
         Args:
             path: The backup.
             overwrite: Replace a database that isn't empty.
 
         Returns:
-            The server's address.
+            The server's address, and the later decisions that are undone.
 
         Raises:
             InputError: If there is data to replace, and no `overwrite`.
@@ -183,8 +184,13 @@ class EmbeddedServer:
             raise InputError(f"There is no file {source}.")
         self._folder.create()
         with self._locked():
-            backups.restore(self._server, source, overwrite)
-            return self._folder.read().address
+            carried = backups.restore(self._server, source, overwrite)
+            report = RestoreReport(**vars(self._folder.read().address), **vars(carried))
+        for warning in report.warnings:
+            log.warning("%s", warning)
+        if report.undone:
+            log.warning("The restore undid %s, which its report lists.", counted(len(report.undone), "later decision"))
+        return report
 
     def _address_for_client(self) -> ServerAddress:
         """Under systemd a process belongs to the unit that started it, so only the server's own unit may start it."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from trustgraph.core.words import counted
+
 
 @dataclass(frozen=True)
 class ServerAddress:
@@ -22,6 +24,29 @@ class ServerAddress:
             "NEO4J_PASSWORD": self.password,
             "NEO4J_DATABASE": self.database,
         }
+
+
+@dataclass(frozen=True)
+class RestoreReport(ServerAddress):
+    """The server's address, and how many tokens and users of the backup were `revoked` and `forgotten` again.
+
+    `undone` has a line for each later decision that the restore undid, and `warnings` say what it couldn't know.
+    """
+
+    revoked: int
+    forgotten: int
+    undone: list[str]
+    warnings: list[str]
+
+    def lines(self) -> list[str]:
+        """The warnings aren't among them, as they are logged."""
+        lines = []
+        if self.revoked or self.forgotten:
+            tokens, users = counted(self.revoked, "revoked token"), counted(self.forgotten, "forgotten user")
+            lines.append(f"Carried over from the data that was replaced: {tokens} and {users}.")
+        if self.undone:
+            lines += ["These later decisions are undone:", *(f"  {decision}" for decision in self.undone)]
+        return lines
 
 
 @dataclass(frozen=True)

@@ -85,10 +85,11 @@ async def undo(asked: shapes.Undoing, moderator: AsModerator, page: Page) -> Any
     return {"entry": _entry(await moderator.undo(asked.id, asked.reason, asked.by))}
 
 
-@router.get("/v1/forget", response_model=shapes.Preview)
+@router.get("/v1/forget", response_model=shapes.ForgettingPreview)
 async def preview_forgetting(user: Text, moderator: AsModerator, page: Page) -> Any:
     """What forgetting a user would change. That can't be undone."""
-    return _preview(await moderator.preview_of_forgetting(user), [], page)
+    report, effects = await moderator.preview_of_forgetting(user)
+    return plain(report) | _preview(effects, [], page)
 
 
 @router.get("/v1/audit", response_model=shapes.Entries)

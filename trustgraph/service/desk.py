@@ -1,7 +1,7 @@
 """What routes work with: the live graph, and threads for each kind of work, so that no kind can starve another."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, TypeVar
 
@@ -57,9 +57,9 @@ class Desk:
     async def in_neo4j(self, work: Callable[..., Result], *arguments: Any) -> Result:
         return await self._in_neo4j(self._writers, work, *arguments)
 
-    async def forget(self, user: Any, signature: Signature) -> Any:
+    async def forget(self, user: Any, signature: Signature, redact: Sequence[str]) -> Any:
         """It waits for the lease, and other edits shouldn't."""
-        return await self._in_neo4j(self._forgets, self.live.forget, user, signature)
+        return await self._in_neo4j(self._forgets, self.live.forget, user, signature, redact)
 
     async def _in_neo4j(self, pool: ThreadPoolExecutor, work: Callable[..., Result], *arguments: Any) -> Result:
         """Waits only while Neo4j answers. Work that hasn't begun by then is dropped."""

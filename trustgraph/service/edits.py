@@ -137,4 +137,4 @@ async def past(
 @router.post("/v1/forget", response_model=asked.Forgotten, responses=failures(404), dependencies=_MODERATE)
 async def forget(account: asked.AnyAccount, desk: ReadyDesk, token: Caller) -> Any:
     """Remove all that is held on a user, from the graph, the model and memory. On a big graph this takes a while."""
-    return vars(await desk.forget(account.user, signature(token, account.by, account.reason)))
+    return plain(await desk.forget(account.user, signature(token, account.by, account.reason), account.redact))

@@ -7,13 +7,15 @@ import numpy as np
 from fastapi import HTTPException
 
 from trustgraph.cases.docket import Case, Queue
-from trustgraph.cases.findings import Finding
+from trustgraph.cases.findings import Finding, ids_in_evidence
 from trustgraph.core.errors import ConflictError, InputError, UnknownIdError
 from trustgraph.core.ids import as_ids
+from trustgraph.operations import forget
 from trustgraph.operations.moderation import accounts, previews
 from trustgraph.operations.moderation.actions import Action, in_words, kind_of
 from trustgraph.operations.moderation.tokens import Token
 from trustgraph.operations.reverting import Cutoff
+from trustgraph.reports.forgetting import ForgetReport
 from trustgraph.service.access import signature
 from trustgraph.service.desk import Desk
 from trustgraph.service.shapes_of_cases import MAX_ACCOUNTS, Decision
@@ -75,7 +77,7 @@ class Moderator:
         if name != "dismiss" and len(action.ids) > MAX_ACCOUNTS:
             raise InputError(f"One action takes up to {MAX_ACCOUNTS:,} accounts: choose some of them.")
         evidence = np.unique(np.concatenate([np.empty(0, np.int64), *(finding.evidence for finding in closes)]))
-        return Plan(replace(action, evidence=evidence.tolist()), closes)
+        return Plan(replace(action, evidence=evidence.tolist(), in_evidence=ids_in_evidence(closes)), closes)
 
     async def _on_case(self, action: Action, id: str) -> tuple[Action, list[Finding]]:
         named = list(action.ids) if action.kind == "user" else []
@@ -92,8 +94,9 @@ class Moderator:
         store = self.desk.live.store
         return await self.desk.about(list(action.ids), lambda snapshot: previews.preview(store, snapshot, action), True)
 
-    async def preview_of_forgetting(self, user: str) -> previews.Preview:
-        return await self.preview(Action("forget", [user], signature(self.token)))
+    async def preview_of_forgetting(self, user: str) -> tuple[ForgetReport, previews.Preview]:
+        effects = await self.preview(Action("forget", [user], signature(self.token)))
+        return await self.desk.in_neo4j(forget.preview, self.desk.live.store, user), effects
 
     async def act(self, action: Action) -> Entry:
         check_reason(action.signature.reason)

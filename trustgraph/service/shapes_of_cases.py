@@ -7,10 +7,9 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 from trustgraph.cases.findings import Kind
 from trustgraph.operations.moderation.tokens import Role
 from trustgraph.service.shapes import Asked, Assessment, Id, Verdict, Witness
-from trustgraph.service.shapes_of_edits import By, Remark, When
+from trustgraph.service.shapes_of_edits import By, Forgotten, Key, Remark, When
 
 MAX_ACCOUNTS = 1000
-Key = Annotated[StrictStr, Field(pattern="^[0-9a-f]{16}$")]
 Name = Literal["ban", "unban", "vet", "unvet", "revert", "dismiss", "withdraw", "reinstate"]
 
 
@@ -166,6 +165,10 @@ class Preview(BaseModel):
     no_longer_established: int
     seen: int
     earlier: list[Entry]
+
+
+class ForgettingPreview(Preview, Forgotten):
+    """What forgetting would remove and leave, and whose verdicts that would change."""
 
 
 class Outcome(BaseModel):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 
 from trustgraph.core.remarks import MAX_REMARK_LENGTH
 from trustgraph.operations import edits
-from trustgraph.operations.edits import Edit
+from trustgraph.operations.batches import Edit
 from trustgraph.operations.moderation.tokens import Token
 from trustgraph.service.access import SERVICE, signature
 from trustgraph.service.shapes import Asked, Id
@@ -22,6 +22,7 @@ Time = Annotated[
     When,
     Field(description="ISO 8601 or Unix seconds; by default now. With one, the edit yields to a newer stored one."),
 ]
+Key = Annotated[StrictStr, Field(pattern="^[0-9a-f]{16}$")]
 Remark = Annotated[StrictStr, Field(max_length=MAX_REMARK_LENGTH)] | None
 By = Annotated[Remark, Field(description=f'Who acts; by default the name of the token, or "{SERVICE}".')]
 
@@ -73,10 +74,12 @@ class Signed(Asked):
 
 class Item(Signed):
     item: Id
+    time: Time = None
 
 
 class Account(Signed):
     user: Id
+    time: Time = None
 
 
 class Stating(Statement):
@@ -102,14 +105,14 @@ class OnAccount(Account, Edited):
     kind: Literal["ban", "unban", "vet", "unvet"]
 
     def edit(self, token: Token) -> Edit:
-        return edits.role(self.kind, self.user, signature(token, self.by, self.reason))
+        return edits.role(self.kind, self.user, signature(token, self.by, self.reason), self.time)
 
 
 class Withdrawal(Item, Edited):
     kind: Literal["withdraw", "reinstate"]
 
     def edit(self, token: Token) -> Edit:
-        return edits.role(self.kind, self.item, signature(token, self.by, self.reason))
+        return edits.role(self.kind, self.item, signature(token, self.by, self.reason), self.time)
 
 
 class Edits(Asked):
@@ -133,7 +136,8 @@ class AllStored(BaseModel):
     results: list[Stored]
 
 
-class Revert(Account):
+class Revert(Signed):
+    user: Id
     since: Annotated[When, Field(description="Undo the edits whose own time is this or later.")] = None
     arrived_since: Annotated[When, Field(description="Undo those that came since, whatever time they claim.")] = None
     dry_run: StrictBool = False
@@ -175,12 +179,30 @@ class AnyAccount(Signed):
     """Its id may be one that other routes refuse, as Cypher can store any."""
 
     user: Annotated[StrictStr, Field(max_length=_LONGEST_STORED_ID)] | StrictInt
+    redact: list[Key] = Field([], max_length=MAX_EDITS, description="Mentions from the preview, to take the id out of.")
+
+
+class Mention(BaseModel):
+    """An entry of the log that has the id as its author or in its reason. `on` are those whom it is about."""
+
+    id: str
+    at: str
+    action: str
+    on: list[str]
+    by: str | None
+    reason: str | None
 
 
 class Forgotten(BaseModel):
-    """The edges removed, by type, and each place that may still hold the user."""
+    """The edges removed, by type, and each place that may still hold the user.
+
+    With `statements_kept`, the graph is attached, so that its owner's data stays. If they are `banned`, that holds.
+    """
 
     user: str
     node_deleted: bool
     removed: dict[str, int]
     remains: list[str]
+    statements_kept: bool
+    banned: bool
+    mentions: list[Mention]

@@ -1,20 +1,19 @@
 """The audit log: one node for each action of a moderator, written in the action's own transaction."""
 
-import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from trustgraph.core.dates import now
+from trustgraph.store.aliases import keep_aliases, read_aliases
 from trustgraph.store.columns import whole_numbers
 from trustgraph.store.gateway import Transaction
 
-FORGOTTEN = "[forgotten]"
 ALL = 2**30
-_FILTERS = ("id", "in_case", "action", "by", "since", "users", "text")
+_FILTERS = ("id", "in_case", "action", "by", "since", "text")
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Entry:
     """Who did what to which `users` or `items`, when and why. `token` names the service's token that was used.
 
     `case` is the case that it decided, and `forgotten` counts the users who have been taken out of it. `detail` is
-    what else it was about, such as a token's name.
+    what else it was about, such as a token's name. One that has been read has the `aliases` that it stores, by kind.
     """
 
     action: str
@@ -38,24 +37,58 @@ class Entry:
     undone_by: str | None = None
     at: float = field(default_factory=now)
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 def note(tx: Transaction, entry: Entry, evidence: Sequence[int] = ()) -> Entry:
     """`evidence` is that of the findings which it closes."""
-    lists = {"users": list(entry.users), "items": list(entry.items), "evidence": list(map(int, evidence))}
-    tx.rows("audit/note", entry=vars(entry) | lists)
+    users, items = keep_aliases(tx, "user", entry.users), keep_aliases(tx, "item", entry.items)
+    stored = {name: value for name, value in vars(entry).items() if name != "aliases"}
+    tx.rows("audit/note", entry=stored | {"users": users, "items": items, "evidence": list(map(int, evidence))})
     return entry
 
 
 def search(
-    tx: Transaction, offset: int = 0, limit: int = ALL, items: Sequence[str] = (), **filters: Any
+    tx: Transaction,
+    offset: int = 0,
+    limit: int = ALL,
+    users: Sequence[str] | None = None,
+    items: Sequence[str] = (),
+    **filters: Any,
 ) -> tuple[int, list[Entry]]:
-    """How many entries match, and a page of them.
+    """How many entries match, and a page of them, with today's ids.
 
     With `users`, they are those that name one of them or of the `items`, or that decided the case `in_case`.
     """
-    found = tx.one("audit/search", offset=offset, limit=limit, items=list(items), **dict.fromkeys(_FILTERS) | filters)
-    return found["total"], [Entry(**{key: row[key] for key in row.keys() - {"evidence"}}) for row in found["entries"]]
+    known = read_aliases(tx)
+    found = tx.one(
+        "audit/search",
+        offset=offset,
+        limit=limit,
+        users=None if users is None else list(map(known["user"].of, users)),
+        items=list(map(known["item"].of, items)),
+        **{f"{kind}_ids": aliases.renamed for kind, aliases in known.items()},
+        **dict.fromkeys(_FILTERS) | filters,
+    )
+
+    def entry(row: dict[str, Any]) -> Entry:
+        aliases = {kind: row[f"{kind}s"] for kind in known}
+        row |= {f"{kind}s": list(map(known[kind].shown, aliases[kind])) for kind in known}
+        return Entry(**{key: row[key] for key in row.keys() - {"evidence"}}, aliases=aliases)
+
+    return found["total"], list(map(entry, found["entries"]))
+
+
+def still_named(tx: Transaction, entry: Entry, kind: str) -> list[str]:
+    """Today's ids of a stored entry's users or items, without those whose id has passed to somebody else."""
+    return [id for id in map(read_aliases(tx)[kind].holder, entry.aliases[kind]) if id is not None]
+
+
+def keep_all_aliases(tx: Transaction) -> None:
+    """Before version 5, the log named users and items by their ids alone."""
+    entries = search(tx)[1]
+    for kind in ("user", "item"):
+        keep_aliases(tx, kind, sorted({id for entry in entries for id in still_named(tx, entry, kind)}))
 
 
 def count_entries(tx: Transaction) -> int:
@@ -66,21 +99,8 @@ def read_decided(tx: Transaction) -> np.ndarray:
     return whole_numbers(tx.one("audit/decided")["evidence"])
 
 
-def without_user(text: str | None, user: str) -> str | None:
-    return text and re.sub(rf"(?<!\w){re.escape(user)}(?!\w)", FORGOTTEN, text, flags=re.IGNORECASE)
-
-
-def forget_in_log(tx: Transaction, user: str) -> None:
-    """A token's name stays, or a moderator could wipe their own by forgetting an account of that name."""
-    changes = {}
-    for entry in search(tx, text=user)[1] if user else ():
-        only_about_them = list(entry.users) == [user] and entry.action != "forget"
-        changes[entry.id] = {
-            "reason": None if only_about_them else without_user(entry.reason, user),
-            "by": FORGOTTEN if entry.by == user else entry.by,
-            "users": [other for other in entry.users if other != user],
-            "forgotten": entry.forgotten + (user in entry.users),
-            # A case's id is a digest of that of one of its accounts.
-            "case": None if user in entry.users else entry.case,
-        }
-    tx.rows("audit/rewrite", changes=changes)
+def rewrite(tx: Transaction, entry: Entry, by: str | None, reason: str | None) -> None:
+    """Change a stored entry's author and reason, with their copies in its users' histories."""
+    tx.rows("audit/rewrite", changes={entry.id: {"by": by, "reason": reason}})
+    ids, before = tx.mapping.stored_ids(still_named(tx, entry, "user")), [entry.by or "", entry.reason or ""]
+    tx.rows("audit/rewrite_copies", ids=ids, before=before, by=by, reason=reason)

@@ -30,6 +30,7 @@ MAX_ROWS = 1_000_000
 MOST_LOGGED_NODES = 10_000
 # By this, the trigger knows the transactions that log themselves.
 _OURS = {"trustgraph": True}
+_CONTENDED = "other writers kept changing the same users or items, so this write was not stored: try again."
 _ADDRESSES = "bolt://host:7687 or neo4j+s://host"
 
 
@@ -225,7 +226,8 @@ class Gateway:
                 "(for the embedded one, run `trustgraph server start`)."
             ) from _detached(error)
         except exceptions.Neo4jError as error:
-            raise QueryError((error.message or "").strip().partition("\n")[0], error.code or "") from _detached(error)
+            message = _CONTENDED if "Deadlock" in (error.code or "") else (error.message or "")
+            raise QueryError(message.strip().partition("\n")[0], error.code or "") from _detached(error)
 
 
 def _plain(value: Any) -> Any:

@@ -125,6 +125,11 @@ def find_nodes(tx: Transaction, kind: str, ids: Iterable[str]) -> list[int]:
     return found["nodes"]
 
 
+def nodes_still_there(tx: Transaction, kind: str, ids: Sequence[str]) -> list[int]:
+    """The node numbers of those of these users or items that the graph has."""
+    return tx.one("nodes/find", kind, ids=tx.mapping.stored_ids(ids, kind))["nodes"] if ids else []
+
+
 def shared_id(kind: str, ids: list[Any]) -> UnreadableGraphError:
     shared = next(id for id in ids if ids.count(id) > 1)
     return UnreadableGraphError(f"Several {kind}s have the id {shared!r}: give each its own in Cypher.")

@@ -14,12 +14,13 @@ from trustgraph.reports.calibration import Calibration
 from trustgraph.schema.mapping import STATEMENT_FIELDS, Mapping
 from trustgraph.schema.methods import METHODS
 from trustgraph.schema.settings import InferenceSettings
+from trustgraph.store.audit import keep_all_aliases
 from trustgraph.store.gateway import Gateway, Transaction
 from trustgraph.store.log import FULL_ENTRIES, KEPT_ENTRIES, MOST_ENTRIES, TOKEN_RANGE
 from trustgraph.store.nodes import find_nodes
 
 Result = TypeVar("Result")
-SCHEMA_VERSION = 4
+SCHEMA_VERSION = 5
 # A transaction that found the log full may commit after its trim, but not this much later.
 _LONGEST_COMMIT_SECONDS = 60
 # Version 1 didn't record whether settings were chosen. Those that equal its defaults are taken to have been left alone.
@@ -151,7 +152,12 @@ class Store:
             "log_limit": FULL_ENTRIES,
         }
         self._change_schema("state/constraint_state")
-        self.write(lambda tx: tx.rows("state/create", changes=changes))
+
+        def migrate(tx: Transaction) -> None:
+            tx.rows("state/create", changes=changes)
+            keep_all_aliases(tx)
+
+        self.write(migrate)
         return self.again()
 
     def write_to(self, kind: str, ids: list[str], work: Callable[[Transaction, list[int]], Result]) -> Result:

@@ -7,11 +7,12 @@ from trustgraph.store.placeholders import VERDICT_PROPERTIES
 
 _ON_USERS = (
     *("id", "fingerprint", "kept", "edits", "banned_at", "banned_by", "ban_reason", "faction", "ring"),
+    *("decisions", "early_times", "user_alias", "item_alias"),
     *VERDICT_PROPERTIES,
 )
 _ON_RELATIONSHIPS = ("arrived", "by", "early_times", "counts_from")
-_LABELS = ("Anchor", "Banned", "Vetted", "Withdrawn", "Changed")
-_NODES = ("Change", "Forgotten", "Action", "Token")
+_LABELS = ("Anchor", "Banned", "Vetted", "Withdrawn", "Changed", "Logged")
+_NODES = ("Change", "Forgotten", "Action", "Token", "Session")
 # The names of our constraints and indexes.
 _SCHEMA = "trustgraph_(state|forgotten|(user|item)_(id|[0-9a-f]{8}))"
 

@@ -77,7 +77,19 @@ def interact(user: str, item: str, time: Time = None, as_json: Json = False) -> 
         show(graph.interact(user, item, time=time), as_json)
 
 
-def forget(user: str, reason: Reason = None, by: By = None, wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
+def forget(
+    user: str,
+    reason: Reason = None,
+    by: By = None,
+    wait: Wait = WAIT_SECONDS,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would go, and which reasons hold the id. Write nothing.")
+    ] = False,
+    redact: Annotated[
+        list[str] | None, typer.Option(metavar="KEY", help="Also take the id out of this entry of the log; repeatable.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """Remove all that the graph holds on USER."""
     with open_graph() as graph:
-        show(graph.forget(user, reason=reason, by=by, wait=wait), as_json)
+        show(graph.forget(user, reason=reason, by=by, wait=wait, dry_run=dry_run, redact=redact or ()), as_json)

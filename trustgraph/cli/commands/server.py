@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from trustgraph.cli.output import Json, show
+from trustgraph.cli.output import Json, show, show_lines
 from trustgraph.cli.terminal import note, say
 from trustgraph.operations.connection import folder_above, refuse_bulk_write
 from trustgraph.server import EmbeddedServer
@@ -94,6 +94,10 @@ def restore(
     """Make a backup the database, and start the server on it."""
     refuse_bulk_write(folder_above())
     server = _server(create=file.is_file())
-    server.restore(file, overwrite)
+    report = server.restore(file, overwrite)
     note(f"Restored {file}. The server stays up until `trustgraph server stop`.")
-    show(server.status(), as_json)
+    if as_json:
+        decisions = {name: getattr(report, name) for name in ("revoked", "forgotten", "undone", "warnings")}
+        show(vars(server.status()) | decisions, as_json)
+    else:
+        show_lines([*report.lines(), *server.status().lines()])

@@ -14,11 +14,12 @@ from trustgraph.core.ids import Id, as_text
 from trustgraph.core.logs import without_ids
 from trustgraph.core.remarks import Signature
 from trustgraph.operations import forget
+from trustgraph.operations.batches import Edit
 from trustgraph.operations.community.alerts import Lookout
 from trustgraph.operations.community.memory import Memory
 from trustgraph.operations.community.publishing import Publisher
 from trustgraph.operations.community.snapshot import Snapshot
-from trustgraph.operations.edits import Edit, write_edits
+from trustgraph.operations.edits import write_edits
 from trustgraph.operations.live.cases import Cases
 from trustgraph.operations.live.lists import Lists
 from trustgraph.operations.live.pulse import Pulse
@@ -28,7 +29,7 @@ from trustgraph.operations.moderation.actions import OPPOSITES, ROLES, Action, a
 from trustgraph.operations.refresh.pipeline import Pipeline
 from trustgraph.operations.refresh.watch import INTERVAL_SECONDS, watch
 from trustgraph.replica.follower import Doubt, Followed, Follower
-from trustgraph.reports.loading import ForgetReport
+from trustgraph.reports.forgetting import ForgetReport
 from trustgraph.store.audit import Entry
 from trustgraph.store.gateway import Gateway
 from trustgraph.store.state import Store
@@ -126,10 +127,10 @@ class LiveGraph:
             self.lists.take_in(self._follower.current(True, Doubt.MISSED).replica)
         return result
 
-    def forget(self, user: Id, signature: Signature) -> ForgetReport:
+    def forget(self, user: Id, signature: Signature, redact: Sequence[str]) -> ForgetReport:
         """It returns once answers hold nothing of the user."""
         try:
-            report = forget.forget(Store.open(self._follower.gateway), user, signature, FORGET_WAIT_SECONDS)
+            report = forget.forget(Store.open(self._follower.gateway), user, signature, FORGET_WAIT_SECONDS, redact)
         except UnknownIdError:
             if self.view and as_text(user) in self.view.users.index:  # Somebody else has just forgotten them.
                 self._settle_all(self._follower.current)

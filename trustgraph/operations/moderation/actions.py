@@ -1,7 +1,7 @@
 """Every action of a moderator is carried out here, and logged in its own transaction."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from trustgraph.core.dates import When, now
@@ -12,9 +12,11 @@ from trustgraph.inference.methods import BATCH_EDGES
 from trustgraph.operations import reverting
 from trustgraph.reports.community import RevertReport
 from trustgraph.store import audit
+from trustgraph.store.aliases import keep_aliases
 from trustgraph.store.audit import Entry
+from trustgraph.store.editing import decisions
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.nodes import find_nodes, find_users, spelled
+from trustgraph.store.nodes import find_nodes, find_users, nodes_still_there, spelled
 from trustgraph.store.roles import set_bans, set_role
 from trustgraph.store.state import Store
 
@@ -37,8 +39,9 @@ UNDOABLE = (*ROLES, "revert", "dismiss")
 class Action:
     """`name` is one of `UNDOABLE`, and `ids` are users or, for a withdrawal, items. A revert goes back to a `cutoff`.
 
-    It closes the findings that have this `evidence`. `seen` is how many entries about these ids, or about the case's
-    `others`, the moderator knew of. If there are more, the action is refused.
+    It closes the findings that have this `evidence`, which rests on the ids `in_evidence`, by kind. `seen` is how many
+    entries about these ids, or about the case's `others`, the moderator knew of. If there are more, the action is
+    refused. If it `is_dated`, its own time has been noted.
     """
 
     name: str
@@ -49,6 +52,8 @@ class Action:
     evidence: Sequence[int] = ()
     others: Sequence[str] = ()
     seen: int | None = None
+    in_evidence: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    is_dated: bool = False
 
     @property
     def kind(self) -> str:
@@ -78,12 +83,13 @@ def act_in(tx: Transaction, store: Store, action: Action) -> Entry:
     action = replace(action, ids=spelled(tx, action.kind, action.ids))
     nodes = find_nodes(tx, action.kind, action.ids)
     # Two moderators take turns on these locks, and the second then sees the first's entry.
-    tx.rows("nodes/lock", nodes=sorted({*nodes, *_still_there(tx, "user", action.others)}))
+    others = [("user", action.others), *action.in_evidence.items()]
+    tx.rows("nodes/lock", nodes=sorted({*nodes}.union(*(nodes_still_there(tx, *some) for some in others))))
     if action.seen is not None and (earlier := action.earlier(tx, 1))[0] > action.seen:
         raise ConflictError(f"Meanwhile, {in_words(earlier[1][0])}. Nothing was changed: look again, and then decide.")
     entry = Entry(action.name, **vars(action.signature), case=action.case)
     if action.name in ROLES:
-        news = _set_role(tx, action.name, nodes, action.signature)
+        news = _set_role(tx, action.name, nodes, action.signature, action.is_dated)
     elif action.cutoff:
         reports = (
             reverting.revert(tx, store, node, action.cutoff, action.signature, entry.at) for node in sorted(nodes)
@@ -92,6 +98,8 @@ def act_in(tx: Transaction, store: Store, action: Action) -> Entry:
     else:
         news = list(action.ids)
     entry = replace(entry, **{f"{action.kind}s": news})  # type: ignore[arg-type]
+    for kind, ids in action.in_evidence.items():
+        keep_aliases(tx, kind, ids)
     return audit.note(tx, entry, action.evidence) if news or len(action.evidence) else entry
 
 
@@ -128,6 +136,7 @@ def undo(store: Store, id: str, signature: Signature) -> tuple[Entry, Entry]:
             store.refuse_unless_writable()
             for node in nodes:
                 reverting.unrevert(tx, store, node, entry.at, signature)
+        entry = replace(entry, users=audit.still_named(tx, entry, "user"), items=audit.still_named(tx, entry, "item"))
         same = {"users": entry.users, "items": entry.items, "case": entry.case, "detail": entry.action}
         return audit.note(tx, Entry("undo", **vars(signature), **same, undoes=id)), entry  # type: ignore[arg-type]
 
@@ -146,15 +155,20 @@ def undoable(tx: Transaction, id: str) -> Entry:
         raise InputError("That action can't be undone.")
     if entry.undone_by:
         raise ConflictError(f"That has been undone already: {in_words(audit.search(tx, id=entry.undone_by)[1][0])}.")
+    if entry.action != "dismiss" and not entry.case and not nodes_of(tx, entry):
+        raise ConflictError("All whom that decision named have been deleted or forgotten, so there is nothing to undo.")
     rivals = (entry.action, OPPOSITES.get(entry.action)) if entry.action != "dismiss" else ()
-    for later in audit.search(tx, since=entry.at, users=list(entry.users), items=entry.items)[1]:
+    users, items = (audit.still_named(tx, entry, kind) for kind in ("user", "item"))
+    for later in audit.search(tx, since=entry.at, users=users, items=items)[1]:
         if later.id != id and later.action in rivals and not later.undone_by:
             raise ConflictError(f"Since then, {in_words(later)}. Undo that first.")
     return entry
 
 
 def nodes_of(tx: Transaction, entry: Entry) -> list[int]:
-    return _still_there(tx, "user", entry.users) + _still_there(tx, "item", entry.items)
+    return [
+        node for kind in ("user", "item") for node in nodes_still_there(tx, kind, audit.still_named(tx, entry, kind))
+    ]
 
 
 def in_words(entry: Entry) -> str:
@@ -165,7 +179,7 @@ def in_words(entry: Entry) -> str:
 
 def drop_inferred_at(store: Store, banned: list[str]) -> int:
     def drop_some(tx: Transaction) -> int:
-        dropped = tx.one("roles/bans_drop_inferred", nodes=_still_there(tx, "user", banned), most=BATCH_EDGES)
+        dropped = tx.one("roles/bans_drop_inferred", nodes=nodes_still_there(tx, "user", banned), most=BATCH_EDGES)
         tx.note(inferred=dropped["sources"])
         return dropped["removed"]
 
@@ -175,12 +189,12 @@ def drop_inferred_at(store: Store, banned: list[str]) -> int:
     return removed
 
 
-def _set_role(tx: Transaction, name: str, nodes: list[int], signature: Signature) -> list[str]:
+def _set_role(tx: Transaction, name: str, nodes: list[int], signature: Signature, is_dated: bool = False) -> list[str]:
     role, holds = ROLES[name]
     if role == "banned":
-        return set_bans(tx, nodes, holds, signature.by, signature.reason)
-    return set_role(tx, role, nodes, holds)
-
-
-def _still_there(tx: Transaction, kind: str, ids: Sequence[str]) -> list[int]:
-    return tx.one("nodes/find", kind, ids=tx.mapping.stored_ids(ids, kind))["nodes"] if ids else []
+        news = set_bans(tx, nodes, holds, signature.by, signature.reason)
+    else:
+        news = set_role(tx, role, nodes, holds)
+    if news and not is_dated:
+        decisions.stamp(tx, nodes, role, holds)
+    return news

@@ -52,7 +52,7 @@ def preview(store: Store, snapshot: Snapshot, action: Action) -> Preview:
     if action.cutoff:
         store.refuse_unless_writable()
     news, reverts, (seen, earlier) = store.read(read)
-    return replace(_effects(snapshot, action.name, news, reverts), seen=seen, earlier=earlier)
+    return replace(_effects(store, snapshot, action.name, news, reverts), seen=seen, earlier=earlier)
 
 
 def preview_of_undo(store: Store, snapshot: Snapshot, id: str) -> tuple[Entry, Preview]:
@@ -63,7 +63,7 @@ def preview_of_undo(store: Store, snapshot: Snapshot, id: str) -> tuple[Entry, P
         return entry, _news(tx, OPPOSITES.get(entry.action, entry.action), nodes, reverts), reverts
 
     entry, news, reverts = store.read(read)
-    return entry, _effects(snapshot, OPPOSITES.get(entry.action, entry.action), news, reverts)
+    return entry, _effects(store, snapshot, OPPOSITES.get(entry.action, entry.action), news, reverts)
 
 
 def _news(tx: Transaction, name: str, nodes: list[int], reverts: list[RevertReport]) -> list[str]:
@@ -76,13 +76,13 @@ def _news(tx: Transaction, name: str, nodes: list[int], reverts: list[RevertRepo
     return list(map(str, tx.one("nodes/ids", kind_of(name), nodes=nodes)["ids"]))
 
 
-def _effects(snapshot: Snapshot, name: str, news: list[str], reverts: list[RevertReport]) -> Preview:
+def _effects(store: Store, snapshot: Snapshot, name: str, news: list[str], reverts: list[RevertReport]) -> Preview:
     tables = [report.statements.assign(source=report.user) for report in reverts if len(report.statements)]
     statements = pd.concat(tables) if tables else pd.DataFrame(columns=["source", "target", "before", "after", "time"])
     index, graph, before = snapshot.users, snapshot._graph, snapshot._judge
     users = index.match([] if kind_of(name) == "item" or name == "dismiss" else news)
     users = users[users >= 0]
-    after = _after(snapshot, name, users, statements)._judge if len(users) else before
+    after = _after(store, snapshot, name, users, statements)._judge if len(users) else before
     others = ~np.isin(np.arange(len(index)), users) | (name in ("unban", "revert"))
     was, will_be = (judge.everyone["verdict"].to_numpy() for judge in (before, after))
     moved = np.flatnonzero((was != will_be) & others)
@@ -97,7 +97,7 @@ def _effects(snapshot: Snapshot, name: str, news: list[str], reverts: list[Rever
     )
 
 
-def _after(snapshot: Snapshot, name: str, users: np.ndarray, statements: pd.DataFrame) -> Snapshot:
+def _after(store: Store, snapshot: Snapshot, name: str, users: np.ndarray, statements: pd.DataFrame) -> Snapshot:
     """Anchors that nobody has stored are held still, as choosing them again would double the cost."""
     graph, anchors = snapshot._graph, np.union1d(snapshot._anchors, snapshot._judge.community.anchors)
     if name in ROLES:
@@ -105,11 +105,11 @@ def _after(snapshot: Snapshot, name: str, users: np.ndarray, statements: pd.Data
         holders = (np.union1d if holds else np.setdiff1d)(getattr(graph, role), users)
         graph = replace(graph, banned=holders) if role == "banned" else replace(graph, vetted=holders)
     elif name == "forget":
-        stays, anchors = ~np.isin(np.arange(graph.size), users), np.setdiff1d(anchors, users)
-        trust, distrust = (
-            keep_cells(side, stays[row_of_cells(side)] & stays[side.indices]) for side in (graph.trust, graph.distrust)
-        )
-        graph = replace(graph, trust=trust, distrust=distrust)
+        graph, anchors = replace(graph, vetted=np.setdiff1d(graph.vetted, users)), np.setdiff1d(anchors, users)
+        if not store.attached:
+            stays, sides = ~np.isin(np.arange(graph.size), users), (graph.trust, graph.distrust)
+            trust, distrust = (keep_cells(side, stays[row_of_cells(side)] & stays[side.indices]) for side in sides)
+            graph = replace(graph, trust=trust, distrust=distrust)
     after = snapshot._with(graph, anchors=snapshot.users.ids[anchors])
     known = statements[snapshot.users.match(statements["target"].tolist()) >= 0]
     if not len(known):

@@ -14,6 +14,7 @@ from trustgraph.core.remarks import remark
 from trustgraph.operations.community.memory import Memory
 from trustgraph.replica.follower import Doubt, Followed, Follower
 from trustgraph.store import audit
+from trustgraph.store.aliases import read_aliases
 from trustgraph.store.columns import count_nodes
 from trustgraph.store.state import Store
 from trustgraph.tables.times import one_time
@@ -29,9 +30,8 @@ def with_ratings(follower: Follower, despite: Doubt = Doubt.NONE) -> Followed:
 def docket_of(now: Followed, memory: Memory) -> Docket:
     snapshot = memory.of(now)
     with task("Looking for cases"):
-        return Docket(
-            snapshot._judge, snapshot._rings, now.replica.matrices() if now.replica.has_lists else snapshot._data()
-        )
+        data = now.replica.matrices() if now.replica.has_lists else snapshot._data()
+        return Docket(snapshot._judge, snapshot._rings, data, now.store.read(read_aliases))
 
 
 def cases(follower: Follower, memory: Memory, limit: int) -> pd.DataFrame:

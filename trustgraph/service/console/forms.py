@@ -92,16 +92,17 @@ async def undo(moderator: AsModerator, id: Key, form: Form) -> Response:
 
 @router.get("/forget")
 async def preview_forget(request: Request, moderator: AsModerator, user: Text, offset: Offset = 0) -> Response:
-    found = await moderator.preview_of_forgetting(user)
-    return rendered(request, "forget", user=user, preview=found, offset=offset, reason=None)
+    report, found = await moderator.preview_of_forgetting(user)
+    return rendered(request, "forget", user=user, report=report, preview=found, offset=offset, reason=None)
 
 
 @router.post("/forget")
 async def forget(request: Request, moderator: AsModerator, user: Text, form: Form) -> Response:
     check_reason(reason := form.get("reason"))
+    redact = form.getlist("redact")
     if "sure" not in form:
-        return rendered(request, "forget", user=user, reason=reason)
-    report = await moderator.desk.forget(user, signature(moderator.token, reason=reason))
+        return rendered(request, "forget", user=user, reason=reason, redact=redact)
+    report = await moderator.desk.forget(user, signature(moderator.token, reason=reason), redact)
     return rendered(request, "forgotten", report=report)
 
 

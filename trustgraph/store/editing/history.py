@@ -20,6 +20,7 @@ class Version:
 
     A statement's `weight` is signed, and 0 is a retraction. `time` is the edit's own, and `arrived` when it was
     written. It stood `until` the next one's time, and was `noted` as past when that arrived, which gives the order.
+    A past rating has the weight 1 and its `rating`, and serves only to know a replay by.
     `number` is its relationship's, while it is stored as it stands here.
     """
 
@@ -35,10 +36,18 @@ class Version:
     noted: float = 0.0
     reverted: bool = False
     reverted_at: float | None = None
+    rating: float | None = None
     number: int | None = field(default=None, compare=False)
 
     def changed(self, **changes: Any) -> "Version":
         return replace(self, number=None, **changes)
+
+    @property
+    def value(self) -> float | None:
+        """The signed weight or the rating, and None for a retraction."""
+        if self.rating is not None:
+            return self.rating
+        return self.weight or None
 
     @property
     def is_open(self) -> bool:
@@ -104,6 +113,12 @@ def read_standing(tx: Transaction, kind: str, links: list[int]) -> list[Version]
         )
         for parallel in by_pair(versions_of(readable, what="statements")).values()
     ]
+
+
+def dated_ratings(links: Links) -> list[Version]:
+    links = links[np.isfinite(links.value) & ~np.isnan(links.time)]
+    rows = zip(*(column.tolist() for column in (links.source, links.target, links.value, links.time)), strict=True)
+    return [Version(user, item, "ratings", time=time, rating=rating) for user, item, rating, time in rows]
 
 
 def read_standing_at(tx: Transaction, user: int) -> list[Version]:

@@ -1,5 +1,6 @@
 """Writing statements, ratings and events, so that each pair ends with the one relationship that it should have."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,23 +10,17 @@ import pandas as pd
 
 from trustgraph.compute.sparse import pair_keys
 from trustgraph.core.dates import now, to_micros
-from trustgraph.core.errors import InputError
 from trustgraph.reports.loading import OUTCOMES
 from trustgraph.store.columns import Links, absent_value, links_of, read_node_columns, source_pages, whole_numbers
 from trustgraph.store.editing import history, replays
 from trustgraph.store.editing.early import EarlyNote, weigh
-from trustgraph.store.editing.forgotten import note_back
 from trustgraph.store.editing.pairs import LINK_KINDS, EarlyNotes, Pairs
+from trustgraph.store.editing.placing import Placed, place
 from trustgraph.store.editing.replays import Precedents
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.ledger import mark_edited
-from trustgraph.store.nodes import Nodes, find_users, shared_id
-from trustgraph.store.roles import set_bans
+from trustgraph.store.nodes import Nodes
 from trustgraph.store.state import Store
-
-# A commit locks targets too, so edits that lock only their sources first deadlock with each other. A big load takes
-# that risk, as locking all of its targets would cost more than a retry.
-_MOST_LOCKED_IN_ORDER = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,26 +43,6 @@ class Needed:
     touched: np.ndarray
     outcomes: np.ndarray
     notes: dict[int, EarlyNote]
-
-
-def make_nodes(
-    tx: Transaction, kind: str, ids: Sequence[str] | np.ndarray, needed: np.ndarray | slice = slice(None)
-) -> tuple[np.ndarray, int]:
-    """The node number for each id, making the `needed` ones that are missing, and how many those were. Else -1."""
-    places, distinct = pd.factorize(np.asarray(ids, dtype=object))
-    distinct = np.array(tx.mapping.stored_ids(distinct, kind), object)
-    found = tx.one("nodes/find", kind, ids=distinct.tolist())
-    nodes = dict(zip(found["ids"], found["nodes"], strict=True))
-    if len(nodes) < len(found["nodes"]):
-        raise shared_id(kind, found["ids"])
-    missing = [id for id in distinct[np.unique(places[needed])] if id not in nodes]
-    for id in (id for id in missing if tx.mapping.has_integer_ids(kind) and isinstance(id, str)):
-        raise InputError(f"This graph's {kind}s have integers as ids, so there can be no {kind} {id!r}.")
-    if missing:
-        made = tx.one("nodes/create", kind, ids=missing)
-        nodes.update(zip(made["ids"], made["nodes"], strict=True))
-        tx.note(nodes=made["nodes"])
-    return whole_numbers([nodes.get(id, -1) for id in distinct])[places], len(missing)
 
 
 def delete_links(tx: Transaction, links: np.ndarray) -> None:
@@ -95,29 +70,33 @@ def _notes_of(rows: Iterable[list[Any]]) -> list[EarlyNote]:
     return [EarlyNote(tuple(times), counts_from) for _, _, times, counts_from in rows]
 
 
-def write_pairs(tx: Transaction, store: Store, pairs: Pairs) -> tuple[np.ndarray, int, int]:
-    """Write what differs. Returns each pair's place among `OUTCOMES`, and the numbers of new users and items.
+def write_pairs(tx: Transaction, store: Store, pairs: Pairs) -> tuple[np.ndarray, Counter[str]]:
+    """As `write_placed`, with how many users and items are new."""
+    [placed], new = place(tx, store.secret, [pairs])
+    return write_placed(tx, store, placed), new
+
+
+def write_placed(tx: Transaction, store: Store, placed: Placed) -> np.ndarray:
+    """Write what differs, of distinct pairs that are grouped by source. Returns each one's place among `OUTCOMES`.
 
     Once trust has been inferred, users whose statements change lose their TRUST_INF to the other end at once.
     """
-    gone = {} if pairs.restores else replays.forgotten_ends(tx, store.secret, pairs)
-    forgotten = replays.names_forgotten(pairs, gone)
-    ends, new_users, new_items = _make_ends(tx, pairs, ~np.isnan(pairs.values) & ~forgotten)
+    pairs, ends = placed.pairs, placed.ends
     stored = {kind: _lock_and_read(tx, kind, *ends) for kind in pairs.link_kinds}
     has_history, arrival = pairs.kind != "events" and not pairs.restores, now()
     past = replays.read_past_of(tx, pairs.kind, *ends) if has_history else {}
     notes = {pair: note for *_, found in stored.values() for pair, note in found.items()}
     links = {kind: (row, links) for kind, (row, _, links, _) in stored.items()}
-    needed = needed_writes(pairs, links, notes, Precedents.of(pairs, past, forgotten))
+    needed = needed_writes(pairs, links, notes, Precedents.of(pairs, past, placed.forgotten))
 
     if has_history:
-        going = {kind: stored[kind][1][writes.surplus | writes.outdated] for kind, writes in needed.by_kind.items()}
-        replaced = [
-            version
-            for kind in going
-            if kind != "ratings"
-            for version in history.read_standing(tx, kind, going[kind].tolist())
-        ]
+        replaced = []
+        for kind, writes in needed.by_kind.items():
+            (_, numbers, standing, _), going = stored[kind], writes.surplus | writes.outdated
+            if kind == "ratings":
+                replaced += history.dated_ratings(standing[going])
+            else:
+                replaced += history.read_standing(tx, kind, numbers[going].tolist())
         written = _leaves_a_past(pairs, ends, needed, past)
         replays.keep_past(tx, pairs, ends, past, history.by_pair(replaced), written, arrival)
     for kind, writes in needed.by_kind.items():
@@ -128,24 +107,7 @@ def write_pairs(tx: Transaction, store: Store, pairs: Pairs) -> tuple[np.ndarray
     tx.note(**{"statements" if pairs.kind == "statements" else "ratings": touched})
     if store.settings and pairs.kind == "statements" and touched:
         mark_edited(tx, touched)
-    named = pairs[needed.touched & ~np.isnan(pairs.values)].user_ends if gone else ()
-    for id in sorted({id for end in named for id in end if id in gone and not gone[id].back}):
-        note_back(tx, gone[id])
-        if gone[id].banned:
-            set_bans(tx, find_users(tx, [id]), True, None, "They were banned when they were forgotten.")
-    return needed.outcomes, new_users, new_items
-
-
-def _make_ends(tx: Transaction, pairs: Pairs, needed: np.ndarray) -> tuple[np.ndarray, int, int]:
-    """The node numbers of the sources and of the targets, and how many users and items are new."""
-    if pairs.kind != "statements":
-        sources, new_users = make_nodes(tx, "user", pairs.sources, needed)
-        targets, new_items = make_nodes(tx, "item", pairs.targets, needed)
-        return np.array([sources, targets]), new_users, new_items
-    ends, new_users = make_nodes(tx, "user", np.concatenate(pairs.user_ends), np.tile(needed, 2))
-    if len(pairs) <= _MOST_LOCKED_IN_ORDER:
-        tx.rows("nodes/lock", nodes=np.unique(ends).tolist())
-    return ends.reshape(2, -1), new_users, 0
+    return needed.outcomes
 
 
 def _leaves_a_past(pairs: Pairs, ends: np.ndarray, needed: Needed, past: Mapping[int, list[Any]]) -> np.ndarray:
@@ -154,8 +116,8 @@ def _leaves_a_past(pairs: Pairs, ends: np.ndarray, needed: Needed, past: Mapping
     in_advance = (
         np.isnan(pairs.values) & ~np.isnan(pairs.times) & ~np.asarray(pairs.overrules) & (ends >= 0).all(axis=0)
     )
-    for place, versions in past.items():
-        in_advance[place] &= not (versions[-1].is_open and versions[-1].counts_from >= pairs.times[place])
+    for pair, versions in past.items():
+        in_advance[pair] &= not (versions[-1].is_open and versions[-1].counts_from == pairs.times[pair])
     return np.where(needed.touched, (outcomes != "added") | known, in_advance & (outcomes == "unchanged"))
 
 
@@ -169,8 +131,9 @@ def needed_writes(
         had[row] = True
         stands[row[(links.value == pairs.values_as(kind)[row]) & (links.time == pairs.times[row])]] = True
         np.fmax.at(newest, row, links.time)
+    stands |= ~had & ~has & (before.retracted == pairs.times)
     older, next_notes = weigh(pairs.times, np.where(had, newest, before.retracted), notes, now())
-    older = (older | (before.repeated & ~stands)) & ~np.asarray(pairs.overrules)
+    older = (older | (before.repeated & ~stands & ~np.asarray(pairs.fresh))) & ~np.asarray(pairs.overrules)
     reverted = before.reverted & ~stands & (had | has)
     by_kind, skipped = {}, older | reverted | before.forgotten | (had & pairs.keeps)
     for kind, (row, links) in stored.items():

@@ -1,9 +1,10 @@
 """Statements, ratings or events that are to be written."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from trustgraph.store.editing.early import EarlyNote
 
@@ -14,10 +15,11 @@ EarlyNotes = Mapping[tuple[str, str], EarlyNote]
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Distinct pairs of one kind, grouped by source. A statement's value is signed, and NaN means no relationship.
+    """Pairs of one kind. A statement's value is signed, and NaN means no relationship.
 
     A pair that is older than the stored one, as `early.weigh` has it, is skipped, unless it `overrules`. `only` limits
     the write to some of the kind's relationship types. With `keeps`, a pair that is stored already stays as it is.
+    One that is `fresh` follows an edit of its pair which was news, in one batch, so it is never taken for a replay.
     A revert `restores` pairs: they are written just as they are given, and it sees to their history itself.
     """
 
@@ -27,6 +29,7 @@ class Pairs:
     values: np.ndarray
     times: np.ndarray
     overrules: np.ndarray | bool = False
+    fresh: np.ndarray | bool = False
     only: tuple[str, ...] = ()
     keeps: bool = False
     restores: bool = False
@@ -40,8 +43,16 @@ class Pairs:
         return replace(self, **columns)  # type: ignore[arg-type]
 
     @property
+    def target_kind(self) -> str:
+        return "user" if self.kind == "statements" else "item"
+
+    @property
     def user_ends(self) -> tuple[np.ndarray, ...]:
         return (self.sources, self.targets) if self.kind == "statements" else (self.sources,)
+
+    @property
+    def users(self) -> Iterator[str]:
+        return (id for end in self.user_ends for id in pd.unique(end))
 
     @property
     def link_kinds(self) -> tuple[str, ...]:

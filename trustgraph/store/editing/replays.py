@@ -8,7 +8,6 @@ import pandas as pd
 
 from trustgraph.compute.sparse import pair_keys
 from trustgraph.store.editing import history
-from trustgraph.store.editing.forgotten import Forgotten, read_forgotten
 from trustgraph.store.editing.history import Past, Version
 from trustgraph.store.editing.pairs import Pairs
 from trustgraph.store.gateway import Transaction
@@ -27,28 +26,14 @@ class Precedents:
     def of(cls, pairs: Pairs, past: Mapping[int, list[Version]], forgotten: np.ndarray) -> "Precedents":
         retracted, (repeated, reverted) = np.full(len(pairs), np.nan), np.zeros((2, len(pairs)), bool)
         for place, versions in past.items():
-            weight, time = np.nan_to_num(pairs.values[place]), _or_none(pairs.times[place])
+            value, time = _or_none(pairs.values[place]), _or_none(pairs.times[place])
             if versions[-1].is_open:
                 retracted[place] = versions[-1].counts_from
-            if pairs.kind == "statements" and (weight or time is not None):
-                same = [version for version in versions if (version.weight, version.time) == (weight, time)]
-                repeated[place] = any(same) and time is not None and weight != 0
+            if value is not None or time is not None:
+                same = [version for version in versions if (version.value, version.time) == (value, time)]
+                repeated[place] = bool(same) and time is not None
                 reverted[place] = any(version.reverted for version in same)
         return cls(retracted, repeated, reverted, forgotten)
-
-
-def forgotten_ends(tx: Transaction, secret: str, pairs: Pairs) -> dict[str, Forgotten]:
-    """The forgotten among the users whom these pairs name."""
-    return read_forgotten(tx, secret, (id for end in pairs.user_ends for id in pd.unique(end)))
-
-
-def names_forgotten(pairs: Pairs, users: Mapping[str, Forgotten]) -> np.ndarray:
-    """The rows from before a user of theirs was forgotten. One with no time is taken for such, until they are back."""
-    refused = np.zeros(len(pairs), bool)
-    for end in pairs.user_ends if users else ():
-        at, back = (pd.Series(end).map({id: vars(user)[name] for id, user in users.items()}) for name in ("at", "back"))
-        refused |= (pairs.times <= at.to_numpy(float)) | (np.isnan(pairs.times) & (back.to_numpy(float) == 0))
-    return refused & ~np.isnan(pairs.values)
 
 
 def read_past_of(tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray) -> dict[int, list[Version]]:
@@ -63,13 +48,11 @@ def read_past_of(tx: Transaction, kind: str, sources: np.ndarray, targets: np.nd
 def next_past(
     pairs: Pairs, place: int, ends: tuple[int, int], past: list[Version], replaced: list[Version], arrival: float
 ) -> list[Version]:
-    """A pair's past once its row is written. Of a rating, only that it is retracted is kept."""
+    """A pair's past once its row is written."""
     time = _or_none(pairs.times[place])
     until = arrival if time is None else time
     versions = [version.changed(until=until) if version.is_open else version for version in past]
     versions += [version.changed(until=until, noted=arrival) for version in replaced]
-    if pairs.kind != "statements":
-        versions = []
     if np.isnan(pairs.values[place]):
         versions.append(Version(*ends, pairs.kind, 0.0, time, arrival, pairs.by, noted=arrival))
     return versions

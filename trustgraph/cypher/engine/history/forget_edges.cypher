@@ -1,21 +1,12 @@
-// Delete up to $most of our edges at one user. Statements and ratings are ours only if $owned.
-MATCH (user:<<User>> {<<user_id>>: $user})
-CALL (user) {
-  MATCH (user)-[edge:TRUST_INF]-(:<<User>>) RETURN edge
-  UNION
-  MATCH (user)-[edge:TRUSTGRAPH_PAST]-() RETURN edge
-  UNION
-  // A RECOMMENDED edge of any other shape is another application's.
-  MATCH (user)-[edge:RECOMMENDED]->(:<<Item>>) WHERE ($owned OR $lists) AND keys(edge) IN [['score', 'rank'], ['rank', 'score']]
-  RETURN edge
-  UNION
-  MATCH (user)-[<<statement('edge')>>]-(:<<User>>) WHERE $owned RETURN edge
-  UNION
-  MATCH (user)-[edge:<<ratings.types>>|<<events.types>>]->(:<<Item>>) WHERE $owned RETURN edge
-}
+// Delete up to $most of our edges at one user, and give their times that are later than $now.
+<<include('engine/history/forget_our_edges')>>
 WITH edge LIMIT $most
-WITH edge, type(edge) AS type, startNode(edge) AS source
+WITH edge, type(edge) AS type, startNode(edge) AS source, edge['time'] AS time
+WITH edge, type, source, coalesce(edge.trustgraph_early_times, []) + [
+  <<include('engine/times/seconds') | indent(2)>>
+] AS times
 // Whoever loses an inferred edge is stale, even if the statements about this user come back before the next refresh.
 FOREACH (once IN CASE type WHEN 'TRUST_INF' THEN [1] ELSE [] END | REMOVE source.trustgraph_kept)
 DELETE edge
-RETURN type, count(*) AS removed
+WITH type, [time IN times WHERE time > $now] AS early
+RETURN type, count(*) AS removed, collect(CASE WHEN early <> [] THEN early END) AS early_times

@@ -3,4 +3,3 @@
 MATCH (user:<<User>> {<<user_id>>: $user})
 SET user.trustgraph_forgot = true
 REMOVE user.trustgraph_forgot
-RETURN user:TrustgraphBanned AS banned

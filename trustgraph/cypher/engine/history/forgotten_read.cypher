@@ -1,3 +1,3 @@
-// Which of some digests are those of forgotten users.
-MATCH (gone:TrustgraphForgotten) WHERE gone.digest IN $digests
-RETURN gone.digest AS digest, gone.at AS at, gone.banned AS banned, gone.back AS back
+// What is noted of the forgotten users who have some digests, or of everyone.
+MATCH (gone:TrustgraphForgotten) <<"" if everyone else "WHERE gone.digest IN $digests">>
+RETURN properties(gone) AS user
