@@ -16,7 +16,7 @@ from trustgraph.schema.matrices import Matrices
 FEEDBACK = "user,item,action\nann,pan,buy\nann,mop,Dislike\nbo,mop,view\n"
 LIKED = [("ann", "pan", 1), ("bo", "mop", 1)]
 FOLLOWS = "from,to,created_at,{}\nann,bo,2024-01-01,{}\nann,cy,2024-01-02,{}\n"
-KINDS = "pubkey,p,kind,created_at\nann,bo,3,1700000000\nann,cy,10000,1700000001\nbo,ann,3,1700000002\n"
+KINDS = "from,to,kind,created_at\nann,bo,3,1700000000\nann,cy,10000,1700000001\nbo,ann,3,1700000002\n"
 BLOCKS = "domain,severity,comment\n1a.test,suspend,spam\nb.test,noop,appeal\nc.test,silence,bots\n"
 BLOCKED = [("me", "1a.test", -1), ("me", "c.test", -1)]
 
@@ -29,6 +29,11 @@ BLOCKED = [("me", "1a.test", -1), ("me", "c.test", -1)]
         (FEEDBACK, "events", "action=*", sorted([*LIKED, ("ann", "mop", 1)])),
         (FEEDBACK.partition("\n")[2] + "ann,pan,buy\n", "events", "3=view", LIKED[1:]),
         ("user,item,value\nann,pan,1\nann,mop,-1\n", "events", "value=1", LIKED[:1]),
+        ("user,item,rating\nann,pan,True\nann,mop,False\n", "events", "rating=true", LIKED[:1]),
+        ("user,item,rating\nann,pan,1\nann,mop,0\n", "events", "rating=1", LIKED[:1]),
+        ("user,item,liked\nann,pan,Yes\nann,mop,no\n", "events", "liked=yes", LIKED[:1]),
+        ("ann,pan,up\nann,mop,down\n", "events", "3=up", LIKED[:1]),
+        (FOLLOWS.format("accepted", "t", "f"), "trust", "accepted=t", [("ann", "bo", 1)]),
         ("user,item,rating,state\nann,pan,4,ok\nbo,pan,1,removed\n", "ratings", "state=ok", [("ann", "pan", 4)]),
         (FOLLOWS.format("deleted_at", "NULL", "2024-02-01"), "edges", "deleted_at=", [("ann", "bo", 1)]),
         (FOLLOWS.format("fin", "", "2024-02-01"), "trust", "fin=", [("ann", "bo", 1)]),
@@ -111,12 +116,17 @@ def test_a_change_of_sign_is_counted_apart_and_distrust_can_be_made_to_win(save)
 @pytest.mark.parametrize(
     ("text", "kind", "options"),
     [
-        ('user,friends\nann,"x, y"\nbo,ann\n', "trust", {"header": True}),
+        ('user,friends\nann,"x, y"\nbo,ann\n', "trust", {"edge_columns": "target=friends"}),
         ("from,to\nann,bo|cy\nbo,ann|cy\ncy,ann\n", "trust", {}),
         ("from,to\nann,bo cy\nbo,ann cy\ncy,ann\n", "trust", {}),
+        ('from,to\nann,"bo, x, y"\nbo,"ann, z"\n', "trust", {}),
+        ('from,to\nann,"bo;cy"\nbo,cy\n', "trust", {}),
+        ('from,to\n"ann, bo",cy\ncy,ann\ncy,bo\n', "trust", {}),
+        ("alder:5\nbirch:-1\n", "trust", {"owner": "me"}),
+        ("k17:full:\nk18:never:\n", "trust", {"owner": "me"}),
         ("user\titem\nann\t['pan', 'mop']\n", "events", {}),
-        ("alder\n-birch\ncedar\n", "trust", {"owner": "me"}),
-        ("alder\nelm helped with the docs\ncedar\n", "trust", {"owner": "me"}),
+        ("login\nalder\n-birch\ncedar\n", "trust", {"owner": "me"}),
+        ("login\nalder\nelm helped with the docs\ncedar\n", "trust", {"owner": "me"}),
     ],
 )
 def test_a_cell_with_more_than_an_id_is_refused_unless_the_user_vouches_for_it(read, text, kind, options):
@@ -124,6 +134,13 @@ def test_a_cell_with_more_than_an_id_is_refused_unless_the_user_vouches_for_it(r
         read(text, kind, **options)
     [where] = shlex.split(str(refusal.value).rpartition("--where")[2].rstrip("."))
     assert read(text, kind, where=where, **options)
+
+
+def test_ids_with_colons_are_bare_but_gnupgs_codes_are_refused_by_name(read):
+    ids = ["2001:db8::1", "@bo:chat.test", "did:plc:a7", "host.test:8080"]
+    assert read("\n".join(ids), "trust", owner="me") == [("me", id, 1) for id in ids]
+    with pytest.raises(InputError, match=r"GnuPG's owner trust.*3 \(never\)"):
+        read(f"# List of assigned trustvalues\n{'0F' * 20}:3:\n{'E1' * 20}:5:\n", "trust", owner="me")
 
 
 def test_names_with_commas_are_no_lists(read):

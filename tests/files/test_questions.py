@@ -78,6 +78,7 @@ def test_other_columns_raise_no_question(read):
 
 
 NONE = ("--edge-columns weight=none", {"edge_columns": "weight=none"})
+NAMES = ("--edge-columns source=NAME,target=NAME", {"edge_columns": "source=p,target=q"})
 HEADER = ("--header", {"header": True})
 
 
@@ -89,9 +90,9 @@ def values(words):
     ("text", "kind", "steps", "expected"),
     [
         ("% asym signed\nann bo 1\nann cy 2\nbo cy 1\n", "edges", [values("2")], SIGNED),
-        (ties("from,to,x", 1, -1), "edges", [("weight=NAME", {"edge_columns": "weight=x"})], SIGNED),
+        (ties("from,to,x", 1, -1), "edges", [("weight=N", {"edge_columns": "weight=x"})], SIGNED),
         (ties("from,to,x", 1, -1), "edges", [NONE, values("-1")], SIGNED),
-        (ties("p,q,tie", "pal", "ban"), "edges", [HEADER, values("ban")], SIGNED),
+        (ties("p,q,tie", "pal", "ban"), "edges", [NAMES, values("ban")], SIGNED),
         (ties("", "pal", "ban"), "edges", [values("ban")], SIGNED),
         (ties("0,1,2", 1, -1), "edges", [HEADER], SIGNED),
         (",0,1,2\n0,ann,bo,1\n1,ann,cy,-1\n2,bo,cy,1\n3,bo,cy,1\n", "edges", [HEADER], SIGNED),
@@ -103,9 +104,10 @@ def values(words):
             [values("yes"), ("--distrust-values COLUMN=yes", {"distrust_values": "a=yes"})],
             SIGNED,
         ),
-        ("user,item,plays\na,x,70\n", "events", [("count=NAME", {"event_columns": "count=plays"})], [("a", "x", 70)]),
+        ("user,item,plays\na,x,70\n", "events", [("count=N", {"event_columns": "count=plays"})], [("a", "x", 70)]),
+        ("a,x,70\n", "events", [("count=N", {"event_columns": "count=3"})], [("a", "x", 70)]),
         ("user,item,price\na,x,70\n", "events", [("count=none", {"event_columns": "count=none"})], [("a", "x", 1)]),
-        ("bo\ncy\n", "distrust", [("--owner", {"owner": "ann"})], [("ann", "bo", -1), ("ann", "cy", -1)]),
+        ("login\nbo\ncy\n", "distrust", [("--owner", {"owner": "ann"})], [("ann", "bo", -1), ("ann", "cy", -1)]),
     ],
 )
 def test_following_the_hints_gives_the_right_graph(read, text, kind, steps, expected):
@@ -140,25 +142,28 @@ def test_the_later_undirected_row_stands_both_ways(given):
 
 def test_one_persons_list(given):
     source = given("Handle,Alerts,Reposts\nbo@a.test,true,true\ncy@a.test,false,true\ndi@b.test,false,true\n")
-    for options in ({}, {"header": True}):
-        with pytest.raises(InputError, match="say whose list it is"):
-            read_rows(trust=source, **options)
+    with pytest.raises(InputError, match="say whose list it is"):
+        read_rows(trust=source)
     rows = read_rows(trust=source, ratings=pd.DataFrame([("bo", "x", 1)]), owner="ann")
     assert listed(rows.statements) == [("ann", id, 1) for id in ("bo@a.test", "cy@a.test", "di@b.test")]
     assert listed(rows.ratings) == [("bo", "x", 1)]
 
 
 def test_a_list_may_hold_spaces_or_weights(read):
-    assert read("Bo Li\nCy Young\n", "trust", owner="ann") == [("ann", "Bo Li", 1), ("ann", "Cy Young", 1)]
+    assert read("Bo Li\nCy Young\n", "trust", owner="ann", header=False) == [
+        ("ann", "Bo Li", 1),
+        ("ann", "Cy Young", 1),
+    ]
     assert read("bo 2\ncy -1\n", owner=7) == [("7", "bo", 2), ("7", "cy", -1)]
 
 
 def test_an_owner_never_replaces_a_source(read):
     with pytest.raises(InputError, match="names a source and a target"):
         read("from,to\nbo,cy\n", owner="ann")
-    with pytest.raises(InputError, match="source=N"):
+    with pytest.raises(InputError, match="3 columns and no names"):
         read("bo,cy,1\n", owner="ann")
-    assert read("bo,cy,1\n", owner="ann", edge_columns="source=1,target=2,weight=3") == [("bo", "cy", 1)]
+    with pytest.raises(InputError, match="names a source and a target"):
+        read("follower,handle\nbo,cy\n", "trust", owner="ann", header=True)
 
 
 def test_blank_weights_are_counted(given):

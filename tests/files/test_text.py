@@ -49,11 +49,8 @@ SAME = {
     "R's write.csv": '"","V1","V2","V3"\n"1","ann","bo",2.5\n"2","bo","cy",-1\n"3","cy","ann",3\n',
     "R's write.table": '"V1" "V2" "V3"\n"1" "ann" "bo" 2.5\n"4" "bo" "cy" -1\n"7" "cy" "ann" 3\n',
     "row names, unquoted": "to from sign\n1 bo ann 2.5\n2 cy bo -1\n3 ann cy 3\n",
-    "unknown header": "p,q,z\n" + BODY,
     "Neo4j's header": "weight:double,name:END_ID(P),:START_ID(P)\n2.5,bo,ann\n-1,cy,bo\n3,ann,cy\n",
-    "Cypher's header": "x.name,t.weight,y.name\nann,2.5,bo\nbo,-1,cy\ncy,3,ann\n",
     "dotted names": "to.id,from.id,trust.value\nbo,ann,2.5\ncy,bo,-1\nann,cy,3\n",
-    "partly known header": "weight,who,whom\n2.5,ann,bo\n-1,bo,cy\n3,cy,ann\n",
     "joined files": CLEAN + "\ufeff" + CLEAN,
     "spellings": "ann,bo,+25e-1\nbo,cy,−1\ncy,ann,3.\n",
     "times": "ann,bo,2.5,2024-01-01\nbo,cy,-1,2024-01-02\ncy,ann,3,2024-01-03\n",
@@ -105,16 +102,15 @@ def test_both_spellings_of_an_accent_are_one_id(read):
         ("a b 1289241911000\n", "distrust", {}, [("a", "b", -1)]),
         ("a,b,20240131\n", "trust", {}, [("a", "b", 1)]),
         ("a,b,2024-01-31 10:00\na,b,2024-01-31 11:00\n", "events", {}, [("a", "b", 2)]),
-        ("a,b,5\n", "events", {}, [("a", "b", 1)]),
+        ("a,b,5\n", "events", {"event_columns": "count=none"}, [("a", "b", 1)]),
         ("user,item,count\na,b,5\na,b,2\n", "events", {}, [("a", "b", 7)]),
-        ("Trust edges\n1 2\n2 3\n3 1\n", "trust", {}, [("1", "2", 1), ("2", "3", 1), ("3", "1", 1)]),
+        ("All trust edges\n1 2\n2 3\n3 1\n", "trust", {}, [("1", "2", 1), ("2", "3", 1), ("3", "1", 1)]),
         ("Trust edges of today\nann bo\n", "trust", {}, [("ann", "bo", 1)]),
-        ("who,whom\nu1,u2\nu2,u3\nu3,u1\n", "trust", {}, [("u1", "u2", 1), ("u2", "u3", 1), ("u3", "u1", 1)]),
-        ("who,what,how good\n1,2,3\n", "ratings", {}, [("1", "2", 3)]),
-        ("ann,bo\ncy,di\n", "trust", {}, [("ann", "bo", 1), ("cy", "di", 1)]),
+        ("u17,u18\nu19,u20\n", "trust", {}, [("u17", "u18", 1), ("u19", "u20", 1)]),
+        ("ann,bo\ncy,di\n", "trust", {"header": False}, [("ann", "bo", 1), ("cy", "di", 1)]),
         ("t,u\nu,v\n", "trust", {}, [("t", "u", 1), ("u", "v", 1)]),
         ("user,item,5\n", "ratings", {}, [("user", "item", 5)]),
-        ("who,whom\nann,bo\n", "trust", {"header": True}, [("ann", "bo", 1)]),
+        ("who,whom\nann,bo\n", "trust", {"header": True, "edge_columns": "source=1,target=2"}, [("ann", "bo", 1)]),
         ("x,y,z\nann,bo,2\n", "edges", {"edge_columns": "source=y, target=X, weight=3"}, [("bo", "ann", 2)]),
         ("source,target,year\na,b,2020\n", "edges", {"edge_columns": "weight=none"}, [("a", "b", 1)]),
         ("9,1,2,8,5\n", "ratings", {"rating_columns": {"user": 2, "item": 3, "rating": 5}}, [("1", "2", 5)]),
@@ -138,7 +134,7 @@ def test_readings(read, text, kind, options, expected):
         (CLEAN + "\n# note\nann,di,high\n", "edges", "line 7: the weight 'high' is not a number"),
         (CLEAN + '"a\nb",di,1\nann,di,x\n', "edges", "line 7: the weight 'x'"),
         ("ann,bo,high\nbo,cy,1\n", "edges", "line 1: the weight 'high' is not a number"),
-        ("ann,bo,high\ncy,di,1\n", "edges", "line 1: it may be a header.*'high'.*--header"),
+        ("ann,bo,high\ncy,di,1\n", "edges", "line 1: it may be a header.*'high'.*--no-header"),
         (CLEAN + "ann,di,NaN\n", "edges", "line 5: the weight 'NaN'"),
         (CLEAN + "ann,di,inf\n", "edges", "line 5: the weight 'inf'"),
         (CLEAN + "ann,di,1e999\n", "edges", "line 5: the weight '1e999' is not a finite"),
@@ -163,8 +159,8 @@ def test_readings(read, text, kind, options, expected):
         ("0,1,2\n1,2,3\n", "edges", "line 1: it may be a header"),
         ("1,1,1,1,5,2000-07-12\n", "ratings", "6 columns.*--rating-columns"),
         ("1,1,3,5\n", "ratings", "4 columns.*--rating-columns"),
-        ("1,1,1289241911\n", "ratings", "no column for the rating"),
-        ("user,item\na,b\n", "ratings", "no column for the rating"),
+        ("1,1,1289241911\n", "ratings", "no known column for the rating"),
+        ("user,item\na,b\n", "ratings", "no known column for the rating"),
         ("target,weight\nbo,1\n", "edges", "whose list.*--owner"),
         ("source,target,relation\na,b,rival\n", "edges", "'rival' as its 'relation'.*--distrust-values"),
         ("source,target,weight,sign\na,b,2,-1\n", "edges", "'-1' as its 'sign'"),
@@ -241,7 +237,7 @@ def test_notes_say_what_was_assumed(read, caplog):
     with caplog.at_level(logging.INFO):
         read("My edges\n" + BODY)
     assert "skipped the title above the table: 'My edges'" in caplog.text
-    assert "no header: read the first row as source 'ann', target 'bo', weight '2.5'" in caplog.text
+    assert "no names for its columns: read the first row as source 'ann', target 'bo', weight '2.5'" in caplog.text
 
 
 def test_pairs_keep_their_order_and_repeats(save):

@@ -230,6 +230,6 @@ def test_times_are_never_dropped_without_a_word(times, read, caplog):
 
 
 def test_a_second_column_of_dates_is_no_id_but_an_address_is(read):
-    text = "timestamp,shown,who,what,vote\n1706695200000,Wed Jan 31 02:00:00 PST 2024,7,0,1\n"
-    assert read(text, "ratings", rating_columns="time=timestamp", header=True) == [("7", "0", 1)]
+    text = "1706695200000,Wed Jan 31 02:00:00 PST 2024,7,0,1\n"
+    assert read(text, "ratings", rating_columns="time=1") == [("7", "0", 1)]
     assert read("10.1.2.3,10.1.2.4,1\n") == [("10.1.2.3", "10.1.2.4", 1)]

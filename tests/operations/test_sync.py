@@ -47,7 +47,7 @@ def test_a_dry_run_reports_what_the_load_then_does(graph, database):
         edges = frame([(a, b, w * (rng.random() < 0.9)) for a, b, w in plain.random_statements(seed)])
         ratings = edges.set_axis(["user", "item", "rating"], axis=1)
         given = rng.choice([{"edges": edges}, {"trust": edges.assign(weight=edges["weight"].abs())}])
-        options = {"ratings": ratings, "sync": seed % 2 == 1, "force": True}
+        options = {"ratings": ratings, "sync": seed % 2 == 1, "force": seed % 2 == 1}
         before, planned = database.everything(), graph.load(**given, **options, dry_run=True)
         assert database.everything() == before
         assert replace(planned, dry_run=False, first_rows={}) == graph.load(**given, **options)

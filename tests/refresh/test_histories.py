@@ -60,7 +60,7 @@ class History:
         self.client().load(
             frame([(*row, self.rng.choice([1e9, 1.001e9])) for row in [*rows, ("a", "b", 1)]]),
             sync=len(rows) > 3,
-            force=True,
+            force=len(rows) > 3,
         )
 
     def forget(self):

@@ -38,9 +38,9 @@ def test_a_new_member_and_no_member_get_the_communitys_view_and_an_unknown_targe
     assert table["verdict"].tolist() == ["avoid"] * 3 + ["unknown"] * 2
     assert list(table) == ["source", "target", "verdict", "chance", "view", "reason"] and view.assess([]).empty
     assert table["chance"][3:].isna().all()
-    for names in (["source", "target"], ["buyer", "seller"]):
+    for names, columns in ((["source", "target"], None), (["buyer", "seller"], "source=buyer,target=seller")):
         asked = pd.DataFrame([(np.nan, "u001"), (7, "u001")], columns=names)
-        assert view.assess(asked)["chance"].tolist() == table["chance"][:2].tolist()
+        assert view.assess(asked, columns=columns)["chance"].tolist() == table["chance"][:2].tolist()
 
 
 def test_ones_own_statement_decides_and_a_ban_outranks_it(view):

@@ -9,12 +9,12 @@ import pandas as pd
 from trustgraph.client import Graph, connect
 from trustgraph.core.errors import InputError, ServerError
 from trustgraph.core.ids import as_ids
-from trustgraph.files import read_pairs, read_rows
+from trustgraph.files import read_apart, read_pairs
 from trustgraph.operations.connection import folder_above, refuse_bulk_write
 from trustgraph.operations.model_file import IN_SERVER_FOLDER, last_model_link
 from trustgraph.schema.matrices import Matrices
 from trustgraph.server import EmbeddedServer
-from trustgraph.tables.kinds import INPUT_KINDS
+from trustgraph.tables.kinds import INPUT_KINDS, ReadOptions
 
 
 def open_graph() -> Graph:
@@ -32,10 +32,21 @@ def has_graph() -> bool:
 
 def read_data(inputs: dict[str, Any]) -> Matrices:
     """The files, if any were given, and else the database."""
-    if inputs.keys() & INPUT_KINDS.keys():
-        return Matrices.from_rows(read_rows(**inputs))
+    return read_data_and_test(inputs, {})[0]
+
+
+def read_data_and_test(inputs: dict[str, Any], test_files: dict[str, Any]) -> tuple[Matrices, Matrices | None]:
+    """Likewise, and the files to test on, if any. The options serve both."""
+    files = {name: value for name, value in inputs.items() if name in INPUT_KINDS}
+    options = {name: value for name, value in inputs.items() if name not in files}
+    read = [
+        Matrices.from_rows(rows) for rows in read_apart([given for given in (files, test_files) if given], **options)
+    ]
+    test = read.pop() if test_files else None
+    if files:
+        return read[0], test
     with open_graph() as graph:
-        return graph.matrices()
+        return graph.matrices(), test
 
 
 def pairs_from(
@@ -46,6 +57,7 @@ def pairs_from(
         return read_pairs(path, roles, **inputs)
     if path is not None or len(ids or ()) < 2:
         raise InputError(f"Give either a {roles[0]} and one {roles[1]} or more, or --pairs FILE.")
+    ReadOptions(**inputs).refuse_unused()
     first, *others = as_ids(ids or ())
     return pd.DataFrame({roles[0]: first, roles[1]: others})
 

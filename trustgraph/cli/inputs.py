@@ -24,7 +24,7 @@ _FILES = {
     "event_columns": _option(str, "--event-columns", "Likewise: user, item, count, time.", "ROLES"),
     "distrust_values": _option(str, "--distrust-values", "Labels that mean distrust: foe,mute or none.", "WORDS"),
     "undirected": _option(bool, "--undirected", "Load each statement in both directions."),
-    "owner": _option(str, "--owner", "Whose list it is, where a file names only the targets.", "USER"),
+    "owner": _option(str, "--owner", "Whose list it is, where a file has no source or user.", "USER"),
     "skip_blank_weights": _option(bool, "--skip-blank-weights", "Skip statements whose weight is blank."),
     "decimal": _option(str, "--decimal", "The decimal mark, where 1,234 could mean either.", ".|,"),
     "day_first": _option(bool, "--day-first/--no-day-first", "Whether 01/02/2024 is the 1st of February."),

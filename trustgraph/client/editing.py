@@ -70,7 +70,7 @@ class Editing(Client):
             1
         """
         inputs = {"edges": edges, "ratings": ratings, "trust": trust, "distrust": distrust, "events": events}
-        return self.load_rows(*load.read_inputs(inputs | options, sync), force=force, dry_run=dry_run, by=by)
+        return self.load_rows(*load.read_inputs(inputs | options, sync, force), force=force, dry_run=dry_run, by=by)
 
     def load_rows(
         self,

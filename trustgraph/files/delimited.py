@@ -53,7 +53,7 @@ def read_delimited(head: str, blocks: Iterator[str], origin: Origin) -> tuple[st
 
 def _separator(text: str, origin: Origin) -> str:
     """Whichever mark makes the lines look most like two ids and a number."""
-    if (given := origin.options.separator) is not None:
+    if (given := origin.options.use("separator")) is not None:
         if not re.fullmatch(r'[^"\r\n\0]+', given) or (given != given.strip() and len(given) > 1):
             raise InputError(f"{given!r} can't separate cells: give a character, tab or space.")
         return _SPELLED.get(given, given)
@@ -94,7 +94,7 @@ def _fit(lines: list[str], body: list[str], mark: str, origin: Origin) -> tuple[
 
 def _blocks(file: io.BufferedReader, origin: Origin) -> Iterator[str]:
     """Pieces of text that end at a line's end."""
-    encoding = origin.options.encoding or "utf-8"
+    encoding = origin.options.use("encoding") or "utf-8"
     hint = f"name its encoding, as in {origin.option('encoding', 'cp1252')} or {origin.option('encoding', 'utf-16')}"
     unpacked = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
     try:

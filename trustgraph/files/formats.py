@@ -41,6 +41,8 @@ _BY_TEXT = {
     r"nodedef>|dl\s+n\s*=|(c .*\s+)*p \w+ \d+ \d+\s": _NO_PAIRS.format(
         "a GDF, DL or DIMACS graph", "export its edges as CSV"
     ),
+    r"\s*+(#.*\s+)*+[0-9a-f]{32,64}:\d+:\s": "GnuPG's owner trust, whose numbers are codes and no weights: list "
+    "the keys with 4, 5 or 6 in a file for --trust, and those with 3 (never) in one for --distrust",
     r"\s*<(\?xml|!doctype|html)": "XML or HTML: save it as a list of rows",
     r'\s*(\[\s*[\[{"]|\{\s*\n\s*")': "JSON: save it as JSON Lines, with an object on each line, or as CSV",
 }

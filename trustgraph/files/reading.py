@@ -24,7 +24,7 @@ from trustgraph.files.tables import text_table
 from trustgraph.files.workbooks import workbook_table
 from trustgraph.tables.frames import frame_origin, frame_table
 from trustgraph.tables.kinds import INPUT_KINDS, Kind, ReadOptions
-from trustgraph.tables.meanings import chosen_rows, require_used
+from trustgraph.tables.meanings import chosen_rows
 from trustgraph.tables.rows import Rows, checked_rows
 from trustgraph.tables.table import Origin, Table
 
@@ -61,16 +61,24 @@ def read_rows(
         34
     """
     given = {"edges": edges, "trust": trust, "distrust": distrust, "ratings": ratings, "events": events}
-    chosen = ReadOptions(**options)
-    tables = (_filled(source, INPUT_KINDS[name], chosen) for name, source in given.items() if source is not None)
-    return checked_rows(tables, chosen)
+    return read_apart([given], **options)[0]
+
+
+def read_apart(groups: list[dict[str, Source | None]], **options: Any) -> list[Rows]:
+    """The rows of each group of inputs, such as those to train and to test on. An option must apply to some group."""
+    chosen, rows = ReadOptions(**options), []
+    for given in groups:
+        tables = (_filled(source, INPUT_KINDS[name], chosen) for name, source in given.items() if source is not None)
+        rows.append(checked_rows(tables))
+    chosen.refuse_unused()
+    return rows
 
 
 def read_pairs(source: Source, roles: tuple[str, str] = ("source", "target"), **options: Any) -> pd.DataFrame:
     """Two columns of text ids, in input order and with repeats. `roles` may also be `("user", "item")`."""
-    table = _table(source, Kind("pairs", roles, None, "columns"), ReadOptions(**options))
-    require_used(set(table.origin.options.conditions()) - {condition for condition, _ in table.tested})
-    table = chosen_rows(table)
+    chosen = ReadOptions(**options)
+    table = chosen_rows(_table(source, Kind("pairs", roles, None, "columns"), chosen))
+    chosen.refuse_unused()
     columns = {role: table.ids(role) for role in roles}
     return pd.DataFrame({role: np.asarray(ids)[codes] for role, (ids, codes) in columns.items()})
 

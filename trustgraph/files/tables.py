@@ -24,9 +24,11 @@ log = logging.getLogger(__name__)
 
 def text_table(batches: Iterator[Records], origin: Origin, separator: str | None = None) -> Table:
     spaced = separator == SPACES
-    if origin.options.comments is False:
+    if origin.options.use("comments") is False:
         batches = (replace(batch, marked=_may_be_comments(batch, spaced)[0]) for batch in batches)
     seen, head = _head(batches, origin)
+    if origin.options.header:  # It is also true of a header that needs no option.
+        origin.options.use("header")
     header = find_header(head, origin, spaced)
     body = [row.cells for row in head if row.line > header.last_line and not row.marked]
     sample = [[cells[at] if at < len(cells) else "" for cells in body] for at in range(header.width)]

@@ -70,7 +70,7 @@ def _sheet(workbook: Any, origin: Origin) -> Any:
     """The sheet asked for, else the only one with cells, else the only one whose name or header fits the input."""
     names, kind = workbook.sheet_names, origin.kind
     load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
-    if (asked := origin.options.sheet) is not None:
+    if (asked := origin.options.use("sheet")) is not None:
         if asked not in names:
             raise InputError(f"{origin.name} has no sheet {asked!r}; its sheets are {some_of(names, 12)}.")
         return load(asked)

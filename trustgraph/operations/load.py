@@ -51,9 +51,15 @@ class _Load:
     refusal: str
 
 
-def read_inputs(inputs: dict[str, Any], sync: bool) -> tuple[Rows, list[str]]:
+def read_inputs(inputs: dict[str, Any], sync: bool, force: bool) -> tuple[Rows, list[str]]:
     """The rows, and the names of the inputs to sync."""
+    _check_force(sync, force)
     return read_rows(**inputs), [name for name in _SYNCED if sync and inputs.get(name) is not None]
+
+
+def _check_force(sync: bool, force: bool) -> None:
+    if force and not sync:
+        raise InputError("--force (in Python, force=True) applies only to a sync: ask for one, or leave it out.")
 
 
 def load_rows(
@@ -136,6 +142,7 @@ def _pairs(kind: str, frame: pd.DataFrame, ids: dict[str, np.ndarray]) -> Pairs:
 
 def _planned(store: Store, rows: Rows, synced: str | Iterable[str], force: bool) -> _Load:
     names = [synced] if isinstance(synced, str) else list(synced)
+    _check_force(bool(names), force)
     if unknown := [name for name in names if name not in _SYNCED]:
         raise InputError(f"There is no input {unknown[0]!r} to sync; the inputs are {', '.join(_SYNCED)}.")
     ids = _spelled(store, rows)
@@ -146,7 +153,7 @@ def _planned(store: Store, rows: Rows, synced: str | Iterable[str], force: bool)
             if kind not in work or not len(work[kind][0]):
                 raise InputError(f"The input has no {kind}, so a sync would remove them all; nothing was changed.")
             stored = store.read(partial(StoredPairs.read, kind=kind))
-            removals, absent = stored.absent(work[kind][0], link_kinds, rows.owner)
+            removals, absent = stored.absent(work[kind][0], link_kinds, rows.owners.get(kind))
             work[kind] = [replace(work[kind][0], overrules=True), removals]
             shares |= absent
     refusal = ""

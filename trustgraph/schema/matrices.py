@@ -95,7 +95,9 @@ class Matrices:
         given = {"edges": edges, "trust": trust, "distrust": distrust, "ratings": ratings, "events": events}
         chosen = ReadOptions(**options)
         tables = (frame_table(f, frame_origin(INPUT_KINDS[name], chosen)) for name, f in given.items() if f is not None)
-        return cls.from_rows(checked_rows(tables, chosen))
+        rows = checked_rows(tables)
+        chosen.refuse_unused()
+        return cls.from_rows(rows)
 
     @classmethod
     def from_rows(cls, rows: Rows) -> "Matrices":

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from trustgraph.core.errors import InputError, some_of
-from trustgraph.tables.kinds import ENDING, INPUT_KINDS, LABEL, MOST_LABELS, Condition, plain_name
+from trustgraph.tables.kinds import ENDING, INPUT_KINDS, LABEL, MOST_LABELS, Condition, is_numbering, plain_name
 from trustgraph.tables.numbers import looks_like_number
 from trustgraph.tables.table import NOTHING, Origin, Table
 from trustgraph.tables.times import DATE, looks_like_time
@@ -31,30 +31,28 @@ def position_of(name: object, names: list[str]) -> int | None:
 class Layout:
     """Positions of columns, from 0: their `roles`, those that may hold `times`, and the `spare` ones.
 
-    It goes by the user's option, then usual names, then the usual order. `sample` has each column's first cells.
+    It goes by the user's option, then usual names. The usual order counts only where the columns have no names.
+    `sample` has each column's first cells.
     """
 
     def __init__(self, origin: Origin, names: list[str] | None, sample: list[list[str]]) -> None:
         self.origin, self.kind, self.names, self.sample = origin, origin.kind, names or [], sample
         self.choice = origin.options.choice(origin.kind)
-        self.found: dict[str, list[int]] = {"source": []} if origin.owner else {}
+        self.found: dict[str, list[int]] = {self.kind.ids[0]: []} if origin.owner else {}
         self.headings = self.names or [str(at + 1) for at in range(len(sample))]
         self.tested = self._tested()
         self._by_option()
         self._by_name()
-        placed = {} if names and self.found.keys() >= set(self.kind.ids) else self._by_order()
-        for role in (*self.kind.ids[bool(self.origin.owner) :], "rating"):
-            if role in self.kind.roles and not self.found.get(role):
-                raise self._ask(f"has no column for the {role}", role)
+        placed = {} if names and not is_numbering(names) else self._by_order()
+        self._check_found()
         dated = [at for at in self._left() if self._mostly(looks_like_time, at) and not self._is_label(at)]
         self.times = self.found.setdefault("time", dated)
         if placed:
-            reason = f"unknown header ({some_of(self.names)})" if self.names else "no header"
             cells = sorted((at, role) for role, found in self.found.items() for at in found)
             row = ", ".join(f"{role} {some_of(self.sample[at][:1])}" for at, role in cells)
-            log.info("%s: %s: read the first row as %s.", self.origin.name, reason, row)
+            log.info("%s: no names for its columns: read the first row as %s.", self.origin.name, row)
         left = self._left()
-        self._check_left_out([at for at in left if at not in dated] if names else [])
+        self._check_left_out([at for at in left if at not in dated])
         self.roles = {role: found[0] for role, found in self.found.items() if found and role != "time"}
         # Beside ratings and events stand long reviews, which would only cost memory.
         kept = [at for at in left if self.kind.value == "weight" or len(set(sample[at])) <= MOST_LABELS]
@@ -63,7 +61,7 @@ class Layout:
     def table(self, column: Callable[[int, str], pa.ChunkedArray], lines: np.ndarray) -> Table:
         columns = {role: column(at, role) for role, at in self.roles.items()}
         if self.origin.owner:
-            columns["source"] = pa.chunked_array([pa.repeat(self.origin.owner, len(lines))])
+            columns[self.kind.ids[0]] = pa.chunked_array([pa.repeat(self.origin.owner, len(lines))])
         spare = {name: column(at, "cell") for name, at in self.spare.items()}
         times, tested = [column(at, "time") for at in self.times], [(c, column(at, "cell")) for c, at in self.tested]
         headings = {role: self.headings[at] for role, at in self.roles.items()}
@@ -75,7 +73,9 @@ class Layout:
         numbers = [str(at + 1) for at in range(len(self.sample))]
         ours = [condition for condition in self.origin.options.conditions() if condition.input in ("", self.kind.name)]
         places = [position_of(c.column, numbers if c.column.isdecimal() else self.names) for c in ours]
-        return [(condition, at) for condition, at in zip(ours, places, strict=True) if at is not None]
+        tested = [(condition, at) for condition, at in zip(ours, places, strict=True) if at is not None]
+        self.origin.options.used.update(condition for condition, _ in tested)
+        return tested
 
     def _by_option(self) -> None:
         for role, column in self.choice.items():
@@ -91,38 +91,40 @@ class Layout:
             self.found[role] = [at]
 
     def _by_name(self) -> None:
-        if self.origin.owner and self.kind.has_ids(self.names) and "target" not in self.choice:
-            raise self._ask("names a source and a target, so either give it no owner, or choose a target", "target")
-        # Two columns leave no room for a weight, whatever a word such as "trust" suggests.
-        has_room = len(self.names) > 2 or self.origin.owner or "weight" in map(plain_name, self.names)
-        for role in [role for role in self.kind.roles if role != "weight" or has_room]:
+        for role in [role for role in self.kind.roles if role not in self.found]:
             free = ["" if at in self._taken() else name for at, name in enumerate(self.names)]
-            if role not in self.found and (found := self.kind.named(role, free)):
+            is_listed = self.origin.owner and role in self.kind.ids
+            if found := self.kind.listed(free) if is_listed else self.kind.named(role, free):
                 if len(found) > 1 and role != "time":
                     raise self._ask(f"has several columns that may be the {role} ({self._listed(found)})", role)
                 self.found[role] = found
 
     def _by_order(self) -> dict[str, list[int]]:
-        for other in (INPUT_KINDS["ratings"], INPUT_KINDS["edges"]):
-            if other.ids != self.kind.ids and other.has_ids(self.names):
-                raise self._ask(f"has the columns of {other.name} ({some_of(self.names)}), not of {self.kind.name}")
-        left, wanted = self._left(), [role for role in self.kind.ids if role not in self.found]
+        wanted = [role for role in self.kind.ids if role not in self.found]
         # Ids may look like Unix times, but not like dates.
-        left = [at for at in left if not self._is_label(at) and not self._mostly(DATE.search, at)]
+        left = [at for at in self._left() if not self._mostly(DATE.search, at)]
         left = [at for at in left if at in left[: len(wanted)] or not self._mostly(looks_like_time, at)]
-        ids = [at for at in left if not self._mostly(FLAG.fullmatch, at)]
-        if self.kind.value == "weight" and not self.origin.owner and len(ids) == len(wanted) - 1 and "source" in wanted:
-            owner = self.origin.option("owner", "USER")
-            raise InputError(f"{self.origin.name} has only one column of ids: say whose list it is with {owner}.")
-        # Events count rows, and pairs have no number, so a third column means nothing to them.
-        takes_value = self.kind.value in ("weight", "rating") and self.kind.value not in self.found
-        is_list = self.origin.owner and self.names
-        if (wanted or takes_value) and len(left) > len(wanted) + 1 and not is_list:
-            raise self._ask(f"has {len(self.sample)} columns and no header that trustgraph knows")
-        if takes_value and not is_list:
-            wanted.append(str(self.kind.value))
-        self.found.update(placed := {role: [at] for role, at in zip(wanted, left, strict=False)})
+        # Pairs have no number, and the third column of events is as often a rating or a price as a count.
+        value = [str(self.kind.value)] if self.kind.value in {"weight", "rating"} - self.found.keys() else []
+        if (wanted or value) and len(left) > len(wanted) + 1:
+            raise self._ask(f"has {len(self.sample)} columns and no names for them", *wanted, *value)
+        self.found.update(placed := {role: [at] for role, at in zip(wanted + value, left, strict=False)})
         return placed
+
+    def _check_found(self) -> None:
+        if lacking := [role for role in self.origin.id_roles if not self.found.get(role)]:
+            for other in (INPUT_KINDS["ratings"], INPUT_KINDS["edges"]):
+                if other.ids != self.kind.ids and other.has_ids(self.names):
+                    raise self._ask(f"has the columns of {other.name}, not of {self.kind.name}", *self.origin.id_roles)
+            if len(self.sample) == 1 and self.origin.owner_hint:
+                raise InputError(f"{self.origin.name} has only one column{self.origin.owner_hint}.")
+            # Both are asked for, because beside `blocked_by` the known name `user` is the target.
+            raise self._ask(f"has no known column for the {' or the '.join(lacking)}", *self.origin.id_roles)
+        if self.kind.value == "rating" and not self.found.get("rating"):
+            raise self._ask("has no known column for the rating", "rating")
+        sources = set(self.kind.named("source", self.names)) - self._taken()
+        if self.origin.owner and self.kind.value == "weight" and sources and "target" not in self.choice:
+            raise self._ask("names a source and a target, so either give it no owner, or choose a target", "target")
 
     def _check_left_out(self, left: list[int]) -> None:
         """Numbers under an unknown name may be weights or counts, so they are never dropped unasked."""
@@ -130,9 +132,9 @@ class Layout:
         numeric = [at for at in left if self._mostly(looks_like_number, at) and not self._is_label(at)]
         numeric = [at for at in numeric if value == "weight" or at not in rated]
         if value and value not in self.found and numeric:
-            named, none = (self.origin.columns_option(f"{value}={column}") for column in ("NAME", "none"))
+            named, none = (self.origin.columns_option(**{value: column}) for column in ("N", "none"))
             problem = f"{self.origin.name} has no column called {value}, but has numbers in {self._listed(numeric)}"
-            raise InputError(f"{problem}: name it with {named}, or use {none} if they are no {value}s.")
+            raise InputError(f"{problem}: give its name or number as {named}, or use {none} if they are no {value}s.")
         if left and value:
             log.info("%s: took no ids, numbers or times from %s.", self.origin.name, self._listed(left))
 
@@ -146,12 +148,11 @@ class Layout:
 
     def _is_filler(self, at: int) -> bool:
         name, cells = plain_name(self.names[at]), self.sample[at]
-        has_ids = all(self.found.get(role) for role in self.kind.ids)
         numbers_rows = at == 0 and len(self.sample) > 2 and name in _ROW_NUMBERS and len(set(cells)) == len(cells)
-        return (numbers_rows and (name != "id" or has_ids)) or not (self.names[at] or any(cells))
+        return numbers_rows or not (self.names[at] or any(cells))
 
     def _is_label(self, at: int) -> bool:
-        """Such a column plays a role only if it is named for one."""
+        """Such a column says what sort of row it is, so its numbers are no weights or times."""
         name = plain_name(self.headings[at])
         is_chosen_by = any(at == place and condition.values != ("*",) for condition, place in self.tested)
         return bool(LABEL.fullmatch(name) or ENDING.fullmatch(name) or (is_chosen_by and self.names))
@@ -161,9 +162,11 @@ class Layout:
         return len([*filter(test, cells)]) > 0.8 * len(cells)
 
     def _listed(self, positions: list[int]) -> str:
-        return some_of([self.names[at] for at in positions])
+        return some_of([self.headings[at] for at in positions])
 
-    def _ask(self, problem: str, role: str | None = None) -> InputError:
-        roles = [role] if role else [role for role in self.kind.roles if role not in ("time", "count")]
-        option = self.origin.columns_option(",".join(f"{role}=N" for role in roles))
-        return InputError(f"{self.origin.name} {problem}: use {option}, where N is a column's name or number.")
+    def _ask(self, problem: str, *roles: str) -> InputError:
+        option = self.origin.columns_option(**dict.fromkeys(roles, "N"))
+        column = f"a column's name ({some_of(self.names, 12)}) or number" if self.names else "a column's number from 1"
+        none = ", or none if there is no weight" if "weight" in roles else ""
+        owner = self.origin.owner_hint if self.kind.ids[0] in roles else ""
+        return InputError(f"{self.origin.name} {problem}: use {option}, where N is {column}{none}{owner}.")

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 from trustgraph.core.checks import Switch, Whole, checked_fields
-from trustgraph.core.errors import InputError
+from trustgraph.core.errors import InputError, some_of
 
 Columns = str | Mapping[str, str | Whole | None] | None
 Choice = dict[str, str | int | None]
@@ -17,10 +18,11 @@ _USUAL_NAMES = {
     "target": "dst tgt dest destination to tonode touser targetnode targetuser end trustee trusted trusteduser "
     "distrustee distrusted followee followed following blocked blockeduser ratee receiver recipient friend foe "
     "user2 userb node2 other otheruser",
+    "listed": "username account accountaddress handle login screenname domain pubkey",
     "weight": "sign value rating score trust trustvalue trustrating trustscore trustlevel strength vote w",
     "user": "uid username customer member reviewer visitor account person rater voter startid",
     "item": "iid itemname movie film product book isbn asin sku article song track artist game business object "
-    "page url endid",
+    "page post url endid",
     "rating": "score stars star value rate grade vote overall movierating bookrating r",
     "count": "counts weight",
     "time": "timestamp ts date datetime unixtime createdat created updatedat creation creationdate reviewdate ratedat "
@@ -41,6 +43,12 @@ _TYPE = re.compile(r"^.*:(?=(start|end)_id)|\(.*\)$|:(int|long|short|float|doubl
 def plain_name(name: object) -> str:
     """A column's name without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def is_numbering(names: list[str]) -> bool:
+    """Whether names only count the columns, as pandas' `0,1,2` and R's `V1,V2,V3` do."""
+    numbers = [re.sub("^(column|col|c|v|x)", "", plain_name(name)) for name in names if name]
+    return len(numbers) > 1 and any(numbers == [str(start + at) for at in range(len(numbers))] for start in (0, 1))
 
 
 def _untyped(name: str) -> str:
@@ -74,6 +82,10 @@ class Kind:
     def has_ids(self, names: list[str]) -> bool:
         return all(self.named(role, names) for role in self.ids)
 
+    def listed(self, names: list[str]) -> list[int]:
+        """The columns that may hold what one person's list is about."""
+        return self.named(self.ids[1], names) or (self.named("listed", names) if self.value == "weight" else [])
+
 
 _USERS, _ITEMS = ("source", "target"), ("user", "item")
 INPUT_KINDS = {
@@ -99,7 +111,7 @@ class Condition(NamedTuple):
 
 @checked_fields(frozen=True)
 class ReadOptions:
-    """What a table can't say for itself. docs/files.md describes each option."""
+    """What a table can't say for itself, for one command's inputs. docs/files.md describes each option."""
 
     edge_columns: Columns = None
     rating_columns: Columns = None
@@ -119,6 +131,27 @@ class ReadOptions:
     owner: str | Whole | None = None
     skip_blank_weights: Switch | None = None
 
+    @cached_property
+    def used(self) -> set[str | Condition]:
+        """The options and conditions that have applied to some input so far."""
+        return set()
+
+    def use(self, name: str) -> Any:
+        """An option's value, for the code that obeys it."""
+        self.used.add(name)
+        return getattr(self, name)
+
+    def refuse_unused(self) -> None:
+        """Call it when all inputs are read. An option that applied to none shows that one was misunderstood."""
+        if lacking := {condition.column for condition in self.conditions() if condition not in self.used}:
+            raise InputError(f"There is no column {some_of(sorted(lacking))} to choose rows by.")
+        for name in [field.name for field in fields(self) if field.name not in {*self.used, "where"}]:
+            value, flag = getattr(self, name), name.replace("_", "-")
+            if value is not None and (value is not False or name not in ("undirected", "skip_blank_weights")):
+                option = f"--no-{flag}" if value is False else f"--{flag}"
+                hint = "leave it out, or see what it needs on the manual's page on files"
+                raise InputError(f"{option} (in Python, {name}={value!r}) applies to none of these inputs: {hint}.")
+
     def conditions(self) -> list[Condition]:
         found = []
         for text in [self.where] if isinstance(self.where, str) else self.where:
@@ -130,7 +163,7 @@ class ReadOptions:
 
     def choice(self, kind: Kind) -> Choice:
         """The columns that the user named, by role: a name, a number from 1, or None for "there is none"."""
-        given = getattr(self, kind.option) or {}
+        given = self.use(kind.option) or {}
         if isinstance(given, str):
             parts = [part.partition("=") for part in given.split(",")]
             pairs = [(role.strip().lower(), _column(column.strip())) for role, _, column in parts]

@@ -53,11 +53,14 @@ def weights(table: Table, labels: dict[str, Words]) -> np.ndarray:
     origin, column = table.origin, table.columns.get("weight", pa.chunked_array([np.ones(len(table))]))
     words, codes = words_of(column)
     blank = np.array([word in ("", "na") for word in words], bool)[codes]
-    if blank.any() and not origin.options.skip_blank_weights:
-        skip = origin.option("skip_blank_weights", True)
-        raise table.error(first(blank), f"the weight is missing in {blank.sum():,} of the rows: skip those with {skip}")
+    has_numbers = any(map(looks_like_number, words))
+    skips_blanks = "weight" in table.columns and origin.options.use("skip_blank_weights")
+    if blank.any() and not skips_blanks:
+        skip, none = origin.option("skip_blank_weights", True), origin.columns_option(weight="none")
+        hint = f"skip those with {skip}" if has_numbers else f"its column holds no number, so leave it out with {none}"
+        raise table.error(first(blank), f"the weight is missing in {blank.sum():,} of the rows: {hint}")
     is_signed, is_edges = any(map(_NEGATIVE.match, words)), origin.kind.name == "edges"
-    is_worded = is_edges and not any(map(looks_like_number, words)) and not blank.all()
+    is_worded = is_edges and not has_numbers and not blank.all()
     asked = {name: found for name, (found, _) in labels.items() if _may_be_signs(name, found, table)}
     is_coded = LABEL.fullmatch(plain_name(table.headings.get("weight", ""))) or re.search(
         r"sym\s+(multi)?signed", table.banner
@@ -98,12 +101,15 @@ def _distrusted(table: Table, labels: dict[str, Words], otherwise: dict[str, Wor
     """The one column that holds all the words that mean distrust, and the rows with one."""
     origin, (named, wanted) = table.origin, distrust_words(table.origin)
     listed = ",".join(sorted(wanted))
-    for columns in () if listed == "none" else (labels, otherwise):
+    if listed == "none" and origin.kind.name != "distrust":
+        origin.options.use("distrust_values")
+    for columns in () if listed == "none" or origin.kind.name == "distrust" else (labels, otherwise):
         holding = [name for name in columns if named in ("", name.lower()) and wanted <= set(columns[name][0])]
         if len(holding) > 1:
             option = origin.option("distrust_values", f"COLUMN={listed}")
             raise InputError(f"{origin.name} has {listed!r} in {some_of(holding)}: choose one with {option}.")
         if holding:
+            origin.options.use("distrust_values")
             words, codes = columns[holding[0]]
             return holding[0], np.array([word in wanted for word in words])[codes]
     if listed != "none" and origin.kind.name == "edges":
@@ -114,12 +120,14 @@ def _distrusted(table: Table, labels: dict[str, Words], otherwise: dict[str, Wor
 def _parsed(table: Table, role: str, texts: pa.Array, codes: np.ndarray) -> np.ndarray:
     """One decimal mark holds for the whole column, so 2,5 in one row settles what 1,234 means in another."""
     origin = table.origin
-    marks = origin.options.decimal or ".,"
+    marks = origin.options.use("decimal") or ".,"
     fits = {mark: np.asarray(pc.match_substring_regex(texts, _PATTERNS[mark])) for mark in marks}
     fitting = [mark for mark in marks if fits[mark].all()]
     if not fitting:
         readable = np.any(list(fits.values()), axis=0)
-        other = origin.columns_option(f"{role}=N")
+        other = origin.columns_option(**{role: "N"})
+        if role != "rating":
+            other += f", or leave it out with {origin.columns_option(**{role: 'none'})}"
         hint = "" if readable.any() else f": the column holds words, so write numbers or take another with {other}"
         table.refuse(~readable, texts, codes, f"the {role} {{}} is not a number{hint}")
         rarer = min(fits.values(), key=lambda fit: int((~fit).sum()))

@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,8 @@ import pyarrow.compute as pc
 from trustgraph.compute.sparse import pair_keys
 from trustgraph.core.dates import to_datetimes
 from trustgraph.core.errors import InputError, some_of
-from trustgraph.core.ids import as_id, composed
-from trustgraph.tables.kinds import ReadOptions
-from trustgraph.tables.meanings import check_cells, check_rows, chosen_rows, require_used
+from trustgraph.core.ids import composed
+from trustgraph.tables.meanings import check_cells, check_rows, chosen_rows
 from trustgraph.tables.numbers import numbers, weights, words_of
 from trustgraph.tables.table import Table, first
 from trustgraph.tables.times import Times, read_times
@@ -85,7 +84,8 @@ class Rows:
     `statements` has source, target and weight: negative is distrust, and 0 retracts. `ratings` has user, item and
     rating, and `events` user, item and count. A frame whose input has times also has `time`, in UTC. `users` and
     `items` are sorted arrays of every id named, in a skipped self-loop too.
-    Id columns are categorical over those arrays, so `.cat.codes` are positions in them. `owner` says whose list it is.
+    Id columns are categorical over those arrays, so `.cat.codes` are positions in them.
+    `owners` says whose list it is, for each of the three frames that is one person's.
     """
 
     statements: pd.DataFrame | None
@@ -94,7 +94,7 @@ class Rows:
     users: np.ndarray
     items: np.ndarray
     counts: RowCounts
-    owner: str | None = None
+    owners: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,15 +108,16 @@ class _Part:
     seconds: np.ndarray
 
 
-def checked_rows(tables: Iterable[Table], options: ReadOptions) -> Rows:
+def checked_rows(tables: Iterable[Table]) -> Rows:
     """Apply the rules on signs, self-loops and repeats. Give the tables lazily, to hold one at a time."""
     counts: Counter[str] = Counter()
-    parts, unused = {}, set(options.conditions())
+    parts, owners = {}, {}
     for table in tables:
-        unused -= {condition for condition, _ in table.tested}
-        parts[table.origin.kind.name] = _part(table, counts)
+        kind = table.origin.kind
+        parts[kind.name] = _part(table, counts)
+        if table.origin.owner:
+            owners["statements" if kind.value == "weight" else kind.name] = composed(table.origin.owner)
         del table
-    require_used(unused)
     if not parts:
         raise InputError("There is nothing to read: give edges, trust, distrust, ratings or events.")
     named = [(role, ids) for part in parts.values() for role, ids in zip(part.roles, part.ids, strict=True)]
@@ -143,8 +144,7 @@ def checked_rows(tables: Iterable[Table], options: ReadOptions) -> Rows:
     if statements is not None and len(parts.keys() & {"edges", "trust", "distrust"}) > 1:
         statements = _across_inputs(statements, counts)
     ratings, events = frame(("ratings",), "rating"), frame(("events",), "count")
-    owner = None if options.owner is None else composed(as_id(options.owner))
-    return Rows(statements, ratings, events, np.asarray(users), np.asarray(items), RowCounts(**counts), owner)
+    return Rows(statements, ratings, events, np.asarray(users), np.asarray(items), RowCounts(**counts), owners)
 
 
 def _note_case_twins(ids: pa.Array, kind: str) -> None:
@@ -186,15 +186,18 @@ def _part(whole: Table, counts: Counter[str]) -> _Part:
 def _statements(table: Table, counts: Counter[str]) -> _Part:
     (left_ids, left), (right_ids, right) = table.ids("source"), table.ids("target")
     users = pa.concat_arrays([left_ids, right_ids]).dictionary_encode()
+    check_cells(table, "source", left_ids, left, users.dictionary)
     check_cells(table, "target", right_ids, right, users.dictionary)
     ends = users.indices.to_numpy()[np.stack([left, right + len(left_ids)])]
     labels = {name: words_of(column) for name, column in table.spare.items()}
     declared = re.search(r"^[#%\s]+(sym|undirected)\b", table.banner, re.M)
-    both_ways = np.full(len(table), bool(table.origin.options.undirected or declared))
+    both_ways = np.full(len(table), bool(table.origin.options.use("undirected") or declared))
     for name, (words, codes) in list(labels.items()):
         if name.lower() == "directed" or set(words) <= {"directed", "undirected", ""}:
             both_ways |= np.isin(words, ["undirected", "false", "0"])[codes]
             del labels[name]
+    if table.origin.options.undirected is False and both_ways.any():
+        raise InputError(f"{table.origin.name} says that it is undirected: remove that mark, or undirected=False.")
     values = _signed(table, weights(table, labels))
     check_rows(table, labels)
     blank = np.isnan(values)
@@ -230,7 +233,7 @@ def _signed(table: Table, weights: np.ndarray) -> np.ndarray:
 
 def _check_counts(table: Table, values: np.ndarray) -> None:
     if (bad := (values < 1) | (values >= _MAX_COUNT) | (values != np.floor(values))).any():
-        by_row = table.origin.columns_option("count=none")
+        by_row = table.origin.columns_option(count="none")
         problem = f"the count {values[first(bad)]:g} is not a whole number from 1 to 2 billion"
         raise table.error(first(bad), f"{problem}; count rows with {by_row}")
 
@@ -259,7 +262,7 @@ def _standing_rows(
     if times and len(stands) < len(pairs):
         order, group = times.order[rows], np.searchsorted(pairs[stands], pairs)
         if (undecided := np.isnan(order) & np.isin(group, group[values != values[stands][group]])).any():
-            by_row = table.origin.columns_option("time=none")
+            by_row = table.origin.columns_option(time="none")
             problem = f"this pair is repeated, and its time is missing; mend it, or go by row with {by_row}"
             raise table.error(rows[first(undecided)], problem)
         stands = _last_of_each(pairs, np.nan_to_num(order))

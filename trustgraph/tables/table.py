@@ -28,9 +28,16 @@ class Origin:
 
     @property
     def owner(self) -> str | None:
-        """The source of every row, where this is one person's list."""
-        has_source = self.kind.value != "weight" or self.options.choice(self.kind).get("source")
-        return None if self.options.owner is None or has_source else as_id(self.options.owner)
+        """Whose rows they all are, where this is one person's list. Ratings and events must say `user=none`."""
+        speaker, choice = self.kind.ids[0], self.options.choice(self.kind)
+        is_list = choice[speaker] is None if speaker in choice else self.kind.value == "weight"
+        has_owner = self.options.owner is not None and is_list and self.kind.value
+        return as_id(self.options.use("owner")) if has_owner else None
+
+    @property
+    def id_roles(self) -> tuple[str, ...]:
+        """The ids that need a column."""
+        return self.kind.ids[1:] if self.owner else self.kind.ids
 
     def option(self, name: str, value: str | bool) -> str:
         """An option as its user would type it."""
@@ -40,8 +47,19 @@ class Origin:
         value = shlex.quote(value) if isinstance(value, str) else value
         return f"--{flag} {value}" if isinstance(value, str) else f"--{flag}" if value else f"--no-{flag}"
 
-    def columns_option(self, value: str) -> str:
-        return self.option(self.kind.option, value)
+    def columns_option(self, **columns: str) -> str:
+        """The option for columns, with those that are given already, because it can be given only once."""
+        given = {role: "none" if at is None else at for role, at in self.options.choice(self.kind).items()}
+        given |= columns
+        return self.option(self.kind.option, ",".join(f"{r}={given[r]}" for r in self.kind.roles if r in given))
+
+    @property
+    def owner_hint(self) -> str:
+        """A message's last sentence, for a table that may lack its first id because it is one person's list."""
+        if self.owner or not self.kind.value or self.options.choice(self.kind).get(self.kind.ids[0]):
+            return ""
+        case = "it names only targets," if self.kind.value == "weight" else "it names no user, give user=none and"
+        return f". If {case} say whose list it is with {self.option('owner', 'USER')}"
 
     def error(self, line: int, problem: str, kind: type[InputError] = InputError) -> InputError:
         return kind(f"{self.name}, {self.unit} {line}: {problem}.")

@@ -59,7 +59,7 @@ def read_times(table: Table) -> Times | None:
     for other in found[1:]:
         ours, theirs = (np.nan_to_num([times.order, times.seconds]) for times in (found[0], other))
         if (differs := (ours != theirs).any(axis=0)).any():
-            option = table.origin.columns_option("time=NAME")
+            option = table.origin.columns_option(time="NAME")
             raise table.error(first(differs), f"several columns may be the time: choose one with {option}")
     if found and np.isnan(found[0].seconds).all() and table.origin.options.time_format != "order":
         keep = table.origin.option("time_format", "UNIT since DATE")
@@ -107,6 +107,7 @@ class _Column:
         order = self._numbers()
         try:
             if self.missing.all():
+                self._use_format()
                 return Times(seconds[self.codes], seconds[self.codes])
             if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
                 seconds = to_seconds(values.to_pandas(date_as_object=False))
@@ -126,6 +127,9 @@ class _Column:
         ranks = pc.rank(pa.array(seconds if order is None or "%" in self.stated else order), tiebreaker="dense")
         return Times(*(np.where(self.missing, np.nan, column)[self.codes] for column in (seconds, ranks)))
 
+    def _use_format(self) -> None:
+        self.origin.options.use("time_format" if self.origin.options.time_format else "day_first")
+
     def _numbers(self) -> np.ndarray | None:
         """The values, with 0 for the missing, if they are all numbers."""
         values = self.values
@@ -141,6 +145,8 @@ class _Column:
 
     def _of_numbers(self, numbers: np.ndarray) -> np.ndarray:
         unknown, is_counted = self.missing | (numbers == 0) | (numbers == -1), COUNT.fullmatch(self.stated)
+        if is_counted or self.stated == "order":
+            self._use_format()
         known = numbers[~unknown]
         is_small = not len(known) or (known.max() < _LEAST_UNIX_TIME and known.min() < _SMALL)
         if is_small and not is_counted:
@@ -164,6 +170,8 @@ class _Column:
     def _of_text(self, texts: pa.Array) -> np.ndarray:
         readings, zones = text_readings(texts, self.stated if "%" in self.stated else None)
         self._refuse(np.isnan(zones), "has a zone that is unknown or names several: write its offset, such as +08:00")
+        if self.stated in ORDERS or "%" in self.stated:
+            self._use_format()
         if self.stated in readings:
             return self._one_of({self.stated: readings[self.stated]}, f"is not a date of the form {self.stated}")
         example = self.origin.option("time_format", "%d.%m.%Y %H.%M")
@@ -187,5 +195,5 @@ class _Column:
         self.table.refuse(doubtful & ~self.missing, self.values, self.codes, problem)
 
     def _refuse(self, bad: np.ndarray, problem: str) -> None:
-        hint = f"; or leave the times out with {self.origin.columns_option('time=none')}"
+        hint = f"; or leave the times out with {self.origin.columns_option(time='none')}"
         self.table.refuse(bad & ~self.missing, self.values, self.codes, f"the time {{}} {problem}{hint}")

@@ -72,8 +72,8 @@ def assess(
     as_json: Json = False,
 ) -> None:
     """Can SOURCE trust each TARGET? Give a verdict, a chance and a reason."""
-    if community and (pairs or not ids):
-        raise InputError("With --community, name one target or more, and no file.")
+    if community and (pairs or inputs or not ids):
+        raise InputError("With --community, name one target or more, and no file or option for reading one.")
     asked = [(None, id) for id in ids or ()] if community else pairs_from(ids, pairs, ("source", "target"), inputs)
     with open_graph() as graph:
         show(graph.assess(asked, as_of=as_of), as_json)

@@ -29,7 +29,7 @@ def load(
 ) -> None:
     """Load statements, ratings or events from files."""
     check_bulk_write()
-    rows, synced = read_inputs(inputs, sync)
+    rows, synced = read_inputs(inputs, sync, force)
     if dry_run and not has_graph():
         show(preview_of_first_load(rows), as_json)
         return

@@ -9,14 +9,13 @@ import typer
 
 from trustgraph import evaluation
 from trustgraph.cli.commands.recommending import ListLength, ModelName, ModelSettings, unfitted
-from trustgraph.cli.connection import read_data
+from trustgraph.cli.connection import read_data_and_test
 from trustgraph.cli.inputs import with_inputs
 from trustgraph.cli.output import Json, show
 from trustgraph.cli.terminal import note
 from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import InputError
 from trustgraph.files import write_table
-from trustgraph.tables.kinds import INPUT_KINDS
 
 
 @with_inputs
@@ -41,10 +40,8 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Say whether trust helps a model, on the given files or else on the database."""
-    tested, data = unfitted(model, seed, settings), read_data(inputs)
-    own = {"ratings": test_ratings, "events": test_events}
-    options = {name: value for name, value in inputs.items() if name not in INPUT_KINDS}
-    test = read_data(own | options) if test_ratings or test_events else None
+    tested, own = unfitted(model, seed, settings), {"ratings": test_ratings, "events": test_events}
+    data, test = read_data_and_test(inputs, {name: path for name, path in own.items() if path})
     # The work is long, so a folder that can't take its result is refused first.
     try:
         out.mkdir(parents=True, exist_ok=True)

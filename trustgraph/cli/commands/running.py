@@ -69,7 +69,7 @@ def run(
     check_engine(engine, None)
     fitted = unfitted(model, seed, model_settings)
     with stage("read"):
-        rows, synced = read_inputs(inputs, sync)
+        rows, synced = read_inputs(inputs, sync, force)
         Matrices.from_rows(rows).require_shared_users()
     with stage("connect"):
         graph = connect()

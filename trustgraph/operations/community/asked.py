@@ -11,6 +11,7 @@ import pandas as pd
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_id
 from trustgraph.files import read_pairs, read_rows
+from trustgraph.tables.kinds import ReadOptions
 from trustgraph.tables.rows import Rows
 
 Pairs: TypeAlias = str | Path | pd.DataFrame | Iterable[tuple[Id | None, Id]]
@@ -23,6 +24,8 @@ def pairs_of(pairs: Any, options: dict[str, Any], community: bool = False) -> tu
         # The reader of tables refuses a missing id, so it sees only which columns are meant.
         places = read_pairs(pd.DataFrame([list(map(str, range(pairs.shape[1])))], columns=pairs.columns), **options)
         pairs = pairs.iloc[:, places.iloc[0].astype(int).tolist()].convert_dtypes().astype(object).to_numpy()
+    elif not isinstance(pairs, str | PathLike | pd.DataFrame):
+        ReadOptions(**options).refuse_unused()
     if isinstance(pairs, str | PathLike | pd.DataFrame):
         rows = read_pairs(pairs, **options).to_numpy(object)
     else:
