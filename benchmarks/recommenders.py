@@ -1,7 +1,7 @@
 """The default Recommender against its peers, its own no-trust model, a refit and the clock.
 
     pip install -r benchmarks/requirements-recommenders.txt
-    python -m benchmarks.recommenders [rmse] [lists] [by-time] [attacks] [ladder] [few-friends] [fold-in] [time]
+    python -m benchmarks.recommenders [rmse] [lists] [by-time] [attacks] [ladder] [fold-in] [time]
 
 Each peer's settings are chosen on the validation split that the Recommender cuts from the same training data.
 """
@@ -27,7 +27,7 @@ from benchmarks.recommender_peers import (
     RP3beta,
     SurpriseSVD,
 )
-from trustgraph.compute.sparse import empty_csr, keep_cells, row_of_cells
+from trustgraph.compute.sparse import keep_cells, row_of_cells
 from trustgraph.compute.threads import thread_count
 from trustgraph.evaluation import evaluate
 from trustgraph.evaluation.ladder.attacks import attacked
@@ -208,27 +208,6 @@ def ladder_part():
     show_table("The ladder", header, rows)
 
 
-def few_friends_part():
-    """Inference should matter most where a user's own statements say least."""
-    rows = []
-    for name in RATED:
-        split = new_user_split(graph(name))
-        stated = replace(split.train, distrust=empty_csr(split.train.trust.shape))
-        direct, inferred = (
-            outcome(Recommender().fit(train), split).lists
-            for train in (replace(stated, inferred=stated.distrust), stated)
-        )
-        chosen = np.isin(np.diff(stated.trust.indptr)[direct["user"]], (1, 2))
-        if chosen.sum() < 2:
-            continue
-        before, after = (lists["ndcg"].to_numpy()[chosen] for lists in (direct, inferred))
-        step = paired_difference(before, after, np.arange(chosen.sum()))
-        interval = "same" if step.low == step.high else f"{step.low:+.4f} to {step.high:+.4f}"
-        rows.append([name, f"{chosen.sum():,}", before.mean(), after.mean(), interval])
-    header = ["data", "users", "direct trust", "plus inferred", "change (95%)"]
-    show_table("NDCG@10 of new users with one or two friends", header, rows)
-
-
 def fold_in_part():
     split = folds(EPINIONS)[0]
     train = split.train
@@ -276,7 +255,6 @@ PARTS = {
     "by-time": by_time_part,
     "attacks": attacks_part,
     "ladder": ladder_part,
-    "few-friends": few_friends_part,
     "fold-in": fold_in_part,
     "time": time_part,
 }

@@ -31,7 +31,8 @@ def test_on_planted_data_trust_gains_and_no_step_loses():
     steps = result.table.query("group == 'all users' and measure in ['RMSE', 'NDCG@10']")
     assert list(steps["rung"]) == RUNGS * 2
     errors, lists = list(steps["effect"][1:5]), list(steps["effect"][6:])
-    assert lists[:3] == ["better"] * 3 and lists[3] != "worse"
+    assert lists[:2] == ["better"] * 2 and "worse" not in lists
+    assert steps["value"].iloc[7] == steps["value"].iloc[8]  # Lists don't read TRUST_INF.
     # Inferred trust and distrust reach ratings only through the factors, of which so few ratings make little.
     assert errors[:2] == ["better"] * 2 and "worse" not in errors
     assert result.helped and result.verdict.startswith("Trust helped: RMSE went from")

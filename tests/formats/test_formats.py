@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import trustgraph as tg
+from trustgraph.models.recommender.lists.signals import Inferred
 from trustgraph.models.recommender.votes import EDGE_KINDS
 from trustgraph.models.storage import read_model, write_model
 from trustgraph.server.folder import Folder
@@ -190,7 +191,9 @@ def test_a_version_1_blend_with_a_signal_that_is_gone_is_chosen_anew_and_other_s
 
 
 @pytest.mark.parametrize("version", [2, 3])
-def test_a_recommender_of_a_later_version_gives_the_same_answers_also_when_saved_again(version, tmp_path):
+def test_a_recommender_of_a_later_version_gives_the_same_answers_but_for_one_vote(version, tmp_path, monkeypatch):
+    """The samples' scores took that vote from TRUST_INF, which gave objectors away. All else must be as it was."""
+    monkeypatch.setattr(Inferred, "circle", lambda _, crowd, users: crowd.edges.inferred[users])
     answers = json.loads((HERE / f"models-{version}/answers.json").read_text())
     tg.load_model(HERE / f"models-{version}/recommender.npz").save(tmp_path / "again")
     for path in (HERE / f"models-{version}/recommender.npz", tmp_path / "again"):

@@ -128,7 +128,7 @@ def test_list_factors_follow_dense_weighted_least_squares():
 
 def test_the_social_term_is_the_gradient_under_the_switch(state):
     term = SocialTerm(
-        Ratings.of(state), Edges.of(state), {"ridge": 2, "pull": 0.4, "inferred_pull": 0.1, "push": 0.3}, slice(None)
+        Ratings.of(state), Edges.of(state), {"ridge": 2, "pull": 0.4, "inferred_pull": 0.1, "push": 0.3}, np.arange(40)
     )
     factors = np.random.default_rng(0).normal(size=(40, 3))
     prior, switches = term.prior(factors), set()
@@ -171,8 +171,14 @@ def test_scores_are_the_blend_of_the_signals(state):
         np.take_along_axis(ranking.scores, ranking.best(5), 1), -np.sort(-wanted)[:, :5], atol=1e-5
     )
 
-    for name, kind, sign in (("friends", "trust", 1), ("inferred", "inferred", 1), ("foes", "distrust", -1)):
-        voters = getattr(edges, kind).toarray() * (known > 0) * (known + 3) ** -0.3
+    trust, foes = edges.trust.toarray(), edges.distrust.toarray()
+    friends = trust * (foes == 0)
+    strangers = (friends * ~banned) @ (trust / trust.sum(axis=1, keepdims=True).clip(1e-9)) * (known > 0)
+    strangers *= trust + foes + np.eye(40) == 0
+    assert 0 < np.count_nonzero(strangers, axis=1).max() <= list_signals.Inferred().most
+    strangers /= strangers.max(axis=1, keepdims=True).clip(1e-9)
+    for name, circle, sign in (("friends", friends, 1), ("inferred", strangers, 1), ("foes", foes, -1)):
+        voters = circle * (known > 0) * (known + 3) ** -0.3
         np.testing.assert_allclose(values[name], sign * voters @ liking / (voters.sum(axis=1) + 1)[:, None], atol=1e-6)
 
 

@@ -26,10 +26,12 @@ def test_a_list_follows_friends_ratings_whoever_else_is_asked(trained, cli):
     assert json.loads(cli("recommend", "nia", "-n", 20, "--json").out) == alone.to_dict("records")
 
 
-def test_a_change_of_inferred_trust_alone_is_followed(trained):
-    before = trained.recommend("nia")
-    trained.infer(top_k=1)
-    assert trained.recommend("nia")["score"].tolist() != pytest.approx(before["score"].tolist())
+def test_a_change_of_inferred_trust_alone_is_followed_by_ratings_and_moves_no_list(example):
+    example.save_model(tg.Recommender(inferred_pull=2, ridge=1).fit(example.matrices()))
+    lists, ratings = example.recommend(), example.predict("nia", ["Dune", "Alien"])
+    example.infer(top_k=1)
+    assert example.predict("nia", ["Dune", "Alien"]).tolist() != pytest.approx(ratings.tolist())
+    pd.testing.assert_frame_equal(example.recommend(), lists, check_exact=True)
 
 
 def test_predictions_catch_up(trained, cli):

@@ -143,6 +143,11 @@ class Model(_HasSettings, ABC):
         """Whether the model was fitted on ratings, and not on events alone."""
         return self.state["scale"] is not None
 
+    @property
+    def hides_objectors(self) -> bool:
+        """Whether a user's list is sure not to tell whom anyone else distrusts. If not, don't show it to members."""
+        return False
+
     def fresh(self) -> Self:
         """Copy the seed and the settings.
 

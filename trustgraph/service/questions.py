@@ -74,14 +74,21 @@ def _trusted_discreetly(view: View, snapshot: Snapshot, user: str, limit: int) -
 @router.post(
     "/v1/recommend", response_model=shapes.Recommendations, response_model_exclude_none=True, responses=failures(409)
 )
-async def recommend(asked: shapes.RecommendRequest, desk: ReadyDesk) -> Any:
+async def recommend(asked: shapes.RecommendRequest, desk: ReadyDesk, request: Request) -> Any:
     """The best items that the user hasn't rated, best first."""
     user = None if asked.user is None else as_id(asked.user)
     if asked.reasons and asked.n > shapes.MAX_REASONS:
         raise InputError(f"Reasons are given for lists of up to {shapes.MAX_REASONS} items.")
     if user and desk.live.lists.lack_news_of(user):
         await asyncio.to_thread(desk.live.lists.take_in, desk.view.now.replica)
-    return {"results": await desk.quick(_recommendations, _current(desk), user, asked)}
+    now = _current(desk)
+    if is_discreet(request) and not now.model.hides_objectors:
+        raise HTTPException(
+            409,
+            f"Lists of the model {now.model.name} could tell a member who distrusts whom, so they take a moderator's "
+            "token: run `trustgraph train` for the Recommender, whose lists are fit to show.",
+        )
+    return {"results": await desk.quick(_recommendations, now, user, asked)}
 
 
 @router.get("/v1/similar", response_model=shapes.SimilarItems, responses=failures(404, 409))

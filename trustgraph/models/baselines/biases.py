@@ -28,6 +28,7 @@ class Biases(Offsets):
     """Offsets by ridge regression."""
 
     name = "biases"
+    hides_objectors = True
 
     user_ridge: Positive = 5.0
     item_ridge: Positive = 5.0

@@ -19,6 +19,7 @@ class JNMFSG(NMF):
     """NMF plus alpha × ‖C − P Hᵀ‖², where C says which spectral cluster each user with an edge is in."""
 
     name = "jnmfsg"
+    hides_objectors = False
 
     alpha: NonNegative = 10.0
     clusters: Annotated[Count, Field(le=1000)] = 10

@@ -38,6 +38,7 @@ class NMF(Factorization):
     """
 
     name = "nmf"
+    hides_objectors = True
 
     factors: Factors = 10
     ridge: Positive = 12.0

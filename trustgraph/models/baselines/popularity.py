@@ -11,6 +11,7 @@ class Popularity(Model):
     """Lists the items that most users rated or interacted with, and predicts each item's mean rating."""
 
     name = "popularity"
+    hides_objectors = True
     learns_from_events = True
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:

@@ -29,6 +29,7 @@ class TrustSVD(Factorization):
     """
 
     name = "trustsvd"
+    hides_objectors = True
 
     factors: Factors = 10
     alpha: NonNegative = 1.0

@@ -35,6 +35,11 @@ class TrustWalker(Neighbourhood):
     shrink: NonNegative = 0.5
     follow_back: Switch = False
 
+    @property
+    def hides_objectors(self) -> bool:
+        """A way back is closed by distrust."""
+        return not self.follow_back
+
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
         origin, unit = range_scale(data.ratings, 0, 1)
         by_user = rescaled(data.ratings, origin, unit)

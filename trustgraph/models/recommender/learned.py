@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import moved
+from trustgraph.compute.sparse import moved, rows_of, with_values
 from trustgraph.models.base import State
 from trustgraph.models.recommender.raters import Raters
 
@@ -67,13 +67,22 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Edges(Part):
-    """Every row is divided by its largest weight, so that the unit doesn't matter."""
+    """Every row is divided by its largest weight, so that the unit doesn't matter.
+
+    A list may read only its own user's row of `distrust`, and nothing of `inferred`, which heeds other people's
+    distrust. Else a member could find out who objects to whom, by trusting a suspect and asking again.
+    """
 
     prefix = "edges"
 
     trust: UsersByUsers
     inferred: UsersByUsers
     distrust: UsersByUsers
+
+    def friends_of(self, users: np.ndarray) -> csr_array:
+        """These users' rows of `trust`. A friend who is also distrusted is a foe, and a foe has no vote."""
+        trust, foes = rows_of(self.trust, users), rows_of(self.distrust, users)
+        return trust - trust.multiply(with_values(foes, 1, foes.dtype)) if foes.nnz else trust
 
 
 @dataclass(frozen=True, eq=False)

@@ -80,6 +80,7 @@ class Recommender(Model):
     format_version = 3
     user_axes = Edges.user_axes() | Lists.user_axes() | Ratings.user_axes()
     learns_from_events = True
+    hides_objectors = True
     scores_per_chunk = 16_000_000
 
     factors: Annotated[Count, Field(le=1024)] = 128

@@ -17,15 +17,14 @@ with_singles = partial(with_values, dtype=np.float32)
 
 
 def edge_weights(data: Matrices) -> Edges:
-    weights = {}
-    for kind in EDGE_KINDS:
-        edges = getattr(data, kind)
-        if kind == "trust":  # A friend who is also distrusted is a foe, and a foe has no vote.
-            edges = edges - edges.multiply(data.distrust.astype(bool))
-        rows, largest = row_of_cells(edges), np.zeros(edges.shape[0])
-        np.maximum.at(largest, rows, edges.data)
-        weights[kind] = with_singles(edges, edges.data / largest[rows])
-    return Edges(**weights)
+    return Edges(**{kind: over_largest(getattr(data, kind)) for kind in EDGE_KINDS})
+
+
+def over_largest(matrix: csr_array) -> csr_array:
+    """Each row over its largest cell."""
+    rows, largest = row_of_cells(matrix), np.zeros(matrix.shape[0])
+    np.maximum.at(largest, rows, matrix.data)
+    return with_singles(matrix, matrix.data / largest[rows])
 
 
 def counts(matrix: csr_array) -> np.ndarray:

@@ -12,7 +12,7 @@ from trustgraph.models.recommender.blends import GROUPS, Blend, Weights, group_o
 from trustgraph.models.recommender.lists.scores import Columns, UserBatch
 from trustgraph.models.recommender.lists.signals import BLENDED, DATED, POWERS, SIGNALS, Crowd, OfItems
 from trustgraph.models.recommender.validation import CLEAR, LEAST_USERS, Finding, finding, standard_score
-from trustgraph.models.recommender.votes import EDGE_KINDS, counts
+from trustgraph.models.recommender.votes import counts
 
 STOCK_RIDGE = 3.0
 RIDGES = (0.375, 0.75, 1.5, STOCK_RIDGE, 6.0, 12.0, 24.0, 48.0)
@@ -20,6 +20,8 @@ STOCK: Weights = {name: signal.stock for name, signal in BLENDED.items()}
 STOCK_HALF_LIFE = 60.0
 HALF_LIVES = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, STOCK_HALF_LIFE, 120.0, 240.0, 480.0, 960.0)
 
+# The kinds of edge that lists read, in the order in which they must each earn their place.
+_KINDS = ("trust", "distrust")
 _USERS_PER_GROUP, _USERS_PER_BATCH, _CANDIDATES, _LISTED = 5000, 128, 100, 10
 # Ranking a large catalogue for every validation user would take longer than all the fits.
 _MOST_ITEMS = 50_000
@@ -120,12 +122,12 @@ def _choose(group: str, samples: list[ValidationUsers], dated: bool, findings: l
     table = gather(names) if batches else None
     # Someone with no ratings has only their circle, so it is used until there is evidence against it.
     if table is None or not _enough(table) or (group == "none" and members("trust") < LEAST_USERS):
-        findings += [finding("lists", group, kind, True) for kind in EDGE_KINDS]
+        findings += [finding("lists", group, kind, True) for kind in _KINDS]
         return stock
     weights = {"popular": 1.0} if names == ["popular"] else _fit(table, names, len(names))[0]
     gains = table.ndcg(_scores(table, names, weights))
 
-    for kind in EDGE_KINDS:
+    for kind in _KINDS:
         wider = names + [name for name in SIGNALS if SIGNALS[name].edges == kind]
         if members(kind) < LEAST_USERS or not _enough(table := gather(wider)):
             findings.append(finding("lists", group, kind, False))

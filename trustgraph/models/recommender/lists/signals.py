@@ -14,7 +14,7 @@ from trustgraph.models.base import CIRCLE, OWN, POPULARITY
 from trustgraph.models.recommender.als import single
 from trustgraph.models.recommender.learned import Edges, Lists
 from trustgraph.models.recommender.signals import Signal
-from trustgraph.models.recommender.votes import by_column, counts, nearest_users, shares, with_singles
+from trustgraph.models.recommender.votes import by_column, counts, nearest_users, over_largest, shares, with_singles
 
 Kept = TypeVar("Kept")
 
@@ -144,7 +144,7 @@ class FriendFactors(Taste):
     power: float = 0.5
 
     def lenders(self, crowd: Crowd, users: np.ndarray) -> csr_array:
-        return shares(by_column(rows_of(crowd.edges.trust, users), crowd.active), self.shrinkage, self.power)
+        return shares(by_column(crowd.edges.friends_of(users), crowd.active), self.shrinkage, self.power)
 
 
 class Vote(ListSignal):
@@ -158,7 +158,7 @@ class Vote(ListSignal):
         return shares(by_column(self.circle(crowd, users), self.say(crowd)), self.shrinkage)
 
     def circle(self, crowd: Crowd, users: np.ndarray) -> csr_array:
-        return rows_of(getattr(crowd.edges, str(self.edges)), users)
+        return crowd.edges.friends_of(users)
 
     def say(self, crowd: Crowd) -> np.ndarray:
         def discounted() -> np.ndarray:
@@ -172,7 +172,20 @@ class Friends(Vote):
 
 
 class Inferred(Vote):
-    name, edges, stock = "inferred", "inferred", 0.2
+    """Of the `most` strangers who get most of the user's trust, when each friend shares theirs out.
+
+    It doesn't read TRUST_INF, where a friend's distrust of a stranger would show as a missing vote.
+    """
+
+    name, edges, stock = "inferred", "trust", 0.2
+    most: int = 20
+
+    def circle(self, crowd: Crowd, users: np.ndarray) -> csr_array:
+        edges = crowd.edges
+        passed_on = crowd.once(self, lambda: by_column(shares(edges.trust, 0), crowd.active))
+        stated = crowd.once("stated", lambda: with_singles(edges.trust, 1) + with_singles(edges.distrust, 1))
+        friends = by_column(edges.friends_of(users), ~crowd.lists.banned)
+        return over_largest(nearest_users(friends, passed_on, users, stated, int(self.most)))
 
 
 class Foes(Vote):
@@ -182,6 +195,9 @@ class Foes(Vote):
 
     def voters(self, crowd: Crowd, users: np.ndarray) -> csr_array:
         return -super().voters(crowd, users)
+
+    def circle(self, crowd: Crowd, users: np.ndarray) -> csr_array:
+        return rows_of(crowd.edges.distrust, users)
 
 
 class Alike(Vote):
@@ -220,7 +236,7 @@ class CoTrust(Vote):
             choosiness = (counts(trust) + float(self.activity_offset)) ** -self.choosiness_power
             return by_column(by_column(trust, rarity).T.tocsr(), choosiness * crowd.active)
 
-        own = rows_of(trust, users)
+        own = crowd.edges.friends_of(users)
         return nearest_users(own, crowd.once(self, trusters), users, crowd.edges.distrust, int(self.most))
 
 

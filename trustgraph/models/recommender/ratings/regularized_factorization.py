@@ -17,7 +17,7 @@ STRENGTHS = {"trust": "pull", "inferred": "inferred_pull", "distrust": "push"}
 def with_factors(ratings: Ratings, edges: Edges, settings: Mapping, seed: int) -> Ratings:
     """Factors of the residuals, under the pull of friends and the push of foes."""
     residuals, size, ridge = ratings.residuals, settings["rating_factors"], settings["ridge"]
-    by_item, voice, everyone = residuals.T.tocsr(), ratings.voice.T.tocsr().data, slice(None)
+    by_item, voice, everyone = residuals.T.tocsr(), ratings.voice.T.tocsr().data, np.arange(residuals.shape[0])
     users = 3 * als.random_factors(residuals.shape[0], size, np.random.default_rng(seed))
     users[counts(residuals) == 0] = 0
     items = np.zeros((residuals.shape[1], size), dtype=np.float32)
@@ -54,11 +54,12 @@ class SocialTerm:
     the right-hand side, so every solve stays positive definite.
     """
 
-    def __init__(self, ratings: Ratings, edges: Edges, settings: Mapping, rows: np.ndarray | slice) -> None:
+    def __init__(self, ratings: Ratings, edges: Edges, settings: Mapping, rows: np.ndarray) -> None:
         rated = ratings.voice.sum(axis=1) > 0
 
         def weights(kind: str) -> csr_array:
-            own, strength = getattr(edges, kind)[rows], settings[STRENGTHS[kind]] * settings["ridge"]
+            own = edges.friends_of(rows) if kind == "trust" else getattr(edges, kind)[rows]
+            strength = settings[STRENGTHS[kind]] * settings["ridge"]
             return shares(by_column(own, rated), 1) * strength if strength else csr_array(own.shape, dtype="f4")
 
         self.rows, self.friends, self.foes = rows, weights("trust") + weights("inferred"), weights("distrust")

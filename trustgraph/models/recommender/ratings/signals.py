@@ -212,9 +212,10 @@ class Friends(Signal):
     shrinkage: float = 2
 
     def at(self, asked: Asked) -> np.ndarray:
-        voice = asked.ratings.voice
+        users, rows = np.unique(asked.users, return_inverse=True)
+        voice, friends = asked.ratings.voice, asked.edges.friends_of(users)
         sums, weights = (
-            product_at(asked.edges.trust, cells, asked.users, asked.items)
+            product_at(friends, cells, rows, asked.items)
             for cells in (with_singles(voice, voice.data * asked.ratings.residuals.data), voice)
         )
         return sums / (weights + self.shrinkage)
@@ -229,7 +230,7 @@ class FriendBias(Signal):
     def at(self, asked: Asked) -> np.ndarray:
         users, rows = np.unique(asked.users, return_inverse=True)
         doubt = asked.signals[UserBias.name].shrinkage(asked.ratings.residuals)
-        friends = shares(by_column(asked.edges.trust[users], (1 - doubt) * ~asked.lists.banned), self.shrinkage)
+        friends = shares(by_column(asked.edges.friends_of(users), (1 - doubt) * ~asked.lists.banned), self.shrinkage)
         return (friends @ asked.ratings.user_bias)[rows] * doubt[asked.users]
 
 
