@@ -258,10 +258,11 @@ def test_alerts_have_a_route_that_forget_clears(service, example):
     def alerts():
         return service.ok("GET", "/v1/alerts")["results"]
 
-    before = service.metric("alerts")
+    before = service.metric("alerts_total")
     service.ok("PUT", "/v1/bans", user="eve")
     service.follow()
-    assert (alerts()[0]["target"], alerts()[0]["verdict"], service.metric("alerts")) == ("eve", "avoid", before + 1)
+    assert (alerts()[0]["target"], alerts()[0]["verdict"]) == ("eve", "avoid")
+    assert service.metric("alerts_total") == before + 1
     service.ok("POST", "/v1/forget", user="eve")
     assert "eve" not in json.dumps(alerts())
 

@@ -2,6 +2,7 @@
 
 uvicorn's own options fall short. `timeout_keep_alive` starts only after an answer, and any byte cancels it.
 `limit_concurrency` closes no silent connection, so those would lock everyone out. And only h11 bounds a head.
+So this extends its protocol class, which is no public interface, and pyproject.toml bounds its version.
 """
 
 import asyncio

@@ -3,16 +3,35 @@
 from collections.abc import Callable
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.core import CounterMetricFamily
+from prometheus_client.registry import Collector
 
 from trustgraph.operations.live.graph import LiveGraph
+
+# Most answers come before the first of the usual bounds, 5 ms, and a batch of edits may end long after the last, 10 s.
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
+
+
+class _Alerts(Collector):
+    """A `Counter` can't be read from a function, as a `Gauge` can."""
+
+    def __init__(self, live: LiveGraph) -> None:
+        self._live = live
+
+    def collect(self) -> list[CounterMetricFamily]:
+        meaning = "Verdicts that have turned to avoid since the start."
+        return [CounterMetricFamily("trustgraph_alerts", meaning, self._live.alerts_total)]
 
 
 class Metrics:
     def __init__(self, live: LiveGraph) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
+        registry.register(_Alerts(live))
         self._requests = Counter("trustgraph_requests", "Requests answered.", ["route", "status"], registry=registry)
-        self._seconds = Histogram("trustgraph_request_seconds", "Time to answer.", ["route"], registry=registry)
+        self._seconds = Histogram(
+            "trustgraph_request_seconds", "Time to answer.", ["route"], registry=registry, buckets=_SECONDS
+        )
 
         def gauge(name: str, meaning: str, value: Callable[[], float]) -> None:
             Gauge(f"trustgraph_{name}", meaning, registry=registry).set_function(value)
@@ -25,7 +44,6 @@ class Metrics:
         )
         gauge("neo4j_up", "Whether Neo4j answers.", lambda: live.reachable)
         gauge("model_loaded", "Whether lists can be served.", lambda: bool(live.lists.now))
-        gauge("alerts", "Verdicts that have turned to avoid since the start.", lambda: live.alerts_total)
         gauge("users", "Users in memory.", lambda: len(live.view.users) if live.view else 0)
 
     def note(self, route: str, status: int, seconds: float) -> None:
