@@ -100,3 +100,20 @@ def test_stored_factions_and_rings_replace_the_earlier_ones(example, database):
         for key, table in (("faction", example.factions(write=True)), ("ring", example.rings(write=True))):
             assert stored(key) == table.dropna(subset=key).set_index("user")[key].to_dict()
             assert ("fake0" in stored(key)) == (not banned)
+
+
+def test_all_rings_are_stored_whatever_the_limit_and_the_past_never_is(example, database, cli):
+    rings = [[f"{name}{number}" for number in range(4)] for name in ("fake", "shill")]
+    example.load(frame([(a, b, 1) for ring in rings for a in ring for b in ring if a != b]))
+    example.load(frame([("ann", fake, -1, 1.7e9) for ring in rings for fake in ring]))
+    before = database.everything()
+    for command in ("rings", "factions", "standing"):
+        refusal = cli(command, "--write", "--as-of", "2020-01-01")
+        assert refusal.code == 2 and "not both" in refusal.err
+    for find in (example.rings, example.factions):
+        with pytest.raises(tg.InputError, match="not both"):
+            find(write=True, as_of=0)
+    assert database.everything() == before
+    assert cli("rings", "--write", "--limit", 1).out.count("Ring ") == 1
+    stored = database.run("MATCH (u:User) WHERE u.trustgraph_ring IS NOT NULL RETURN u.id, u.trustgraph_ring")
+    assert dict(stored) == example.rings().set_index("user")["ring"].to_dict() and len(stored) >= 8

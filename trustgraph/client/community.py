@@ -7,6 +7,7 @@ from trustgraph.core.dates import When
 from trustgraph.core.ids import Id, Ids
 from trustgraph.operations.community import governing
 from trustgraph.operations.community.asked import Edits
+from trustgraph.operations.community.publishing import refuse_storing_the_past
 from trustgraph.operations.refresh.pipeline import WAIT_SECONDS
 from trustgraph.reports.balance import BalanceReport
 from trustgraph.reports.calibration import CalibrationReport
@@ -76,8 +77,8 @@ class Community(Client):
         """Find groups that praise each other, and get little trust from outside.
 
         Args:
-            limit: The most rings, or 0 for all.
-            write: Store each member's `trustgraph_ring`, in place of any earlier ones.
+            limit: The most rings to give, or 0 for all.
+            write: Store each member's `trustgraph_ring`, for all rings, in place of any earlier ones.
             as_of: Go by the statements and bans that stood at this time.
 
         Returns:
@@ -86,9 +87,11 @@ class Community(Client):
         Raises:
             InputError: If an argument can't be used.
         """
-        table = self.snapshot(as_of).rings(limit)
+        refuse_storing_the_past(write, as_of)
+        snapshot = self.snapshot(as_of)
+        table = snapshot.rings(limit)
         if write:
-            self._publisher.write_groups("ring", table, WAIT_SECONDS)
+            self._publisher.write_groups("ring", snapshot.rings(), WAIT_SECONDS)
         return table
 
     def rings_html(self, limit: int = 10, *, as_of: When = None) -> str:
@@ -115,7 +118,11 @@ class Community(Client):
 
         Returns:
             User, faction, bridging, inside and across. The largest faction is 1, and its best bridges come first.
+
+        Raises:
+            InputError: If an argument can't be used.
         """
+        refuse_storing_the_past(write, as_of)
         table = self.snapshot(as_of).factions()
         if write:
             self._publisher.write_groups("faction", table, WAIT_SECONDS)

@@ -9,6 +9,7 @@ from trustgraph.cli.connection import open_graph
 from trustgraph.cli.options import AsOf, By, Html, Limit, Reason, Write
 from trustgraph.cli.output import Json, save_page, show, show_lines
 from trustgraph.core.errors import InputError
+from trustgraph.operations.community.publishing import refuse_storing_the_past
 from trustgraph.operations.community.rings import ring_summary
 
 _DRAWN_RINGS = 50
@@ -40,8 +41,7 @@ def standing(
     as_json: Json = False,
 ) -> None:
     """List the community's view of every account, the highest standing first."""
-    if write and as_of:
-        raise InputError("Only today's standing can be stored: give --write or --as-of, not both.")
+    refuse_storing_the_past(write, as_of)
     with open_graph() as graph:
         table = graph.write_standing() if write else graph.standing(as_of=as_of)
     show(table[: limit or None], as_json)
@@ -57,7 +57,7 @@ def report(user: str, html: Html = None, as_of: AsOf = None, as_json: Json = Fal
 
 
 def rings(
-    limit: Annotated[int, typer.Option(min=0, help="The most rings; 0 gives all.")] = 20,
+    limit: Annotated[int, typer.Option(min=0, help="The most rings to list; 0 gives all.")] = 20,
     write: Write = False,
     html: Html = None,
     as_of: AsOf = None,

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from trustgraph.core.dates import When
 from trustgraph.core.dates import now as unix_now
-from trustgraph.core.errors import LeaseError
+from trustgraph.core.errors import InputError, LeaseError
 from trustgraph.core.progress import task
 from trustgraph.operations.community.memory import Memory
 from trustgraph.operations.refresh.pipeline import Pipeline
@@ -94,6 +95,12 @@ class Publisher:
                         lease.write(lambda tx: set_state(tx, verdicts_at=at))
             self._stored = _Stored(pd.concat([had[~moved], wanted[moved]]), at, replica.roles, made_from)
             return int(moved.sum())
+
+
+def refuse_storing_the_past(write: bool, as_of: When) -> None:
+    """Cypher would take it for the present."""
+    if write and as_of is not None:
+        raise InputError("Only today's results can be stored: give --write or --as-of (write= or as_of=), not both.")
 
 
 def _verdicts(judge: Judge) -> pd.DataFrame:
