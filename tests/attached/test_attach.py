@@ -95,3 +95,31 @@ def test_a_mapping_that_matches_nothing_is_refused_with_the_names_that_exist(gra
     with pytest.raises(tg.InputError, match=hint):
         graph.attach(**PLAIN | mistake)
     assert database.everything() == before
+
+
+def test_every_relationship_of_a_named_type_is_accounted_for(graph, database):
+    database.run(
+        """CREATE (a:Member {id: 'a'}), (b:Member {id: 'b'}), (nameless:Member), (numbered:Member {id: 7}),
+               (shop:Shop), (film:Item {id: 'film'}), (bare)
+        FOREACH (other IN [b, a, nameless, numbered, shop, bare] | CREATE (a)-[:RATED {score: 1}]->(other))
+        CREATE (shop)-[:RATED {score: -1}]->(a), (shop)-[:BLOCKS]->(a), (b)-[:BLOCKS]->(b),
+               (a)-[:RATED {rating: 5}]->(film), (b)-[:RATED]->(film), (a)-[:INTERACTED]->(shop)"""
+    )
+    report = graph.attach(user_label="Member", signed="RATED", signed_weight="score", distrust="BLOCKS")
+    assert report.lines()[5:] == [
+        "Matches 4 users, 1 items, 1 trust, 0 distrust, 1 ratings, 0 events.",
+        "type    trust  distrust  left out",
+        "RATED   1      0         6",
+        "BLOCKS  0      0         2",
+        "Left out: 1 RATED from Member to Shop.",
+        "Left out: 1 RATED from Member to a node with no label.",
+        "Left out: 1 RATED from Shop to Member.",
+        "Left out: 2 RATED at a node with no usable id.",
+        "Left out: 1 RATED from a user to themselves.",
+        "Left out: 1 BLOCKS from Shop to Member.",
+        "Left out: 1 BLOCKS from a user to themselves.",
+        "Left out: 1 RATED to items, with no rating.",
+        "Left out: 1 INTERACTED from Member to Shop.",
+    ]
+    data = graph.matrices()
+    assert (data.trust.nnz, data.distrust.nnz, data.ratings.nnz) == (1, 0, 1)

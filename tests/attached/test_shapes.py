@@ -139,7 +139,8 @@ def test_bitcoin_otc_in_every_shape(graph, database, data_folder, shape):
 def test_what_is_left_out_is_said_before_anything_is_written(graph, database, cli):
     write(database, "signed", [("a", "b", 2, 1e9), ("b", "c", -3, 1e9)])
     database.run(
-        f"MATCH (a:{MEMBER} {{`$handle`: 'a'}}) CREATE (a)-[:LIKES]->(a), (a)-[:RATED {{`the score`: '-1'}}]->(a)"
+        f"MATCH (a:{MEMBER} {{`$handle`: 'a'}}), (c:{MEMBER} {{`$handle`: 'c'}}) "
+        "CREATE (a)-[:LIKES]->(c), (a)-[:RATED {`the score`: '-1'}]->(c)"
     )
     before = database.everything()
     names = "--user-label", MEMBERS["user_label"], "--user-id", "$handle"

@@ -280,6 +280,8 @@ class Editing(Client):
     def attach(self, *, dry_run: bool = False, wait: float = WAIT_SECONDS, **names: Any) -> AttachReport:
         """Run on a graph that is in Neo4j already, under its own names and with no copy.
 
+        What was worked out under another mapping is removed, and the report lists it. Moderators' decisions stay.
+
         Args:
             dry_run: Only report what would happen, and write nothing.
             wait: How many seconds to wait for another writer of inferred trust.
@@ -296,7 +298,7 @@ class Editing(Client):
         return attach.attach(self._store(), names, dry_run, wait)
 
     def detach(self, *, purge: bool = False, dry_run: bool = False, wait: float = WAIT_SECONDS) -> DetachReport:
-        """Go back to trustgraph's own names.
+        """Go back to trustgraph's own names, and remove what was worked out under the attached ones.
 
         Args:
             purge: Also remove all that trustgraph has added to the database, bans and history too.

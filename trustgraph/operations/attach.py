@@ -10,13 +10,15 @@ from typing import Any
 from trustgraph.core.checks import Switch, checked
 from trustgraph.core.errors import InputError, some_of
 from trustgraph.core.words import counted
+from trustgraph.operations.remapping import outdated_by, remap
 from trustgraph.reports.attachment import AttachReport, TypeCount
 from trustgraph.schema.mapping import STATEMENT_FIELDS, Carrier, Mapping
 from trustgraph.store.columns import count_nodes
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
+from trustgraph.store.nodes import read_nodes
 from trustgraph.store.placeholders import LEADS_TO, quoted
-from trustgraph.store.state import Store, set_mapping
+from trustgraph.store.state import Store
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,12 @@ _MEANINGS = {
     "ratings": ("ratings", "rated", "rating", "rating_time"),
     "events": ("events", "events", "event_count", "event_time"),
 }
+# Of what attach/links.cypher says that a relationship holds, this is left out whatever its value.
+_UNREAD = {
+    "off_topic": "on another topic, or on none",
+    "no_id": "at a node with no usable id",
+    "loop": "from a user to themselves",
+}
 _NAMES_SHOWN = 30
 
 
@@ -35,19 +43,18 @@ def attach(store: Store, names: dict[str, Any], dry_run: bool, wait: float) -> A
     """A name that isn't given is trustgraph's own. Each given one must match something, as must users and trust."""
     given = {field: name for field, name in names.items() if name is not None}
     trial = replace(store, mapping=_mapping(given))
+    trial = replace(store, mapping=trial.read(partial(_with_types_of_ids, given=set(given))))
     report = trial.read(partial(_survey, given=set(given)))
     if dry_run:
-        return replace(report, dry_run=True)
+        return replace(report, dry_run=True, removed=outdated_by(report.mapping, store))
     if report.left_out:
         log.info("Left out: %s.", "; ".join(report.left_out))
-    trial = replace(trial, mapping=report.mapping)
     with hold_lease(store, wait) as lease:
         for kind in ("user", "item"):
             if report.matched[f"{kind}s"]:
                 key = repr([getattr(report.mapping, f"{kind}_{part}") for part in ("label", "id")])
                 trial.index_ids(kind, f"trustgraph_{kind}_{hashlib.sha256(key.encode()).hexdigest()[:8]}")
-        lease.write(lambda tx: set_mapping(tx, report.mapping))
-    return report
+        return replace(report, removed=remap(lease, report.mapping))
 
 
 def _mapping(given: dict[str, Any]) -> Mapping:
@@ -63,23 +70,33 @@ def _mapping(given: dict[str, Any]) -> Mapping:
     return mapping
 
 
-def _survey(tx: Transaction, given: set[str]) -> AttachReport:
-    mapping, in_use = tx.mapping, tx.one("attach/names_in_use")
-    labels = [label for label in in_use["labels"] if not label.startswith("Trustgraph")]
+def _with_types_of_ids(tx: Transaction, given: set[str]) -> Mapping:
+    labels = [label for label in tx.one("attach/names_in_use")["labels"] if not label.startswith("Trustgraph")]
     needs_items = bool(given & {"item_label", "item_id", "rated", "rating", "events", "event_count"})
     integer_users = _check_nodes(tx, "user", labels, required=True)
     integer_items = _check_nodes(tx, "item", labels, required=needs_items)
+    return replace(tx.mapping, integer_user_ids=integer_users, integer_item_ids=integer_items)
+
+
+def _survey(tx: Transaction, given: set[str]) -> AttachReport:
+    """Each relationship of a type in the mapping is either matched or left out, once."""
+    mapping, all_types = tx.mapping, tx.one("attach/names_in_use")["types"]
+    unusable = [node for kind in ("user", "item") for node in read_nodes(tx, kind).unusable]
     matched = Counter(users=count_nodes(tx, "user"), items=count_nodes(tx, "item"), trust=0, distrust=0)
-    types, left_out = [], []
+    types, left_out, surveyed = [], [], set()
     for meaning in _MEANINGS:
-        for carrier, held in _holdings(tx, meaning, given, in_use["types"]).items():
+        for carrier, held in _holdings(tx, meaning, given, all_types, unusable).items():
+            # A type that holds both statements and ratings comes twice.
+            unread = Counter() if carrier.type in surveyed else _between_other_labels(tx, carrier.type)
+            unread.update({why: held[what] for what, why in _reasons(meaning, carrier).items() if held[what]})
+            surveyed.add(carrier.type)
+            left_out += [f"{links:,} {carrier.type} {why}" for why, links in unread.items()]
             if meaning not in STATEMENT_FIELDS:
-                matched[meaning] += held.total()
-            elif held:
-                count, reasons = _as_statements(meaning, carrier, held)
-                matched.update(trust=count.trust, distrust=count.distrust)
-                types.append(count)
-                left_out += reasons
+                matched[meaning] += _read(meaning, carrier, held).total()
+            elif held or unread:
+                trust, distrust = _as_statements(meaning, carrier, _read(meaning, carrier, held))
+                matched.update(trust=trust, distrust=distrust)
+                types.append(TypeCount(carrier.type, trust, distrust, unread.total()))
     if not matched["trust"]:
         seen = _sample(tx, "trust", mapping.carriers("trust")[0])
         values = sorted({f"{key} = {row[key]!r}" for row in seen for key in row.keys() & mapping.where.keys()})
@@ -88,17 +105,19 @@ def _survey(tx: Transaction, given: set[str]) -> AttachReport:
     named = {count.type for count in types}
     others = {row["type"]: row["links"] for row in tx.rows("attach/types") if row["type"] not in named}
     left_out += [f"{links:,} {type} between users, a type that isn't named" for type, links in others.items()]
-    mapping = replace(mapping, integer_user_ids=integer_users, integer_item_ids=integer_items)
     return AttachReport(mapping, dict(matched), types, left_out)
 
 
-def _holdings(tx: Transaction, meaning: str, given: set[str], all_types: list[str]) -> dict[Carrier, Counter[str]]:
-    """For each type of one meaning, how many of its relationships hold what, as in attach_links.cypher."""
+def _holdings(
+    tx: Transaction, meaning: str, given: set[str], all_types: list[str], unusable: list[int]
+) -> dict[Carrier, Counter[str]]:
+    """For each type of one meaning, how many of its relationships hold what, as in attach/links.cypher."""
     mapping, (kind, type_field, value_field, time_field) = tx.mapping, _MEANINGS[meaning]
     carriers = [carrier for carrier in mapping.carriers(kind) if carrier.signed == (meaning == "signed")]
+    asked = {"timed": time_field in given, "unusable": unusable, "between_users": LEADS_TO[kind] == "user"}
     holdings, timed = {}, 0
     for carrier in carriers:
-        rows = tx.rows("attach/links", kind, {"carrier": _quoted(carrier)}, timed=time_field in given)
+        rows = tx.rows("attach/links", kind, {"carrier": _quoted(carrier)}, **asked)
         holdings[carrier] = Counter({row["holds"]: row["links"] for row in rows})
         timed += sum(row["timed"] for row in rows)
         if not rows and (meaning == "trust" or given & {type_field, value_field}):
@@ -111,29 +130,54 @@ def _holdings(tx: Transaction, meaning: str, given: set[str], all_types: list[st
         return _no_match(f"No {types} relationship has {what}", "their properties", keys)
 
     held = sum(holdings.values(), Counter())
-    if held.keys() - {"off_topic"} == {"absent"} and (meaning in ("ratings", "signed") or value_field in given):
+    if held.keys() - _UNREAD.keys() == {"absent"} and (meaning in ("ratings", "signed") or value_field in given):
         raise lacking(repr(carriers[0].value) + " (name it as events if it has no rating)" * (meaning == "ratings"))
     if time_field in given and not timed:
         raise lacking(f"a date, a datetime or a Unix time in {carriers[0].time!r}")
     return holdings
 
 
-def _as_statements(meaning: str, carrier: Carrier, held: Counter[str]) -> tuple[TypeCount, list[str]]:
-    """How many of a type count as trust and as distrust, and why the rest don't."""
-    if meaning == "trust" and held["negative"]:
+def _between_other_labels(tx: Transaction, type: str) -> Counter[str]:
+    mapping = tx.mapping
+    to_users = any(type in mapping.types(name) for name in STATEMENT_FIELDS)
+    to_items = type in (mapping.rated, mapping.events)
+    found: Counter[str] = Counter()
+    for row in tx.rows("attach/elsewhere", None, {"type": quoted(type)}, to_users=to_users, to_items=to_items):
+        source, target = (":".join(sorted(row[end])) or "a node with no label" for end in ("source", "target"))
+        found[f"from {source} to {target}"] += row["links"]
+    ends = sorted(found, key=lambda ends: (-found[ends], ends))
+    shown = Counter({some: found[some] for some in ends[:_NAMES_SHOWN]})
+    return shown + Counter({"between yet other labels": found.total() - shown.total()})
+
+
+def _reasons(meaning: str, carrier: Carrier) -> dict[str, str]:
+    """Why a relationship is left out, by what it holds. Distrust whose weight can't be read still counts."""
+    value = carrier.value
+    zero, unreadable = {"zero": f"whose {value} is 0"}, {"unreadable": f"whose {value} is no finite number"}
+    by_value = {
+        "signed": zero | unreadable | {"absent": f"with no {value}"},
+        "trust": zero | unreadable,
+        "distrust": {},
+        "ratings": unreadable | {"absent": f"to items, with no {value}"},
+        "events": zero | unreadable | {"negative": f"whose {value} is negative"},
+    }
+    return _UNREAD | by_value[meaning]
+
+
+def _read(meaning: str, carrier: Carrier, held: Counter[str]) -> Counter[str]:
+    return Counter({what: links for what, links in held.items() if what not in _reasons(meaning, carrier)})
+
+
+def _as_statements(meaning: str, carrier: Carrier, read: Counter[str]) -> tuple[int, int]:
+    """How many count as trust, and as distrust."""
+    if meaning == "distrust":
+        return 0, read.total()
+    if meaning == "trust" and read["negative"]:
         raise InputError(
-            f"{carrier.value!r} is negative on {counted(held['negative'], f'{carrier.type!r} relationship')}, which "
+            f"{carrier.value!r} is negative on {counted(read['negative'], f'{carrier.type!r} relationship')}, which "
             "would be lost as trust: to read them as distrust, name the type as signed, with its signed_weight."
         )
-    trust = 0 if meaning == "distrust" else held["positive"] + held["absent"] * (meaning == "trust")
-    distrust = held.total() - held["off_topic"] if meaning == "distrust" else held["negative"]
-    reasons = {"off_topic": "on another topic, or on none"}
-    if meaning != "distrust":
-        reasons |= {"zero": f"whose {carrier.value} is 0", "unreadable": f"whose {carrier.value} is no finite number"}
-    if meaning == "signed":
-        reasons["absent"] = f"with no {carrier.value}"
-    count = TypeCount(carrier.type, trust, distrust, held.total() - trust - distrust)
-    return count, [f"{held[what]:,} {carrier.type} {why}" for what, why in reasons.items() if held[what]]
+    return read["positive"] + read["absent"], read["negative"]
 
 
 def _quoted(carrier: Carrier) -> Carrier:

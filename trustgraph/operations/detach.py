@@ -2,15 +2,14 @@
 
 from functools import partial
 
-from trustgraph.compute.threads import pieces
 from trustgraph.core.errors import InputError
 from trustgraph.core.progress import task
-from trustgraph.inference.methods import BATCH_EDGES
+from trustgraph.operations.remapping import remap, remove_trace
 from trustgraph.reports.attachment import DetachReport
 from trustgraph.store import traces
-from trustgraph.store.gateway import Transaction, in_halves
-from trustgraph.store.lease import Lease, hold_lease
-from trustgraph.store.state import Store, set_mapping
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.lease import hold_lease
+from trustgraph.store.state import Store
 from trustgraph.store.trigger import is_installed, set_trigger
 
 
@@ -18,12 +17,11 @@ def detach(store: Store, purge: bool, dry_run: bool, wait: float) -> DetachRepor
     if purge:
         return _purge(store, dry_run, wait)
     if dry_run:
-        raise InputError("Only a purge has a dry run, as nothing else is removed.")
+        raise InputError("Only a purge has a dry run.")
     if not store.attached:
         raise InputError("This graph isn't attached.")
     with hold_lease(store, wait) as lease:
-        lease.write(lambda tx: set_mapping(tx, None))
-    return DetachReport(purged=False)
+        return DetachReport(purged=False, removed=remap(lease, None))
 
 
 def _purge(store: Store, dry_run: bool, wait: float) -> DetachReport:
@@ -37,15 +35,10 @@ def _purge(store: Store, dry_run: bool, wait: float) -> DetachReport:
             if "trigger" in found:
                 set_trigger(lease.store, False)
             for trace in (*ours, traces.STATE):
-                _remove(lease, trace)
+                remove_trace(lease, trace)
         for what, name in store.read(traces.find_schema):
             store.write(partial(_drop, what=what, name=name))
     return DetachReport(True, found, dry_run, attached=dry_run and store.attached)
-
-
-def _remove(lease: Lease, trace: traces.Trace) -> None:
-    for batch in pieces(lease.store.read(partial(traces.find, trace=trace)), BATCH_EDGES):
-        in_halves(lambda some: lease.write(lambda tx: traces.remove(tx, trace, some), len(some)), batch)
 
 
 def _drop(tx: Transaction, what: str, name: str) -> None:

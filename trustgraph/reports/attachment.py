@@ -10,7 +10,7 @@ _DRY_RUN = "This was a dry run: nothing was written."
 
 @dataclass(frozen=True)
 class TypeCount:
-    """How many relationships of one type between users count as trust, as distrust, and as neither."""
+    """How many relationships of one type count as trust, as distrust, and as nothing at all."""
 
     type: str
     trust: int
@@ -20,13 +20,17 @@ class TypeCount:
 
 @dataclass(frozen=True)
 class AttachReport:
-    """A mapping, and what it matches: in all, and by the `types` of statements. `left_out` says what doesn't count."""
+    """A mapping, and what it matches: in all, and by the `types` of statements. `left_out` says what doesn't count.
+
+    `removed` counts what was worked out under another mapping, and goes with it.
+    """
 
     mapping: Mapping
     matched: dict[str, int]
     types: list[TypeCount]
     left_out: list[str]
     dry_run: bool = False
+    removed: dict[str, int] = field(default_factory=dict)
 
     def lines(self) -> list[str]:
         rows = [(one.type, f"{one.trust:,}", f"{one.distrust:,}", f"{one.left_out:,}") for one in self.types]
@@ -35,13 +39,14 @@ class AttachReport:
             f"Matches {', '.join(f'{n:,} {name}' for name, n in self.matched.items())}.",
             *aligned([("type", "trust", "distrust", "left out"), *rows]),
             *(f"Left out: {reason}." for reason in self.left_out),
+            *_listed("These came from the old mapping, and go with it:", self.removed),
             *[_DRY_RUN] * self.dry_run,
         ]
 
 
 @dataclass(frozen=True)
 class DetachReport:
-    """What a purge `removed`, or would: how many there are of each thing, such as "TRUST_INF relationships"."""
+    """What was `removed`, or would be: how many there are of each thing, such as "TRUST_INF relationships"."""
 
     purged: bool
     removed: dict[str, int] = field(default_factory=dict)
@@ -50,8 +55,14 @@ class DetachReport:
 
     def lines(self) -> list[str]:
         if not self.purged:
-            return ["Detached. What trustgraph has written stays: `detach --purge` removes it."]
+            done = "Detached. Bans, vetting, history and the log stay: `detach --purge` removes them."
+            return [*_listed("Removed:", self.removed), done]
         if not self.removed:
             return ["The database holds nothing of trustgraph's."]
-        rows = [("", f"{count:,}", what) for what, count in self.removed.items()]
-        return ["Would remove:" if self.dry_run else "Removed:", *aligned(rows), *[_DRY_RUN] * self.dry_run]
+        return (
+            [*_listed("Would remove:", self.removed), _DRY_RUN] if self.dry_run else _listed("Removed:", self.removed)
+        )
+
+
+def _listed(heading: str, counts: dict[str, int]) -> list[str]:
+    return [heading, *aligned([("", f"{count:,}", what) for what, count in counts.items()])] if counts else []

@@ -10,6 +10,8 @@ _ON_USERS = (
     *("decisions", "early_times", "user_alias", "item_alias"),
     *VERDICT_PROPERTIES,
 )
+# Those of them that are worked out from the statements.
+_FROM_STATEMENTS = ("id", "fingerprint", "kept", "faction", "ring", *VERDICT_PROPERTIES)
 _ON_RELATIONSHIPS = ("arrived", "by", "early_times", "counts_from")
 _LABELS = ("Anchor", "Banned", "Vetted", "Withdrawn", "Changed", "Logged")
 _NODES = ("Change", "Forgotten", "Action", "Token", "Session")
@@ -32,26 +34,43 @@ def removal_from_a_user(variable: str) -> str:
     return ", ".join([variable + labels, *(f"{variable}.trustgraph_{key}" for key in _ON_USERS)])
 
 
+def _has_any(keys: tuple[str, ...]) -> str:
+    return f"any(key IN keys(it) WHERE key IN {[f'trustgraph_{key}' for key in keys]})"
+
+
+def _relationships(type: str, condition: str = "true") -> Trace:
+    return Trace(f"{type} relationships", f"()-[it:{type}]->()", condition, "DELETE it")
+
+
+INFERRED = _relationships("TRUST_INF")
+RECOMMENDED = _relationships("RECOMMENDED", "keys(it) IN [['score', 'rank'], ['rank', 'score']]")
+FINDINGS = Trace(
+    "users' stored verdicts, factions, rings and fingerprints",
+    "(it)",
+    _has_any(_FROM_STATEMENTS),
+    "REMOVE " + ", ".join(f"it.trustgraph_{key}" for key in _FROM_STATEMENTS),
+)
+ANCHORS = Trace(
+    "anchors that were chosen from the graph", "(it:TrustgraphAnchor)", "true", "REMOVE it:TrustgraphAnchor"
+)
+
+
 def traces(wrote_lists: bool) -> list[Trace]:
     """All but the bookkeeping node. RECOMMENDED is a name that others use too, so it counts only if we have."""
-
-    def has_any(keys: tuple[str, ...]) -> str:
-        return f"any(key IN keys(it) WHERE key IN {[f'trustgraph_{key}' for key in keys]})"
-
-    shapes = {"TRUST_INF": "true", "TRUSTGRAPH_PAST": "true"}
-    shapes |= {"RECOMMENDED": "keys(it) IN [['score', 'rank'], ['rank', 'score']]"} if wrote_lists else {}
     return [
-        *(Trace(f"{type} relationships", f"()-[it:{type}]->()", shape, "DELETE it") for type, shape in shapes.items()),
+        INFERRED,
+        _relationships("TRUSTGRAPH_PAST"),
+        *([RECOMMENDED] if wrote_lists else []),
         Trace(
             "sets of trustgraph's properties on your relationships",
             "()-[it:!TRUST_INF]->()",
-            has_any(_ON_RELATIONSHIPS),
+            _has_any(_ON_RELATIONSHIPS),
             "REMOVE " + ", ".join(f"it.trustgraph_{key}" for key in _ON_RELATIONSHIPS),
         ),
         Trace(
             "sets of trustgraph's labels and properties on your nodes",
             "(it)",
-            f"it:{'|'.join(f'Trustgraph{label}' for label in _LABELS)} OR {has_any(_ON_USERS)}",
+            f"it:{'|'.join(f'Trustgraph{label}' for label in _LABELS)} OR {_has_any(_ON_USERS)}",
             f"REMOVE {removal_from_a_user('it')}",
         ),
         *(
