@@ -27,6 +27,8 @@ def test_rows_their_order_and_the_limit(world, name):
     defaults = library()[name].defaults
     cases = [{"user": user} for user in answers.users] if "user" in defaults else [{}]
     expected = [getattr(answers, name)(**case) for case in cases]
+    if "min_standing" in defaults:  # These worlds have no stored standing.
+        cases = [{"min_standing": 0}]
     for case, rows in zip(cases, expected, strict=True):
         table = graph.query(name, case | ({"limit": 0} if "limit" in defaults else {}))
         assert list(table.columns) == header_columns(name)

@@ -57,10 +57,13 @@ def test_an_even_split_is_more_controversial_than_a_star_with_critics(database, 
         for user, (fans, critics) in camps.items()
         for number in range(fans + critics)
     )
-    assert_rows(graph.query("controversial_users", {"limit": 10}), [("divisive", 4, 4, 4.0), ("star", 20, 5, 1.25)])
+    assert_rows(
+        graph.query("controversial_users", {"min_standing": 0}), [("divisive", 4, 4, 4.0), ("star", 20, 5, 1.25)]
+    )
 
 
 def test_an_empty_graph(graph):
+    graph.refresh()
     for name in WHOLE_GRAPH:
         assert_rows(graph.query(name), [(0,) * 9] if name == "summary" else [])
 

@@ -85,7 +85,7 @@ def test_bans_match_the_oracle_and_keep_every_statement(graph, database, method,
 
 def test_a_banned_user_has_no_say_in_the_library(example):
     example.ban("bo")
-    assert example.query("most_trusted", {"limit": 0}).set_index("user")["trusted_by"]["mal"] == 1
+    assert example.query("most_trusted", {"limit": 0, "min_standing": 0}).set_index("user")["trusted_by"]["mal"] == 1
     assert "bo" not in example.query("circle_likes", {"user": "ann"})["liked_by"].sum()
     assert example.explain("ann", "bo").status == "banned"
 
@@ -93,9 +93,9 @@ def test_a_banned_user_has_no_say_in_the_library(example):
 def test_written_standing_keeps_fakes_out_of_the_counts(calibrated):
     calibrated.load(edges=frame([(f"fake{n}", "u000", 1) for n in range(100)]))
     with pytest.raises(tg.InputError, match="standing --write"):
-        calibrated.query("most_trusted", {"min_standing": 0.1})
+        calibrated.query("most_trusted")
     table = calibrated.write_standing()
-    stuffed, counted = (calibrated.query("most_trusted", {"min_standing": least})["user"] for least in (0, 0.1))
+    stuffed, counted = (calibrated.query("most_trusted", given)["user"] for given in ({"min_standing": 0}, {}))
     assert stuffed[0] == "u000" and "u000" not in set(counted)
     stored = calibrated.cypher(
         "MATCH (u:User {id: $id}) RETURN u.id, u.trustgraph_standing, u.trustgraph_verdict, u.trustgraph_chance",

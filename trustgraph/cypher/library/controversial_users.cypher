@@ -2,7 +2,7 @@
 //
 // Parameters:
 //   $limit = 20     the most rows; 0 gives all
-//   $min_standing = 0.0   count only people with this standing or more, as the last refresh stored it
+//   $min_standing = 0.25   count only people with this stored standing or more; 0 counts all, fakes too
 // Columns:
 //   user            someone who is both trusted and distrusted
 //   trusted_by      how many people trust them
