@@ -1,7 +1,6 @@
 """Change the mapping. What was worked out under the old one goes, and what people decided stays."""
 
 import hashlib
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
 
@@ -83,13 +82,13 @@ def remove_trace(lease: Lease, trace: traces.Trace) -> None:
         in_halves(lambda some: lease.write(lambda tx: traces.remove(tx, trace, some), len(some)), batch)
 
 
-def _statements(mapping: Mapping) -> Hashable:
+def _statements(mapping: Mapping) -> tuple[object, ...]:
     """All that decides which statements are read, and as what."""
     carriers = (frozenset(mapping.carriers(sign)) for sign in ("trust", "distrust"))
     return mapping.user_label, mapping.user_id, *carriers, frozenset(mapping.where.items())
 
 
-def _ratings(mapping: Mapping) -> Hashable:
+def _ratings(mapping: Mapping) -> tuple[object, ...]:
     return mapping.item_label, mapping.item_id, *mapping.carriers("ratings"), *mapping.carriers("events")
 
 
