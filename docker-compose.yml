@@ -15,6 +15,17 @@ services:
       # The image reads these as settings, with _ for a dot and __ for an underscore.
       NEO4J_server_memory_heap_max__size: "${NEO4J_HEAP:-2g}"
       NEO4J_server_memory_pagecache_size: "${NEO4J_PAGE_CACHE:-1g}"
+      # Half of the heap, as the trigger's copies of a transaction come on top.
+      NEO4J_db_memory_transaction_max: "${NEO4J_TRANSACTION_MEMORY:-1g}"
+      # Out of memory, Neo4j could hang. So it ends, and Docker starts it again.
+      NEO4J_server_jvm_additional: "-XX:+ExitOnOutOfMemoryError"
+      # The image holds APOC. Only what the trigger needs can be called: add your own plugins' names to the list.
+      NEO4J_PLUGINS: '["apoc"]'
+      NEO4J_dbms_security_procedures_allowlist: &needed
+        apoc.trigger.install,apoc.trigger.drop,apoc.trigger.list,apoc.rel.type,apoc.rel.startNode
+      NEO4J_dbms_security_procedures_unrestricted: *needed
+      NEO4J_apoc_trigger_enabled: "true"
+      NEO4J_apoc_trigger_refresh: "500"
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_browser_remote__content__hostname__whitelist: localhost
@@ -33,6 +44,20 @@ services:
       retries: 5
       start_period: 2m
 
+  # It installs the trigger, or this release's text in place of an earlier one, and ends.
+  trigger:
+    profiles: [serve]
+    build: .
+    command: [trigger]
+    healthcheck:
+      disable: true
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    environment: &login
+      NEO4J_URI: bolt://neo4j:7687
+      NEO4J_PASSWORD: "${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 characters or more, with no /}"
+
   trustgraph:
     # It starts only when it is named: `docker compose up trustgraph`.
     profiles: [serve]
@@ -43,13 +68,14 @@ services:
     depends_on:
       neo4j:
         condition: service_healthy
+      trigger:
+        condition: service_completed_successfully
     ports:
       - "127.0.0.1:8000:8000"
     volumes:
       - home:/home/trustgraph
     environment:
-      NEO4J_URI: bolt://neo4j:7687
-      NEO4J_PASSWORD: "${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 characters or more, with no /}"
+      <<: *login
       TRUSTGRAPH_TOKEN: "${TRUSTGRAPH_TOKEN:-}"
       TRUSTGRAPH_READ_TOKEN: "${TRUSTGRAPH_READ_TOKEN:-}"
 

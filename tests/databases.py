@@ -6,10 +6,21 @@ from contextlib import contextmanager
 
 import pytest
 
-from trustgraph.server import EmbeddedServer, ServerAddress
+import trustgraph as tg
+from trustgraph.server import EmbeddedServer, ServerAddress, trigger
 
 IMAGE = "neo4j:5.26"
 BOLT_PORT, HTTP_PORT = 7687, 7474
+CONTAINER_SETTINGS = {
+    "dbms.usage_report.enabled": "false",
+    "client.allow_telemetry": "false",
+    trigger.ALLOWED: trigger.NEEDED,
+    trigger.UNRESTRICTED: trigger.NEEDED,
+    **trigger.APOC_SETTINGS,
+}
+CONTAINER_VARIABLES = {"NEO4J_PLUGINS": '["apoc"]'} | {
+    "NEO4J_" + name.replace("_", "__").replace(".", "_"): value for name, value in CONTAINER_SETTINGS.items()
+}
 
 
 def pytest_addoption(parser):
@@ -56,10 +67,12 @@ def container_server():
     # The clean-up container would publish a port on every interface; the `with` below cleans up instead.
     testcontainers_config.ryuk_disabled = True
     container = Neo4jContainer(IMAGE, username="neo4j", password=secrets.token_hex(16))
-    container.with_env("NEO4J_dbms_usage__report_enabled", "false")
-    container.with_env("NEO4J_client_allow__telemetry", "false")
+    for name, value in CONTAINER_VARIABLES.items():
+        container.with_env(name, value)
     # with_bind_ports takes no interface, while Docker's client takes (interface, port), where None means any port.
     container.ports = {str(port): ("127.0.0.1", None) for port in (BOLT_PORT, HTTP_PORT)}
     with container:
         bolt, http = (f"127.0.0.1:{container.get_exposed_port(port)}" for port in (BOLT_PORT, HTTP_PORT))
+        with tg.connect(f"bolt://{bolt}", auth=("neo4j", container.password)) as graph:
+            graph.install_trigger()
         yield ServerAddress(f"bolt://{bolt}", "neo4j", container.password, "neo4j", f"http://{http}/browser/")

@@ -28,7 +28,7 @@ def test_refresh_keeps_them_current_and_writes_only_what_moved(example, database
     example.distrust("sock", "lee")
     assert example.refresh().verdicts_stored == 0
     changes = [
-        lambda: other.calibrate(["nia"]),
+        lambda: database.run("MATCH (user {id: 'nia'}) SET user:TrustgraphAnchor"),
         lambda: other.vet("lee"),
         lambda: (other.ban("bo"), other.unban("bo")),
         lambda: (other.ban("di"), other.refresh(), other.unban("di")),
@@ -38,6 +38,61 @@ def test_refresh_keeps_them_current_and_writes_only_what_moved(example, database
         change()
         assert example.refresh(verdicts=False).verdicts_stored == 0 < example.refresh().verdicts_stored
         assert_current(example)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda graph, _: graph.ban("bo"),
+        lambda graph, _: graph.vet("lee"),
+        lambda graph, _: graph.distrust("ann", "bo"),
+        lambda _, database: database.run("MATCH (user {id: 'lee'}) SET user:TrustgraphAnchor"),
+        lambda _, database: database.run("MATCH (user {id: 'mal'}) SET user.trustgraph_verdict = ['a', 'list']"),
+        lambda _, database: database.run("MATCH (user {id: 'ann'}) SET user.trustgraph_standing = 'high'"),
+        lambda _, database: database.run("MATCH (user {id: 'ann'}) REMOVE user.trustgraph_say"),
+    ],
+    ids=["ban", "vet", "edit", "anchor", "altered", "no number", "removed"],
+)
+def test_status_and_verify_tell_of_stale_ones_and_a_repair_mends_them(cli, example, database, change):
+    change(example, database)
+    example.refresh(verdicts=False)
+    before, status, verified = database.everything(), cli("status", "--check"), cli("verify")
+    assert (status.code, verified.code, database.everything()) == (1, 1, before)
+    assert "TRUST_INF is fresh" in status.out and "verdicts are stale" in status.out
+    assert "verdicts differ" in verified.out
+    assert example.status().stale_verdicts == example.verify(repair=True).stale_verdicts > 0
+    assert_current(example)
+    assert example.status().fresh and example.verify().ok
+
+
+def test_calibrate_leaves_them_current(example):
+    before = example.report("nia").standing
+    example.calibrate(["nia"])
+    assert example.report("nia").standing != before
+    assert_current(example)
+    assert example.status().fresh
+
+
+def test_a_graph_that_holds_none_is_fresh_and_gets_none_unasked(cli, graph, database):
+    graph.load(frame([("a", "b", 1), ("b", "c", 1)]))
+    graph.infer(verdicts=False)
+    graph.calibrate(["a"])
+    assert graph.verify(repair=True).ok and graph.status().stale_verdicts is None
+    status = cli("status", "--check")
+    assert status.code == 0 and "No verdicts are stored" in status.out
+    database.run("MATCH (user {id: 'a'}) SET user.trustgraph_say = 1.0")  # As a first write that was cut short.
+    assert graph.status().stale_verdicts == 3
+
+
+def test_the_allowed_lag_holds_for_them_too(cli, example, database):
+    example.vet("lee")
+    assert cli("status", "--check", "--max-lag", 600).code == 0
+    database.run("MATCH (state:TrustgraphState) SET state.verdicts_to = state.verdicts_to - 3600000")
+    example.infer(verdicts=False)
+    assert cli("status", "--check", "--max-lag", 0.5).code == 1 and example.status().lag > 3600
+    example.refresh()
+    example.unvet("lee")
+    assert 0 < example.status().lag < 600
 
 
 def test_a_user_whom_nothing_touches_gets_nothing(example, database):

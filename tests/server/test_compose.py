@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.databases import IMAGE
+from tests.databases import CONTAINER_VARIABLES, IMAGE
 from trustgraph.server.configuration import SETTINGS
 
 COMPOSE_FILE = Path(__file__).parents[2] / "docker-compose.yml"
@@ -49,6 +49,14 @@ def test_trustgraph_is_published_on_loopback_beside_it():
     assert [(port["host_ip"], port["target"]) for port in service["ports"]] == [("127.0.0.1", 8000)]
     assert service["depends_on"]["neo4j"]["condition"] == "service_healthy"
     assert service["environment"]["NEO4J_PASSWORD"] == "long enough"
+
+
+def test_the_service_waits_for_the_trigger_on_a_server_that_is_set_up_as_the_tests_container():
+    services = json.loads(config(NEO4J_PASSWORD="long enough").stdout)["services"]
+    assert CONTAINER_VARIABLES.items() <= services["neo4j"]["environment"].items()
+    assert services["trustgraph"]["depends_on"]["trigger"]["condition"] == "service_completed_successfully"
+    assert services["trigger"]["command"] == ["trigger"]
+    assert services["trigger"]["environment"].items() <= services["trustgraph"]["environment"].items()
 
 
 def test_there_is_no_default_password():

@@ -13,7 +13,13 @@ def machine(monkeypatch):
 
 @pytest.mark.parametrize(
     ("ram", "total", "heap", "page_cache"),
-    [(2048, 1024, 341, 171), (8192, 2048, 1024, 512), (24576, 6144, 3754, 1878), (524288, 131072, 31744, 98816)],
+    [
+        (2048, 1024, 384, 128),
+        (6000, 1500, 860, 128),
+        (8192, 2048, 1024, 512),
+        (24576, 6144, 3754, 1878),
+        (524288, 131072, 31744, 98816),
+    ],
 )
 def test_the_default_is_a_quarter_of_the_machine(machine, ram, total, heap, page_cache):
     machine(ram)

@@ -126,7 +126,7 @@ def test_it_is_private_and_serves_the_browser(server):
 def test_status_env_and_memory(server):
     address = server.start()
     status = json.loads(command(server, "status", "--json"))
-    assert (status["ready"], status["uri"], status["heap_mb"], status["page_cache_mb"]) == (True, address.uri, 341, 171)
+    assert (status["ready"], status["uri"], status["heap_mb"], status["page_cache_mb"]) == (True, address.uri, 384, 128)
     assert address.password not in command(server, "status") + command(server, "start", "--json")
     exported = dict(shlex.split(line)[1].split("=") for line in command(server, "env").splitlines())
     assert exported == json.loads(command(server, "env", "--json")) == address.environment()
@@ -177,7 +177,7 @@ def test_a_panic_a_kill_a_stale_pid_and_a_taken_port(server, monkeypatch):
         stranger.communicate(b"\n")
     assert after.uri != before.uri
     assert after.browser_url == before.browser_url
-    assert server.status().heap_mb == 341
+    assert server.status().heap_mb == 384
 
 
 def test_a_folder_moved_under_a_running_server(life, server):

@@ -18,6 +18,8 @@ class Community(Client):
     def calibrate(self, anchors: Ids | None = None, *, precision: float | None = None) -> CalibrationReport:
         """Store the anchors, and fit the chances of verdicts on the graph's own past.
 
+        Verdicts that are stored on the users are brought up to date.
+
         Args:
             anchors: Accounts that you know to be real. By default the present ones stay, or else some are chosen.
             precision: The share of `avoid` verdicts that must be right, from 0.5 to below 1. At first it is 0.6.
@@ -28,12 +30,15 @@ class Community(Client):
         Raises:
             InputError: If an argument can't be used.
             UnknownIdError: If an id isn't there.
+            LeaseError: If another writer holds on for ten minutes. The calibration is stored even so.
 
         Example:
             >>> graph.calibrate(["ann", "nia"]).anchors
             ('ann', 'nia')
         """
-        return governing.calibrate(self._store(), self.snapshot(), anchors, precision)
+        report = governing.calibrate(self._store(), self.snapshot(), anchors, precision)
+        self._publisher.update_if_stored(WAIT_SECONDS)
+        return report
 
     def standing(self, *, as_of: When = None) -> pd.DataFrame:
         """Give the community's view of every user.

@@ -319,7 +319,7 @@ class Editing(Client):
         again.
 
         Raises:
-            ServerError: If the server lacks APOC's triggers, or this login may not manage them.
+            ServerError: If the trigger couldn't run on this server, or this login may not manage triggers.
         """
         set_trigger(self._store(), True)
 

@@ -110,11 +110,11 @@ class Inferring(Client):
     def verify(
         self, sample: int | None = None, *, repair: bool = False, seed: int | None = None, wait: float = WAIT_SECONDS
     ) -> VerifyReport:
-        """Compare the stored TRUST_INF with a fresh computation.
+        """Compare the stored TRUST_INF and verdicts with a fresh computation.
 
         Args:
-            sample: Check only so many users, drawn at random.
-            repair: Redo the users whose edges differ.
+            sample: Check the edges of only so many users, drawn at random.
+            repair: Redo the users whose edges or verdicts differ.
             seed: The seed of every random choice.
             wait: How many seconds to wait for another writer of inferred trust.
 
@@ -125,7 +125,7 @@ class Inferring(Client):
             InputError: If an argument can't be used.
             LeaseError: If another writer holds on for longer than `wait`.
         """
-        return verify.verify(self._pipeline, sample, repair, seed, wait)
+        return verify.verify(self._pipeline, self._publisher, sample, repair, seed, wait)
 
     def settings(self, **changes: Unpack[SettingChanges]) -> InferenceSettings:
         """See what `infer` would go by with some changes. It stores nothing.
@@ -142,12 +142,12 @@ class Inferring(Client):
         return self._store().next_settings.updated(**changes)
 
     def status(self) -> Status:
-        """Count what the graph holds, and check whether TRUST_INF is fresh. It reads the whole graph.
+        """Count what the graph holds, and check whether TRUST_INF and the stored verdicts are fresh. It reads it all.
 
         Returns:
             The counts, the freshness and any edges that can't be read.
         """
-        return status.status(self._follower, self._connection.name)
+        return status.status(self._follower, self._publisher, self._connection.name)
 
     def inference_query(self, users: Ids, **settings: Unpack[SettingChanges]) -> str:
         """Give the Cypher that infers and stores some users' trust.

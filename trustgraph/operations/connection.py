@@ -53,7 +53,10 @@ def open_connection(uri: str | None, auth: Any, database: str | None, driver: An
 
 
 def set_trigger(store: Store, installed: bool) -> None:
-    trigger.set_trigger(store, installed)
+    if installed:
+        trigger.install_trigger(store)
+    else:
+        trigger.remove_trigger(store)
 
 
 def folder_above() -> Path | None:

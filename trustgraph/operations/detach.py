@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from trustgraph.core.errors import InputError
+from trustgraph.core.errors import InputError, ServerError
 from trustgraph.core.progress import task
 from trustgraph.operations.remapping import remap, remove_trace
 from trustgraph.reports.attachment import DetachReport
@@ -10,7 +10,9 @@ from trustgraph.store import traces
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
 from trustgraph.store.state import Store
-from trustgraph.store.trigger import is_installed, set_trigger
+from trustgraph.store.trigger import inspect_trigger, remove_trigger
+
+_UNSEEN_TRIGGER = "This login can't call apoc.trigger.list, so it can't see whether there is a trigger."
 
 
 def detach(store: Store, purge: bool, dry_run: bool, wait: float) -> DetachReport:
@@ -29,16 +31,29 @@ def _purge(store: Store, dry_run: bool, wait: float) -> DetachReport:
     ours = traces.traces(store.wrote_lists)
     found = {trace.what: len(store.read(partial(traces.find, trace=trace))) for trace in (*ours, traces.STATE)}
     found |= {f"{what} {name}": 1 for what, name in store.read(traces.find_schema)}
-    found = {what: count for what, count in (found | {"trigger": int(is_installed(store))}).items() if count}
+    found = {what: count for what, count in found.items() if count}
+    installed, unseen = inspect_trigger(store).installed, None
+    if installed is None:
+        unseen = _UNSEEN_TRIGGER if dry_run else _remove_unseen_trigger(store)
+    if installed:
+        found["trigger"] = 1
+        if not dry_run:  # Before the lease, as a broken trigger lets nothing be written.
+            remove_trigger(store)
     if found and not dry_run:
         with hold_lease(store, wait) as lease, task("Removing"):
-            if "trigger" in found:
-                set_trigger(lease.store, False)
             for trace in (*ours, traces.STATE):
                 remove_trace(lease, trace)
         for what, name in store.read(traces.find_schema):
             store.write(partial(_drop, what=what, name=name))
-    return DetachReport(True, found, dry_run, attached=dry_run and store.attached)
+    return DetachReport(True, found, dry_run, attached=dry_run and store.attached, unseen=unseen)
+
+
+def _remove_unseen_trigger(store: Store) -> str:
+    try:
+        remove_trigger(store)
+    except ServerError:
+        return f"{_UNSEEN_TRIGGER} If there is, it stays: have an administrator run `trustgraph trigger --remove`."
+    return f"{_UNSEEN_TRIGGER} If there was, APOC has been told to drop it."
 
 
 def _drop(tx: Transaction, what: str, name: str) -> None:

@@ -17,7 +17,7 @@ from trustgraph.store.log import Place, Touched, read_log
 from trustgraph.store.nodes import read_nodes
 from trustgraph.store.roles import read_roles
 from trustgraph.store.state import Store
-from trustgraph.store.trigger import has_trigger, is_at_work
+from trustgraph.store.trigger import inspect_trigger, logs_everything
 from trustgraph.store.versions import Version, Versions
 
 # After a scan, `keep_up` rests for some times its length: a little if another is needed, and long before an audit.
@@ -32,7 +32,7 @@ class Doubt(IntEnum):
     """Why a replica may lack something."""
 
     NONE = 0
-    # Somebody has written, and no trigger logs what is written by hand.
+    # Somebody has written, and the trigger may not have logged it.
     UNLOGGED = 1
     # The log doesn't name all that has changed.
     MISSED = 2
@@ -44,15 +44,16 @@ class Doubt(IntEnum):
 class Followed:
     """A replica, and how far it has come. It has every write from before the monotonic time `exact_to`.
 
-    `logged` says that the log has hand-written changes too. `era` goes up wherever the database may have been
-    restored. `unread` names ratings and inferred edges that have changed, which are read only when lists ask.
+    `logged_under` is the server's last administration since which the log has had hand-written changes too, and None
+    if it lacks them. `era` goes up wherever the database may have been restored. `unread` names ratings and inferred
+    edges that have changed, which are read only when lists ask.
     """
 
     replica: Replica
     store: Store
     version: Version
     place: Place
-    logged: bool
+    logged_under: frozenset[str] | None
     exact_to: float
     doubt: Doubt = Doubt.NONE
     era: int = 0
@@ -127,7 +128,7 @@ class Follower:
 
     def _read_all(self, lists: bool) -> Followed:
         started, version, opened = time.monotonic(), self._version(), Store.open(self.gateway)
-        logged = has_trigger(opened)
+        administration = _administration_if_logged(opened)
 
         def read(tx: Transaction) -> Followed:
             store = Store.within(self.gateway, tx)
@@ -137,9 +138,8 @@ class Follower:
                 read_whole(tx, lists, NOTES),
             )
             doubt = Doubt.NONE if store.mapping == opened.mapping else Doubt.STUCK
-            return Followed(
-                Replica(whole, roles, faults), store, version, place, logged and store.log_has_room, started, doubt
-            )
+            logged_under = administration if store.log_has_room else None
+            return Followed(Replica(whole, roles, faults), store, version, place, logged_under, started, doubt)
 
         return opened.read(read)
 
@@ -152,6 +152,21 @@ class Follower:
             except MisfitError:
                 new = replace(old, doubt=Doubt.STUCK)
         return new if new.doubt else replace(new, exact_to=asked)
+
+
+def _administration_if_logged(store: Store) -> frozenset[str] | None:
+    if inspect_trigger(store).problem:
+        return None
+    return store.gateway.last_administration()
+
+
+def _is_still_logged(tx: Transaction, old: Followed) -> bool:
+    """Between two looks, a trigger may have come and gone, or ours been paused. APOC acts on such a change late."""
+    return (
+        old.logged_under is not None
+        and old.logged_under == old.store.gateway.last_administration()
+        and logs_everything(tx)
+    )
 
 
 def _goes_on(old: Followed, version: Version, place: Place) -> bool:
@@ -167,7 +182,7 @@ def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool
         time.sleep(pause)
     if store.mapping != old.store.mapping or len(touched.statements) > _MOST_FOLLOWED_USERS:
         raise MisfitError
-    logged = old.logged and goes_on and store.log_has_room and is_at_work(tx)
+    logged = goes_on and store.log_has_room and _is_still_logged(tx, old)
     doubt = Doubt.UNLOGGED if not logged and version != old.version else Doubt.NONE
     doubt = max(old.doubt, Doubt.MISSED if touched.everything or not goes_on else doubt)
 
@@ -179,7 +194,8 @@ def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool
     if touched or wanted:
         # Ratings count as changed when they are read, so that `since` misses none for those who fold them in.
         replica = replica.apply(replace(touched, ratings=wanted.ratings), _read(tx, replica, wanted))
-    return Followed(replica, store, version, place, logged, old.exact_to, doubt, old.era + (not goes_on), unread)
+    logged_under = old.logged_under if logged else None
+    return Followed(replica, store, version, place, logged_under, old.exact_to, doubt, old.era + (not goes_on), unread)
 
 
 def _of_lists(touched: Touched) -> dict[str, Any]:

@@ -46,22 +46,27 @@ class AttachReport:
 
 @dataclass(frozen=True)
 class DetachReport:
-    """What was `removed`, or would be: how many there are of each thing, such as "TRUST_INF relationships"."""
+    """What was `removed`, or would be: how many there are of each thing, such as "TRUST_INF relationships".
+
+    `unseen` says what it couldn't look for.
+    """
 
     purged: bool
     removed: dict[str, int] = field(default_factory=dict)
     dry_run: bool = False
     attached: bool = False
+    unseen: str | None = None
 
     def lines(self) -> list[str]:
         if not self.purged:
             done = "Detached. Bans, vetting, history and the log stay: `detach --purge` removes them."
             return [*_listed("Removed:", self.removed), done]
+        unseen = [self.unseen] if self.unseen else []
         if not self.removed:
-            return ["The database holds nothing of trustgraph's."]
-        return (
-            [*_listed("Would remove:", self.removed), _DRY_RUN] if self.dry_run else _listed("Removed:", self.removed)
-        )
+            return ["The database holds nothing of trustgraph's.", *unseen]
+        if self.dry_run:
+            return [*_listed("Would remove:", self.removed), *unseen, _DRY_RUN]
+        return [*_listed("Removed:", self.removed), *unseen]
 
 
 def _listed(heading: str, counts: dict[str, int]) -> list[str]:

@@ -85,7 +85,10 @@ class InferenceReport:
 
 @dataclass(frozen=True)
 class VerifyReport:
-    """Stored edges beside a fresh computation. `ok` is true if they agree, or if `repair` made them."""
+    """Stored edges and verdicts beside a fresh computation. `ok` is true if they agree, or were made to.
+
+    `repair` is the round that redid edges, and `stale_verdicts` counts the users whose stored verdicts differed.
+    """
 
     ok: bool
     sources_checked: int
@@ -95,8 +98,15 @@ class VerifyReport:
     extra: int
     examples: list[str]
     repair: InferenceReport | None = None
+    stale_verdicts: int = 0
 
     def lines(self) -> list[str]:
+        if not self.stale_verdicts:
+            return self._edges()
+        ending = "Repaired." if self.ok else "`verify --repair` mends that."
+        return [*self._edges(), f"The stored verdicts differ for {counted(self.stale_verdicts, 'user')}. {ending}"]
+
+    def _edges(self) -> list[str]:
         checked = counted(self.sources_checked, "user")
         if not self.sources_differing:
             return [f"TRUST_INF equals a fresh computation for {checked}."]

@@ -14,11 +14,12 @@ def _age(time: datetime) -> str:
 
 @dataclass(frozen=True)
 class Status:
-    """What the graph holds, and whether TRUST_INF is fresh. `refreshed_at` is the end of the last round that wrote.
+    """What the graph holds, and whether TRUST_INF and the stored verdicts are `fresh`.
 
-    `fresh` is false while any edge can't be read, though rounds go on. `lag` is at least the age in seconds of the
-    oldest change that TRUST_INF lacks: 0 if it lacks none, and None if no round gives a bound. `trigger` says
-    whether hand-written changes are logged.
+    `fresh` is also false while any edge can't be read, though rounds go on. `lag` is at least the age in seconds of the
+    oldest change that either lacks: 0 if they lack none, and None if no round gives a bound. `refreshed_at` is the end
+    of the last round that wrote. `stale_verdicts` counts users, and is None if no verdicts are stored. `trigger` says
+    whether all hand-written changes are logged, and `trigger_problem` why not.
     """
 
     fresh: bool
@@ -48,7 +49,9 @@ class Status:
     anchors: int
     banned: int
     model_saved_at: datetime | None
+    stale_verdicts: int | None
     trigger: bool
+    trigger_problem: str | None
 
     def lines(self) -> list[str]:
         lines = [
@@ -56,14 +59,13 @@ class Status:
             f"{self.distrust:,} distrust, {counted(self.ratings, 'rating')}, {counted(self.events, 'event')}, "
             f"{self.inferred:,} inferred.",
             self._freshness(),
+            *self._stored_verdicts(),
             self._verdicts(),
             *([f"The model was saved {_age(self.model_saved_at)} ago."] if self.model_saved_at else []),
             f"Database: {self.database}",
         ]
-        if not self.trigger:
-            lines.append(
-                "There is no trigger, so hand-written changes take a scan to notice: see `trustgraph trigger`."
-            )
+        if self.trigger_problem:
+            lines.append(self.trigger_problem)
         if self.settings:
             lines.append("Settings: " + ", ".join(f"{name}={value}" for name, value in vars(self.settings).items()))
             lines += self.settings.warnings()
@@ -79,15 +81,22 @@ class Status:
         return lines + (["Attached:", *(f"  {line}" for line in self.mapping.lines())] if self.mapping else [])
 
     def keeps_up(self, max_lag: float) -> bool:
-        """Check that inferred trust isn't too far behind.
+        """Check that inferred trust and the stored verdicts aren't too far behind.
 
         Args:
-            max_lag: The seconds that it may be behind.
+            max_lag: The seconds that they may be behind.
 
         Returns:
-            Whether it is fresh, or within the lag and with every edge readable.
+            Whether they are fresh, or within the lag and with every edge readable.
         """
         return self.fresh or (self.lag is not None and 0 < self.lag <= max_lag and not self.unreadable_examples)
+
+    def _stored_verdicts(self) -> list[str]:
+        if self.stale_verdicts:
+            return [f"The stored verdicts are stale for {counted(self.stale_verdicts, 'user')}: run `refresh`."]
+        if self.stale_verdicts is None and self.settings:
+            return ["No verdicts are stored on the users: `refresh` stores them."]
+        return []
 
     def _verdicts(self) -> str:
         bans = f"{counted(self.banned, 'user')} banned"
@@ -102,12 +111,12 @@ class Status:
         since = f"{self.refreshed_at:%Y-%m-%d %H:%M:%S} UTC" if self.refreshed_at else "none yet"
         if self.settings is None:
             return "Nothing has been inferred yet: run `infer`."
-        if self.unreadable_examples and not (self.users_changed or self.stale_sources):
+        if self.users_changed or self.stale_sources:
+            return (
+                f"TRUST_INF is stale: {counted(self.users_changed, 'user')} changed and "
+                f"{self.stale_sources:,} to recompute (last refresh: {since})."
+            )
+        if self.unreadable_examples:
             unreadable = counted(self.unreadable_weights + self.unreadable_ids, "edge")
             return f"TRUST_INF follows the statements, but {unreadable} can't be read: mend or delete each in Cypher."
-        if self.fresh:
-            return f"TRUST_INF is fresh, since {since}." if self.refreshed_at else "TRUST_INF is fresh."
-        return (
-            f"TRUST_INF is stale: {counted(self.users_changed, 'user')} changed and "
-            f"{self.stale_sources:,} to recompute (last refresh: {since})."
-        )
+        return f"TRUST_INF is fresh, since {since}." if self.refreshed_at else "TRUST_INF is fresh."

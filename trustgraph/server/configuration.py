@@ -54,13 +54,15 @@ def _is_free(port: int) -> bool:
 
 def write_configuration(home: Path, state: ServerRecord, extra: Mapping[str, str]) -> None:
     bolt, http = f"{LOOPBACK}:{state.bolt_port}", f"{LOOPBACK}:{state.http_port}"
+    memory = MemoryPlan(state.memory_mb)
     settings = {
         **SETTINGS,
         "server.bolt.listen_address": bolt,
         "server.bolt.advertised_address": bolt,
         "server.http.listen_address": http,
         "server.http.advertised_address": http,
-        "server.memory.pagecache.size": f"{MemoryPlan(state.memory_mb).page_cache_mb}m",
+        "server.memory.pagecache.size": f"{memory.page_cache_mb}m",
+        "db.memory.transaction.max": f"{memory.transaction_mb}m",
         **extra,
     }
     lines = ["# trustgraph rewrites this file at every start.", *(f"{key}={value}" for key, value in settings.items())]

@@ -16,9 +16,9 @@ from trustgraph.server.copies import discard_copy
 from trustgraph.server.folder import Folder, find_home
 from trustgraph.server.lifecycle import Lifecycle
 from trustgraph.server.memory import MB, MemoryPlan, parse_memory, plan_memory
-from trustgraph.server.probe import answers, count_nodes, is_listening
+from trustgraph.server.probe import answers, count_nodes, is_listening, ran_out_of_memory
 from trustgraph.server.process import wait_for_end
-from trustgraph.server.reports import RestoreReport, ServerAddress, ServerStatus
+from trustgraph.server.reports import OUT_OF_MEMORY, RestoreReport, ServerAddress, ServerStatus
 
 log = logging.getLogger(__name__)
 
@@ -106,6 +106,8 @@ class EmbeddedServer:
         except KeyboardInterrupt:
             self.stop()
             return
+        if crashed and ran_out_of_memory(self._folder):
+            raise ServerError(OUT_OF_MEMORY)
         if crashed:
             raise ServerError(f"The server ended unexpectedly: see {self._folder.console_log}.")
 
@@ -143,7 +145,8 @@ class EmbeddedServer:
                     heap_mb=memory.heap_mb,
                     page_cache_mb=memory.page_cache_mb,
                 )
-        return ServerStatus(self.home, running=False)
+        with self._folder.plain_errors():
+            return ServerStatus(self.home, running=False, out_of_memory=ran_out_of_memory(self._folder))
 
     def backup(self, path: Path | str) -> Path:
         """Write the database to a new file that only its owner can read. A running server stops meanwhile.

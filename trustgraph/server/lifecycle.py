@@ -1,7 +1,6 @@
 """Starting and stopping one folder's server. Callers of `start` and `stop` hold the folder's lock."""
 
 import logging
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,9 +14,10 @@ from trustgraph.server.folder import Folder, ServerRecord
 from trustgraph.server.jars import class_path
 from trustgraph.server.java import Runtime, find_java, quoted
 from trustgraph.server.memory import MemoryPlan, plan_memory
-from trustgraph.server.probe import PortTakenError, wait_until_listening, wait_until_ready
+from trustgraph.server.probe import PortTakenError, ran_out_of_memory, wait_until_listening, wait_until_ready
 from trustgraph.server.process import end, find_process, launch, wait_if_dying
 from trustgraph.server.release import release_of
+from trustgraph.server.reports import OUT_OF_MEMORY
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +51,8 @@ class Lifecycle:
             return not state.ready
         elif state.pid:
             wait_if_dying(state.pid)
+            if ran_out_of_memory(self.folder):
+                log.warning(OUT_OF_MEMORY)
         memory = memory or plan_memory(kept_mb=state.chosen_memory_mb)
         runtime = self.runtime()
         try:
@@ -81,13 +83,8 @@ class Lifecycle:
             kept, bolt_port=bolt_port, http_port=http_port, ready=False, memory_mb=memory.total_mb, started_in=str(home)
         )
         self.folder.write(state)
-        (home / "plugins").mkdir(exist_ok=True)
-        apoc = trigger.apoc_for(home, runtime.jars, self.plugins)
-        write_configuration(
-            home, state, runtime.release.settings | (trigger.SETTINGS if apoc else {}) | {**self.settings}
-        )
-        for plugin in (*apoc, *self.plugins):
-            shutil.copy(plugin, home / "plugins")
+        settings = trigger.set_up_plugins(home, runtime.jars, self.plugins, self.settings)
+        write_configuration(home, state, runtime.release.settings | settings)
         # After a crash, Neo4j's own pid file may name a stranger, and would keep it from starting.
         (home / "run" / "neo4j.pid").unlink(missing_ok=True)
         self._set_first_password(runtime, state.password)

@@ -15,6 +15,9 @@ SMALLEST_MB = 1024
 JVM_OVERHEAD_MB = 512
 # Above this, Java doubles the size of every pointer.
 LARGEST_HEAP_MB = 31 * 1024
+# The heap gets this much first: a short heap fails a transaction, while a short page cache only slows it.
+FIRST_HEAP_MB = 1024
+SMALLEST_PAGE_CACHE_MB = 128
 
 
 @dataclass(frozen=True)
@@ -23,16 +26,30 @@ class MemoryPlan:
 
     @property
     def heap_mb(self) -> int:
-        return min((self.total_mb - JVM_OVERHEAD_MB) * 2 // 3, LARGEST_HEAP_MB)
+        shared_mb = self.total_mb - JVM_OVERHEAD_MB
+        wanted_mb = max(shared_mb * 2 // 3, FIRST_HEAP_MB)
+        return min(wanted_mb, shared_mb - SMALLEST_PAGE_CACHE_MB, LARGEST_HEAP_MB)
+
+    @property
+    def transaction_mb(self) -> int:
+        """What Neo4j may count for one transaction. APOC's copies for the trigger come on top, and aren't counted."""
+        return self.heap_mb // 2
 
     @property
     def page_cache_mb(self) -> int:
         return self.total_mb - JVM_OVERHEAD_MB - self.heap_mb
 
     def java_options(self) -> list[str]:
-        # Garbage alone fills the young generation, however small the graph, so it gets its own ceiling.
-        young_mb = min(self.heap_mb // 3, max(512, self.heap_mb // 8))
-        return [f"-Xms{min(self.heap_mb, 384)}m", f"-Xmx{self.heap_mb}m", f"-XX:MaxNewSize={young_mb}m"]
+        return [
+            f"-Xms{min(self.heap_mb, 384)}m",
+            f"-Xmx{self.heap_mb}m",
+            # Garbage alone fills the young generation, and a large transaction must fit in the rest.
+            f"-XX:MaxNewSize={self.heap_mb // 8}m",
+            # With a full heap, Java would collect for minutes, and then fail in any thread, which can hang Neo4j.
+            "-XX:GCTimeLimit=80",
+            "-XX:GCHeapFreeLimit=5",
+            "-XX:+ExitOnOutOfMemoryError",
+        ]
 
 
 def plan_memory(asked_mb: int | None = None, kept_mb: int | None = None) -> MemoryPlan:

@@ -61,6 +61,11 @@ def is_listening(folder: Folder) -> bool:
     return LISTENING in _console(folder)
 
 
+def ran_out_of_memory(folder: Folder) -> bool:
+    """Whether that ended the latest server."""
+    return "Terminating due to java.lang.OutOfMemoryError" in _console(folder)
+
+
 def wait_until_listening(folder: Folder, server: psutil.Process, seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     while not is_listening(folder) and not has_ended(server) and time.monotonic() < deadline:

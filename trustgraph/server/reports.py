@@ -5,6 +5,11 @@ from pathlib import Path
 
 from trustgraph.core.words import counted
 
+OUT_OF_MEMORY = (
+    "The server ran out of memory and ended, and kept every committed write. Split large writes with "
+    "`CALL { … } IN TRANSACTIONS`, or allow more with `trustgraph server start --memory`."
+)
+
 
 @dataclass(frozen=True)
 class ServerAddress:
@@ -51,7 +56,10 @@ class RestoreReport(ServerAddress):
 
 @dataclass(frozen=True)
 class ServerStatus:
-    """`running` says that the process is there, and `ready` that its database answers queries."""
+    """`running` says that the process is there, and `ready` that its database answers queries.
+
+    `out_of_memory` says that it has stopped for that reason.
+    """
 
     home: Path
     running: bool
@@ -62,10 +70,11 @@ class ServerStatus:
     resident_mb: int | None = None
     heap_mb: int | None = None
     page_cache_mb: int | None = None
+    out_of_memory: bool = False
 
     def lines(self) -> list[str]:
         if not self.running:
-            return [f"The server in {self.home} is stopped."]
+            return [f"The server in {self.home} is stopped.", *([OUT_OF_MEMORY] if self.out_of_memory else [])]
         advice = "Unless it is still starting, run `trustgraph server stop` and `trustgraph server start`."
         return [
             f"The server in {self.home} is {'running' if self.ready else 'not answering'} (pid {self.pid}).",

@@ -176,6 +176,12 @@ class Gateway:
         self._bookmarks.update_bookmarks((), latest)
         return latest
 
+    def last_administration(self) -> frozenset[str]:
+        """The system database's bookmark, which moves when anybody changes a trigger, a login or a database."""
+        with self._plain_errors(), self._driver.session(database="system") as session:
+            session.begin_transaction().commit()
+            return session.last_bookmarks().raw_values
+
     def on_system(self, text: str, parameters: dict[str, Any]) -> None:
         with self._plain_errors(), self._driver.session(database="system") as session:
             session.run(text, parameters).consume()

@@ -34,7 +34,7 @@ class Store:
     `settings` is None before the first inference, and `formula` is the version of the method that TRUST_INF was made
     by. `holder` describes who holds the lease, if anyone does, and `token` names the lease's latest term: while it
     stays the same, nobody has touched the fingerprints. TRUST_INF has all from before the monotonic time
-    `inferred_to`.
+    `inferred_to`, and the stored verdicts all from before `verdicts_to`.
     `trimmed` is as in `log.Place`, `log_has_room` says that a trigger would log, and `secret` is the key of the
     digests of forgotten ids. `verdicts_at` is when verdicts were last stored on the users, and `wrote_lists` says
     that RECOMMENDED edges may be ours.
@@ -54,6 +54,7 @@ class Store:
     token: str | None
     calibration: Calibration | None
     verdicts_at: float | None
+    verdicts_to: float | None
     wrote_lists: bool
     on_old_defaults: bool
     trimmed: int | None
@@ -91,6 +92,7 @@ class Store:
             token=state.get("lease_token"),
             calibration=Calibration.from_stored(json.loads(state["calibration"])) if "calibration" in state else None,
             verdicts_at=state.get("verdicts_at"),
+            verdicts_to=None if row.get("verdicts_age") is None else time.monotonic() - row["verdicts_age"],
             # Before version 4, nobody noted it.
             wrote_lists=state.get("wrote_lists", state.get("schema_version", SCHEMA_VERSION) < 4),
             on_old_defaults=state.get("old_defaults", state.get("schema_version") == 1 and settings == OLD_DEFAULTS),

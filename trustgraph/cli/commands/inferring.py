@@ -94,13 +94,13 @@ def _naming_nobody(report: InferenceReport) -> tuple[dict[str, Any], list[str]]:
 
 
 def verify(
-    sample: Annotated[int | None, typer.Option(metavar="N", help="Check only this many random users.")] = None,
-    repair: Annotated[bool, typer.Option("--repair", help="Recompute the users whose edges differ.")] = False,
+    sample: Annotated[int | None, typer.Option(metavar="N", help="Check only this many users' edges.")] = None,
+    repair: Annotated[bool, typer.Option("--repair", help="Recompute the edges and verdicts that differ.")] = False,
     seed: Annotated[int | None, typer.Option(min=0, help="Draw the same sample each time.")] = None,
     wait: Wait = WAIT_SECONDS,
     as_json: Json = False,
 ) -> None:
-    """Compare the stored edges with a fresh computation. Exits 1 on a difference that wasn't repaired."""
+    """Compare the stored edges and verdicts with a fresh computation. Exits 1 on a difference that stays."""
     with open_graph() as graph:
         report = graph.verify(sample, repair=repair, seed=seed, wait=wait)
     show(report, as_json)
@@ -109,14 +109,14 @@ def verify(
 
 def status(
     check: Annotated[
-        bool, typer.Option("--check", help="Exit 1 unless TRUST_INF is fresh and all edges can be read.")
+        bool, typer.Option("--check", help="Exit 1 if TRUST_INF or a stored verdict is stale, or an edge unreadable.")
     ] = False,
     max_lag: Annotated[
-        float | None, typer.Option(min=0, metavar="SECONDS", help="Let --check pass while TRUST_INF is so far behind.")
+        float | None, typer.Option(min=0, metavar="SECONDS", help="Let --check pass while they are so far behind.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Say what the graph holds, and whether its inferred trust is fresh."""
+    """Say what the graph holds, and whether its inferred trust and stored verdicts are fresh."""
     if max_lag is not None and not check:
         raise InputError("--max-lag goes with --check.")
     max_lag = checked("--max-lag", max_lag or 0, NonNegative)

@@ -15,13 +15,17 @@ from trustgraph.operations.community.memory import Memory
 from trustgraph.operations.refresh.pipeline import Pipeline
 from trustgraph.replica.follower import Followed
 from trustgraph.reports.inference import InferenceReport
+from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.findings import read_groups, read_verdicts, write_properties
+from trustgraph.store.gateway import Transaction
 from trustgraph.store.roles import Roles
 from trustgraph.store.state import set_state
 from trustgraph.verdicts.judge import Judge
 
 # Verdicts cost the whole graph, so a watcher rests from them for so many times their length.
 _REST = 8
+# Two processes may add up the same numbers in another order.
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +65,19 @@ class Publisher:
         self._stored = None
         self._update(self._pipeline.follower.current(), 0, wait)
 
+    def update_if_stored(self, wait: float) -> None:
+        """A graph that holds no verdicts is left without."""
+        now, self._stored = self._pipeline.follower.current(), None
+        if _held(now) is not None:
+            self._update(now, _tolerance(now), wait)
+
+    def count_stale(self, now: Followed) -> int | None:
+        """The users whose stored values a refresh would rewrite, or None if the graph holds none. It only reads."""
+        had = _held(now)
+        if had is None:
+            return None
+        return int(_moved(had, self._wanted(now), _tolerance(now) + _ROUNDING).sum())
+
     def write_groups(self, key: str, table: pd.DataFrame, wait: float) -> None:
         """Store a table's column "faction" or "ring" on its users, and take it off all others."""
         users, members = self._pipeline.follower.current().replica.users, table.dropna(subset=key)
@@ -73,26 +90,31 @@ class Publisher:
     def _latest(self) -> Followed:
         return self._pipeline.follower.follow() or self._pipeline.follower.current()
 
+    def _wanted(self, now: Followed) -> pd.DataFrame:
+        return _verdicts(self._memory.of(now)._judge).set_axis(now.replica.users.numbers)
+
     def _update(self, now: Followed, tolerance: float, wait: float) -> int:
         with self._lock:
             store, replica, stored = self._pipeline.store(), now.replica, self._stored
-            made_from = replica.judged, now.store.calibration
+            made_from = replica.judged, now.store.settings, now.store.calibration
             is_known = stored and stored.at == store.verdicts_at and stored.roles is replica.roles
             if stored and is_known and stored.made_from == made_from:
                 return 0
             users, self._stored = replica.users, None
             with task("Storing verdicts"):
-                wanted = _verdicts(self._memory.of(now)._judge).set_axis(users.numbers)
-                had = stored.values if stored and is_known else now.store.read(lambda tx: read_verdicts(tx, users))
-                had, at = had.reindex(wanted.index), store.verdicts_at
+                wanted, at = self._wanted(now), store.verdicts_at
+                had = stored.values.reindex(wanted.index) if stored and is_known else _read(now)
                 moved = _moved(had, wanted, tolerance)
                 if moved.any() or at is None:
                     with self._pipeline.lease(wait) as lease:
+                        if lease.store.verdicts_at != at:  # Another process has stored some meanwhile.
+                            had, at = _read(now), lease.store.verdicts_at
+                            moved = _moved(had, wanted, tolerance)
                         # Before the first batch, so that no other process takes a part for the whole.
                         lease.write(lambda tx: set_state(tx, verdicts_at=at and unix_now()))
                         write_properties(lease, users, wanted.reset_index(drop=True)[moved])
                         at = unix_now()
-                        lease.write(lambda tx: set_state(tx, verdicts_at=at))
+                        lease.write(lambda tx: _note_stored(tx, at, now.exact_to))
             self._stored = _Stored(pd.concat([had[~moved], wanted[moved]]), at, replica.roles, made_from)
             return int(moved.sum())
 
@@ -101,6 +123,27 @@ def refuse_storing_the_past(write: bool, as_of: When) -> None:
     """Cypher would take it for the present."""
     if write and as_of is not None:
         raise InputError("Only today's results can be stored: give --write or --as-of (write= or as_of=), not both.")
+
+
+def _note_stored(tx: Transaction, at: float | None, exact_to: float) -> None:
+    tx.rows("state/verdicts_stored", at=at, milliseconds=round(1000 * (time.monotonic() - exact_to)))
+
+
+def _tolerance(now: Followed) -> float:
+    return (now.store.settings or InferenceSettings()).tolerance
+
+
+def _read(now: Followed) -> pd.DataFrame:
+    users = now.replica.users
+    return now.store.read(lambda tx: read_verdicts(tx, users)).reindex(users.numbers)
+
+
+def _held(now: Followed) -> pd.DataFrame | None:
+    """The stored verdicts, if there are any. A first write that was cut short leaves some, and no note of them."""
+    had = _read(now)
+    if now.store.verdicts_at is None and had.isna().all(axis=None):
+        return None
+    return had
 
 
 def _verdicts(judge: Judge) -> pd.DataFrame:

@@ -1,9 +1,10 @@
-"""What the graph holds, and whether its inferred trust is fresh. It only reads."""
+"""What the graph holds, and whether its inferred trust and stored verdicts are fresh. It only reads."""
 
 import time
 
 import numpy as np
 
+from trustgraph.operations.community.publishing import Publisher
 from trustgraph.operations.model_file import model_saved_at
 from trustgraph.operations.refresh.outlook import Outlook
 from trustgraph.operations.refresh.plan import Plan, plan_round
@@ -13,7 +14,8 @@ from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.columns import count_links, count_nodes
 from trustgraph.store.inferred import count_inferred
 from trustgraph.store.nodes import item_link_faults
-from trustgraph.store.trigger import has_trigger
+from trustgraph.store.state import Store
+from trustgraph.store.trigger import inspect_trigger
 
 
 def pending(now: Followed) -> Plan:
@@ -24,14 +26,16 @@ def pending(now: Followed) -> Plan:
     )
 
 
-def status(follower: Follower, database: str) -> Status:
+def status(follower: Follower, publisher: Publisher, database: str) -> Status:
     now = follower.scan()
     store, replica, plan = now.store, now.replica, pending(now)
     graph, faults, of_items = replica.graph, replica.faults, store.read(item_link_faults)
     ratings, events = store.read(lambda tx: [count_links(tx, kind) for kind in ("ratings", "events")])
+    edges_are_fresh, stale_verdicts = store.settings is not None and plan.is_empty, publisher.count_stale(now)
+    trigger = inspect_trigger(store)
     return Status(
-        fresh=store.settings is not None and plan.is_empty and not (faults.lines() or of_items.lines()),
-        lag=0.0 if store.settings and plan.is_empty else store.inferred_to and time.monotonic() - store.inferred_to,
+        fresh=edges_are_fresh and not (stale_verdicts or faults.lines() or of_items.lines()),
+        lag=_lag(store, edges_are_fresh, not stale_verdicts),
         database=database,
         refreshed_at=store.refreshed_at,
         users_changed=plan.changed,
@@ -57,5 +61,16 @@ def status(follower: Follower, database: str) -> Status:
         anchors=len(np.setdiff1d(replica.roles.among("anchors", replica.users), graph.banned)),
         banned=len(graph.banned),
         model_saved_at=model_saved_at(store),
-        trigger=has_trigger(store),
+        stale_verdicts=stale_verdicts,
+        trigger=trigger.problem is None,
+        trigger_problem=trigger.problem,
     )
+
+
+def _lag(store: Store, edges_are_fresh: bool, verdicts_are_fresh: bool) -> float | None:
+    now = time.monotonic()
+    edges_to = now if edges_are_fresh else store.inferred_to
+    verdicts_to = now if verdicts_are_fresh else store.verdicts_to
+    if edges_to is None or verdicts_to is None:
+        return None
+    return now - min(edges_to, verdicts_to)

@@ -1,4 +1,4 @@
-"""Stored edges beside a fresh computation: `verify`, and `infer --dry-run`."""
+"""Stored edges and verdicts beside a fresh computation: `verify`, and `infer --dry-run`."""
 
 import time
 from collections.abc import Iterator
@@ -11,10 +11,12 @@ from trustgraph.core.checks import Count, checked
 from trustgraph.core.progress import task
 from trustgraph.inference.differences import Differences, differences
 from trustgraph.inference.methods import batches, edges_by_batch, refuse_too_many_edges
+from trustgraph.operations.community.publishing import Publisher
 from trustgraph.operations.refresh.engines import choose_engine
 from trustgraph.operations.refresh.outlook import Outlook
 from trustgraph.operations.refresh.pipeline import Pipeline, Request
 from trustgraph.operations.refresh.plan import Plan, plan_round
+from trustgraph.replica.follower import Followed
 from trustgraph.reports.inference import Changes, InferenceReport, VerifyReport
 from trustgraph.schema.edges import InferredEdges
 from trustgraph.schema.settings import InferenceSettings
@@ -27,7 +29,7 @@ _EXAMPLES = 5
 def dry_run(pipeline: Pipeline, request: Request) -> InferenceReport:
     """What `infer` would write. It writes nothing."""
     started, store = time.perf_counter(), pipeline.store()
-    plan = _whole_plan(pipeline, request.settings(store))
+    plan = _whole_plan(pipeline.follower.scan(), request.settings(store))
     refuse_too_many_edges(plan.outlook.method, plan.sources, plan.outlook.most_edges, request.limit(store))
     changes = sum(
         (found.changes for _, found in _compared(store, plan, request.tolerance(store), request.scheduler)), Changes()
@@ -45,10 +47,13 @@ def dry_run(pipeline: Pipeline, request: Request) -> InferenceReport:
     )
 
 
-def verify(pipeline: Pipeline, sample: int | None, repair: bool, seed: int | None, wait: float) -> VerifyReport:
+def verify(
+    pipeline: Pipeline, publisher: Publisher, sample: int | None, repair: bool, seed: int | None, wait: float
+) -> VerifyReport:
     sample = checked("sample", sample, Count | None)
-    store = pipeline.store()
-    plan = _whole_plan(pipeline, store.settings or InferenceSettings())
+    now = pipeline.follower.scan()
+    store, stale_verdicts = now.store, publisher.count_stale(now) or 0
+    plan = _whole_plan(now, store.settings or InferenceSettings())
     plan.outlook.replica.faults.warn()
     if sample is not None:
         drawn = np.sort(np.random.default_rng(seed).permutation(len(plan.sources))[:sample])
@@ -65,14 +70,15 @@ def verify(pipeline: Pipeline, sample: int | None, repair: bool, seed: int | Non
     examples += [f"extra: the node with id(n) = {node} is no longer a user" for node in plan.strays[:1]]
     count = len(differing) + len(plan.strays)
     mended = pipeline.run(Request(repair=frozenset(differing), wait=wait)) if repair and count else None
-    total = len(plan.sources) + len(plan.strays)
+    if repair and (count or stale_verdicts):
+        publisher.update_if_stored(wait)
+    ok, total = repair or not (count or stale_verdicts), len(plan.sources) + len(plan.strays)
     return VerifyReport(
-        not count or repair, total, count, changes.added, changes.changed, changes.removed, examples, mended
+        ok, total, count, changes.added, changes.changed, changes.removed, examples, mended, stale_verdicts
     )
 
 
-def _whole_plan(pipeline: Pipeline, settings: InferenceSettings) -> Plan:
-    now = pipeline.follower.scan()
+def _whole_plan(now: Followed, settings: InferenceSettings) -> Plan:
     return plan_round(now.store, Outlook.of(now.replica, settings), also=True)
 
 
