@@ -1,10 +1,10 @@
 """What the graph holds, and whether its inferred trust and stored verdicts are fresh. It only reads."""
 
 import time
+from typing import Protocol
 
 import numpy as np
 
-from trustgraph.operations.community.publishing import Publisher
 from trustgraph.operations.model_file import model_saved_at
 from trustgraph.operations.refresh.outlook import Outlook
 from trustgraph.operations.refresh.plan import Plan, plan_round
@@ -18,6 +18,14 @@ from trustgraph.store.state import Store
 from trustgraph.store.trigger import inspect_trigger
 
 
+class StoredVerdicts(Protocol):
+    """What the checks need of the `Publisher`, which lies in a layer above."""
+
+    def count_stale(self, now: Followed) -> int | None: ...
+
+    def update_if_stored(self, wait: float) -> None: ...
+
+
 def pending(now: Followed) -> Plan:
     """What a refresh would do, by a look at every user."""
     store = now.store
@@ -26,12 +34,12 @@ def pending(now: Followed) -> Plan:
     )
 
 
-def status(follower: Follower, publisher: Publisher, database: str) -> Status:
+def status(follower: Follower, verdicts: StoredVerdicts, database: str) -> Status:
     now = follower.scan()
     store, replica, plan = now.store, now.replica, pending(now)
     graph, faults, of_items = replica.graph, replica.faults, store.read(item_link_faults)
     ratings, events = store.read(lambda tx: [count_links(tx, kind) for kind in ("ratings", "events")])
-    edges_are_fresh, stale_verdicts = store.settings is not None and plan.is_empty, publisher.count_stale(now)
+    edges_are_fresh, stale_verdicts = store.settings is not None and plan.is_empty, verdicts.count_stale(now)
     trigger = inspect_trigger(store)
     return Status(
         fresh=edges_are_fresh and not (stale_verdicts or faults.lines() or of_items.lines()),

@@ -11,11 +11,11 @@ from trustgraph.core.checks import Count, checked
 from trustgraph.core.progress import task
 from trustgraph.inference.differences import Differences, differences
 from trustgraph.inference.methods import batches, edges_by_batch, refuse_too_many_edges
-from trustgraph.operations.community.publishing import Publisher
 from trustgraph.operations.refresh.engines import choose_engine
 from trustgraph.operations.refresh.outlook import Outlook
 from trustgraph.operations.refresh.pipeline import Pipeline, Request
 from trustgraph.operations.refresh.plan import Plan, plan_round
+from trustgraph.operations.refresh.status import StoredVerdicts
 from trustgraph.replica.follower import Followed
 from trustgraph.reports.inference import Changes, InferenceReport, VerifyReport
 from trustgraph.schema.edges import InferredEdges
@@ -48,11 +48,11 @@ def dry_run(pipeline: Pipeline, request: Request) -> InferenceReport:
 
 
 def verify(
-    pipeline: Pipeline, publisher: Publisher, sample: int | None, repair: bool, seed: int | None, wait: float
+    pipeline: Pipeline, verdicts: StoredVerdicts, sample: int | None, repair: bool, seed: int | None, wait: float
 ) -> VerifyReport:
     sample = checked("sample", sample, Count | None)
     now = pipeline.follower.scan()
-    store, stale_verdicts = now.store, publisher.count_stale(now) or 0
+    store, stale_verdicts = now.store, verdicts.count_stale(now) or 0
     plan = _whole_plan(now, store.settings or InferenceSettings())
     plan.outlook.replica.faults.warn()
     if sample is not None:
@@ -71,7 +71,7 @@ def verify(
     count = len(differing) + len(plan.strays)
     mended = pipeline.run(Request(repair=frozenset(differing), wait=wait)) if repair and count else None
     if repair and (count or stale_verdicts):
-        publisher.update_if_stored(wait)
+        verdicts.update_if_stored(wait)
     ok, total = repair or not (count or stale_verdicts), len(plan.sources) + len(plan.strays)
     return VerifyReport(
         ok, total, count, changes.added, changes.changed, changes.removed, examples, mended, stale_verdicts
