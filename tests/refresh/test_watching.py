@@ -42,10 +42,11 @@ def test_the_largest_move_comes_first_and_the_graph_is_stale_until_the_last(grap
     report = next_round()
     assert (report.sources_redone, report.sources_left) == (2, 6) and "Waiting: 6 users" in report.lines()[1]
     assert {source for source, target in database.inferred() if target == "c"} == {"near"}
-    assert not tg.connect(driver=database.driver).status().fresh
+    assert tg.connect(driver=database.driver).status().stale_sources > 0
     assert graph._pipeline.run(Request(engine="sparse", watching=True)).sources_left == 0
     database.assert_right(tg.InferenceSettings(tolerance=0))
-    assert graph.status().fresh
+    status = graph.status()
+    assert (status.users_changed, status.stale_sources) == (0, 0)
 
 
 def test_an_edit_that_is_undone_after_a_watcher_died_halfway_leaves_no_trace(graph, database, next_round):

@@ -59,8 +59,8 @@ class Status:
             f"{self.distrust:,} distrust, {counted(self.ratings, 'rating')}, {counted(self.events, 'event')}, "
             f"{self.inferred:,} inferred.",
             self._freshness(),
-            *self._stored_verdicts(),
             self._verdicts(),
+            *self._stored_verdicts(),
             *([f"The model was saved {_age(self.model_saved_at)} ago."] if self.model_saved_at else []),
             f"Database: {self.database}",
         ]
