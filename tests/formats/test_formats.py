@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 
 import trustgraph as tg
+from trustgraph.core.remarks import Signature
 from trustgraph.models.recommender.lists.signals import Inferred
 from trustgraph.models.recommender.votes import EDGE_KINDS
 from trustgraph.models.storage import read_model, write_model
+from trustgraph.operations import edits
 from trustgraph.server.folder import Folder
 
 HERE = Path(__file__).parent
@@ -153,6 +155,23 @@ def test_a_graph_of_version_4_opens_with_its_mapping_verdicts_log_and_tokens(gra
     assert graph.distrust("ann", "bo", time="2025-06-01").statements.reverted == 1
     graph.refresh()
     assert graph.trusted("ann")["user"].tolist() == ["bo", "cy"] and graph.snapshot().banned == ("mal",)
+
+
+def test_the_log_of_version_4_follows_a_rename_from_the_first_write_on(graph, database):
+    restore(graph, database, "graph-4.cypher")
+    graph.vet("cy")
+    database.run("MATCH (mal:Member {handle: 'mal'}) SET mal.handle = 'rex'")
+    assert graph.audit(user="rex")["reason"].tolist() == ["spam"] and graph.audit(user="mal").empty
+
+
+def test_a_graph_of_version_5_opens_with_its_aliases_and_all_that_it_knows_replays_by(graph, database):
+    restore(graph, database, "graph-5.cypher")
+    assert [graph.audit(user=user)["reason"].tolist() for user in ("rex", "mal")] == [["spam"], ["a new one"]]
+    assert graph.rate("ann", "Dune", 3, time="2025-01-01").ratings.older == 1
+    assert edits.write_edits(graph._store(), [edits.role("unban", "rex", Signature(), "2025-01-01")])[0] == ["older"]
+    assert graph.trust("gone", "ann", time="2025-01-01").statements.forgotten == 1
+    graph.trust("gone", "ann")
+    assert graph.snapshot().banned == ("gone", "rex")
 
 
 def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):
