@@ -193,7 +193,12 @@ def test_random_batches_sent_again_and_again_end_as_a_plain_model_says(graph, da
     check()
 
 
-def test_mixed_batches_at_once_never_deadlock(graph, database, monkeypatch):
+@pytest.mark.parametrize("their_index", [True, False])
+def test_mixed_batches_at_once_never_deadlock(graph, database, monkeypatch, their_index):
+    database.drop_schema()
+    if their_index:
+        database.run("CREATE INDEX theirs FOR (item:Item) ON (item.id)")
+        database.run("CALL db.awaitIndexes()")
     graph.trust("somebody", "else")
     monkeypatch.setattr(gateway, "RETRY_SECONDS", 0)
 
@@ -208,5 +213,6 @@ def test_mixed_batches_at_once_never_deadlock(graph, database, monkeypatch):
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(send_some, range(8)))
+    database.run("DROP INDEX theirs IF EXISTS")
     pairs = [(source, target) for source, target, _ in database.statements()]
     assert len(pairs) == len(set(pairs)) > 300

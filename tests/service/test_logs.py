@@ -48,7 +48,7 @@ def test_the_service_names_nobody(secretive, neo4j_address, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(SITE)
     with running_service(neo4j_address, tmp_path / "log", PYTHONPATH=str(tmp_path)) as service:
         service.ok("PUT", "/v1/bans", user="secret-c")
-        until(lambda: service.metric("alerts") == 1)
+        until(lambda: service.metric("alerts_total") == 1)
         assert service.ask("GET", "/v1/trusted", user="secret-x").status_code == 404
         assert service.ask("GET", "/v1/report", user="secret-a").json()["error"]["code"] == "internal"
     log = service.log.read_text()

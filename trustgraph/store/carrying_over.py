@@ -85,7 +85,8 @@ def end_sessions(gateway: Gateway) -> None:
 def _revoke(tx: Transaction, tokens: list[dict[str, Any]]) -> int:
     """Returns how many were in force. The rest are stored too, or restoring a later backup would bring them back."""
     in_force = {row["token"]["digest"] for row in tx.rows("audit/tokens_read") if "revoked_at" not in row["token"]}
-    tx.rows("audit/tokens_carry", tokens=tokens)
+    for token in tokens:
+        tx.rows("audit/tokens_carry", token=token)
     return sum(token["digest"] in in_force for token in tokens)
 
 

@@ -180,7 +180,7 @@ class Store:
         """Make ids unique and quick to find, and say whether Neo4j enforces that. An attached graph is left alone."""
         if self.constrained or self.attached:
             return not self.attached
-        enforced = self._change_schema("state/constraint_users") & self._change_schema("state/constraint_items")
+        enforced = self._constrain("user") & self._constrain("item")
         if enforced:
             self.write(lambda tx: set_state(tx, constrained=True))
         return enforced
@@ -189,6 +189,14 @@ class Store:
         """Give an attached graph's ids an index, unless they have one."""
         self.write(lambda tx: tx.rows("state/index_ids", kind, name=name))
         self.read(lambda tx: tx.rows("state/index_await"))
+
+    def _constrain(self, kind: str) -> bool:
+        """Writers who all try, and fail, beside another index can keep each other waiting for minutes."""
+        names = {"label": getattr(self.mapping, f"{kind}_label"), "property": getattr(self.mapping, f"{kind}_id")}
+        with suppress(QueryError):  # Not every role may list indexes.
+            if self.read(lambda tx: tx.rows("state/index_plain", **names)):
+                return False
+        return self._change_schema(f"state/constraint_{kind}s")
 
     def _change_schema(self, query: str) -> bool:
         try:

@@ -1,4 +1,3 @@
-// Store tokens that have been revoked elsewhere, whether they are here already or not.
-UNWIND $tokens AS revoked
-MERGE (token:TrustgraphToken {digest: revoked.digest})
-SET token = revoked
+// Store a token that has been revoked elsewhere, whether it is here already or not.
+MERGE (token:TrustgraphToken {digest: $token.digest})
+SET token = $token
