@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 import trustgraph as tg
 from trustgraph.core import errors
-from trustgraph.operations.refresh.pipeline import Request
+from trustgraph.refresh.pipeline import Request
 from trustgraph.schema.settings import SettingChanges
 
 PUBLIC = [getattr(tg, name) for name in tg.__all__]

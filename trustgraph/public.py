@@ -39,7 +39,6 @@ from trustgraph.models.baselines import MRWRF, TrustNeighbours
 from trustgraph.models.catalog import load_model, make_model
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.report import Protection, RecommenderReport
-from trustgraph.operations.community.snapshot import Snapshot
 from trustgraph.reports.attachment import AttachReport, DetachReport, TypeCount
 from trustgraph.reports.balance import BalanceReport
 from trustgraph.reports.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality, WordQuality
@@ -53,6 +52,7 @@ from trustgraph.schema.mapping import Mapping
 from trustgraph.schema.matrices import Matrices
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.server import EmbeddedServer, RestoreReport, ServerAddress, ServerStatus, class_path
+from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.tables.merging import merge
 from trustgraph.tables.rows import RowCounts, Rows
 

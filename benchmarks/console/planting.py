@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 import trustgraph as tg
-from trustgraph.cases.docket import Docket
+from trustgraph.cases.queue import Findings
 from trustgraph.core.dates import DAY
 
 EACH, ITEMS, RATINGS_EACH = 4, 400, 8
 
 
-def docket_of(snapshot, data):
-    return Docket(snapshot._judge, snapshot._rings, data)
+def findings_of(snapshot, data):
+    return Findings(snapshot._judge, snapshot._rings, data)
 
 
 def planted(edges, seed):

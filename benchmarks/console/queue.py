@@ -8,9 +8,9 @@ import pandas as pd
 import trustgraph as tg
 from benchmarks import datasets
 from benchmarks.common import show_table
-from benchmarks.console.planting import docket_of, planted
-from trustgraph.cases.docket import Queue
+from benchmarks.console.planting import findings_of, planted
 from trustgraph.cases.findings import KINDS
+from trustgraph.cases.queue import Queue
 from trustgraph.core.dates import DAY
 
 FIRST, WEEK, LATER = 30, 7 * DAY, 90 * DAY
@@ -26,7 +26,7 @@ def found_among_the_first(edges, seed):
     """For each planted case: its kind, and whether one of the first cases has a finding of that kind on it."""
     statements, ratings, cases = planted(edges, seed)
     data = tg.Matrices.from_frames(edges=statements, ratings=ratings)
-    first = Queue(docket_of(tg.Snapshot(data), data), _NOTHING).cases(page=slice(FIRST))
+    first = Queue(findings_of(tg.Snapshot(data), data), _NOTHING).cases(page=slice(FIRST))
     shown = {(finding.kind, finding.subject) for case in first for finding in case.findings}
     return [(kind, any((kind, id) in shown for id in ids)) for kind, ids in cases]
 
@@ -51,7 +51,7 @@ def weekly():
     by_kind, distrust = {kind: [] for kind in KINDS}, edges[edges["weight"] < 0]
     for number, end in enumerate(np.arange(pd.Timestamp("2011-07-01").timestamp(), edges["time"].max() - LATER, WEEK)):
         data = tg.Matrices.from_frames(edges=edges[edges["time"] < end])
-        cases = Queue(docket_of(tg.Snapshot(data), data), decided).cases()
+        cases = Queue(findings_of(tg.Snapshot(data), data), decided).cases()
         decided = np.concatenate([decided, *(finding.evidence for case in cases for finding in case.findings)])
         if number:  # The first week has the backlog.
             week, later = (

@@ -10,10 +10,10 @@ import pytest
 
 import trustgraph as tg
 from trustgraph.core.remarks import Signature
+from trustgraph.editing import edits
 from trustgraph.models.recommender.lists.signals import Inferred
 from trustgraph.models.recommender.votes import EDGE_KINDS
 from trustgraph.models.storage import read_model, write_model
-from trustgraph.operations import edits
 from trustgraph.server.folder import Folder
 
 HERE = Path(__file__).parent

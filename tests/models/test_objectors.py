@@ -11,7 +11,7 @@ import trustgraph as tg
 from tests.models.planted import planted
 from trustgraph.compute.sparse import csr_from, keep_cells, row_of_cells
 from trustgraph.models.catalog import MODELS
-from trustgraph.operations.serving import caught_up, with_reasons
+from trustgraph.recommending.serving import caught_up, with_reasons
 
 ROOT = Path(__file__).parents[2]
 DATA = planted(users=32, items=24, ratings_per_user=6)

@@ -27,7 +27,7 @@ USERS = [f"u{n}" for n in range(60)]
 WORKER = """
 import random, sys, trustgraph as tg
 from trustgraph.inference import methods
-from trustgraph.operations.refresh import engines
+from trustgraph.refresh import engines
 engines.batches = lambda sources, *_: methods.batches(sources, 1, 6)
 role, rng = sys.argv[1], random.Random(sys.argv[2])
 with tg.connect() as graph:

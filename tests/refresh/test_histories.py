@@ -10,10 +10,10 @@ import pytest
 import trustgraph as tg
 from tests import oracle as plain
 from tests.database import frame
-from tests.operations.replicas import assert_as_a_fresh_read
+from tests.refresh.replicas import assert_as_a_fresh_read
 from trustgraph.inference import methods
-from trustgraph.operations.refresh import engines, pipeline
-from trustgraph.operations.refresh.pipeline import Request
+from trustgraph.refresh import engines, pipeline
+from trustgraph.refresh.pipeline import Request
 from trustgraph.store import state
 from trustgraph.store.gateway import Gateway
 

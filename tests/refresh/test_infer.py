@@ -9,7 +9,7 @@ from tests.database import frame
 from tests.inference.test_flow import graph_with_quotas
 from trustgraph.compute import kernels
 from trustgraph.inference.walk import Walk
-from trustgraph.operations.refresh import engines
+from trustgraph.refresh import engines
 
 both_engines = pytest.mark.parametrize("engine", ["cypher", "sparse"])
 

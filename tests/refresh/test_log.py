@@ -6,7 +6,7 @@ import neo4j
 import pytest
 
 import trustgraph as tg
-from tests.operations.replicas import assert_as_a_fresh_read
+from tests.refresh.replicas import assert_as_a_fresh_read
 from trustgraph.replica import follower
 from trustgraph.store import state
 

@@ -5,9 +5,9 @@ import pytest
 
 import trustgraph as tg
 from trustgraph.core.ids import IdIndex
-from trustgraph.operations.refresh import pipeline
-from trustgraph.operations.refresh.backlog import Backlog
-from trustgraph.operations.refresh.pipeline import Request
+from trustgraph.refresh import pipeline
+from trustgraph.refresh.backlog import Backlog
+from trustgraph.refresh.pipeline import Request
 from trustgraph.store.nodes import Nodes
 
 FAR = [f"far {number}" for number in range(6)]

@@ -27,7 +27,7 @@ from typer.testing import CliRunner
 import trustgraph as tg
 from trustgraph.cli.commands.server import app
 from trustgraph.core.errors import InputError, ServerError
-from trustgraph.operations import bulk
+from trustgraph.editing import bulk
 from trustgraph.server import EmbeddedServer, probe
 from trustgraph.server.folder import Folder
 from trustgraph.server.java import Runtime

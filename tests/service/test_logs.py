@@ -18,7 +18,7 @@ from trustgraph.core.logs import logs_without_ids
 # Run as the service starts: a tracer that prints, as an operator's would export, and a bug that quotes an id.
 SITE = """
 import contextlib
-from trustgraph.operations.community.snapshot import Snapshot
+from trustgraph.snapshot.snapshot import Snapshot
 Snapshot.report = lambda self, user: {}[user]
 with contextlib.suppress(ImportError):
     from opentelemetry import trace

@@ -5,8 +5,9 @@ import time
 import pytest
 
 from tests.database import frame
+from trustgraph.changes import early
 from trustgraph.core.dates import now
-from trustgraph.store.editing import early, links
+from trustgraph.store.editing import links
 
 HOUR = 3600
 NOTES = """MATCH ()-[r:!TRUSTGRAPH_PAST]->()

@@ -73,7 +73,7 @@ def test_an_untrusted_certificate_is_named(tmp_path, scheme):
 
 def test_planning_that_passes_the_timeout_goes_to_the_kernel(graph, database, monkeypatch):
     database.write(CHAIN)
-    monkeypatch.setattr("trustgraph.operations.refresh.engines.AUTO_TINY", 0)
+    monkeypatch.setattr("trustgraph.refresh.engines.AUTO_TINY", 0)
     table, write = gateway.Transaction.table, lease.Lease.write_unfenced
 
     def slow(self, text, *arguments):
@@ -123,7 +123,7 @@ def test_a_batch_too_big_for_cypher_goes_to_the_kernel(small_server, monkeypatch
     graph = small_server[2]
     graph.load(frame([*(("hub", f"u{n}", 1) for n in range(8000)), ("fan", "hub", 1)]))
     assert (graph.infer().engine, graph.status().inferred) == ("sparse", 20)
-    monkeypatch.setattr("trustgraph.operations.refresh.engines._AUTO_STATEMENTS", 10**6)
+    monkeypatch.setattr("trustgraph.refresh.engines._AUTO_STATEMENTS", 10**6)
     report = graph.infer(method="walk", top_k=5)
     assert (report.handed_over, report.edges) == (2, 5)
 

@@ -10,8 +10,8 @@ from trustgraph.client import Graph, connect
 from trustgraph.core.errors import InputError, ServerError
 from trustgraph.core.ids import as_ids
 from trustgraph.files import read_apart, read_pairs
-from trustgraph.operations.connection import folder_above, refuse_bulk_write
-from trustgraph.operations.model_file import IN_SERVER_FOLDER, last_model_link
+from trustgraph.recommending.model_file import IN_SERVER_FOLDER, last_model_link
+from trustgraph.runtime.connection import folder_above, refuse_bulk_write
 from trustgraph.schema.matrices import Matrices
 from trustgraph.server import EmbeddedServer
 from trustgraph.tables.kinds import INPUT_KINDS, ReadOptions

@@ -1,4 +1,4 @@
-"""`connect` and `Graph`, with a file for each kind of call. The work is done in `trustgraph.operations`."""
+"""`connect` and `Graph`, with a file for each kind of call. They only delegate."""
 
 from trustgraph.client.graph import Graph, connect
 

@@ -8,13 +8,10 @@ import pandas as pd
 from trustgraph.client.base import Client
 from trustgraph.core.dates import When
 from trustgraph.core.ids import Id, Ids
-from trustgraph.operations import (
-    export,
-    queries,
-)
-from trustgraph.operations.community.asked import Pairs
 from trustgraph.reports.explanations import Explanation
 from trustgraph.reports.loading import ExportReport
+from trustgraph.runtime import export, queries
+from trustgraph.snapshot.asked import Pairs
 
 File: TypeAlias = str | Path | None
 

@@ -3,15 +3,13 @@
 from typing import Self
 
 from trustgraph.core.dates import When
-from trustgraph.operations import (
-    serving,
-)
-from trustgraph.operations.community.memory import Memory
-from trustgraph.operations.community.publishing import Publisher
-from trustgraph.operations.community.snapshot import Snapshot
-from trustgraph.operations.connection import Connection
-from trustgraph.operations.refresh.pipeline import Pipeline
+from trustgraph.recommending import serving
+from trustgraph.refresh.pipeline import Pipeline
 from trustgraph.replica.follower import Follower
+from trustgraph.runtime.connection import Connection
+from trustgraph.runtime.memory import Memory
+from trustgraph.runtime.publishing import Publisher
+from trustgraph.snapshot.snapshot import Snapshot
 
 
 class Client:

@@ -5,13 +5,13 @@ import pandas as pd
 from trustgraph.client.base import Client
 from trustgraph.core.dates import When
 from trustgraph.core.ids import Id, Ids
-from trustgraph.operations.community import governing
-from trustgraph.operations.community.asked import Edits
-from trustgraph.operations.community.publishing import refuse_storing_the_past
-from trustgraph.operations.refresh.pipeline import WAIT_SECONDS
+from trustgraph.refresh.pipeline import WAIT_SECONDS
 from trustgraph.reports.balance import BalanceReport
 from trustgraph.reports.calibration import CalibrationReport
 from trustgraph.reports.community import UserReport, WhatIf
+from trustgraph.runtime import governing
+from trustgraph.runtime.publishing import refuse_storing_the_past
+from trustgraph.snapshot.asked import Edits
 
 
 class Community(Client):

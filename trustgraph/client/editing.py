@@ -6,23 +6,18 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from trustgraph.attaching import attach, detach
 from trustgraph.client.base import Client
 from trustgraph.core.dates import When
 from trustgraph.core.ids import Id
 from trustgraph.core.remarks import signed
-from trustgraph.operations import (
-    attach,
-    detach,
-    edits,
-    forget,
-    history,
-    load,
-)
-from trustgraph.operations.connection import refuse_bulk_write, set_trigger
-from trustgraph.operations.refresh.pipeline import WAIT_SECONDS
+from trustgraph.editing import edits, forget, load
+from trustgraph.moderation import history
+from trustgraph.refresh.pipeline import WAIT_SECONDS
 from trustgraph.reports.attachment import AttachReport, DetachReport
 from trustgraph.reports.forgetting import ForgetReport
 from trustgraph.reports.loading import LoadReport
+from trustgraph.runtime.connection import refuse_bulk_write, set_trigger
 from trustgraph.tables.rows import Rows
 
 Table: TypeAlias = str | Path | pd.DataFrame | None

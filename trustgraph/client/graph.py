@@ -8,7 +8,7 @@ from trustgraph.client.editing import Editing
 from trustgraph.client.inferring import Inferring
 from trustgraph.client.moderating import Moderating
 from trustgraph.client.recommending import Recommending
-from trustgraph.operations.connection import open_connection
+from trustgraph.runtime.connection import open_connection
 
 
 class Graph(Editing, Inferring, Asking, Community, Moderating, Recommending):

@@ -6,14 +6,12 @@ from typing import Unpack
 
 from trustgraph.client.base import Client
 from trustgraph.core.ids import Ids
-from trustgraph.operations import (
-    queries,
-)
-from trustgraph.operations.community.alerts import with_alerts
-from trustgraph.operations.refresh import status, verify, watch
-from trustgraph.operations.refresh.pipeline import WAIT_SECONDS, Request
+from trustgraph.refresh import watch
+from trustgraph.refresh.pipeline import WAIT_SECONDS, Request
 from trustgraph.reports.inference import InferenceReport, VerifyReport
 from trustgraph.reports.status import Status
+from trustgraph.runtime import queries, status, verify
+from trustgraph.runtime.alerts import with_alerts
 from trustgraph.schema.settings import InferenceSettings, SettingChanges
 
 

@@ -6,7 +6,7 @@ from trustgraph.client.base import Client
 from trustgraph.core.dates import When
 from trustgraph.core.ids import Id, Ids, as_ids
 from trustgraph.core.remarks import signed
-from trustgraph.operations.moderation import actions, records, tokens
+from trustgraph.moderation import actions, records, tokens
 from trustgraph.reports.community import BanReport, RevertReport, VetReport, WithdrawalReport
 
 
@@ -27,7 +27,8 @@ class Moderating(Client):
             >>> graph.cases(1)["kind"].tolist()
             ['avoid']
         """
-        return records.cases(self._follower, self._memory, limit)
+        now = records.with_ratings(self._follower)
+        return records.cases(now, self._memory.of(now), limit)
 
     def ban(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> BanReport:
         """Ban users. They pass no trust, have no say and get no inferred trust. Every statement stays.

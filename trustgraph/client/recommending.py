@@ -7,13 +7,8 @@ import pandas as pd
 
 from trustgraph.client.base import Client
 from trustgraph.core.ids import Id, Ids
-from trustgraph.operations import (
-    matrices,
-    model_file,
-    recommendations,
-    serving,
-)
-from trustgraph.operations.serving import Model
+from trustgraph.recommending import matrices, model_file, recommendations, serving
+from trustgraph.recommending.serving import Model
 from trustgraph.schema.matrices import Matrices
 
 

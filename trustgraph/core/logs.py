@@ -31,14 +31,14 @@ def logs_without_ids() -> Iterator[None]:
     """Whatever any library logs of an exception, and whatever ends a thread or this block, passes `without_ids`."""
     make_record, on_thread_error = logging.getLogRecordFactory(), threading.excepthook
 
-    def discreet_record(*arguments: Any, **options: Any) -> logging.LogRecord:
+    def record_without_ids(*arguments: Any, **options: Any) -> logging.LogRecord:
         record = make_record(*arguments, **options)
         if record.exc_info and (error := record.exc_info[1]):
             headline = record.getMessage().partition("\n")[0]  # asyncio quotes the exception on later lines.
             record.msg, record.args, record.exc_info = f"{headline} {without_ids(error)}", (), None
         return record
 
-    logging.setLogRecordFactory(discreet_record)
+    logging.setLogRecordFactory(record_without_ids)
     threading.excepthook = lambda ended: log.error("A thread failed.", exc_info=ended.exc_value)
     try:
         yield

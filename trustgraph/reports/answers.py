@@ -21,7 +21,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Answer:
-    """`ground` is what decided. A discreet answer has no `objectors`, and no say."""
+    """`ground` is what decided. An answer for members has no `objectors`, and no say."""
 
     verdict: str
     chance: float

@@ -131,7 +131,7 @@ def keep_swapped(folder: Folder, draft: Path) -> None:
     (folder.path / SET_ASIDE).rename(draft / SET_ASIDE)
 
 
-def settle_killed_command(server: Lifecycle, memory: MemoryPlan | None) -> None:
+def recover_from_killed_command(server: Lifecycle, memory: MemoryPlan | None) -> None:
     """A killed restore's server may have come up all the same, and taken writes. So its data is never deleted."""
     folder = server.folder
     discard_copy(folder)  # A killed backup leaves one.

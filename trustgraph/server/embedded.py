@@ -240,7 +240,7 @@ class EmbeddedServer:
     @contextmanager
     def _locked(self, memory: MemoryPlan | None = None) -> Iterator[None]:
         with self._folder.locked():
-            backups.settle_killed_command(self._server, memory)
+            backups.recover_from_killed_command(self._server, memory)
             yield
 
     def __repr__(self) -> str:

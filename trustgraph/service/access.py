@@ -15,10 +15,8 @@ from filelock import FileLock
 from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import InputError
 from trustgraph.core.remarks import Signature, signed
-from trustgraph.operations.live.graph import LiveGraph
-from trustgraph.operations.model_file import own_file
-from trustgraph.operations.moderation.sessions import Session, claimed_session
-from trustgraph.operations.moderation.tokens import (
+from trustgraph.moderation.sessions import Session, claimed_session
+from trustgraph.moderation.tokens import (
     FULL,
     READ_ONLY,
     REMEMBERED_SECONDS,
@@ -27,7 +25,9 @@ from trustgraph.operations.moderation.tokens import (
     digest,
     read_tokens,
 )
-from trustgraph.service.desk import Desk
+from trustgraph.recommending.model_file import own_file
+from trustgraph.runtime.live import LiveGraph
+from trustgraph.service.workers import Workers
 from trustgraph.store.state import Store
 
 log = logging.getLogger(__name__)
@@ -60,10 +60,10 @@ class Access:
     async def of_secret(self, secret: bytes) -> Token | None:
         return await self._of_digest(digest(secret.strip()))
 
-    async def of_cookie(self, cookie: str, desk: Desk) -> Session | None:
+    async def of_cookie(self, cookie: str, workers: Workers) -> Session | None:
         session = claimed_session(cookie, [*self._own.values(), *self._named.values()])
         if session and await self._of_digest(session.token.digest):
-            return session if await desk.in_neo4j(session.is_in_force, self._store) else None
+            return session if await workers.in_neo4j(session.is_in_force, self._store) else None
         return None
 
     def read_again(self) -> None:
@@ -140,7 +140,7 @@ async def require_own_token(token: Caller) -> None:
         raise HTTPException(403, "Only the service's own full token can list, make and revoke tokens.")
 
 
-def is_discreet(request: Request) -> bool:
+def hides_objectors(request: Request) -> bool:
     """Whether this caller mustn't learn who objects."""
     return not request.scope["token"].may("moderate")
 

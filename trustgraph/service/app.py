@@ -17,17 +17,17 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from trustgraph.compute.threads import one_blas_thread
 from trustgraph.core.errors import InputError
-from trustgraph.operations.connection import open_connection
-from trustgraph.operations.live.graph import FORGET_WAIT_SECONDS, LiveGraph
+from trustgraph.runtime.connection import open_connection
+from trustgraph.runtime.live import FORGET_WAIT_SECONDS, LiveGraph
 from trustgraph.service import cases, edits, moderation, questions
 from trustgraph.service.access import Access
 from trustgraph.service.connections import KEEP_ALIVE_SECONDS, BoundedConnection
 from trustgraph.service.console import forms, pages, sessions
-from trustgraph.service.desk import Desk, ReadyDesk
 from trustgraph.service.errors import handle_errors
 from trustgraph.service.gate import OPEN_PATHS, Gate
 from trustgraph.service.metrics import Metrics
 from trustgraph.service.shapes import Health, failures
+from trustgraph.service.workers import ReadyWorkers, Workers
 from trustgraph.store.state import Store
 
 log = logging.getLogger(__name__)
@@ -45,10 +45,11 @@ async def healthz() -> Health:
 
 @probes.get("/readyz", responses=failures(422))
 async def readyz(
-    desk: ReadyDesk, edits: Annotated[bool, Query(description="With false, it is enough to answer questions.")] = True
+    workers: ReadyWorkers,
+    edits: Annotated[bool, Query(description="With false, it is enough to answer questions.")] = True,
 ) -> Health:
     """It can answer questions and take edits."""
-    if edits and not desk.live.reachable:
+    if edits and not workers.live.reachable:
         raise HTTPException(503, "Neo4j doesn't answer, so edits are refused. Questions are answered from memory.")
     return Health()
 
@@ -59,7 +60,7 @@ async def metrics(request: Request) -> Response:
     return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
-def make_app(desk: Desk, access: Access) -> FastAPI:
+def make_app(workers: Workers, access: Access) -> FastAPI:
     # The pages of interactive docs would load their scripts from elsewhere.
     app = FastAPI(
         title="trustgraph",
@@ -71,12 +72,12 @@ def make_app(desk: Desk, access: Access) -> FastAPI:
         responses=failures(400, 413, 431, 500, 503),  # Any request can get these, before or beside its route.
         telemetry=_NO_TRACES,
     )
-    app.state.desk, app.state.access, app.state.metrics = desk, access, Metrics(desk.live)
+    app.state.workers, app.state.access, app.state.metrics = workers, access, Metrics(workers.live)
     for router in (questions.router, edits.router, moderation.router, cases.router):
         app.include_router(router, responses=failures(401, 422))
     for router in (probes, sessions.router, pages.router, forms.router):
         app.include_router(router)
-    app.add_middleware(Gate, desk=desk, access=access, metrics=app.state.metrics)
+    app.add_middleware(Gate, workers=workers, access=access, metrics=app.state.metrics)
     handle_errors(app)
 
     # FastAPI keeps this description, and can't know what the gate does.
@@ -93,10 +94,10 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
         live = LiveGraph(gateway, model_file, watching)
         access = Access(Store.open(gateway), live)
         # Requests run side by side, so BLAS's own threads would only spin.
-        with closing(live), closing(access), closing(Desk(live)) as desk, one_blas_thread():
+        with closing(live), closing(access), closing(Workers(live)) as workers, one_blas_thread():
             # No access log, as queries hold ids, and no warnings, with which a stranger could fill the log.
             options = uvicorn.Config(
-                make_app(desk, access),
+                make_app(workers, access),
                 log_level="error",
                 access_log=False,
                 http=BoundedConnection,

@@ -6,20 +6,20 @@ from typing import Annotated, Any
 import numpy as np
 from fastapi import APIRouter, Depends, Query, Request
 
-from trustgraph.cases.docket import Case
 from trustgraph.cases.findings import Finding, Kind
+from trustgraph.cases.queue import Case
 from trustgraph.core.dates import to_datetimes
-from trustgraph.operations.moderation import tokens
-from trustgraph.operations.moderation.previews import Preview
-from trustgraph.operations.moderation.records import log_filters
+from trustgraph.moderation import tokens
+from trustgraph.moderation.previews import Preview
+from trustgraph.moderation.records import log_filters
 from trustgraph.reports.plain import plain
 from trustgraph.service import shapes_of_cases as shapes
 from trustgraph.service.access import Caller, require_own_token, requires, signature
-from trustgraph.service.desk import ReadyDesk
 from trustgraph.service.moderator import Moderator
 from trustgraph.service.questions import assessment
 from trustgraph.service.shapes import MAX_TARGETS, Offset, Text, failures
 from trustgraph.service.shapes_of_edits import Remark, Stored
+from trustgraph.service.workers import ReadyWorkers
 from trustgraph.store.audit import Entry
 
 router = APIRouter(tags=["moderation"], dependencies=requires("moderate"), responses=failures(403, 404, 409))
@@ -28,8 +28,8 @@ _OWN_TOKEN = [Depends(require_own_token)]
 _IN_A_LIST = slice(10)
 
 
-async def _moderator(desk: ReadyDesk, token: Caller) -> Moderator:
-    return Moderator(desk, token)
+async def _moderator(workers: ReadyWorkers, token: Caller) -> Moderator:
+    return Moderator(workers, token)
 
 
 async def _page(offset: Offset = 0, limit: Annotated[int, Query(ge=1, le=MAX_TARGETS)] = 50) -> slice:
@@ -44,7 +44,7 @@ Page = Annotated[slice, Depends(_page)]
 async def list_cases(moderator: AsModerator, page: Page, kind: Kind | None = None) -> Any:
     """The open cases, the most harmful first, each with its first ten reasons and members."""
     queue, is_current = await moderator.queue()
-    listed = await moderator.desk.quick(lambda: [_case(case, _IN_A_LIST) for case in queue.cases(kind, page)])
+    listed = await moderator.workers.quick(lambda: [_case(case, _IN_A_LIST) for case in queue.cases(kind, page)])
     return {"total": queue.count(kind), "current": is_current, "results": listed}
 
 
@@ -109,23 +109,23 @@ async def audit(
 
 
 @router.get("/v1/tokens", response_model=shapes.NamedTokens, dependencies=_OWN_TOKEN)
-async def list_tokens(desk: ReadyDesk) -> Any:
+async def list_tokens(workers: ReadyWorkers) -> Any:
     """The named tokens, revoked ones too."""
-    return {"results": plain(await desk.in_neo4j(tokens.list_tokens, desk.live.store))}
+    return {"results": plain(await workers.in_neo4j(tokens.list_tokens, workers.live.store))}
 
 
 @router.post("/v1/tokens", response_model=shapes.Secret, dependencies=_OWN_TOKEN)
-async def create_token(asked: shapes.NewToken, desk: ReadyDesk, token: Caller, request: Request) -> Any:
+async def create_token(asked: shapes.NewToken, workers: ReadyWorkers, token: Caller, request: Request) -> Any:
     """Make a named token. Other copies of the service take it within a second."""
-    secret = await desk.write(tokens.create_token, desk.live.store, asked.name, asked.role, signature(token))
-    await desk.in_neo4j(request.app.state.access.read_again)
+    secret = await workers.write(tokens.create_token, workers.live.store, asked.name, asked.role, signature(token))
+    await workers.in_neo4j(request.app.state.access.read_again)
     return vars(asked) | {"token": secret}
 
 
 @router.delete("/v1/tokens", response_model=Stored, dependencies=_OWN_TOKEN)
-async def revoke_token(name: Text, desk: ReadyDesk, token: Caller, reason: Words = None) -> Any:
+async def revoke_token(name: Text, workers: ReadyWorkers, token: Caller, reason: Words = None) -> Any:
     """It answers once every copy of the service refuses the token."""
-    await desk.write(tokens.revoke_token, desk.live.store, name, signature(token, reason=reason))
+    await workers.write(tokens.revoke_token, workers.live.store, name, signature(token, reason=reason))
     return {"result": "removed"}
 
 

@@ -10,9 +10,9 @@ from trustgraph.core.errors import ServerError
 from trustgraph.service.access import Access
 from trustgraph.service.console import sessions
 from trustgraph.service.console.rendering import ROOT
-from trustgraph.service.desk import Desk
 from trustgraph.service.errors import answer_to, failure
 from trustgraph.service.metrics import Metrics
+from trustgraph.service.workers import Workers
 
 MAX_BODY_BYTES = 2**20
 # These hold nothing of the graph.
@@ -22,8 +22,8 @@ _HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosni
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, desk: Desk, access: Access, metrics: Metrics) -> None:
-        self._app, self._desk, self._access, self._metrics = app, desk, access, metrics
+    def __init__(self, app: ASGIApp, workers: Workers, access: Access, metrics: Metrics) -> None:
+        self._app, self._workers, self._access, self._metrics = app, workers, access, metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -70,5 +70,5 @@ class Gate:
         """A cookie opens only the console, and a header only the API, so no site can borrow a browser's rights."""
         if not scope["path"].startswith(ROOT):
             scope["token"] = await self._access.of_header(headers.get(b"authorization", b""))
-        elif session := await self._access.of_cookie(Request(scope).cookies.get(sessions.COOKIE, ""), self._desk):
+        elif session := await self._access.of_cookie(Request(scope).cookies.get(sessions.COOKIE, ""), self._workers):
             scope.update(token=session.token, session=session, form_key=session.form_key)

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import CounterMetricFamily
 from prometheus_client.registry import Collector
 
-from trustgraph.operations.live.graph import LiveGraph
+from trustgraph.runtime.live import LiveGraph
 
 # Most answers come before the first of the usual bounds, 5 ms, and a batch of edits may end long after the last, 10 s.
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)

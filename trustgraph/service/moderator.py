@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from fastapi import HTTPException
 
-from trustgraph.cases.docket import Case, Queue
 from trustgraph.cases.findings import Finding, ids_in_evidence
+from trustgraph.cases.queue import Case, Queue
 from trustgraph.core.errors import ConflictError, InputError, UnknownIdError
 from trustgraph.core.ids import as_ids
-from trustgraph.operations import forget
-from trustgraph.operations.moderation import accounts, previews
-from trustgraph.operations.moderation.actions import Action, in_words, kind_of
-from trustgraph.operations.moderation.tokens import Token
-from trustgraph.operations.reverting import Cutoff
+from trustgraph.editing import forget
+from trustgraph.moderation import accounts, previews
+from trustgraph.moderation.actions import Action, in_words, kind_of
+from trustgraph.moderation.reverting import Cutoff
+from trustgraph.moderation.tokens import Token
 from trustgraph.reports.forgetting import ForgetReport
 from trustgraph.service.access import signature
-from trustgraph.service.desk import Desk
 from trustgraph.service.shapes_of_cases import MAX_ACCOUNTS, Decision
+from trustgraph.service.workers import Workers
 from trustgraph.store import audit
 from trustgraph.store.audit import Entry
 
@@ -32,12 +32,12 @@ class Plan:
 
 
 class Moderator:
-    def __init__(self, desk: Desk, token: Token) -> None:
-        self.desk, self.token = desk, token
+    def __init__(self, workers: Workers, token: Token) -> None:
+        self.workers, self.token = workers, token
 
     async def queue(self) -> tuple[Queue, bool]:
         """Also whether it has every edit so far."""
-        queue, is_current = await self.desk.in_neo4j(self.desk.live.cases.queue)
+        queue, is_current = await self.workers.in_neo4j(self.workers.live.cases.queue)
         if queue is None:
             raise HTTPException(503, "The service is still looking for cases; try again.")
         return queue, is_current
@@ -51,12 +51,12 @@ class Moderator:
         raise UnknownIdError("There is no such case, or its evidence has gone.")
 
     async def account(self, user: str) -> tuple[accounts.Account, list[Case]]:
-        found = await self.desk.about([user], lambda snapshot: accounts.account(snapshot, user))
-        queue = (await self.desk.in_neo4j(self.desk.live.cases.queue))[0]
+        found = await self.workers.about([user], lambda snapshot: accounts.account(snapshot, user))
+        queue = (await self.workers.in_neo4j(self.workers.live.cases.queue))[0]
         return found, queue.cases_of(found.report.user) if queue else []
 
     async def log(self, **filters: Any) -> tuple[int, list[Entry]]:
-        return await self.desk.in_neo4j(self.desk.live.store.read, lambda tx: audit.search(tx, **filters))
+        return await self.workers.in_neo4j(self.workers.live.store.read, lambda tx: audit.search(tx, **filters))
 
     async def plan(self, asked: Decision) -> Plan:
         name, users, items = asked.action, as_ids(asked.users), as_ids(asked.items)
@@ -86,28 +86,30 @@ class Moderator:
         action = replace(action, ids=action.ids or whole, case=case.id, others=list(case.roles))
         if action.seen is None:
             # Counted while the case is still open, so a decision that comes between is never taken as seen.
-            seen = (await self.desk.in_neo4j(self.desk.live.store.read, lambda tx: action.earlier(tx, 0)))[0]
+            seen = (await self.workers.in_neo4j(self.workers.live.store.read, lambda tx: action.earlier(tx, 0)))[0]
             action, case = replace(action, seen=seen), await self.case(id, named)
         return action, case.findings_on(*([[], action.ids] if action.kind == "item" else [action.ids, []]))
 
     async def preview(self, action: Action) -> previews.Preview:
-        store = self.desk.live.store
-        return await self.desk.about(list(action.ids), lambda snapshot: previews.preview(store, snapshot, action), True)
+        store = self.workers.live.store
+        return await self.workers.about(
+            list(action.ids), lambda snapshot: previews.preview(store, snapshot, action), True
+        )
 
     async def preview_of_forgetting(self, user: str) -> tuple[ForgetReport, previews.Preview]:
         effects = await self.preview(Action("forget", [user], signature(self.token)))
-        return await self.desk.in_neo4j(forget.preview, self.desk.live.store, user), effects
+        return await self.workers.in_neo4j(forget.preview, self.workers.live.store, user), effects
 
     async def act(self, action: Action) -> Entry:
         check_reason(action.signature.reason)
-        return await self.desk.write(self.desk.live.act, action, many=True)
+        return await self.workers.write(self.workers.live.act, action, many=True)
 
     async def preview_of_undo(self, id: str) -> tuple[Entry, previews.Preview]:
-        return await self.desk.slow(lambda snapshot: previews.preview_of_undo(self.desk.live.store, snapshot, id))
+        return await self.workers.slow(lambda snapshot: previews.preview_of_undo(self.workers.live.store, snapshot, id))
 
     async def undo(self, id: str, reason: str | None, by: str | None = None) -> Entry:
         check_reason(reason)
-        return await self.desk.write(self.desk.live.undo, id, signature(self.token, by, reason), many=True)
+        return await self.workers.write(self.workers.live.undo, id, signature(self.token, by, reason), many=True)
 
 
 def check_reason(reason: str | None) -> None:

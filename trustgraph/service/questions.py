@@ -10,29 +10,29 @@ from fastapi import APIRouter, HTTPException, Query, Request
 
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id, as_ids
-from trustgraph.operations.community.snapshot import Snapshot
-from trustgraph.operations.live.view import View
-from trustgraph.operations.serving import Current, listed, reasons_for, similar_items
+from trustgraph.recommending.serving import Current, listed, reasons_for, similar_items
 from trustgraph.reports.answers import Answer
 from trustgraph.reports.plain import plain
+from trustgraph.runtime.view import View
 from trustgraph.service import shapes
-from trustgraph.service.access import is_discreet
-from trustgraph.service.desk import ReadyDesk
+from trustgraph.service.access import hides_objectors
 from trustgraph.service.shapes import Text, failures
+from trustgraph.service.workers import ReadyWorkers
+from trustgraph.snapshot.snapshot import Snapshot
 
 router = APIRouter(tags=["questions"])
 
 
 @router.post("/v1/assess", response_model=shapes.Assessments)
-async def assess(asked: shapes.AssessRequest, desk: ReadyDesk, request: Request) -> Any:
+async def assess(asked: shapes.AssessRequest, workers: ReadyWorkers, request: Request) -> Any:
     """A verdict on each target, in their order. An unknown target is `unknown`, and no error."""
     source, targets = None if asked.source is None else as_id(asked.source), as_ids(asked.targets)
-    discreet = is_discreet(request)
-    return {"results": await desk.quick(lambda: assessments(desk.view, source, targets, discreet))}
+    for_members = hides_objectors(request)
+    return {"results": await workers.quick(lambda: assessments(workers.view, source, targets, for_members))}
 
 
-def assessments(view: View, source: str | None, targets: list[str], discreet: bool) -> list[dict[str, Any]]:
-    answers = view.answers([source] * len(targets), targets, discreet)
+def assessments(view: View, source: str | None, targets: list[str], for_members: bool) -> list[dict[str, Any]]:
+    answers = view.answers([source] * len(targets), targets, for_members)
     return [assessment(target, answer) for target, answer in zip(targets, answers, strict=True)]
 
 
@@ -43,63 +43,63 @@ def assessment(target: str, answer: Answer) -> dict[str, Any]:
 
 
 @router.get("/v1/explain", response_model=shapes.Why, responses=failures(404))
-async def explain(source: Text, target: Text, desk: ReadyDesk, request: Request) -> Any:
+async def explain(source: Text, target: Text, workers: ReadyWorkers, request: Request) -> Any:
     """Should the source trust the target, and why?"""
-    discreet = is_discreet(request)
+    for_members = hides_objectors(request)
 
     def explained(snapshot: Snapshot) -> dict[str, Any]:
-        why = plain((snapshot._without_distrust if discreet else snapshot).explain(source, target))
-        hidden = dict.fromkeys(("status", "sentence", "opposition", "objectors") if discreet else ())
-        return assessments(desk.view, source, [target], discreet)[0] | why | hidden
+        why = plain((snapshot._without_distrust if for_members else snapshot).explain(source, target))
+        hidden = dict.fromkeys(("status", "sentence", "opposition", "objectors") if for_members else ())
+        return assessments(workers.view, source, [target], for_members)[0] | why | hidden
 
-    return await desk.about([source, target], explained)
+    return await workers.about([source, target], explained)
 
 
 @router.get("/v1/trusted", response_model=shapes.TrustedUsers, responses=failures(404))
 async def trusted(
-    user: Text, desk: ReadyDesk, request: Request, limit: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 100
+    user: Text, workers: ReadyWorkers, request: Request, limit: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 100
 ) -> Any:
     """Whom a user trusts, directly and then by inference, the largest weight first."""
-    listing = partial(_trusted_discreetly, desk.view) if is_discreet(request) else Snapshot.trusted
-    return {"results": await desk.about([user], lambda snapshot: plain(listing(snapshot, user, limit)))}
+    listing = partial(_trusted_for_members, workers.view) if hides_objectors(request) else Snapshot.trusted
+    return {"results": await workers.about([user], lambda snapshot: plain(listing(snapshot, user, limit)))}
 
 
-def _trusted_discreetly(view: View, snapshot: Snapshot, user: str, limit: int) -> pd.DataFrame:
+def _trusted_for_members(view: View, snapshot: Snapshot, user: str, limit: int) -> pd.DataFrame:
     """Inference that heeds distrust would show who objects, so the verdict does the filtering."""
     table = snapshot._without_distrust.trusted(user).assign(opposition=np.nan)
-    answers = view.answers([user] * len(table), table["user"].tolist(), discreet=True)
+    answers = view.answers([user] * len(table), table["user"].tolist(), for_members=True)
     return table[(table["hops"] == 1) | np.array([answer.verdict == "trust" for answer in answers], bool)][:limit]
 
 
 @router.post(
     "/v1/recommend", response_model=shapes.Recommendations, response_model_exclude_none=True, responses=failures(409)
 )
-async def recommend(asked: shapes.RecommendRequest, desk: ReadyDesk, request: Request) -> Any:
+async def recommend(asked: shapes.RecommendRequest, workers: ReadyWorkers, request: Request) -> Any:
     """The best items that the user hasn't rated, best first."""
     user = None if asked.user is None else as_id(asked.user)
     if asked.reasons and asked.n > shapes.MAX_REASONS:
         raise InputError(f"Reasons are given for lists of up to {shapes.MAX_REASONS} items.")
-    if user and desk.live.lists.lack_news_of(user):
-        await asyncio.to_thread(desk.live.lists.take_in, desk.view.now.replica)
-    now = _current(desk)
-    if is_discreet(request) and not now.model.hides_objectors:
+    if user and workers.live.lists.lack_news_of(user):
+        await asyncio.to_thread(workers.live.lists.take_in, workers.view.now.replica)
+    now = _current(workers)
+    if hides_objectors(request) and not now.model.hides_objectors:
         raise HTTPException(
             409,
             f"Lists of the model {now.model.name} could tell a member who distrusts whom, so they take a moderator's "
             "token: run `trustgraph train` for the Recommender, whose lists are fit to show.",
         )
-    return {"results": await desk.quick(_recommendations, now, user, asked)}
+    return {"results": await workers.quick(_recommendations, now, user, asked)}
 
 
 @router.get("/v1/similar", response_model=shapes.SimilarItems, responses=failures(404, 409))
-async def similar(item: Text, desk: ReadyDesk, n: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 10) -> Any:
+async def similar(item: Text, workers: ReadyWorkers, n: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 10) -> Any:
     """The items that are most like this one, the most similar first."""
-    now = _current(desk)
-    return {"results": await desk.quick(lambda: plain(similar_items(now, item, n)))}
+    now = _current(workers)
+    return {"results": await workers.quick(lambda: plain(similar_items(now, item, n)))}
 
 
-def _current(desk: ReadyDesk) -> Current:
-    if (now := desk.live.lists.now) is None:
+def _current(workers: ReadyWorkers) -> Current:
+    if (now := workers.live.lists.now) is None:
         raise HTTPException(409, "There is no model to recommend with: run `trustgraph train`.")
     return now
 

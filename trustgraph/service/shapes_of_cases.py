@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 
 from trustgraph.cases.findings import Kind
-from trustgraph.operations.moderation.tokens import Role
+from trustgraph.moderation.tokens import Role
 from trustgraph.service.shapes import Asked, Assessment, Id, Verdict, Witness
 from trustgraph.service.shapes_of_edits import By, Forgotten, Key, Remark, When
 

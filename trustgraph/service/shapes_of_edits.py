@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 
 from trustgraph.core.remarks import MAX_REMARK_LENGTH
-from trustgraph.operations import edits
-from trustgraph.operations.batches import Edit
-from trustgraph.operations.moderation.tokens import Token
+from trustgraph.editing import edits
+from trustgraph.editing.batches import Edit
+from trustgraph.moderation.tokens import Token
 from trustgraph.service.access import SERVICE, signature
 from trustgraph.service.shapes import Asked, Id
 from trustgraph.tables.rows import MAX_WEIGHT

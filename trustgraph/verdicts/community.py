@@ -40,7 +40,7 @@ class Community:
         self.credibility = np.where(np.isin(everyone, graph.banned), 0.0, 1.0)
         visits = self._visits()
         self.scale = scale or 1 / weighted_quantile(visits, visits, 1 - _FULL_SAY)
-        self._settle(visits)
+        self._take_standing(visits)
         self.testimony = testimony = Testimony(self.graph, self.say, cap)
         self.dispute = np.zeros(graph.size)
         forces = [testimony.force]
@@ -61,7 +61,7 @@ class Community:
         credibility[self.anchors] = 1
         if not np.array_equal(credibility, self.credibility):
             self.credibility = credibility
-            self._settle(self._visits())
+            self._take_standing(self._visits())
 
     def _visits(self) -> np.ndarray:
         visits = arriving = self.is_anchor * (STOP / max(len(self.anchors), 1))
@@ -71,7 +71,7 @@ class Community:
             visits = visits + arriving
         return visits
 
-    def _settle(self, visits: np.ndarray) -> None:
+    def _take_standing(self, visits: np.ndarray) -> None:
         self.standing = self.scale * visits
         self.say = np.where(self.is_vetted, 1, np.minimum(self.standing, 1)) * self.credibility
         self.established = self._established()

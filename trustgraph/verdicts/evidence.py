@@ -63,17 +63,17 @@ class Witnesses:
         # Fresh memory for a whole graph costs more than a page's verdicts do, so each call hands its own on.
         self._spare: deque[Any] = deque()
 
-    def of_community(self, targets: np.ndarray, discreet: bool = False) -> Hearing:
-        return self._hear(np.full(len(targets), -1), targets, discreet, personal=False)
+    def of_community(self, targets: np.ndarray, for_members: bool = False) -> Hearing:
+        return self._hear(np.full(len(targets), -1), targets, for_members, personal=False)
 
-    def of_pairs(self, viewers: np.ndarray, targets: np.ndarray, discreet: bool = False) -> Hearing:
+    def of_pairs(self, viewers: np.ndarray, targets: np.ndarray, for_members: bool = False) -> Hearing:
         """A viewer's friends are established for that viewer, and foes have no say. Viewers should stand in runs.
 
-        Where the viewer trusts the target, only later objections are heard. A `discreet` hearing has only the evidence
+        Where the viewer trusts the target, only later objections are heard. `for_members`, it has only the evidence
         of the community's fit, and no objection in it depends on what the viewer has said of a witness.
         """
-        hearing = self._hear(viewers, targets, discreet, personal=not discreet)
-        if not discreet:
+        hearing = self._hear(viewers, targets, for_members, personal=not for_members)
+        if not for_members:
             # The target controls this, so it counts by the target's say.
             hearing.amounts["distrusts the viewer"] = hearing.amounts["returned against"] * hearing.amounts["say"]
         return hearing
@@ -85,7 +85,7 @@ class Witnesses:
         amounts = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         return amounts | {"speaks": np.any([np.diff(side.spans[viewers])[:, 0] for side in self.said], axis=0)}
 
-    def _hear(self, viewers: np.ndarray, targets: np.ndarray, discreet: bool, personal: bool) -> Hearing:
+    def _hear(self, viewers: np.ndarray, targets: np.ndarray, for_members: bool, personal: bool) -> Hearing:
         from trustgraph.compute.kernels import run
         from trustgraph.verdicts.evidence_kernel import KINDS, Notes, hear
 
@@ -101,7 +101,7 @@ class Witnesses:
         if notes is None or len(notes.ties) < size:
             notes = Notes(np.zeros(size + size // 16, np.int8), np.zeros(size + size // 16, np.int32))
         graph = self.testimony.arrays, witnesses, tuple(side.arrays for side in self.said), circles
-        sums, named, counts = run(hear, *graph, notes, viewers.astype(np.int64), targets.astype(np.int64), discreet)
+        sums, named, counts = run(hear, *graph, notes, viewers.astype(np.int64), targets.astype(np.int64), for_members)
         self._spare.append(notes)
         amounts = {
             name: sums[:, kind, side]

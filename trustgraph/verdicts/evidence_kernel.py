@@ -83,7 +83,7 @@ def hear(
     notes: Notes,
     viewers: np.ndarray,
     targets: np.ndarray,
-    discreet: bool,
+    for_members: bool,
 ) -> Arrays:
     """The sums by pair, kind and side; the weightiest witnesses by pair and side; and what each statement counts for.
 
@@ -115,7 +115,7 @@ def hear(
                 witness, side = speakers[at], int(trusts[at])
                 if established[witness] and not adding:
                     continue
-                tie = ties[witness] & (_FRIEND * side) if discreet else ties[witness]
+                tie = ties[witness] & (_FRIEND * side) if for_members else ties[witness]
                 if witness == viewer or tie == _FOE or (not side and time[at] <= trusted_at):
                     continue
                 shared, friend = say[witness] * force[at], tie == _FRIEND
@@ -149,9 +149,9 @@ def hear(
                 counts[done + at - first] = counted
                 if counted > 0:
                     found[HEARD, side] += 1
-                    # Any say may move with one distrust, so a discreet order goes without it.
+                    # Any say may move with one distrust, so the order for members goes without it.
                     key = (1.0 * friend, 1.0 * established[witness], 1.0 * trusters[witness])
-                    key = key if discreet else (counted, 1.0 * (tie > 0), standing[witness])
+                    key = key if for_members else (counted, 1.0 * (tie > 0), standing[witness])
                     if key > (keys[side, -1, 0], keys[side, -1, 1], keys[side, -1, 2]):
                         _rank(named[pair, side], keys[side], witness, key)
         done += end - first

@@ -58,19 +58,19 @@ class Judge:
         """-1 for those who get the community's view: the unknown, the banned, and all who have made no statement."""
         return np.where(self.speaks[sources], sources, -1)
 
-    def rule(self, targets: np.ndarray, viewers: np.ndarray | None = None, discreet: bool = False) -> Rulings:
+    def rule(self, targets: np.ndarray, viewers: np.ndarray | None = None, for_members: bool = False) -> Rulings:
         """The community's view, or else that of `viewers` who have all made statements. Target -1 is unknown.
 
-        In `discreet` rulings, warnings and chances are the community's. Else a viewer could find out who objects, by
+        In rulings `for_members`, warnings and chances are the community's. Else a viewer could find out who objects, by
         trusting or distrusting a suspect and asking again.
         """
         if viewers is None:
-            rulings = self._on(self.witnesses.of_community(targets, discreet))
+            rulings = self._on(self.witnesses.of_community(targets, for_members))
         else:
-            rulings = self._as_seen_by(viewers, targets, discreet)
+            rulings = self._as_seen_by(viewers, targets, for_members)
         self._overrule(rulings, self.is_banned[targets], "avoid", "community", "banned")
         rulings.chance[targets < 0], rulings.ground[targets < 0] = np.nan, "no_such_user"
-        if discreet:
+        if for_members:
             rulings.chance.round(1, out=rulings.chance)
         return rulings
 
@@ -89,8 +89,8 @@ class Judge:
         ground = np.select([verdict == "trust", verdict == "unknown"], ["backing", "too_little"], "objections")
         return Rulings(verdict, chance, np.full(len(chance), "community", object), ground.astype(object), hearing)
 
-    def _as_seen_by(self, viewers: np.ndarray, targets: np.ndarray, discreet: bool) -> Rulings:
-        own = self._on(self.witnesses.of_pairs(viewers, targets, discreet))
+    def _as_seen_by(self, viewers: np.ndarray, targets: np.ndarray, for_members: bool) -> Rulings:
+        own = self._on(self.witnesses.of_pairs(viewers, targets, for_members))
         amounts = own.hearing.amounts
         trusted, distrusted = amounts["own for"] > 0, amounts["own against"] > 0
         overtaken = trusted & ~distrusted & (own.ground == "objections")
@@ -98,7 +98,7 @@ class Judge:
             by_all = verdicts(amounts, chances(amounts, self.calibration, personal=False), self.calibration)
             overtaken &= (own.verdict == "avoid") | (by_all == "avoid")
         personal = amounts["near for"] + amounts["near against"] > 0
-        if discreet:
+        if for_members:
             shared = self._on(self.witnesses.of_community(targets))
             warned = np.isin(shared.verdict, WARNINGS)
             own.verdict[warned], own.ground[warned], own.chance[:] = shared.verdict[warned], "objections", shared.chance

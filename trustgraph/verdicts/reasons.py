@@ -19,21 +19,21 @@ def answers(
     sources: np.ndarray,
     targets: np.ndarray,
     names: Sequence[str],
-    discreet: bool = False,
+    for_members: bool = False,
 ) -> list[Answer]:
-    """Position -1 is an unknown user, and `names` are the targets' ids. `discreet` ones say nothing of any objector."""
+    """Position -1 is an unknown user, and `names` are the targets' ids. Those `for_members` name no objector."""
     viewers = judge.viewers(sources)
     order, shared = np.argsort(viewers, kind="stable"), int((viewers < 0).sum())
     blocks = [*pieces(order[:shared], PAIRS_AT_ONCE), *pieces(order[shared:], PAIRS_AT_ONCE)]
 
     def answered(block: np.ndarray) -> Iterator[Answer]:
-        rulings = judge.rule(targets[block], viewers[block] if viewers[block[0]] >= 0 else None, discreet)
+        rulings = judge.rule(targets[block], viewers[block] if viewers[block[0]] >= 0 else None, for_members)
         judge.favour_oneself(rulings, sources[block] == targets[block])
-        amounts, sides = rulings.hearing.amounts, _sides(ids, rulings.hearing, discreet)
+        amounts, sides = rulings.hearing.amounts, _sides(ids, rulings.hearing, for_members)
         critical = amounts.get("distrusts the viewer", np.zeros(len(block))) > 0
         for place, at in enumerate(block.tolist()):
             verdict, view, ground = rulings.verdict[place], rulings.view[place], rulings.ground[place]
-            vouchers, objectors = sides[2 * place + 1], None if discreet else sides[2 * place]
+            vouchers, objectors = sides[2 * place + 1], None if for_members else sides[2 * place]
             viewer, target = ids[viewers[at]] if viewers[at] >= 0 else "", names[at]
             reason = _reason(viewer, target, verdict, view, ground, vouchers, objectors)
             reason += f"; {target} distrusts {viewer}." if critical[place] else "."
@@ -43,7 +43,7 @@ def answers(
     return [found[place] for place in np.argsort(order).tolist()]
 
 
-def _sides(ids: np.ndarray, hearing: Hearing, discreet: bool) -> list[Side]:
+def _sides(ids: np.ndarray, hearing: Hearing, for_members: bool) -> list[Side]:
     """Each target's objectors, and then their vouchers."""
     sizes, says = (
         np.column_stack([hearing.amounts[f"{kind} {side}"] for side in ("against", "for")])
@@ -54,7 +54,7 @@ def _sides(ids: np.ndarray, hearing: Hearing, discreet: bool) -> list[Side]:
     sizes[faint, 0] = says[faint, 0] = 0
     names = ids[hearing.named].reshape(sizes.size, -1).tolist() if len(ids) else [[]] * sizes.size
     return [
-        Side(size, None if discreet else say, tuple(named[:size]))
+        Side(size, None if for_members else say, tuple(named[:size]))
         for size, say, named in zip(sizes.astype(int).ravel().tolist(), says.ravel().tolist(), names, strict=True)
     ]
 

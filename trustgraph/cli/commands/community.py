@@ -9,8 +9,8 @@ from trustgraph.cli.connection import open_graph
 from trustgraph.cli.options import AsOf, By, Html, Limit, Reason, Write
 from trustgraph.cli.output import Json, save_page, show, show_lines
 from trustgraph.core.errors import InputError
-from trustgraph.operations.community.publishing import refuse_storing_the_past
-from trustgraph.operations.community.rings import ring_summary
+from trustgraph.runtime.publishing import refuse_storing_the_past
+from trustgraph.snapshot.rings import ring_summary
 
 _DRAWN_RINGS = 50
 

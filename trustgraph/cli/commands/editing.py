@@ -9,7 +9,7 @@ from trustgraph.cli.inputs import with_inputs
 from trustgraph.cli.options import By, Force, Reason, Sync, Wait
 from trustgraph.cli.output import Json, show
 from trustgraph.client import connect
-from trustgraph.operations.load import preview_of_first_load, read_inputs
+from trustgraph.editing.load import preview_of_first_load, read_inputs
 from trustgraph.store.lease import WAIT_SECONDS
 
 Weight = Annotated[float, typer.Argument(help="A positive number, in your own unit.")]

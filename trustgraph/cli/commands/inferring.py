@@ -19,7 +19,7 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.logs import logs_without_ids
 from trustgraph.core.progress import listening, silent
 from trustgraph.core.words import counted
-from trustgraph.operations.refresh.watch import INTERVAL_SECONDS
+from trustgraph.refresh.watch import INTERVAL_SECONDS
 from trustgraph.reports.inference import InferenceReport
 from trustgraph.store.lease import WAIT_SECONDS
 

@@ -16,7 +16,7 @@ from trustgraph.client import Graph
 from trustgraph.core.errors import InputError
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import MODELS, load_model, make_model
-from trustgraph.operations.serving import only_recommender, with_reasons
+from trustgraph.recommending.serving import only_recommender, with_reasons
 from trustgraph.schema.matrices import Matrices
 
 ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help=f"One of {', '.join(MODELS)}.")]

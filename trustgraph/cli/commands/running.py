@@ -25,9 +25,9 @@ from trustgraph.cli.settings import with_settings
 from trustgraph.cli.terminal import note, say
 from trustgraph.client import connect
 from trustgraph.core.errors import InputError
+from trustgraph.editing.load import read_inputs
 from trustgraph.models.base import seen
-from trustgraph.operations.load import read_inputs
-from trustgraph.operations.refresh.engines import check_engine
+from trustgraph.refresh.engines import check_engine
 from trustgraph.schema.matrices import Matrices
 from trustgraph.schema.settings import InferenceSettings
 

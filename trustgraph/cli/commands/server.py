@@ -10,7 +10,7 @@ import typer
 
 from trustgraph.cli.output import Json, show, show_lines
 from trustgraph.cli.terminal import note, say
-from trustgraph.operations.connection import folder_above, refuse_bulk_write
+from trustgraph.runtime.connection import folder_above, refuse_bulk_write
 from trustgraph.server import EmbeddedServer
 
 app = typer.Typer(no_args_is_help=True)

@@ -13,7 +13,7 @@ from starlette.datastructures import QueryParams
 
 from trustgraph.core.errors import ConflictError, InputError
 from trustgraph.core.ids import as_id
-from trustgraph.operations.moderation.tokens import ROLES, list_tokens
+from trustgraph.moderation.tokens import ROLES, list_tokens
 from trustgraph.service import cases
 from trustgraph.service.access import require_own_token, signature
 from trustgraph.service.cases import AsModerator
@@ -102,7 +102,7 @@ async def forget(request: Request, moderator: AsModerator, user: Text, form: For
     redact = form.getlist("redact")
     if "sure" not in form:
         return rendered(request, "forget", user=user, reason=reason, redact=redact)
-    report = await moderator.desk.forget(user, signature(moderator.token, reason=reason), redact)
+    report = await moderator.workers.forget(user, signature(moderator.token, reason=reason), redact)
     return rendered(request, "forgotten", report=report)
 
 
@@ -115,16 +115,16 @@ async def tokens(request: Request, moderator: AsModerator) -> Response:
 async def change_tokens(request: Request, moderator: AsModerator, form: Form) -> Response:
     try:
         if "revoke" in form:
-            await cases.revoke_token(as_id(form["revoke"]), moderator.desk, moderator.token)
+            await cases.revoke_token(as_id(form["revoke"]), moderator.workers, moderator.token)
             return RedirectResponse(url("tokens"), 303)
         asked = NewToken.model_construct(name=form.get("name", "").strip(), role=form.get("role"))
-        made = await cases.create_token(asked, moderator.desk, moderator.token, request)
+        made = await cases.create_token(asked, moderator.workers, moderator.token, request)
     except InputError as error:
         return await _tokens_page(request, moderator, problem=str(error))
     return await _tokens_page(request, moderator, made)
 
 
 async def _tokens_page(request: Request, moderator: Moderator, made: Any = None, problem: str = "") -> Response:
-    table = await moderator.desk.in_neo4j(list_tokens, moderator.desk.live.store)
+    table = await moderator.workers.in_neo4j(list_tokens, moderator.workers.live.store)
     values = {"tokens": table[::-1].to_dict("records"), "made": made, "problem": problem, "roles": ROLES[::-1]}
     return rendered(request, "tokens", 422 if problem else 200, **values)

@@ -7,16 +7,16 @@ import pandas as pd
 from fastapi import APIRouter, Query, Request, Response
 
 from trustgraph.cases.findings import KINDS, Kind
-from trustgraph.operations import history
-from trustgraph.operations.community.snapshot import Snapshot
-from trustgraph.operations.moderation.accounts import described
-from trustgraph.operations.moderation.records import log_filters
+from trustgraph.moderation import history
+from trustgraph.moderation.accounts import described
+from trustgraph.moderation.records import log_filters
 from trustgraph.service.cases import AsModerator
 from trustgraph.service.console.rendering import PAGE, ROOT, rendered
 from trustgraph.service.moderation import matching_users
 from trustgraph.service.moderator import Moderator
 from trustgraph.service.shapes import Offset, Text
 from trustgraph.service.shapes_of_cases import Key
+from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store.audit import Entry
 
 router = APIRouter(prefix=ROOT.rstrip("/"), include_in_schema=False)
@@ -30,7 +30,7 @@ async def _entry(moderator: Moderator, id: str | None) -> Entry | None:
 
 async def _described(moderator: Moderator, users: list[str]) -> list[Any]:
     table = pd.DataFrame({"user": pd.Series(users, dtype=object)})
-    return await moderator.desk.about(users, lambda snapshot: described(snapshot, table).to_dict("records"))
+    return await moderator.workers.about(users, lambda snapshot: described(snapshot, table).to_dict("records"))
 
 
 @router.get("/")
@@ -46,8 +46,8 @@ async def queue(
         kind=kind,
         offset=offset,
         is_current=is_current,
-        users=len(moderator.desk.view.users),
-        is_calibrated=moderator.desk.live.store.calibration is not None,
+        users=len(moderator.workers.view.users),
+        is_calibrated=moderator.workers.live.store.calibration is not None,
         done=await _entry(moderator, done),
     )
 
@@ -63,7 +63,7 @@ async def case(request: Request, moderator: AsModerator, id: Key, offset: Offset
 
 @router.get("/accounts")
 async def accounts(request: Request, moderator: AsModerator, containing: Typed = "", offset: Offset = 0) -> Response:
-    ids = await moderator.desk.quick(matching_users, moderator.desk.view, containing) if containing else []
+    ids = await moderator.workers.quick(matching_users, moderator.workers.view, containing) if containing else []
     found = await _described(moderator, ids[offset : offset + PAGE])
     return rendered(request, "accounts", containing=containing, found=found, total=len(ids), offset=offset)
 
@@ -78,13 +78,13 @@ async def account(
     past: Offset = 0,
     done: Key | None = None,
 ) -> Response:
-    (found, cases), desk = await moderator.account(user), moderator.desk
+    (found, cases), workers = await moderator.account(user), moderator.workers
     return rendered(
         request,
         "account",
         account=found,
         cases=cases,
-        history=(await desk.in_neo4j(history.history, desk.live.store, user))[::-1],
+        history=(await workers.in_neo4j(history.history, workers.live.store, user))[::-1],
         earlier=await moderator.log(users=[found.report.user], limit=5),
         offsets={"vouchers": vouchers, "objectors": objectors, "past": past},
         done=await _entry(moderator, done),
@@ -97,13 +97,13 @@ async def pair(request: Request, moderator: AsModerator, source: Typed = "", tar
         why = snapshot.explain(source, target)
         return {"why": why, "answer": why._judge()}
 
-    found = await moderator.desk.about([source, target], explained) if source and target else {"why": None}
+    found = await moderator.workers.about([source, target], explained) if source and target else {"why": None}
     return rendered(request, "pair", source=source, target=target, **found)
 
 
 @router.get("/changes")
 async def changes(request: Request, moderator: AsModerator, since: Typed = "", offset: Offset = 0) -> Response:
-    moves = await moderator.desk.slow(lambda snapshot: snapshot.changes(since)) if since else None
+    moves = await moderator.workers.slow(lambda snapshot: snapshot.changes(since)) if since else None
     since = since or f"{datetime.now(UTC) - timedelta(days=7):%Y-%m-%d}"
     return rendered(request, "changes", since=since, moves=moves, offset=offset)
 

@@ -12,8 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from trustgraph.cases.sentences import Item, User, listed
 from trustgraph.core.words import counted
-from trustgraph.operations.moderation.actions import UNDOABLE
-from trustgraph.operations.moderation.tokens import FULL
+from trustgraph.moderation.actions import UNDOABLE
+from trustgraph.moderation.tokens import FULL
 from trustgraph.pages.words import shortened, visible
 
 ROOT = "/console/"

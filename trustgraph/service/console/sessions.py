@@ -10,9 +10,9 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import QueryParams
 
-from trustgraph.operations.moderation.sessions import Session
+from trustgraph.moderation.sessions import Session
 from trustgraph.service.console.rendering import ROOT, rendered, url
-from trustgraph.service.desk import ReadyDesk
+from trustgraph.service.workers import ReadyWorkers
 
 COOKIE = "trustgraph_session"
 _FILES = {"style.css": "text/css", "script.js": "text/javascript", "icon.svg": "image/svg+xml"}
@@ -63,7 +63,7 @@ async def sign_in_page(request: Request, next: str = "") -> Response:
 
 
 @router.post(ROOT + "sign-in")
-async def sign_in(request: Request, form: Form, desk: ReadyDesk) -> Response:
+async def sign_in(request: Request, form: Form, workers: ReadyWorkers) -> Response:
     access, wanted = request.app.state.access, form.get("next", "")
     token = await access.of_secret(form.get("token", "").encode())
     if not token or not token.may("moderate"):
@@ -72,7 +72,7 @@ async def sign_in(request: Request, form: Form, desk: ReadyDesk) -> Response:
             problem = f"That token has the role {token.role}. The console names objectors, so it needs moderate."
         return rendered(request, "sign_in", 403, next=wanted, problem=problem, token=None)
     session = Session(token)
-    await desk.write(session.begin, desk.live.store)
+    await workers.write(session.begin, workers.live.store)
     answer = RedirectResponse(f"./{wanted if _OWN_PAGE.fullmatch(wanted) else ''}", 303)
     # With no path, the cookie is for the console's folder as the browser sees it, under any prefix of a proxy.
     answer.set_cookie(COOKIE, session.cookie, path=None, httponly=True, secure=not _is_plain_http(request))
@@ -80,8 +80,8 @@ async def sign_in(request: Request, form: Form, desk: ReadyDesk) -> Response:
 
 
 @router.post(ROOT + "sign-out")
-async def sign_out(request: Request, form: Form, desk: ReadyDesk) -> Response:
-    await desk.write(request.scope["session"].end, desk.live.store)
+async def sign_out(request: Request, form: Form, workers: ReadyWorkers) -> Response:
+    await workers.write(request.scope["session"].end, workers.live.store)
     answer = RedirectResponse(url("sign-in"), 303)
     answer.set_cookie(COOKIE, "", max_age=0, path=None, httponly=True, secure=not _is_plain_http(request))
     return answer

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trustgraph.changes.early import MOST_EARLY_TIMES, counts_from
 from trustgraph.core.dates import now
-from trustgraph.store.editing.early import MOST_EARLY_TIMES, counts_from
 from trustgraph.store.gateway import Transaction
 
 

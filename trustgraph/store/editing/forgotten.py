@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from trustgraph.changes.pairs import Pairs
 from trustgraph.core.dates import now
 from trustgraph.core.ids import composed
-from trustgraph.store.editing.pairs import Pairs
 from trustgraph.store.gateway import Transaction
 
 _MOST_UNSTORED_TIMES = 1000

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trustgraph.changes.early import EarlyNote, weigh
+from trustgraph.changes.pairs import LINK_KINDS, EarlyNotes, Pairs
 from trustgraph.compute.sparse import pair_keys
 from trustgraph.core.dates import now, to_micros
 from trustgraph.reports.loading import OUTCOMES
 from trustgraph.store.columns import Links, absent_value, links_of, read_node_columns, source_pages, whole_numbers
 from trustgraph.store.editing import history, replays
-from trustgraph.store.editing.early import EarlyNote, weigh
-from trustgraph.store.editing.pairs import LINK_KINDS, EarlyNotes, Pairs
 from trustgraph.store.editing.placing import Placed, place
 from trustgraph.store.editing.replays import Precedents
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.ledger import mark_edited
 from trustgraph.store.nodes import Nodes
+from trustgraph.store.refresh_marks import mark_edited
 from trustgraph.store.state import Store
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from trustgraph.changes.pairs import Pairs
 from trustgraph.core.errors import InputError
 from trustgraph.store.columns import whole_numbers
 from trustgraph.store.editing.forgotten import Forgotten, names_forgotten, note_back, read_forgotten
-from trustgraph.store.editing.pairs import Pairs
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users, shared_id
 from trustgraph.store.roles import set_bans

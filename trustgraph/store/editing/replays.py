@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from trustgraph.changes.pairs import Pairs
 from trustgraph.compute.sparse import pair_keys
 from trustgraph.store.editing import history
 from trustgraph.store.editing.history import Past, Version
-from trustgraph.store.editing.pairs import Pairs
 from trustgraph.store.gateway import Transaction
 
 

@@ -1,0 +1,1 @@
+"""Running on a graph that has names of its own."""

@@ -1,0 +1,1 @@
+"""A moderator's work: actions with their previews and their undoing, history, the audit log, tokens and sign-ins."""

@@ -1,1 +1,0 @@
-"""What the client can do to a graph."""

@@ -1,1 +1,0 @@
-"""Making inferred trust, keeping it fresh, and checking that it is."""

@@ -1,0 +1,1 @@
+"""The database's own model: its matrices, its file and its answers."""

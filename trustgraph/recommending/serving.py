@@ -1,0 +1,156 @@
+"""A saved model's answers, for the graph as it is now."""
+
+import logging
+import threading
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.compute.sparse import cells_at
+from trustgraph.core.checks import checked, whole
+from trustgraph.core.errors import InputError, ModelError
+from trustgraph.core.ids import Id, Ids, as_id, as_ids, is_id
+from trustgraph.core.words import counted
+from trustgraph.models.base import Model, asked_users, lists_table, seen
+from trustgraph.models.catalog import load_model
+from trustgraph.models.recommender.model import Recommender
+from trustgraph.models.recommender.newer import newer_users
+from trustgraph.recommending.model_file import model_path, model_stamp
+from trustgraph.recommending.recommendations import write_recommendations
+from trustgraph.replica.follower import Follower
+from trustgraph.schema.matrices import Matrices
+from trustgraph.store.state import Store
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Current:
+    """A model that has caught up with `data`, except for the users in `missed`. `data` lacks its `lost_items`."""
+
+    model: Model
+    data: Matrices
+    missed: list[str]
+    lost_items: list[str]
+
+
+class Serving:
+    """Catches a model up with the whole graph, as votes and popularity read everyone. Then who asks can't matter."""
+
+    def __init__(self, follower: Follower) -> None:
+        self._follower, self._lock = follower, threading.Lock()
+        self._kept: tuple[Any, Any, Current] | None = None
+
+    def current(self, model: Model | None) -> Current:
+        """It is kept until the graph, the model or its file changes."""
+        with self._lock:
+            path, state = None if model else model_path(Store.open(self._follower.gateway)), model and model.state
+            stamp = path and model_stamp(path)
+            # Without a model there is no need to read the graph.
+            model = model or (None if stamp else load_model(str(path)))
+            replica = self._follower.current(lists=True).replica
+            if not self._kept or self._kept[0] != (replica.serial, stamp) or self._kept[1] is not state:
+                self._kept = (
+                    (replica.serial, stamp),
+                    state,
+                    caught_up(model or load_model(str(path)), replica.matrices()),
+                )
+            return self._kept[2]
+
+
+def caught_up(model: Model, data: Matrices, level: int = logging.INFO) -> Current:
+    """Users and items that the graph has lost since the fit, as in a restore, have no part in answers."""
+    newer = newer_users(model, data)
+    if newer and isinstance(model, Recommender):
+        log.log(level, "Folded in %s with news since the fit.", counted(len(newer), "user"))
+        model, newer = model.fold_in(replace(data, focus=tuple(newer)), inplace=False), []
+    elif newer:
+        log.log(
+            level, "This %s model misses news of %s: run `trustgraph train`.", model.name, counted(len(newer), "user")
+        )
+    model = model.without(model.users.ids[data.users.match(model.users.ids) < 0])
+    lost_items = [item for item in model.items.ids[data.items.match(model.items.ids) < 0] if is_id(item)]
+    # A copy, as the caller may go on to change their own.
+    return Current(copy(model)._withdrawing(data.withdrawn), data, newer, lost_items)
+
+
+def recommend(
+    store: Store,
+    now: Current,
+    users: Ids | None,
+    n: int,
+    candidates: Ids | None,
+    exclude: Ids | None,
+    on_unknown: str,
+    write: bool,
+    reasons: bool,
+) -> pd.DataFrame:
+    everyone = now.data.users
+    asked = asked_users(everyone.ids[now.model.users.match(everyone.ids) >= 0] if users is None else users, on_unknown)
+    table = lists_table(listed(now, asked, n, candidates, exclude, on_unknown))
+    if write:
+        served = [user for user in asked if user and user in everyone]
+        written = write_recommendations(store, table[table["user"].isin(everyone.ids)], served)
+        log.info("Wrote %s.", counted(written, "RECOMMENDED edge"))
+    return with_reasons(now.model, table) if reasons else table
+
+
+def with_reasons(model: Model, table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(reason=reasons_for(model, table["user"].tolist(), table["item"].tolist()))
+
+
+def reasons_for(model: Model, users: list[Any], items: list[str]) -> list[list[str]]:
+    model = only_recommender(model, "gives reasons")
+    known = [user if isinstance(user, str) and user in model.users else None for user in users]
+    return [model.reason(user, item) for user, item in zip(known, items, strict=True)]
+
+
+def similar_items(now: Current, item: Id, n: int) -> pd.DataFrame:
+    n = checked("n", n, whole(ge=1, lt=2**30))
+    now.data.items.position(item)
+    model = only_recommender(now.model, "finds what is similar")
+    if as_id(item) not in model.items:  # It has come with no rating or event.
+        return pd.DataFrame({"item": pd.Series(dtype=str), "similarity": pd.Series(dtype=float)})
+    table = model.similar_items(item, n + len(now.lost_items))
+    return table[~table["item"].isin(now.lost_items)][:n].reset_index(drop=True)
+
+
+def only_recommender(model: Model, does: str) -> Recommender:
+    if not isinstance(model, Recommender):
+        raise InputError(f"Only the Recommender {does}, and this model is {model.name}.")
+    return model
+
+
+def listed(
+    now: Current, asked: list[Any], n: int, candidates: Ids | None, exclude: Ids | None, on_unknown: str
+) -> dict[str, np.ndarray]:
+    """As `Model.listed`."""
+    n, everyone = checked("n", n, whole(ge=1, lt=2**30)), now.data.users
+    if on_unknown == "error":
+        _require_known(now, asked)
+    exclude = [*as_ids(() if exclude is None else exclude), *now.lost_items]
+    if not now.missed:
+        return now.model.listed(asked, n, candidates, exclude, on_unknown)
+    # A model that can't fold in must still leave out what has been rated since.
+    history = seen(now.data)
+    spare = int(np.diff(history.indptr)[everyone.positions(now.missed)].max())
+    table = pd.DataFrame(now.model.listed(asked, n + spare, candidates, exclude, on_unknown))
+    pairs = everyone.match(table["user"].fillna("").tolist()), now.data.items.match(table["item"].tolist())
+    table = table[cells_at(history, *pairs) == 0].groupby("user", dropna=False).head(n)
+    return {name: table[name].to_numpy() for name in table}
+
+
+def predict(now: Current, users: Ids, items: Ids, on_unknown: str) -> np.ndarray:
+    users = as_ids(users)
+    if on_unknown == "error":
+        _require_known(now, users)
+    return now.model.predict(users, items, on_unknown)
+
+
+def _require_known(now: Current, users: list[str]) -> None:
+    now.data.users.positions(users)
+    for at in np.flatnonzero(now.model.users.match(users) < 0)[:1]:
+        raise ModelError(f"The user {users[at]!r} is newer than this {now.model.name} model: run `trustgraph train`.")

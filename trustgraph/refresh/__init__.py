@@ -1,0 +1,1 @@
+"""Keeping TRUST_INF equal to what the statements give."""

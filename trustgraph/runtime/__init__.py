@@ -1,0 +1,1 @@
+"""What a process keeps of one database, and what keeps that fresh."""

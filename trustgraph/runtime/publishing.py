@@ -1,0 +1,167 @@
+"""Keep the community's verdicts on the users, and store factions and rings there, for Cypher."""
+
+import threading
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.core.dates import When
+from trustgraph.core.dates import now as unix_now
+from trustgraph.core.errors import InputError, LeaseError
+from trustgraph.core.progress import task
+from trustgraph.refresh.pipeline import Pipeline
+from trustgraph.replica.follower import Followed
+from trustgraph.reports.inference import InferenceReport
+from trustgraph.runtime.memory import Memory
+from trustgraph.schema.settings import InferenceSettings
+from trustgraph.store.findings import read_groups, read_verdicts, write_properties
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.roles import Roles
+from trustgraph.store.state import set_state
+from trustgraph.verdicts.judge import Judge
+
+# Verdicts cost the whole graph, so a watcher rests from them for so many times their length.
+_REST = 8
+# Two processes may add up the same numbers in another order.
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class _Stored:
+    """What the users held, by node number, while the bookkeeping node said `at`. A change of `roles` can alter that."""
+
+    values: pd.DataFrame
+    at: float | None
+    roles: Roles
+    made_from: object = None
+
+
+class Publisher:
+    """It writes only what has moved by more than the settings' tolerance."""
+
+    def __init__(self, pipeline: Pipeline, memory: Memory) -> None:
+        self._pipeline, self._memory, self._lock = pipeline, memory, threading.Lock()
+        self._stored: _Stored | None = None
+        self._rested_at = 0.0
+
+    def after(self, report: InferenceReport, wait: float) -> InferenceReport:
+        """Bring the verdicts up to the graph that a round has just gone by."""
+        started = time.perf_counter()
+        stored = self._update(self._latest(), report.settings.tolerance, wait)
+        return replace(report, verdicts_stored=stored, seconds=report.seconds + time.perf_counter() - started)
+
+    def keep_up(self, report: InferenceReport) -> None:
+        """The same, for a watcher's every turn."""
+        if (started := time.monotonic()) >= self._rested_at:
+            try:
+                self.after(report, 0)
+            except LeaseError:
+                return
+            self._rested_at = time.monotonic() + _REST * (time.monotonic() - started)
+
+    def write_exactly(self, wait: float) -> None:
+        self._stored = None
+        self._update(self._pipeline.follower.current(), 0, wait)
+
+    def update_if_stored(self, wait: float) -> None:
+        """A graph that holds no verdicts is left without."""
+        now, self._stored = self._pipeline.follower.current(), None
+        if _held(now) is not None:
+            self._update(now, _tolerance(now), wait)
+
+    def count_stale(self, now: Followed) -> int | None:
+        """The users whose stored values a refresh would rewrite, or None if the graph holds none. It only reads."""
+        had = _held(now)
+        if had is None:
+            return None
+        return int(_moved(had, self._wanted(now), _tolerance(now) + _ROUNDING).sum())
+
+    def write_groups(self, key: str, table: pd.DataFrame, wait: float) -> None:
+        """Store a table's column "faction" or "ring" on its users, and take it off all others."""
+        users, members = self._pipeline.follower.current().replica.users, table.dropna(subset=key)
+        wanted, at = np.zeros(len(users), np.int64), users.index.find(members["user"])
+        wanted[at[at >= 0]] = members[key].to_numpy(np.int64)[at >= 0]
+        with self._pipeline.lease(wait) as lease, task(f"Storing {key}s"):
+            differs = wanted != lease.store.read(lambda tx: read_groups(tx, key, users))
+            write_properties(lease, users, pd.DataFrame({key: np.where(wanted > 0, wanted, None)})[differs])  # type: ignore[call-overload]
+
+    def _latest(self) -> Followed:
+        return self._pipeline.follower.follow() or self._pipeline.follower.current()
+
+    def _wanted(self, now: Followed) -> pd.DataFrame:
+        return _verdicts(self._memory.of(now)._judge).set_axis(now.replica.users.numbers)
+
+    def _update(self, now: Followed, tolerance: float, wait: float) -> int:
+        with self._lock:
+            store, replica, stored = self._pipeline.store(), now.replica, self._stored
+            made_from = replica.judged, now.store.settings, now.store.calibration
+            is_known = stored and stored.at == store.verdicts_at and stored.roles is replica.roles
+            if stored and is_known and stored.made_from == made_from:
+                return 0
+            users, self._stored = replica.users, None
+            with task("Storing verdicts"):
+                wanted, at = self._wanted(now), store.verdicts_at
+                had = stored.values.reindex(wanted.index) if stored and is_known else _read(now)
+                moved = _moved(had, wanted, tolerance)
+                if moved.any() or at is None:
+                    with self._pipeline.lease(wait) as lease:
+                        if lease.store.verdicts_at != at:  # Another process has stored some meanwhile.
+                            had, at = _read(now), lease.store.verdicts_at
+                            moved = _moved(had, wanted, tolerance)
+                        # Before the first batch, so that no other process takes a part for the whole.
+                        lease.write(lambda tx: set_state(tx, verdicts_at=at and unix_now()))
+                        write_properties(lease, users, wanted.reset_index(drop=True)[moved])
+                        at = unix_now()
+                        lease.write(lambda tx: _note_stored(tx, at, now.exact_to))
+            self._stored = _Stored(pd.concat([had[~moved], wanted[moved]]), at, replica.roles, made_from)
+            return int(moved.sum())
+
+
+def refuse_storing_the_past(write: bool, as_of: When) -> None:
+    """Cypher would take it for the present."""
+    if write and as_of is not None:
+        raise InputError("Only today's results can be stored: give --write or --as-of (write= or as_of=), not both.")
+
+
+def _note_stored(tx: Transaction, at: float | None, exact_to: float) -> None:
+    tx.rows("state/verdicts_stored", at=at, milliseconds=round(1000 * (time.monotonic() - exact_to)))
+
+
+def _tolerance(now: Followed) -> float:
+    return (now.store.settings or InferenceSettings()).tolerance
+
+
+def _read(now: Followed) -> pd.DataFrame:
+    users = now.replica.users
+    return now.store.read(lambda tx: read_verdicts(tx, users)).reindex(users.numbers)
+
+
+def _held(now: Followed) -> pd.DataFrame | None:
+    """The stored verdicts, if there are any. A first write that was cut short leaves some, and no note of them."""
+    had = _read(now)
+    if now.store.verdicts_at is None and had.isna().all(axis=None):
+        return None
+    return had
+
+
+def _verdicts(judge: Judge) -> pd.DataFrame:
+    """By position. A user whom nothing touches gets none, as their node may be another application's."""
+    community, graph = judge.community, judge.graph
+    table = judge.everyone.assign(
+        credibility=community.credibility, say=community.say, established=community.established
+    ).astype({"established": object, "verdict": object})
+    touched = judge.speaks[:-1] | judge.is_banned[:-1] | community.established
+    touched[graph.trust.indices] = touched[graph.distrust.indices] = True
+    return table[touched].reindex(table.index)
+
+
+def _moved(had: pd.DataFrame, wanted: pd.DataFrame, tolerance: float) -> np.ndarray:
+    same = [
+        np.isclose(had[name], new, rtol=tolerance, atol=0, equal_nan=True)
+        if new.dtype == float
+        else (had[name] == new) | (had[name].isna() & new.isna())
+        for name, new in wanted.items()
+    ]
+    return ~np.all(same, axis=0)
