@@ -31,7 +31,7 @@ def refresh(site, results):
         by_hand(site, *edit)
         site.graph.refresh(verdicts=False)
 
-    data = site.graph.snapshot()._data()
+    data = site.graph.snapshot().state.matrices()
     for edit in edits_of(data, 9, 0):  # These warm the server up.
         edit_and_refresh(edit)
     taken = [seconds(edit_and_refresh, edit) for edit in edits_of(data, 3 * EDITS, 1)]
@@ -55,7 +55,7 @@ def _newcomers(site, data, series):
 
 def service(site, results):
     site.graph.refresh()
-    data, rng = site.graph.snapshot()._data(), np.random.default_rng(0)
+    data, rng = site.graph.snapshot().state.matrices(), np.random.default_rng(0)
 
     def ask(source, targets):
         return running.http.post("/v1/assess", json={"source": source, "targets": targets}).json()["results"]
@@ -104,7 +104,7 @@ def service(site, results):
 
 def busy(site, results):
     """The service with its watcher, when nothing is written, and at ten edits a second."""
-    data = site.graph.snapshot()._data()
+    data = site.graph.snapshot().state.matrices()
     views = np.random.default_rng(0).choice(data.users.ids, (10_000, TARGETS + 1)).tolist()
     bodies = [{"source": source, "targets": targets} for source, *targets in views]
 

@@ -36,9 +36,9 @@ class Move:
 def large_move(before, after, editor, rng):
     """A random one of the weights that move by 5% or more between two snapshots, if any does."""
     ids = before.users.ids
-    sources = np.flatnonzero(affected(after._method, ids == editor))
+    sources = np.flatnonzero(affected(after.state.method, ids == editor))
     sources = np.sort(rng.permutation(sources)[:SAMPLED_SOURCES])
-    old, new = (pd.DataFrame(vars(view._method.edges(sources))) for view in (before, after))
+    old, new = (pd.DataFrame(vars(view.state.method.edges(sources))) for view in (before, after))
     both = old.merge(new, on=["source", "target"])
     moved = both[abs(both["weight_y"] / both["weight_x"] - 1) >= LARGE]
     for row in moved.sample(min(len(moved), 1), random_state=rng).itertuples():
@@ -58,7 +58,7 @@ def probes_for(view, edits):
 
 def lag(site, results, minutes):
     site.graph.refresh()
-    edits = edits_of(site.graph.snapshot()._data(), round(600 * minutes), 8)
+    edits = edits_of(site.graph.snapshot().state.matrices(), round(600 * minutes), 8)
     moves, waiting, lags = probes_for(site.graph.snapshot(), edits), {}, {}
     watcher = start_command(site.server.home, "watch", stdout=subprocess.PIPE)
     try:

@@ -11,7 +11,7 @@ EACH, ITEMS, RATINGS_EACH = 4, 400, 8
 
 
 def findings_of(snapshot, data):
-    return Findings(snapshot._judge, snapshot._rings, data)
+    return Findings(snapshot.state.judge, snapshot.state.rings, data)
 
 
 def planted(edges, seed):
@@ -19,7 +19,7 @@ def planted(edges, seed):
     rng, end = np.random.default_rng(seed), edges["time"].max()
     view = tg.Snapshot(tg.Matrices.from_frames(edges=edges))
     table = view.standing().set_index("user")
-    established = view.users.ids[view._judge.community.established]
+    established = view.users.ids[view.state.judge.community.established]
     good = table.loc[established].query("verdict == 'trust'")
     witnesses = good.query("standing >= 1").index.to_numpy()
     first_seen = edges.groupby("target")["time"].min()

@@ -18,7 +18,7 @@ def queue_of(statements, ratings, decided=(), banned=()):
     evidence = np.array(
         [digest for case in decided for finding in case.findings for digest in finding.evidence], np.int64
     )
-    return Queue(Findings(view._judge, view._rings, data), evidence, banned)
+    return Queue(Findings(view.state.judge, view.state.rings, data), evidence, banned)
 
 
 def by_kind(queue):
@@ -75,7 +75,7 @@ def test_a_graph_with_no_times_has_a_queue():
     statements = world.troubled()[0] + [(f"member {number}", world.CHEAT, -1) for number in (1, 2, 3)]
     data = tg.Matrices.from_frames(edges=world.frame([said[:3] for said in statements]))
     view = tg.Snapshot(data, anchors=world.ANCHORS)
-    assert by_kind(Queue(Findings(view._judge, view._rings, data), np.empty(0))).keys() == {"avoid", "ring"}
+    assert by_kind(Queue(Findings(view.state.judge, view.state.rings, data), np.empty(0))).keys() == {"avoid", "ring"}
 
 
 def test_evidence_is_a_stored_format():

@@ -16,7 +16,7 @@ JAN, JUN, DEC = (pd.Timestamp(f"2025-{month}-01", tz="UTC").timestamp() for mont
 
 
 def said(snapshot):
-    data = snapshot._data()
+    data = snapshot.state.matrices()
     cells = (data.trust - data.distrust).tocoo()
     return {(data.users.ids[a], data.users.ids[b]): w for a, b, w in zip(cells.row, cells.col, cells.data, strict=True)}
 

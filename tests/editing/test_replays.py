@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.database import frame
+from trustgraph.changes import kinds
 from trustgraph.core.remarks import Signature
 from trustgraph.editing import edits
 from trustgraph.store import gateway
@@ -19,12 +20,12 @@ USERS = ["a", "b", "c"]
 
 def as_edit(kind, source, target, value, when):
     if kind == "statement":
-        return edits.statement(source, target, abs(value), -1 if value < 0 else 1, when, None)
+        return kinds.statement(source, target, abs(value), -1 if value < 0 else 1, when, None)
     if kind == "rating":
-        return edits.no_rating(source, target, when) if value is None else edits.rating(source, target, value, when)
+        return kinds.no_rating(source, target, when) if value is None else kinds.rating(source, target, value, when)
     if kind == "event":
-        return edits.event(source, target, when)
-    return edits.role("ban" if value else "unban", source, Signature(), when)
+        return kinds.event(source, target, when)
+    return kinds.role("ban" if value else "unban", source, Signature(), when)
 
 
 def send(graph, *batch):

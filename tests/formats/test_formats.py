@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import trustgraph as tg
+from trustgraph.changes import kinds
 from trustgraph.core.remarks import Signature
 from trustgraph.editing import edits
 from trustgraph.models.recommender.lists.signals import Inferred
@@ -168,7 +169,7 @@ def test_a_graph_of_version_5_opens_with_its_aliases_and_all_that_it_knows_repla
     restore(graph, database, "graph-5.cypher")
     assert [graph.audit(user=user)["reason"].tolist() for user in ("rex", "mal")] == [["spam"], ["a new one"]]
     assert graph.rate("ann", "Dune", 3, time="2025-01-01").ratings.older == 1
-    assert edits.write_edits(graph._store(), [edits.role("unban", "rex", Signature(), "2025-01-01")])[0] == ["older"]
+    assert edits.write_edits(graph._store(), [kinds.role("unban", "rex", Signature(), "2025-01-01")])[0] == ["older"]
     assert graph.trust("gone", "ann", time="2025-01-01").statements.forgotten == 1
     graph.trust("gone", "ann")
     assert graph.snapshot().banned == ("gone", "rex")

@@ -4,8 +4,8 @@ import trustgraph as tg
 
 
 def assert_as_a_fresh_read(graph, lists=True):
-    followed = graph._follower.current(lists).replica
-    fresh = tg.connect(driver=graph._connection.gateway._driver)._follower.scan(lists).replica
+    followed = graph._runtime.follower.current(lists).replica
+    fresh = tg.connect(driver=graph._connection.gateway._driver)._runtime.follower.scan(lists).replica
     for kind in ("user", "item")[: 1 + lists]:
         ours, theirs = followed.whole.nodes[kind], fresh.whole.nodes[kind]
         assert (ours.index, ours.numbers.tolist()) == (theirs.index, theirs.numbers.tolist())

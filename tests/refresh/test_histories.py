@@ -86,7 +86,7 @@ class History:
         # Unlike a real restore, this one renumbers the nodes. So each client first sees an entry that will be gone.
         self.client().trust("a", "b", self.rng.random())
         for client in self.clients:
-            client._follower.follow()
+            client._runtime.follower.follow()
         self.restore()
         self.restore = None
         self.database.run("MATCH (s:TrustgraphState) SET s.lease_expires = 0")
@@ -96,7 +96,7 @@ class History:
         take = pipeline.Backlog.take
         with self.monkeypatch.context() as patch:
             patch.setattr(pipeline.Backlog, "take", lambda *given: (self.edit(), take(*given))[1])
-            self.client()._pipeline.run(Request(scan=self.rng.random() < 0.3, engine="sparse", watching=True))
+            self.client()._runtime.pipeline.run(Request(scan=self.rng.random() < 0.3, engine="sparse", watching=True))
 
     def by_hand(self):
         (a, b), weight = self.rng.sample(NAMES, 2), self.rng.choice([1, 3, 0.25])

@@ -16,11 +16,13 @@ DEFAULTS = tg.InferenceSettings()
 @pytest.fixture
 def scans(example, monkeypatch):
     """Gets an element for each scan by the `example` client, which has read the graph."""
-    example._follower.current(lists=True)
+    example._runtime.follower.current(lists=True)
     example.refresh()
     seen, read_all = [], follower.Follower._read_all
     monkeypatch.setattr(
-        example._follower, "_read_all", lambda lists: seen.append(1) or read_all(example._follower, lists)
+        example._runtime.follower,
+        "_read_all",
+        lambda lists: seen.append(1) or read_all(example._runtime.follower, lists),
     )
     return seen
 
@@ -61,9 +63,9 @@ def test_an_attached_graph_is_followed_under_its_own_names(graph, database):
     database.run("CREATE (:Member {n: 1})-[:`IS FOND OF`]->(:Member {n: 2})")
     graph.attach(user_label="Member", user_id="n", trust="IS FOND OF")
     graph.refresh()
-    first = graph._follower.current().replica
+    first = graph._runtime.follower.current().replica
     database.run("MATCH (two:Member {n: 2}) CREATE (two)-[:`IS FOND OF`]->(:Member {n: 3})")
-    assert graph.refresh().added == 1 and graph._follower.latest.replica.since(first) is not None
+    assert graph.refresh().added == 1 and graph._runtime.follower.latest.replica.since(first) is not None
 
 
 def test_other_applications_writes_leave_no_entry_and_cause_no_work(example, database, scans):

@@ -94,10 +94,10 @@ def test_a_write_while_ours_was_away_is_noticed(example, database, administrator
 def test_ours_is_recognised_behind_a_version_of_cypher(example, database, administrator):
     administrator.install("trustgraph", f"CYPHER 5 {TEXT}")
     assert example.status().trigger
-    scanned = example._follower.latest.replica
+    scanned = example._runtime.follower.latest.replica
     database.write([("ann", "lee", -1)])
     assert_noticed(example, database)
-    assert example._follower.latest.replica.since(scanned) is not None
+    assert example._runtime.follower.latest.replica.since(scanned) is not None
     # This server can't run that version, so nothing is written meanwhile.
     administrator.install("trustgraph", f"CYPHER 25 {TEXT}")
     assert example.status().trigger

@@ -32,7 +32,7 @@ def next_round(graph, database, monkeypatch):
     def run():
         with monkeypatch.context() as patch:
             patch.setattr(pipeline, "rewrite_sparse", with_news)
-            return graph._pipeline.run(Request(scan=False, engine="sparse", watching=True))
+            return graph._runtime.pipeline.run(Request(scan=False, engine="sparse", watching=True))
 
     return run
 
@@ -43,7 +43,7 @@ def test_the_largest_move_comes_first_and_the_graph_is_stale_until_the_last(grap
     assert (report.sources_redone, report.sources_left) == (2, 6) and "Waiting: 6 users" in report.lines()[1]
     assert {source for source, target in database.inferred() if target == "c"} == {"near"}
     assert tg.connect(driver=database.driver).status().stale_sources > 0
-    assert graph._pipeline.run(Request(engine="sparse", watching=True)).sources_left == 0
+    assert graph._runtime.pipeline.run(Request(engine="sparse", watching=True)).sources_left == 0
     database.assert_right(tg.InferenceSettings(tolerance=0))
     status = graph.status()
     assert (status.users_changed, status.stale_sources) == (0, 0)

@@ -68,14 +68,14 @@ def test_an_amended_flow_gives_a_new_ones_edges_and_ties(graph, half_life):
     users = [f"u{number:02}" for number in range(30)]
     graph.load(frame([(*rng.sample(users, 2), rng.choice([1, 1, 1, -1]), 1.7e9) for _ in range(300)]))
     graph.ban("u03")
-    state = InferenceState.of(graph._follower.current().replica, chosen)
+    state = InferenceState.of(graph._runtime.follower.current().replica, chosen)
     for newcomers in ([], ["a", "u10 and a half"], [], ["z", "b"]):
         users += newcomers
         for newcomer in newcomers:
             graph.trust(rng.choice(users[:30]), newcomer)
             graph.trust(newcomer, rng.choice(users[:30]))
         graph.distrust(*rng.sample(users, 2))
-        replica = graph._follower.current().replica
+        replica = graph._runtime.follower.current().replica
         state, anew = state.after(replica, may_amend=True), InferenceState.of(replica, chosen)
         assert state.graph is None
         places, everyone = state.users.find(anew.users.numbers), np.arange(len(users))
@@ -90,14 +90,14 @@ def test_an_amended_flow_gives_a_new_ones_edges_and_ties(graph, half_life):
 def test_an_amended_judge_hears_todays_statements_by_the_last_known_say(graph):
     rng, users = random.Random(0), [f"u{number:02}" for number in range(30)]
     graph.load(frame([(*rng.sample(users, 2), rng.choice([1, 1, 1, 2, -1]), 1.7e9) for _ in range(300)]))
-    view = View.of(graph._follower.current(), graph.snapshot())
+    view = View.of(graph._runtime.follower.current(), graph.snapshot())
     settled = view.judge.community
     for _ in range(5):
         random_edits(graph, rng, [*users[:8], "zz new"], 4)
-        view = view.after(graph._follower.current())
+        view = view.after(graph._runtime.follower.current())
 
     # The oracle: a whole judge of today's graph, which is given the old says, circles and present.
-    today = graph.snapshot()._judge
+    today = graph.snapshot().state.judge
     for name in (*SILENCED_BY_A_BAN, "dispute"):
         setattr(today.community, name, longer(getattr(settled, name), len(users) + 1))
     today.community.testimony = testimony.Testimony(today.community.graph, today.community.say, settled.testimony.cap)
@@ -112,7 +112,7 @@ def test_an_amended_judge_hears_todays_statements_by_the_last_known_say(graph):
 
     witness = view.answers([None], ["u20"], False)[0].vouchers.witnesses[0]
     graph.ban(witness)
-    on_target, on_witness = view.after(graph._follower.current()).answers([None, None], ["u20", witness], False)
+    on_target, on_witness = view.after(graph._runtime.follower.current()).answers([None, None], ["u20", witness], False)
     assert witness not in on_target.vouchers.witnesses and on_witness.ground == "banned"
 
 
@@ -133,21 +133,21 @@ def test_lists_that_follow_edit_by_edit_equal_the_librarys(graph, model_file, se
     )
     graph.save_model(tg.Recommender(factors=4, list_blend=dict.fromkeys(SIGNALS, 0.3)).fit(graph.matrices()))
     lists, users, items = (
-        Lists(graph._follower, model_file),
+        Lists(graph._runtime.follower, model_file),
         [*data.users.ids[:12], "0 new", "Zoe\u0308"],
         [*data.items.ids[:6], "new"],
     )
     lists.look_for_model()
-    lists.settle(graph._follower.current(lists=True).replica)
+    lists.rebuild(graph._runtime.follower.current(lists=True).replica)
     for step in range(20):
-        lists.take_in(graph._follower.current(lists=True).replica)
+        lists.take_in(graph._runtime.follower.current(lists=True).replica)
         graph.rate(rng.choice(users), rng.choice(items), rng.choice([1.25, 4.25, 5]))
-        lists.take_in(graph._follower.current().replica)  # This one knows of the rating, and hasn't read it.
+        lists.take_in(graph._runtime.follower.current().replica)  # This one knows of the rating, and hasn't read it.
         random_edits(graph, rng, users, 1)
         if step % 7 == 6:
             graph.ban(rng.choice(users[:12]))
             graph.withdraw(rng.choice(items[:3]))
     wanted = graph.recommend()
     for catch_up, tolerance in ((lists.take_in, 1e-5), (lists.settle, 0)):
-        catch_up(graph._follower.current(lists=True).replica)
+        catch_up(graph._runtime.follower.current(lists=True).replica)
         pd.testing.assert_frame_equal(lists.now.model.recommend(), wanted, atol=tolerance)

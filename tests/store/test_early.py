@@ -7,6 +7,7 @@ import pytest
 from tests.database import frame
 from trustgraph.changes import early
 from trustgraph.core.dates import now
+from trustgraph.editing import comparing
 from trustgraph.store.editing import links
 
 HOUR = 3600
@@ -38,7 +39,8 @@ def load(request, graph):
 
 
 def pass_hours(monkeypatch, hours):
-    monkeypatch.setattr(links, "now", lambda: now() + hours * HOUR)
+    for module in (links, comparing):
+        monkeypatch.setattr(module, "now", lambda: now() + hours * HOUR)
 
 
 @pytest.mark.parametrize("dated", [True, False])
@@ -107,5 +109,5 @@ def test_a_snapshot_takes_edits_as_the_database_does(graph, database):
         chained, fresh = (view.edited(statements=rows) for view in (chained, graph.snapshot()))
         graph.load(rows)
         [(_, _, weight)] = database.statements()
-        assert [(view._graph.trust - view._graph.distrust).sum() for view in (chained, fresh)] == [weight] * 2
+        assert [(view.state.graph.trust - view.state.graph.distrust).sum() for view in (chained, fresh)] == [weight] * 2
     assert weight == -5

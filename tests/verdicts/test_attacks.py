@@ -114,7 +114,7 @@ def test_a_viewer_cannot_find_an_objector_by_speaking_of_suspects(view):
     suspects = {row[0] for row in market(statements=3000) if row[1] in targets and row[2] < 0} | {"u030"}
 
     def seen(snapshot):
-        return snapshot._answers(["spy"] * 3, targets, for_members=True)
+        return snapshot.state.answers(["spy"] * 3, targets, for_members=True)
 
     before = seen(later)
     assert {answer.verdict for answer in before} <= {"caution", "avoid"} and not any(a.objectors for a in before)

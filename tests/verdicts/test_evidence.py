@@ -29,7 +29,7 @@ def test_say_and_evidence_match_the_oracle(seed):
     rng = np.random.default_rng(seed)
     rows, anchors, banned, vetted = quarrelsome(rng, [0, 0.2, 1][seed % 3]), ["a", "c"], ["d"][: seed % 2], ["d", "e"]
     view, expected = snapshot(rows).edited(ban=banned, vet=vetted), PlainCommunity(rows, anchors, banned, vetted)
-    community = Community(view._graph, view.users.positions(anchors), SCALE, CAP)
+    community = Community(view.state.graph, view.users.positions(anchors), SCALE, CAP)
     assert set(view.users.ids[community.established]) == expected.established
     for name in ("standing", "credibility", "say"):
         assert getattr(community, name) == pytest.approx([getattr(expected, name)[user] for user in USERS])

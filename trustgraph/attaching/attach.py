@@ -100,7 +100,7 @@ def _survey(tx: Transaction, given: set[str]) -> AttachReport:
     if not matched["trust"]:
         seen = _sample(tx, "trust", mapping.carriers("trust")[0])
         values = sorted({f"{key} = {row[key]!r}" for row in seen for key in row.keys() & mapping.where.keys()})
-        hint = f"; some relationships have {', '.join(values[:_NAMES_SHOWN])}" * bool(values)
+        hint = f"; some relationships have {', '.join(values[:_NAMES_SHOWN])}" if values else ""
         raise InputError(f"No relationship would count as trust, as these are left out: {'; '.join(left_out)}{hint}.")
     named = {count.type for count in types}
     others = {row["type"]: row["links"] for row in tx.rows("attach/types") if row["type"] not in named}
@@ -131,7 +131,8 @@ def _holdings(
 
     held = sum(holdings.values(), Counter())
     if held.keys() - _UNREAD.keys() == {"absent"} and (meaning in ("ratings", "signed") or value_field in given):
-        raise lacking(repr(carriers[0].value) + " (name it as events if it has no rating)" * (meaning == "ratings"))
+        hint = " (name it as events if it has no rating)" if meaning == "ratings" else ""
+        raise lacking(f"{carriers[0].value!r}{hint}")
     if time_field in given and not timed:
         raise lacking(f"a date, a datetime or a Unix time in {carriers[0].time!r}")
     return holdings

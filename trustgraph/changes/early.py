@@ -43,7 +43,7 @@ def weigh(
         new_from = float(given_from[pair])
         if new > arrival and old_from >= new_from:  # The leeway mustn't let the row that it replaces back in.
             new_from = old_from + _MICROSECOND
-        early = {*note.times, *[old] * (old > arrival), *[new] * (new > arrival)}
+        early = {*note.times, *(time for time in (old, new) if time > arrival)}
         # A repeat from before the new row is older anyway, so a note goes with the first edit after its times.
         needed = sorted(time for time in early if math.isnan(new_from) or time > new_from)
         next_notes[pair] = EarlyNote(tuple(needed[-MOST_EARLY_TIMES:]), new_from if new > arrival else None)

@@ -10,7 +10,7 @@ from trustgraph.core.dates import When
 from trustgraph.core.ids import Id, Ids
 from trustgraph.reports.explanations import Explanation
 from trustgraph.reports.loading import ExportReport
-from trustgraph.runtime import export, queries
+from trustgraph.runtime import explaining, export, queries
 from trustgraph.snapshot.asked import Pairs
 
 File: TypeAlias = str | Path | None
@@ -59,7 +59,7 @@ class Asking(Client):
         """
         if as_of is not None:
             return self.snapshot(as_of).trusted(user, limit)
-        return queries.trusted(self._follower, user, limit, check)
+        return queries.trusted(self._runtime.follower, user, limit, check)
 
     def trusted_html(self, user: Id, *, as_of: When = None) -> str:
         """Draw whom a user trusts.
@@ -74,7 +74,9 @@ class Asking(Client):
         Raises:
             UnknownIdError: If an id isn't there.
         """
-        return (self._memory if as_of is None else self.snapshot(as_of)).trusted_html(user)
+        if as_of is not None:
+            return self.snapshot(as_of).trusted_html(user)
+        return explaining.trusted_html(self._runtime, user)
 
     def explain(self, source: Id, target: Id, *, as_of: When = None) -> Explanation:
         """Explain why one user does or doesn't trust another.
@@ -94,7 +96,9 @@ class Asking(Client):
             >>> graph.explain("ann", "eve").paths["path"][0]
             ['ann', 'bo', 'di', 'eve']
         """
-        return (self._memory if as_of is None else self.snapshot(as_of)).explain(source, target)
+        if as_of is not None:
+            return self.snapshot(as_of).explain(source, target)
+        return explaining.explain_pair(self._runtime, source, target)
 
     def score(self, pairs: Pairs, *, as_of: When = None, **options: Any) -> pd.DataFrame:
         """Give the inferred weight of any pairs, also those beyond the stored top k.
@@ -201,7 +205,7 @@ class Asking(Client):
             InputError: If an argument can't be used.
         """
         files = {"edges": edges, "inferred": inferred, "ratings": ratings, "events": events, "graphml": graphml}
-        return export.export(self._follower, files, overwrite)
+        return export.export(self._runtime.follower, files, overwrite)
 
     def export_gephi(
         self,

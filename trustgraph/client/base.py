@@ -3,22 +3,16 @@
 from typing import Self
 
 from trustgraph.core.dates import When
-from trustgraph.recommending import serving
-from trustgraph.refresh.pipeline import Pipeline
-from trustgraph.replica.follower import Follower
 from trustgraph.runtime.connection import Connection
-from trustgraph.runtime.memory import Memory
-from trustgraph.runtime.publishing import Publisher
+from trustgraph.runtime.runtime import Runtime
 from trustgraph.snapshot.snapshot import Snapshot
 
 
 class Client:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._follower = Follower(connection.gateway)
-        self._pipeline, self._memory = Pipeline(self._follower), Memory(self._follower)
-        self._store, self._serving = self._pipeline.store, serving.Serving(self._follower)
-        self._publisher = Publisher(self._pipeline, self._memory)
+        self._runtime = Runtime(connection.gateway)
+        self._store = self._runtime.store
 
     def __enter__(self) -> Self:
         return self
@@ -42,4 +36,4 @@ class Client:
         Raises:
             InputError: If an argument can't be used.
         """
-        return self._memory.snapshot().as_of(as_of)
+        return self._runtime.snapshot().as_of(as_of)

@@ -37,7 +37,7 @@ class Community(Client):
             ('ann', 'nia')
         """
         report = governing.calibrate(self._store(), self.snapshot(), anchors, precision)
-        self._publisher.update_if_stored(WAIT_SECONDS)
+        self._runtime.publisher.update_if_stored(WAIT_SECONDS)
         return report
 
     def standing(self, *, as_of: When = None) -> pd.DataFrame:
@@ -60,7 +60,7 @@ class Community(Client):
         Raises:
             LeaseError: If another writer holds on for ten minutes.
         """
-        self._publisher.write_exactly(WAIT_SECONDS)
+        self._runtime.publisher.write_exactly(WAIT_SECONDS)
         return self.standing()
 
     def report(self, user: Id, *, as_of: When = None) -> UserReport:
@@ -96,7 +96,7 @@ class Community(Client):
         snapshot = self.snapshot(as_of)
         table = snapshot.rings(limit)
         if write:
-            self._publisher.write_groups("ring", snapshot.rings(), WAIT_SECONDS)
+            self._runtime.publisher.write_groups("ring", snapshot.rings(), WAIT_SECONDS)
         return table
 
     def rings_html(self, limit: int = 10, *, as_of: When = None) -> str:
@@ -130,7 +130,7 @@ class Community(Client):
         refuse_storing_the_past(write, as_of)
         table = self.snapshot(as_of).factions()
         if write:
-            self._publisher.write_groups("faction", table, WAIT_SECONDS)
+            self._runtime.publisher.write_groups("faction", table, WAIT_SECONDS)
         return table
 
     def balance(self, *, as_of: When = None) -> BalanceReport:

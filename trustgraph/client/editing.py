@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from trustgraph.attaching import attach, detach
+from trustgraph.changes import kinds
 from trustgraph.client.base import Client
 from trustgraph.core.dates import When
 from trustgraph.core.ids import Id
@@ -128,7 +129,7 @@ class Editing(Client):
             >>> graph.trust("ann", "fay", 2).statements.added
             1
         """
-        return self._edit(edits.statement(source, target, weight, 1, time, by))
+        return self._edit(kinds.statement(source, target, weight, 1, time, by))
 
     def distrust(
         self, source: Id, target: Id, weight: float = 1, *, time: When = None, by: str | None = None
@@ -149,7 +150,7 @@ class Editing(Client):
         Raises:
             InputError: If an argument can't be used, or the graph is attached and not writable.
         """
-        return self._edit(edits.statement(source, target, weight, -1, time, by))
+        return self._edit(kinds.statement(source, target, weight, -1, time, by))
 
     def retract(self, source: Id, target: Id, *, time: When = None, by: str | None = None) -> LoadReport:
         """Take back whatever one user said of another.
@@ -167,7 +168,7 @@ class Editing(Client):
         Raises:
             InputError: If an argument can't be used, or the graph is attached and not writable.
         """
-        return self._edit(edits.statement(source, target, 0, 1, time, by))
+        return self._edit(kinds.statement(source, target, 0, 1, time, by))
 
     def rate(self, user: Id, item: Id, rating: float, *, time: When = None) -> LoadReport:
         """Store a rating, in place of any earlier one. New users and items are made.
@@ -185,7 +186,7 @@ class Editing(Client):
         Raises:
             InputError: If an argument can't be used, or the graph is attached and not writable.
         """
-        return self._edit(edits.rating(user, item, rating, time))
+        return self._edit(kinds.rating(user, item, rating, time))
 
     def unrate(self, user: Id, item: Id, *, time: When = None) -> LoadReport:
         """Take back a rating. An event of the same pair stays.
@@ -202,7 +203,7 @@ class Editing(Client):
         Raises:
             InputError: If an argument can't be used, or the graph is attached and not writable.
         """
-        return self._edit(edits.no_rating(user, item, time))
+        return self._edit(kinds.no_rating(user, item, time))
 
     def interact(self, user: Id, item: Id, *, time: When = None) -> LoadReport:
         """Store an event, such as a click or a purchase. A pair that has one already stays as it is.
@@ -219,9 +220,9 @@ class Editing(Client):
         Raises:
             InputError: If an argument can't be used, or the graph is attached and not writable.
         """
-        return self._edit(edits.event(user, item, time))
+        return self._edit(kinds.event(user, item, time))
 
-    def _edit(self, edit: edits.Edit) -> LoadReport:
+    def _edit(self, edit: kinds.Link) -> LoadReport:
         return edits.write_edit(self._store(), edit)
 
     def history(self, user: Id) -> pd.DataFrame:

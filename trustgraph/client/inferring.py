@@ -53,7 +53,7 @@ class Inferring(Client):
             5
         """
         request = Request(True, settings, engine=engine, scheduler=scheduler, wait=wait, max_edges=max_edges)
-        return verify.dry_run(self._pipeline, request) if dry_run else self._run(request, verdicts)
+        return verify.dry_run(self._runtime.pipeline, request) if dry_run else self._run(request, verdicts)
 
     def refresh(
         self, scan: bool = True, *, engine: str = "auto", verdicts: bool = True, wait: float = WAIT_SECONDS
@@ -83,8 +83,8 @@ class Inferring(Client):
         return self._run(Request(scan=scan, engine=engine, wait=wait), verdicts)
 
     def _run(self, request: Request, verdicts: bool) -> InferenceReport:
-        report = self._pipeline.run(request)
-        return self._publisher.after(report, request.wait) if verdicts else report
+        report = self._runtime.pipeline.run(request)
+        return self._runtime.publisher.after(report, request.wait) if verdicts else report
 
     def watch(
         self, stop: threading.Event | None = None, *, interval: float = watch.INTERVAL_SECONDS, engine: str = "auto"
@@ -102,8 +102,8 @@ class Inferring(Client):
         Raises:
             InputError: If an argument can't be used.
         """
-        rounds = watch.watch(self._pipeline, stop or threading.Event(), interval, engine, self._publisher.keep_up)
-        return with_alerts(rounds, self._memory)
+        rounds = self._runtime.watch(stop or threading.Event(), interval, engine)
+        return with_alerts(rounds, self._runtime)
 
     def verify(
         self, sample: int | None = None, *, repair: bool = False, seed: int | None = None, wait: float = WAIT_SECONDS
@@ -123,7 +123,7 @@ class Inferring(Client):
             InputError: If an argument can't be used.
             LeaseError: If another writer holds on for longer than `wait`.
         """
-        return verify.verify(self._pipeline, self._publisher, sample, repair, seed, wait)
+        return verify.verify(self._runtime.pipeline, self._runtime.publisher, sample, repair, seed, wait)
 
     def settings(self, **changes: Unpack[SettingChanges]) -> InferenceSettings:
         """See what `infer` would go by with some changes. It stores nothing.
@@ -145,7 +145,7 @@ class Inferring(Client):
         Returns:
             The counts, the freshness and any edges that can't be read.
         """
-        return status.status(self._follower, self._publisher, self._connection.name)
+        return status.status(self._runtime.follower, self._runtime.publisher, self._connection.name)
 
     def inference_query(self, users: Ids, **settings: Unpack[SettingChanges]) -> str:
         """Give the Cypher that infers and stores some users' trust.
@@ -161,4 +161,4 @@ class Inferring(Client):
             InputError: If an argument can't be used.
             UnknownIdError: If an id isn't there.
         """
-        return queries.inference_query(self._follower, users, settings)
+        return queries.inference_query(self._runtime.follower, users, settings)

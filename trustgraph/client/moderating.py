@@ -27,8 +27,7 @@ class Moderating(Client):
             >>> graph.cases(1)["kind"].tolist()
             ['avoid']
         """
-        now = records.with_ratings(self._follower)
-        return records.cases(now, self._memory.of(now), limit)
+        return records.cases(self._runtime.current_queue(), limit)
 
     def ban(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> BanReport:
         """Ban users. They pass no trust, have no say and get no inferred trust. Every statement stays.

@@ -87,7 +87,7 @@ class Recommending(Client):
             UnknownIdError: If an id isn't there.
             ModelError: If there is no fitted model, or it can't answer this.
         """
-        now = self._serving.current(model)
+        now = self._runtime.model(model)
         return serving.recommend(self._store(), now, users, n, candidates, exclude, on_unknown, write, reasons)
 
     def similar_items(self, item: Id, n: int = 10, *, model: Model | None = None) -> pd.DataFrame:
@@ -105,7 +105,7 @@ class Recommending(Client):
             UnknownIdError: If an id isn't there.
             ModelError: If there is no fitted model, or it can't answer this.
         """
-        return serving.similar_items(self._serving.current(model), item, n)
+        return serving.similar_items(self._runtime.model(model), item, n)
 
     def predict(self, users: Ids, items: Ids, on_unknown: str = "error", *, model: Model | None = None) -> np.ndarray:
         """Predict ratings, within the scale of the training data. A single id pairs with all of the others.
@@ -124,7 +124,7 @@ class Recommending(Client):
             UnknownIdError: If an id isn't there.
             ModelError: If there is no fitted model, or it can't answer this.
         """
-        return serving.predict(self._serving.current(model), users, items, on_unknown)
+        return serving.predict(self._runtime.model(model), users, items, on_unknown)
 
     def write_recommendations(self, table: pd.DataFrame, users: Ids | None = None) -> int:
         """Store lists as RECOMMENDED edges, in place of their users' old ones.

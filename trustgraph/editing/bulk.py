@@ -22,7 +22,7 @@ LEAST_ROWS = 1_000_000
 def imported(store: Store, server: EmbeddedServer | None, rows: Rows, by: str | None) -> bool:
     """Whether the rows were many, the embedded database was empty, and it now holds them."""
     count = sum(len(frame) for frame in (rows.statements, rows.ratings, rows.events) if frame is not None)
-    if server is None or count < LEAST_ROWS or not server._fill_if_empty(partial(_write_files, rows, by)):
+    if server is None or count < LEAST_ROWS or not server.fill_if_empty(partial(_write_files, rows, by)):
         return False
     store.gateway.forget_writes()
     store.again().prepare().constrain_ids()

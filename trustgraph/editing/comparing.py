@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from trustgraph.changes.pairs import LINK_KINDS, EarlyNotes, Pairs
+from trustgraph.changes.rules import Standing, needed_writes
 from trustgraph.compute.sparse import pair_keys
+from trustgraph.core.dates import now
 from trustgraph.reports.loading import PairChanges
 from trustgraph.store.columns import Links, read_links
 from trustgraph.store.editing import replays
 from trustgraph.store.editing.forgotten import names_forgotten, read_forgotten
-from trustgraph.store.editing.links import early_by_ids, needed_writes, read_early
+from trustgraph.store.editing.links import early_by_ids, read_early
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes, read_nodes
 from trustgraph.store.state import Store
@@ -66,14 +68,14 @@ class StoredPairs:
         for link_kind in given.link_kinds:
             links = self.links[link_kind]
             at = pd.Index(keys[known]).get_indexer(pair_keys(links.source, links.target))
-            stored[link_kind] = known[at[at >= 0]], links[at >= 0]
+            stored[link_kind] = Standing(known[at[at >= 0]], links.value[at >= 0], links.time[at >= 0])
         ends = (
             np.append(nodes.numbers, -1)[nodes.index.find(ids)]
             for nodes, ids in ((self.users, given.sources), (self.targets, given.targets))
         )
         forgotten = names_forgotten(given, read_forgotten(tx, store.secret, given.users))
-        before = replays.Precedents.of(given, replays.read_past_of(tx, self.kind, *ends), forgotten)
-        return PairChanges.of(needed_writes(given, stored, given.notes_among(self.notes), before).outcomes)
+        before = replays.precedents(given, replays.read_past_of(tx, self.kind, *ends), forgotten)
+        return PairChanges.of(needed_writes(given, stored, given.notes_among(self.notes), before, now()).outcomes)
 
     def _keys(self, pairs: Pairs) -> np.ndarray:
         sources, targets = self.users.index.find(pairs.sources), self.targets.index.find(pairs.targets)

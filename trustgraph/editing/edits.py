@@ -1,76 +1,39 @@
-"""Single edits, alone or many at once. All are checked before the first write, and share one transaction."""
+"""Changes, written to the database. A batch shares one transaction."""
 
-import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from numbers import Real
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from trustgraph.changes.pairs import LINK_KINDS
-from trustgraph.core.dates import When
-from trustgraph.core.errors import InputError
-from trustgraph.core.ids import Id, as_id
-from trustgraph.core.remarks import Signature, signed
-from trustgraph.editing.batches import Edit, write_batch
-from trustgraph.moderation.actions import drop_inferred_at
+from trustgraph.changes.applying import apply
+from trustgraph.changes.kinds import Change, Link, RoleChange, Statement, kind_of
+from trustgraph.changes.pairs import LINK_KINDS, Pairs
+from trustgraph.core.dates import now
+from trustgraph.moderation.actions import Action, act_in, drop_inferred_at
 from trustgraph.reports.loading import SKIPPED, LoadReport, PairChanges
+from trustgraph.store.editing import decisions
+from trustgraph.store.editing.forgotten import note_early_times, read_forgotten
+from trustgraph.store.editing.links import write_placed
+from trustgraph.store.editing.placing import Placed, place
 from trustgraph.store.gateway import Transaction
+from trustgraph.store.nodes import find_nodes, nodes_still_there, spelled
 from trustgraph.store.state import Store
-from trustgraph.tables.rows import MAX_WEIGHT, RowCounts
-from trustgraph.tables.times import one_time
+from trustgraph.tables.rows import RowCounts
 
 
-def statement(source: Id, target: Id, weight: float, sign: int, time: When, by: str | None) -> Edit:
-    """It replaces the pair's earlier one. Weight 0 retracts, and makes no user."""
-    if not _is_number(weight) or not 0 <= weight <= MAX_WEIGHT:
-        raise InputError(f"The weight must be a finite positive number, or 0 to retract, not {weight!r}.")
-    return _dated("statements", source, target, sign * weight or np.nan, time, by)
-
-
-def rating(user: Id, item: Id, value: float, time: When) -> Edit:
-    if not _is_number(value):
-        raise InputError(f"The rating must be a finite number, not {value!r}.")
-    return _dated("ratings", user, item, value, time)
-
-
-def no_rating(user: Id, item: Id, time: When) -> Edit:
-    return _dated("ratings", user, item, np.nan, time)
-
-
-def event(user: Id, item: Id, time: When) -> Edit:
-    """A pair counts as one like however often it happens, so one that is stored keeps its count and its time."""
-    return _dated("events", user, item, 1, time)
-
-
-def role(kind: str, id: Id, signature: Signature, time: When = None) -> Edit:
-    return Edit(kind, as_id(id), time=_own_time(time), signature=signature)
-
-
-def _own_time(time: When) -> float | None:
-    return None if time is None else one_time(time)
-
-
-def _dated(kind: str, source: Id, target: Id, value: float, time: When, by: str | None = None) -> Edit:
-    return Edit(kind, as_id(source), as_id(target), float(value), _own_time(time), signed(by, None))
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) <= sys.float_info.max  # type: ignore[operator]
-
-
-def write_edit(store: Store, edit: Edit) -> LoadReport:
-    [outcome], new = write_edits(store, [edit])
-    changes = {edit.kind: PairChanges(**{outcome: 1} if outcome else {})}
-    counts = RowCounts(**{f"{edit.kind[:-1]}_rows": 1}, self_loops=int(not outcome))
+def write_edit(store: Store, link: Link) -> LoadReport:
+    [outcome], new = write_edits(store, [link])
+    changes = {link.kind: PairChanges(**{outcome: 1} if outcome else {})}
+    counts = RowCounts(**{f"{link.kind[:-1]}_rows": 1}, self_loops=int(not outcome))
     statements, ratings, events = map(changes.get, LINK_KINDS)
     return LoadReport(statements, ratings, events, new["user"], new["item"], counts)
 
 
-def write_edits(store: Store, edits: Sequence[Edit]) -> tuple[list[str], Counter[str]]:
-    """Each edit's outcome, which is empty for a statement about oneself, and how many users and items are new."""
-    if any(edit.kind in LINK_KINDS for edit in edits):
+def write_edits(store: Store, changes: Sequence[Change]) -> tuple[list[str], Counter[str]]:
+    """The outcomes, as `apply` gives them, and how many users and items are new."""
+    if any(isinstance(change, Link) for change in changes):
         store.refuse_unless_writable()
     store = store.prepare()
     unique = store.constrain_ids()
@@ -78,10 +41,95 @@ def write_edits(store: Store, edits: Sequence[Edit]) -> tuple[list[str], Counter
     def write(tx: Transaction) -> tuple[list[str], Counter[str]]:
         if not unique:  # Then two writers could each make a node for one id.
             tx.rows("state/lock")
-        return write_batch(tx, store, edits)
+        database, named = _Database(tx, store), _as_stored(tx, changes)
+        outcomes = apply(named, database, now())
+        _note_unstored_times(tx, named, outcomes)
+        return outcomes, database.new
 
     outcomes, new = store.write(write)
-    stored = [edit for edit, outcome in zip(edits, outcomes, strict=True) if outcome not in SKIPPED]
-    bans = {edit.source: edit.kind == "ban" for edit in stored if edit.kind in ("ban", "unban")}
+    stored = [change for change, outcome in zip(changes, outcomes, strict=True) if outcome not in SKIPPED]
+    bans = {change.id: change.holds for change in stored if isinstance(change, RoleChange) and change.role == "banned"}
     drop_inferred_at(store, [user for user, holds in bans.items() if holds])
     return outcomes, new
+
+
+class _Database:
+    """The `Target` of one transaction."""
+
+    def __init__(self, tx: Transaction, store: Store) -> None:
+        self._tx, self._store, self.new = tx, store, Counter[str]()
+        self._nodes: dict[str, dict[str, int]] = {"user": {}, "item": {}}
+
+    def prepare(self, work: Sequence[Pairs], roles: Sequence[RoleChange]) -> list[np.ndarray]:
+        users, items = ([role.id for role in roles if kind_of(role.action) == kind] for kind in ("user", "item"))
+        placed, self.new = place(self._tx, self._store.secret, work, users, items)
+        for some in placed:
+            self._nodes["user"].update(zip(some.pairs.sources, some.ends[0], strict=True))
+            self._nodes[some.pairs.target_kind].update(zip(some.pairs.targets, some.ends[1], strict=True))
+        return [some.forgotten for some in placed]
+
+    def write_pairs(self, pairs: Pairs) -> np.ndarray:
+        users, targets = self._nodes["user"], self._nodes[pairs.target_kind]
+        ends = np.array([[users[id] for id in pairs.sources], [targets[id] for id in pairs.targets]])
+        return write_placed(self._tx, self._store, Placed(pairs, ends, np.zeros(len(pairs), bool)))
+
+    def write_role(self, change: RoleChange, fresh: bool) -> str:
+        tx, kind = self._tx, kind_of(change.action)
+        if kind == "user" and self._names_a_forgotten_user(change):
+            return "forgotten"
+        if change.time is not None:
+            [node] = find_nodes(tx, kind, [change.id])
+            if outcome := decisions.admit(tx, node, change.role, change.holds, change.time, fresh):
+                return outcome
+        action = Action(change.action, [change.id], change.signature, is_dated=change.time is not None)
+        entry = act_in(tx, self._store, action)
+        if not (entry.users or entry.items):
+            return "unchanged"
+        return "added" if change.holds else "removed"
+
+    def _names_a_forgotten_user(self, change: RoleChange) -> bool:
+        if not (user := read_forgotten(self._tx, self._store.secret, [change.id]).get(change.id)):
+            return False
+        if change.time is not None and user.refuses(np.array(change.time)):
+            return True
+        return not nodes_still_there(self._tx, "user", [change.id])
+
+
+def _as_stored(tx: Transaction, changes: Sequence[Change]) -> list[Change]:
+    """With each id as the graph spells it."""
+
+    def kinds_by_field(change: Change) -> dict[str, str]:
+        if isinstance(change, Link):
+            return {"user": "user", "target": change.target_kind}
+        return {"id": kind_of(change.action)}
+
+    named = defaultdict(set)
+    for change in changes:
+        for field, kind in kinds_by_field(change).items():
+            named[kind].add(getattr(change, field))
+    stored = {kind: dict(zip(ids, spelled(tx, kind, ids), strict=True)) for kind, ids in named.items()}
+
+    def respelled(change: Change) -> Change:
+        ids: dict[str, Any] = {
+            name: stored[kind][getattr(change, name)] for name, kind in kinds_by_field(change).items()
+        }
+        return replace(change, **ids)
+
+    return list(map(respelled, changes))
+
+
+def _note_unstored_times(tx: Transaction, changes: list[Change], outcomes: list[str]) -> None:
+    """`forget` finds the early times of all other changes on their relationships."""
+    times, arrival = defaultdict(set), now()
+    for change, outcome in zip(changes, outcomes, strict=True):
+        if change.time is None or change.time <= arrival:
+            continue
+        if isinstance(change, RoleChange):
+            if kind_of(change.action) == "user":
+                times[change.id].add(change.time)
+        elif outcome in ("", "unchanged", "older"):
+            times[change.user].add(change.time)
+            if isinstance(change, Statement):
+                times[change.target].add(change.time)
+    if times:
+        note_early_times(tx, times)

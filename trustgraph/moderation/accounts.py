@@ -37,7 +37,7 @@ class Account:
 
 
 def account(snapshot: Snapshot, user: str) -> Account:
-    index, judge = snapshot.users, snapshot._judge
+    index, judge = snapshot.users, snapshot.state.judge
     position = index.position(user)
     report = user_report(judge, index.ids, position, None, None)
     about = [described(snapshot, table) for table in (report.vouchers, report.objectors)]
@@ -46,7 +46,7 @@ def account(snapshot: Snapshot, user: str) -> Account:
     by = [described(snapshot, pd.DataFrame({"user": index.ids[some[:_NEIGHBOURS]]})) for some in said]
     return Account(
         report,
-        snapshot._answers([None], [report.user])[0],
+        snapshot.state.answers([None], [report.user])[0],
         why_established(judge, index.ids, position),
         about[0],
         about[1],
@@ -59,7 +59,7 @@ def account(snapshot: Snapshot, user: str) -> Account:
 
 def described(snapshot: Snapshot, table: pd.DataFrame) -> pd.DataFrame:
     """With the verdict of each row's user, and whether they are established, or banned."""
-    judge, at = snapshot._judge, snapshot.users.find(table["user"].to_numpy(object))
+    judge, at = snapshot.state.judge, snapshot.users.find(table["user"].to_numpy(object))
     established = np.append(judge.community.established, False)[at]
     return table.assign(verdict=judge.rule(at).verdict, established=established, banned=judge.is_banned[at])
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from trustgraph.changes.kinds import ROLES, kind_of
 from trustgraph.core.dates import When, now
 from trustgraph.core.errors import ConflictError, InputError, UnknownIdError
 from trustgraph.core.ids import Id, as_id
@@ -20,15 +21,6 @@ from trustgraph.store.nodes import find_nodes, find_users, nodes_still_there, sp
 from trustgraph.store.roles import set_bans, set_role
 from trustgraph.store.state import Store
 
-# The actions that give or end a role.
-ROLES = {
-    "ban": ("banned", True),
-    "unban": ("banned", False),
-    "vet": ("vetted", True),
-    "unvet": ("vetted", False),
-    "withdraw": ("withdrawn", True),
-    "reinstate": ("withdrawn", False),
-}
 OPPOSITES = {
     name: next(other for other in ROLES if ROLES[other] == (role, not holds)) for name, (role, holds) in ROLES.items()
 }
@@ -63,11 +55,6 @@ class Action:
         """How many entries there are about the same accounts or items, and the latest."""
         users, items = ([*self.ids, *self.others], []) if self.kind == "user" else (list(self.others), self.ids)
         return audit.search(tx, limit=limit, users=users, items=items, in_case=self.case)
-
-
-def kind_of(name: str) -> str:
-    """What an action's ids name."""
-    return "item" if name in ("withdraw", "reinstate") else "user"
 
 
 def act(store: Store, action: Action) -> tuple[Entry, int]:
@@ -174,7 +161,8 @@ def nodes_of(tx: Transaction, entry: Entry) -> list[int]:
 def in_words(entry: Entry) -> str:
     done = "undid a decision" if entry.undoes else f"chose to {entry.action}"
     when = f"{datetime.fromtimestamp(entry.at, UTC):%Y-%m-%d %H:%M} UTC"
-    return f"{entry.by or 'somebody'} {done} at {when}" + f" (“{entry.reason}”)" * bool(entry.reason)
+    why = f" (“{entry.reason}”)" if entry.reason else ""
+    return f"{entry.by or 'somebody'} {done} at {when}{why}"
 
 
 def drop_inferred_at(store: Store, banned: list[str]) -> int:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from trustgraph.changes.kinds import ROLES, RoleChange, kind_of
 from trustgraph.changes.pairs import Pairs
-from trustgraph.compute.sparse import keep_cells, row_of_cells
 from trustgraph.core.dates import now, to_seconds
 from trustgraph.moderation import reverting
-from trustgraph.moderation.actions import OPPOSITES, ROLES, Action, kind_of, nodes_of, undoable
+from trustgraph.moderation.actions import OPPOSITES, Action, nodes_of, undoable
 from trustgraph.reports.community import RevertReport
+from trustgraph.snapshot.editing import after_forgetting, applied
 from trustgraph.snapshot.snapshot import Snapshot
+from trustgraph.snapshot.state import GraphState
 from trustgraph.store.audit import Entry
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_nodes
@@ -79,10 +81,10 @@ def _news(tx: Transaction, name: str, nodes: list[int], reverts: list[RevertRepo
 def _effects(store: Store, snapshot: Snapshot, name: str, news: list[str], reverts: list[RevertReport]) -> Preview:
     tables = [report.statements.assign(source=report.user) for report in reverts if len(report.statements)]
     statements = pd.concat(tables) if tables else pd.DataFrame(columns=["source", "target", "before", "after", "time"])
-    index, graph, before = snapshot.users, snapshot._graph, snapshot._judge
+    index, graph, before = snapshot.users, snapshot.state.graph, snapshot.state.judge
     users = index.match([] if kind_of(name) == "item" or name == "dismiss" else news)
     users = users[users >= 0]
-    after = _after(store, snapshot, name, users, statements)._judge if len(users) else before
+    after = _after(store, snapshot.state, name, users, statements).judge if len(users) else before
     others = ~np.isin(np.arange(len(index)), users) | (name in ("unban", "revert"))
     was, will_be = (judge.everyone["verdict"].to_numpy() for judge in (before, after))
     moved = np.flatnonzero((was != will_be) & others)
@@ -97,23 +99,14 @@ def _effects(store: Store, snapshot: Snapshot, name: str, news: list[str], rever
     )
 
 
-def _after(store: Store, snapshot: Snapshot, name: str, users: np.ndarray, statements: pd.DataFrame) -> Snapshot:
+def _after(store: Store, state: GraphState, name: str, users: np.ndarray, statements: pd.DataFrame) -> GraphState:
     """Anchors that nobody has stored are held still, as choosing them again would double the cost."""
-    graph, anchors = snapshot._graph, np.union1d(snapshot._anchors, snapshot._judge.community.anchors)
+    state = replace(state, anchors=np.union1d(state.anchors, state.judge.community.anchors))
+    if name == "forget":
+        return after_forgetting(state, users, statements_stay=store.attached)
     if name in ROLES:
-        role, holds = ROLES[name]
-        holders = (np.union1d if holds else np.setdiff1d)(getattr(graph, role), users)
-        graph = replace(graph, banned=holders) if role == "banned" else replace(graph, vetted=holders)
-    elif name == "forget":
-        graph, anchors = replace(graph, vetted=np.setdiff1d(graph.vetted, users)), np.setdiff1d(anchors, users)
-        if not store.attached:
-            stays, sides = ~np.isin(np.arange(graph.size), users), (graph.trust, graph.distrust)
-            trust, distrust = (keep_cells(side, stays[row_of_cells(side)] & stays[side.indices]) for side in sides)
-            graph = replace(graph, trust=trust, distrust=distrust)
-    after = snapshot._with(graph, anchors=snapshot.users.ids[anchors])
-    known = statements[snapshot.users.match(statements["target"].tolist()) >= 0]
-    if not len(known):
-        return after
+        return applied(state, [RoleChange(name, user) for user in state.users.ids[users]])
+    known = statements[state.users.match(statements["target"].tolist()) >= 0]
     sources, targets = (known[end].to_numpy(object) for end in ("source", "target"))
-    weights = known["after"].replace(0, np.nan).to_numpy()
-    return after._with_statements(Pairs("statements", sources, targets, weights, to_seconds(known["time"])))
+    weights, times = known["after"].replace(0, np.nan).to_numpy(), to_seconds(known["time"])
+    return applied(state, [], Pairs("statements", sources, targets, weights, times, overrules=True, restores=True))

@@ -1,7 +1,6 @@
 """A saved model's answers, for the graph as it is now."""
 
 import logging
-import threading
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,12 +14,9 @@ from trustgraph.core.errors import InputError, ModelError
 from trustgraph.core.ids import Id, Ids, as_id, as_ids, is_id
 from trustgraph.core.words import counted
 from trustgraph.models.base import Model, asked_users, lists_table, seen
-from trustgraph.models.catalog import load_model
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.newer import newer_users
-from trustgraph.recommending.model_file import model_path, model_stamp
 from trustgraph.recommending.recommendations import write_recommendations
-from trustgraph.replica.follower import Follower
 from trustgraph.schema.matrices import Matrices
 from trustgraph.store.state import Store
 
@@ -35,30 +31,6 @@ class Current:
     data: Matrices
     missed: list[str]
     lost_items: list[str]
-
-
-class Serving:
-    """Catches a model up with the whole graph, as votes and popularity read everyone. Then who asks can't matter."""
-
-    def __init__(self, follower: Follower) -> None:
-        self._follower, self._lock = follower, threading.Lock()
-        self._kept: tuple[Any, Any, Current] | None = None
-
-    def current(self, model: Model | None) -> Current:
-        """It is kept until the graph, the model or its file changes."""
-        with self._lock:
-            path, state = None if model else model_path(Store.open(self._follower.gateway)), model and model.state
-            stamp = path and model_stamp(path)
-            # Without a model there is no need to read the graph.
-            model = model or (None if stamp else load_model(str(path)))
-            replica = self._follower.current(lists=True).replica
-            if not self._kept or self._kept[0] != (replica.serial, stamp) or self._kept[1] is not state:
-                self._kept = (
-                    (replica.serial, stamp),
-                    state,
-                    caught_up(model or load_model(str(path)), replica.matrices()),
-                )
-            return self._kept[2]
 
 
 def caught_up(model: Model, data: Matrices, level: int = logging.INFO) -> Current:

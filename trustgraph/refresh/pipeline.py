@@ -26,7 +26,8 @@ from trustgraph.store import refresh_marks
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.inferred import count_inferred
 from trustgraph.store.lease import WAIT_SECONDS, Lease, hold_lease
-from trustgraph.store.state import OLD_DEFAULTS, Store, set_settings
+from trustgraph.store.migrations import OLD_DEFAULTS
+from trustgraph.store.state import Store, set_settings
 
 BATCH_USERS = 5000
 # A watcher looks for news after so many sources, which take about half a second.
@@ -227,7 +228,8 @@ class Pipeline:
                 with closing(rewrites):
                     for batch in rewrites:
                         changes, redone = changes + batch.changes, redone + batch.sources
-                        handed_over += batch.sources * batch.handed_over
+                        if batch.handed_over:
+                            handed_over += batch.sources
                         advance(batch.sources)
                         _check_stop(request)
                 if request.watching and self.follower.keep_up().replica.judged != state.replica.judged:

@@ -109,7 +109,7 @@ class Follower:
             with self._following:
                 old, now = self.latest, self._advanced(scanned, lists)
                 if old:
-                    era = old.era + (not _goes_on(old, now.version, now.place))
+                    era = old.era if _goes_on(old, now.version, now.place) else old.era + 1
                     # Its serial number must come after all that the old one got during the scan.
                     now = replace(now, replica=now.replica.apply(Touched(), Reading()), era=era)
                 ended, taken = time.monotonic(), time.monotonic() - started
@@ -195,7 +195,8 @@ def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool
         # Ratings count as changed when they are read, so that `since` misses none for those who fold them in.
         replica = replica.apply(replace(touched, ratings=wanted.ratings), _read(tx, replica, wanted))
     logged_under = old.logged_under if logged else None
-    return Followed(replica, store, version, place, logged_under, old.exact_to, doubt, old.era + (not goes_on), unread)
+    era = old.era if goes_on else old.era + 1
+    return Followed(replica, store, version, place, logged_under, old.exact_to, doubt, era, unread)
 
 
 def _of_lists(touched: Touched) -> dict[str, Any]:
@@ -207,6 +208,6 @@ def _read(tx: Transaction, replica: Replica, wanted: Touched) -> Reading:
     rows = {kind: read_rows(tx, kind, nodes.tolist()) for kind, nodes in sources.items()}
     targets = [replica.unknown(np.unique(links.target)) for kind, links in rows.items() if kind not in NOTES]
     asked = np.unique(np.concatenate([wanted.nodes, wanted.statements, replica.unknown(wanted.ratings), *targets]))
-    kinds = ("user", "item")[: 1 + replica.has_lists] if len(asked) else ()
-    nodes = {kind: read_nodes(tx, kind, asked.tolist()) for kind in kinds}
+    kinds = ("user", "item") if replica.has_lists else ("user",)
+    nodes = {kind: read_nodes(tx, kind, asked.tolist()) for kind in kinds} if len(asked) else {}
     return Reading(sources, rows, asked, nodes, read_roles(tx) if wanted.roles else None)

@@ -60,7 +60,7 @@ def read_whole(tx: Transaction, lists: bool, notes: tuple[str, ...] = ()) -> tup
     no_items = Nodes(IdIndex([], "item"), np.empty(0, np.int64))
     nodes = {"user": read_nodes(tx, "user"), "item": read_nodes(tx, "item") if lists else no_items}
     numbers, weights, times, faults, others = nodes["user"].numbers.tolist(), {}, {}, Faults(), Faults()
-    for kind in (*SIGNS, *(KINDS["ratings"] + KINDS["inferred"]) * lists):
+    for kind in (*SIGNS, *KINDS["ratings"], *KINDS["inferred"]) if lists else SIGNS:
         links, ends = read_rows(tx, kind, numbers, everyone=True), (nodes["user"], nodes[leads_to(kind)])
         weights[kind], times[kind] = matrix_of(links, kind, *ends, faults if kind in SIGNS else others)
     others.warn()

@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from typing import Self
 
 import numpy as np
 
@@ -70,7 +71,8 @@ class Replica:
         """Raises `MisfitError`."""
         if sum(map(len, self._newest().rows.values())) > _MOST_CHANGED_ROWS:
             _ = self.whole
-        other, layers, serial = copy(self), self._newest(), next(_serials)
+        other: Self = copy(self)
+        layers, serial = self._newest(), next(_serials)
         rows = {kind: {**layers.rows[kind], **_by_source(reading, kind, serial)} for kind in reading.rows}
         newcomers = {kind: self._with_newcomers(kind, reading) for kind in reading.nodes}
         other._layers = _Layers(layers.serial, layers.base, {**layers.rows, **rows}, {**layers.newcomers, **newcomers})
@@ -88,7 +90,7 @@ class Replica:
             raise MisfitError
         return other
 
-    def since(self, earlier: "Replica") -> Touched | None:
+    def since(self, earlier: Self) -> Touched | None:
         """None if a scan lies in between, or more changes than are remembered."""
         later = [change for change in self._changes if change[0] >= earlier.serial]
         if earlier._merged is not self._merged or (later[0][0] if later else self.serial) != earlier.serial:

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
 
-from trustgraph.core.errors import ServerError
 from trustgraph.core.words import aligned, counted
 
 PRECISION = 0.6
@@ -35,23 +33,6 @@ class Calibration:
     named_anchors: bool = False
     outdated: bool = False
     version: int = VERSION
-
-    @classmethod
-    def from_stored(cls, stored: dict[str, Any]) -> "Calibration":
-        version = stored.get("version", 1)
-        if version > VERSION:
-            raise ServerError(
-                f"This graph's calibration has version {version}, and this trustgraph knows only up to {VERSION}: "
-                "upgrade trustgraph."
-            )
-        if version == VERSION:
-            return cls(**stored)
-        kept = {name: stored[name] for name in ("scale", "cap", "statements", "split", "time", "named_anchors")}
-        # Version 1 didn't record whether its precision was chosen. Its default is taken to have been left alone.
-        precision = PRECISION if stored["precision"] == 0.8 else stored["precision"]
-        return cls(
-            personal={}, community={}, avoid_at=0, precision=precision, outdated=bool(stored["personal"]), **kept
-        )
 
     @property
     def fitted(self) -> bool:

@@ -41,7 +41,7 @@ def open_connection(uri: str | None, auth: Any, database: str | None, driver: An
         gateway = Gateway.to(name, auth, database)
     else:
         server = EmbeddedServer.find(create)
-        name, database, above, embedded = str(server.home), None, folder_above(), server._address_for_client()
+        name, database, above, embedded = str(server.home), None, folder_above(), server.address_for_client()
         gateway = Gateway.to(embedded.uri, (embedded.username, embedded.password), embedded.database)
     try:
         address = gateway.check()

@@ -29,12 +29,12 @@ class Lists:
         self.now: Current | None = None
         self.saved: Model | None = None
         self._follower, self._file = follower, model_file
-        self._folding, self._settling, self._noting = threading.Lock(), threading.Lock(), threading.Lock()
+        self._folding, self._rebuilding, self._noting = threading.Lock(), threading.Lock(), threading.Lock()
         self._waiting: dict[str, int] = {}
         self._stamp: Any = None
         # What `now` has, and what the last pass went by.
         self._replica: Replica | None = None
-        self._settled: tuple[int, Any] | None = None
+        self._rebuilt: tuple[int, Any] | None = None
 
     def look_for_model(self) -> None:
         if (stamp := model_stamp(self._file)) != self._stamp:
@@ -43,7 +43,7 @@ class Lists:
             except ModelError as error:
                 saved = None
                 log.warning("%s No lists are served meanwhile.", error)
-            with self._settling, self._folding:
+            with self._rebuilding, self._folding:
                 self._stamp, self.saved = stamp, saved
                 if saved is None:
                     self.now, self._replica, self._waiting = None, None, {}
@@ -51,7 +51,8 @@ class Lists:
     def expect(self, users: Iterable[str], replica: Replica) -> None:
         """Folding in is slow, so these users' news waits until one of them asks for a list, or for the next pass."""
         with self._noting:
-            self._waiting |= dict.fromkeys(map(composed, users), replica.serial) if self.saved else {}
+            if self.saved:
+                self._waiting |= dict.fromkeys(map(composed, users), replica.serial)
 
     def lack_news_of(self, user: str) -> bool:
         replica = self._replica
@@ -63,16 +64,16 @@ class Lists:
             if self._replica and self._replica.serial < replica.serial and (latest := self._follower.latest):
                 self._take(self.now, self._replica, latest.replica)
 
-    def settle(self, replica: Replica) -> None:
+    def rebuild(self, replica: Replica) -> None:
         """Fold in all who have had news since the fit, at one go. That is slow, so it holds no news up."""
-        with self._settling:
-            if not (self.saved and replica.has_lists) or self._settled == (replica.serial, self._stamp):
+        with self._rebuilding:
+            if not (self.saved and replica.has_lists) or self._rebuilt == (replica.serial, self._stamp):
                 return
             now = self._caught_up(None, None, replica)
             with self._folding:
                 latest = self._replica if self._replica and self._replica.serial > replica.serial else replica
                 self._take(now, replica, latest)
-            self._settled = replica.serial, self._stamp
+            self._rebuilt = replica.serial, self._stamp
             with self._noting:
                 self._waiting = {user: serial for user, serial in self._waiting.items() if serial > replica.serial}
 
@@ -99,10 +100,10 @@ class Lists:
 
 
 def _ready(now: Current) -> Current:
-    """pandas builds an index's table on first use, which threads can't share. And the kernels get compiled."""
+    """So that no answer waits for an index's table, or for a kernel to be compiled."""
     data = now.data
     for index in (data.users, data.items, now.model.users, now.model.items):
-        index.find(index.ids[:1])
+        index.prepare_for_threads()
     busiest = data.users.ids[np.argsort(np.diff(data.ratings.indptr + data.events.indptr))[-1:]]
     now.model.listed([*busiest, None], 1, None, None, "popular")
     return now

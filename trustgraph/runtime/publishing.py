@@ -2,6 +2,8 @@
 
 import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,16 +16,15 @@ from trustgraph.core.progress import task
 from trustgraph.refresh.pipeline import Pipeline
 from trustgraph.replica.follower import Followed
 from trustgraph.reports.inference import InferenceReport
-from trustgraph.runtime.memory import Memory
+from trustgraph.runtime.derived import STORED_VERDICTS, Rest
 from trustgraph.schema.settings import InferenceSettings
+from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store.findings import read_groups, read_verdicts, write_properties
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.roles import Roles
 from trustgraph.store.state import set_state
 from trustgraph.verdicts.judge import Judge
 
-# Verdicts cost the whole graph, so a watcher rests from them for so many times their length.
-_REST = 8
 # Two processes may add up the same numbers in another order.
 _ROUNDING = 1e-9
 
@@ -41,10 +42,10 @@ class _Stored:
 class Publisher:
     """It writes only what has moved by more than the settings' tolerance."""
 
-    def __init__(self, pipeline: Pipeline, memory: Memory) -> None:
-        self._pipeline, self._memory, self._lock = pipeline, memory, threading.Lock()
+    def __init__(self, pipeline: Pipeline, snapshot_of: Callable[[Followed], Snapshot]) -> None:
+        self._pipeline, self._snapshot_of, self._lock = pipeline, snapshot_of, threading.Lock()
         self._stored: _Stored | None = None
-        self._rested_at = 0.0
+        self._rest = Rest(STORED_VERDICTS)
 
     def after(self, report: InferenceReport, wait: float) -> InferenceReport:
         """Bring the verdicts up to the graph that a round has just gone by."""
@@ -54,12 +55,9 @@ class Publisher:
 
     def keep_up(self, report: InferenceReport) -> None:
         """The same, for a watcher's every turn."""
-        if (started := time.monotonic()) >= self._rested_at:
-            try:
+        if self._rest.is_over:
+            with suppress(LeaseError), self._rest.earned_by():
                 self.after(report, 0)
-            except LeaseError:
-                return
-            self._rested_at = time.monotonic() + _REST * (time.monotonic() - started)
 
     def write_exactly(self, wait: float) -> None:
         self._stored = None
@@ -91,12 +89,12 @@ class Publisher:
         return self._pipeline.follower.follow() or self._pipeline.follower.current()
 
     def _wanted(self, now: Followed) -> pd.DataFrame:
-        return _verdicts(self._memory.of(now)._judge).set_axis(now.replica.users.numbers)
+        return _verdicts(self._snapshot_of(now).state.judge).set_axis(now.replica.users.numbers)
 
     def _update(self, now: Followed, tolerance: float, wait: float) -> int:
         with self._lock:
             store, replica, stored = self._pipeline.store(), now.replica, self._stored
-            made_from = replica.judged, now.store.settings, now.store.calibration
+            made_from = STORED_VERDICTS.inputs(now)
             is_known = stored and stored.at == store.verdicts_at and stored.roles is replica.roles
             if stored and is_known and stored.made_from == made_from:
                 return 0

@@ -16,9 +16,9 @@ from trustgraph.inference.differences import differences
 from trustgraph.refresh.engines import cypher_parameters
 from trustgraph.replica.follower import Follower
 from trustgraph.reports.inference import Changes
+from trustgraph.runtime.local_viewpoint import LocalViewpoint
 from trustgraph.schema.methods import METHODS
 from trustgraph.schema.settings import InferenceSettings
-from trustgraph.snapshot.explain.viewpoint import LocalViewpoint
 from trustgraph.store.cypher_engine import method_query
 from trustgraph.store.inferred import read_inferred
 from trustgraph.store.library import library, library_query

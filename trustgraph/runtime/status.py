@@ -1,7 +1,6 @@
 """What the graph holds, and whether its inferred trust and stored verdicts are fresh. It only reads."""
 
 import time
-from typing import Protocol
 
 import numpy as np
 
@@ -10,20 +9,13 @@ from trustgraph.refresh.inference_state import InferenceState
 from trustgraph.refresh.plan import Plan, plan_round
 from trustgraph.replica.follower import Followed, Follower
 from trustgraph.reports.status import Status
+from trustgraph.runtime.publishing import Publisher
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.columns import count_links, count_nodes
 from trustgraph.store.inferred import count_inferred
 from trustgraph.store.nodes import item_link_faults
 from trustgraph.store.state import Store
 from trustgraph.store.trigger import inspect_trigger
-
-
-class StoredVerdicts(Protocol):
-    """What the checks need of the `Publisher`, which lies in a layer above."""
-
-    def count_stale(self, now: Followed) -> int | None: ...
-
-    def update_if_stored(self, wait: float) -> None: ...
 
 
 def pending(now: Followed) -> Plan:
@@ -36,7 +28,7 @@ def pending(now: Followed) -> Plan:
     )
 
 
-def status(follower: Follower, verdicts: StoredVerdicts, database: str) -> Status:
+def status(follower: Follower, verdicts: Publisher, database: str) -> Status:
     now = follower.scan()
     store, replica, plan = now.store, now.replica, pending(now)
     graph, faults, of_items = replica.graph, replica.faults, store.read(item_link_faults)

@@ -17,7 +17,7 @@ from trustgraph.refresh.pipeline import Pipeline, Request
 from trustgraph.refresh.plan import Plan, plan_round
 from trustgraph.replica.follower import Followed
 from trustgraph.reports.inference import Changes, InferenceReport, VerifyReport
-from trustgraph.runtime.status import StoredVerdicts
+from trustgraph.runtime.publishing import Publisher
 from trustgraph.schema.edges import InferredEdges
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.inferred import count_inferred, read_inferred
@@ -48,7 +48,7 @@ def dry_run(pipeline: Pipeline, request: Request) -> InferenceReport:
 
 
 def verify(
-    pipeline: Pipeline, verdicts: StoredVerdicts, sample: int | None, repair: bool, seed: int | None, wait: float
+    pipeline: Pipeline, verdicts: Publisher, sample: int | None, repair: bool, seed: int | None, wait: float
 ) -> VerifyReport:
     sample = checked("sample", sample, Count | None)
     now = pipeline.follower.scan()

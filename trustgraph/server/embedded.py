@@ -195,8 +195,11 @@ class EmbeddedServer:
             log.warning("The restore undid %s, which its report lists.", counted(len(report.undone), "later decision"))
         return report
 
-    def _address_for_client(self) -> ServerAddress:
-        """Under systemd a process belongs to the unit that started it, so only the server's own unit may start it."""
+    def address_for_client(self) -> ServerAddress:
+        """Under systemd a process belongs to the unit that started it, so only the server's own unit may start it.
+
+        :meta private:
+        """
         if os.environ.get("TRUSTGRAPH_SERVER_START") in (None, "", "auto"):
             return self.start()
         if os.environ["TRUSTGRAPH_SERVER_START"] != "never":
@@ -207,7 +210,11 @@ class EmbeddedServer:
             )
         return self._folder.read().address
 
-    def _fill_if_empty(self, files: importing.Files) -> bool:
+    def fill_if_empty(self, files: importing.Files) -> bool:
+        """Run the bulk importer, unless the database holds anything.
+
+        :meta private:
+        """
         with self._locked():
             return importing.fill_if_empty(self._server, files)
 

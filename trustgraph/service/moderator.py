@@ -8,11 +8,12 @@ from fastapi import HTTPException
 
 from trustgraph.cases.findings import Finding, ids_in_evidence
 from trustgraph.cases.queue import Case, Queue
+from trustgraph.changes.kinds import kind_of
 from trustgraph.core.errors import ConflictError, InputError, UnknownIdError
 from trustgraph.core.ids import as_ids
 from trustgraph.editing import forget
 from trustgraph.moderation import accounts, previews
-from trustgraph.moderation.actions import Action, in_words, kind_of
+from trustgraph.moderation.actions import Action, in_words
 from trustgraph.moderation.reverting import Cutoff
 from trustgraph.moderation.tokens import Token
 from trustgraph.reports.forgetting import ForgetReport

@@ -48,7 +48,7 @@ async def explain(source: Text, target: Text, workers: ReadyWorkers, request: Re
     for_members = hides_objectors(request)
 
     def explained(snapshot: Snapshot) -> dict[str, Any]:
-        why = plain((snapshot._without_distrust if for_members else snapshot).explain(source, target))
+        why = plain((snapshot.without_distrust() if for_members else snapshot).explain(source, target))
         hidden = dict.fromkeys(("status", "sentence", "opposition", "objectors") if for_members else ())
         return assessments(workers.view, source, [target], for_members)[0] | why | hidden
 
@@ -66,7 +66,7 @@ async def trusted(
 
 def _trusted_for_members(view: View, snapshot: Snapshot, user: str, limit: int) -> pd.DataFrame:
     """Inference that heeds distrust would show who objects, so the verdict does the filtering."""
-    table = snapshot._without_distrust.trusted(user).assign(opposition=np.nan)
+    table = snapshot.without_distrust().trusted(user).assign(opposition=np.nan)
     answers = view.answers([user] * len(table), table["user"].tolist(), for_members=True)
     return table[(table["hops"] == 1) | np.array([answer.verdict == "trust" for answer in answers], bool)][:limit]
 

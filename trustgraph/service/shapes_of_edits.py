@@ -5,9 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 
+from trustgraph.changes import kinds
 from trustgraph.core.remarks import MAX_REMARK_LENGTH
-from trustgraph.editing import edits
-from trustgraph.editing.batches import Edit
 from trustgraph.moderation.tokens import Token
 from trustgraph.service.access import SERVICE, signature
 from trustgraph.service.shapes import Asked, Id
@@ -29,7 +28,7 @@ By = Annotated[Remark, Field(description=f'Who acts; by default the name of the 
 
 class Edited(Asked):
     @abstractmethod
-    def edit(self, token: Token) -> Edit: ...
+    def edit(self, token: Token) -> kinds.Change: ...
 
 
 class Statement(Edited):
@@ -41,9 +40,9 @@ class Statement(Edited):
     time: Time = None
     by: By = None
 
-    def edit(self, token: Token) -> Edit:
+    def edit(self, token: Token) -> kinds.Change:
         sign = -1 if self.weight < 0 else 1
-        return edits.statement(
+        return kinds.statement(
             self.source, self.target, abs(self.weight), sign, self.time, signature(token, self.by).by
         )
 
@@ -54,8 +53,8 @@ class Rating(Edited):
     rating: Annotated[float, Field(strict=True, ge=-1e12, le=1e12)]
     time: Time = None
 
-    def edit(self, token: Token) -> Edit:
-        return edits.rating(self.user, self.item, self.rating, self.time)
+    def edit(self, token: Token) -> kinds.Change:
+        return kinds.rating(self.user, self.item, self.rating, self.time)
 
 
 class Event(Edited):
@@ -63,8 +62,8 @@ class Event(Edited):
     item: Id
     time: Time = None
 
-    def edit(self, token: Token) -> Edit:
-        return edits.event(self.user, self.item, self.time)
+    def edit(self, token: Token) -> kinds.Change:
+        return kinds.event(self.user, self.item, self.time)
 
 
 class Signed(Asked):
@@ -97,22 +96,22 @@ class Interaction(Event):
 class Unrating(Event):
     kind: Literal["unrate"]
 
-    def edit(self, token: Token) -> Edit:
-        return edits.no_rating(self.user, self.item, self.time)
+    def edit(self, token: Token) -> kinds.Change:
+        return kinds.no_rating(self.user, self.item, self.time)
 
 
 class OnAccount(Account, Edited):
     kind: Literal["ban", "unban", "vet", "unvet"]
 
-    def edit(self, token: Token) -> Edit:
-        return edits.role(self.kind, self.user, signature(token, self.by, self.reason), self.time)
+    def edit(self, token: Token) -> kinds.Change:
+        return kinds.role(self.kind, self.user, signature(token, self.by, self.reason), self.time)
 
 
 class Withdrawal(Item, Edited):
     kind: Literal["withdraw", "reinstate"]
 
-    def edit(self, token: Token) -> Edit:
-        return edits.role(self.kind, self.item, signature(token, self.by, self.reason), self.time)
+    def edit(self, token: Token) -> kinds.Change:
+        return kinds.role(self.kind, self.item, signature(token, self.by, self.reason), self.time)
 
 
 class Edits(Asked):

@@ -40,13 +40,13 @@ class Workers:
         return await asyncio.wrap_future(self._slow.submit(lambda: work(self.live.snapshot())))
 
     async def about(self, users: list[str], work: Callable[[Snapshot], Result], heavy: bool = False) -> Result:
-        """For work on some users. It goes by the settled snapshot, unless a recent edit names one of them.
+        """For work on some users. It goes by the whole snapshot, unless a recent edit names one of them.
 
         `heavy` work stays off the threads that answer page views.
         """
         if (view := self.view).lacks_news_of(users):
             return await self.slow(work)
-        return await asyncio.wrap_future((self._slow if heavy else self._quick).submit(work, view.settled))
+        return await asyncio.wrap_future((self._slow if heavy else self._quick).submit(work, view.snapshot))
 
     async def write(self, work: Callable[..., Result], *arguments: Any, many: bool = False) -> Result:
         try:

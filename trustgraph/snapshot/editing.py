@@ -1,74 +1,107 @@
-"""Edits of a graph in memory, and what they do to its inferred trust."""
+"""Changes of a graph in memory, and what they do to its inferred trust."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from trustgraph.changes.early import EarlyNote, weigh
-from trustgraph.changes.pairs import EarlyNotes, Pairs
-from trustgraph.compute.sparse import cells_at, empty_csr, with_cells
+from trustgraph.changes.applying import apply
+from trustgraph.changes.early import EarlyNote
+from trustgraph.changes.kinds import Change, RoleChange
+from trustgraph.changes.pairs import Pairs
+from trustgraph.changes.rules import Precedents, Standing, needed_writes
+from trustgraph.compute.sparse import keep_cells, row_of_cells
 from trustgraph.core.dates import now, to_seconds
-from trustgraph.core.ids import IdIndex, composed
+from trustgraph.core.ids import IdIndex
 from trustgraph.inference import SignedGraph, method_for
 from trustgraph.inference.differences import differences
 from trustgraph.inference.fingerprints import fingerprints
 from trustgraph.inference.graph import SIGNS, affected
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges
 from trustgraph.reports.inference import Changes
-from trustgraph.schema.matrices import Matrices
+from trustgraph.reports.loading import OUTCOMES
 from trustgraph.schema.settings import InferenceSettings
+from trustgraph.snapshot.state import GraphState
 from trustgraph.tables.rows import Rows
 
 
-def with_pairs(data: Matrices, pairs: Pairs) -> Matrices:
-    """As the database would be once these were written: of several for one pair, the last stands."""
-    has, about_users = ~np.isnan(pairs.values), pairs.kind == "statements"
-    if about_users:
-        users, items = _with_ids(data.users, [*pairs.sources[has], *pairs.targets[has]]), data.items
-    else:
-        users, items = _with_ids(data.users, pairs.sources[has]), _with_ids(data.items, pairs.targets[has])
-    if users is not data.users or items is not data.items:
-        data = data.on(users, items)
-    ends = np.array([users.match(pairs.sources), (users if about_users else items).match(pairs.targets)])
-    last = len(pairs) - 1 - np.unique(ends[:, ::-1], axis=1, return_index=True)[1]
-    last = last[(ends[:, last] >= 0).all(axis=0) & ((ends[0, last] != ends[1, last]) | (not about_users))]
-    (rows, columns), pairs, changes, times = ends[:, last], pairs[last], {}, dict(data.times)
-    for kind in pairs.link_kinds:
-        values, old = pairs.values_as(kind), getattr(data, kind)
-        changes[kind] = with_cells(old, rows, columns, values)
-        dated = times[kind] if kind in times else empty_csr(old.shape)
-        times[kind] = with_cells(dated, rows, columns, np.where(np.isnan(values), np.nan, pairs.times))
-    if about_users:
-        changes["inferred"] = with_cells(data.inferred, rows, columns, np.full(len(rows), np.nan))
-    return replace(data, times=times, **changes)
+def applied(state: GraphState, changes: Sequence[Change], table: Pairs | None = None) -> GraphState:
+    """As the database would be after these. A state holds no ratings, no items, and nothing to know a replay by."""
+    memory = _Memory(state)
+    apply(changes, memory, memory.stamp, table)
+    return memory.with_roles()
 
 
-def _with_ids(index: IdIndex, ids: list[str] | np.ndarray) -> IdIndex:
-    unseen = np.asarray(ids, object)[index.match(ids) < 0]
-    return index.merged(IdIndex.sorted(map(composed, unseen))) if len(unseen) else index
-
-
-def standing_statements(data: Matrices, rows: Rows, stamp: float, notes: EarlyNotes) -> tuple[Pairs, EarlyNotes]:
-    """As edits: each gets the stamp, unless it has a time, and then a newer statement stays. And the notes after."""
+def statements_in(rows: Rows, state: GraphState) -> Pairs:
+    """As edits: one with no time is stamped, and then always stands."""
     table = rows.statements
     assert table is not None
     sources, targets = (np.asarray(rows.users, object)[table.iloc[:, end].cat.codes] for end in (0, 1))
-    weights, newest = table.iloc[:, 2].to_numpy(), np.full(len(table), np.nan)
+    weights = table.iloc[:, 2].to_numpy()
     given = to_seconds(table["time"]) if "time" in table else np.full(len(table), np.nan)
-    for sign in data.times.keys() & SIGNS:
-        stored = cells_at(data.times[sign], data.users.match(sources), data.users.match(targets))
-        newest = np.fmax(newest, np.where(stored == 0, np.nan, stored))
-    values, times = np.where(weights == 0, np.nan, weights), np.nan_to_num(given, nan=stamp)
-    pairs = Pairs("statements", sources, targets, values, times)
-    older, next_notes = weigh(times, newest, pairs.notes_among(notes), now())
-    stands = ~older | np.isnan(given)
-    changed = {
-        # A retraction leaves no trace.
-        (sources[pair], targets[pair]): note if weights[pair] else EarlyNote()
-        for pair, note in next_notes.items()
-        if stands[pair]
-    }
-    return pairs[stands], {**notes, **changed}
+    values, times = np.where(weights == 0, np.nan, weights), np.nan_to_num(given, nan=state.as_of or now())
+    return Pairs("statements", sources, targets, values, times, overrules=np.isnan(given))
+
+
+def after_forgetting(state: GraphState, users: np.ndarray, statements_stay: bool) -> GraphState:
+    """These positions stay, so that the two states can be compared."""
+    graph = replace(state.graph, vetted=np.setdiff1d(state.graph.vetted, users))
+    if not statements_stay:
+        stays, sides = ~np.isin(np.arange(graph.size), users), (graph.trust, graph.distrust)
+        trust, distrust = (keep_cells(side, stays[row_of_cells(side)] & stays[side.indices]) for side in sides)
+        graph = replace(graph, trust=trust, distrust=distrust)
+    return replace(state, graph=graph, anchors=np.setdiff1d(state.anchors, users))
+
+
+class _Memory:
+    """A `Target`. Roles are gathered, and set in one step at the end."""
+
+    def __init__(self, state: GraphState) -> None:
+        self._state, self.stamp = state, state.as_of or now()
+        self._holders = {role: set(state.users.ids[getattr(state.graph, role)]) for role in ("banned", "vetted")}
+
+    def prepare(self, work: Sequence[Pairs], roles: Sequence[RoleChange]) -> list[np.ndarray]:
+        for pairs in work:
+            if pairs.kind == "statements":
+                self._state = self._state.with_users(list(pairs[~np.isnan(pairs.values)].users))
+        self._state.users.positions([change.id for change in roles if change.role in self._holders])
+        return [np.zeros(len(pairs), bool) for pairs in work]
+
+    def write_pairs(self, pairs: Pairs) -> np.ndarray:
+        state, stored = self._state, {}
+        if pairs.kind != "statements":
+            return np.full(len(pairs), OUTCOMES.index("unchanged"))
+        for sign in SIGNS:
+            weights, times = state.statements_of(sign, pairs.sources, pairs.targets)
+            has = np.flatnonzero(~np.isnan(weights))
+            stored[sign] = Standing(has, weights[has], times[has])
+        needed = needed_writes(pairs, stored, pairs.notes_among(state.early), Precedents.none(pairs), now())
+        # A retraction leaves no relationship to hold a note.
+        notes = {
+            (pairs.sources[pair], pairs.targets[pair]): EarlyNote() if np.isnan(pairs.values[pair]) else note
+            for pair, note in needed.notes.items()
+        }
+        new = pairs[needed.touched]
+        state = state.with_statements(new.sources, new.targets, new.values, new.times)
+        self._state = replace(state, early={**state.early, **notes})
+        return needed.outcomes
+
+    def write_role(self, change: RoleChange, fresh: bool) -> str:
+        if change.role not in self._holders:
+            return "unchanged"
+        users, holders = self._state.users, self._holders[change.role]
+        user = users.ids[users.position(change.id)]
+        if (user in holders) == change.holds:
+            return "unchanged"
+        holders ^= {user}
+        return "added" if change.holds else "removed"
+
+    def with_roles(self) -> GraphState:
+        state, users = self._state, self._state.users
+        banned, vetted = (np.sort(users.find(list(holders))) for holders in self._holders.values())
+        stamps = dict.fromkeys(users.ids[np.setdiff1d(banned, state.graph.banned)], self.stamp)
+        graph = replace(state.graph, banned=banned, vetted=vetted)
+        return replace(state, graph=graph, banned_at={**state.banned_at, **stamps})
 
 
 def inferred_changes(

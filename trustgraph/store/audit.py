@@ -84,13 +84,6 @@ def still_named(tx: Transaction, entry: Entry, kind: str) -> list[str]:
     return [id for id in map(read_aliases(tx)[kind].holder, entry.aliases[kind]) if id is not None]
 
 
-def keep_all_aliases(tx: Transaction) -> None:
-    """Before version 5, the log named users and items by their ids alone."""
-    entries = search(tx)[1]
-    for kind in ("user", "item"):
-        keep_aliases(tx, kind, sorted({id for entry in entries for id in still_named(tx, entry, kind)}))
-
-
 def count_entries(tx: Transaction) -> int:
     return tx.one("audit/count")["entries"]
 

@@ -153,7 +153,8 @@ class Gateway:
                 except (exceptions.Neo4jError, exceptions.DriverError) as error:
                     first_failure, code = first_failure or time.monotonic(), getattr(error, "code", None) or ""
                     # A deadlock says nothing against the server, so even a caller in a hurry waits for it to pass.
-                    deadline = first_failure + (("Deadlock" not in code and self.retry_seconds) or RETRY_SECONDS)
+                    hurry = None if "Deadlock" in code else self.retry_seconds
+                    deadline = first_failure + (hurry or RETRY_SECONDS)
                     if "Memory" in code and len(shrinks) > 1:
                         del shrinks[0]
                     elif "Bookmark" in code and self._bookmarks.get_bookmarks():

@@ -52,7 +52,7 @@ class Nodes:
     def prepare_for_threads(self) -> None:
         """pandas builds an index's table on first use, which threads can't share."""
         self.find(self.numbers[:1])
-        self.index.find(self.index.ids[:1])
+        self.index.prepare_for_threads()
 
     def identified(self, positions: np.ndarray, mapping: Mapping) -> dict[str, list[Any]]:
         """The parameters with which a later transaction finds these very nodes again."""
@@ -81,7 +81,8 @@ class Faults:
     def lines(self) -> list[str]:
         """What can't be read, and what was done about it."""
         more = self.values + self.ids - len(self.examples)
-        return [*dict.fromkeys(self.examples), *[f"{more:,} more edges, likewise"] * (more > 0)]
+        examples = list(dict.fromkeys(self.examples))
+        return [*examples, f"{more:,} more edges, likewise"] if more > 0 else examples
 
     def warn(self) -> None:
         """Only how many, as a log is no place for ids."""

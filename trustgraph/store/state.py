@@ -9,22 +9,19 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from trustgraph.core.errors import InputError, QueryError, ServerError
+from trustgraph.core.errors import InputError, QueryError
 from trustgraph.reports.calibration import Calibration
 from trustgraph.schema.mapping import STATEMENT_FIELDS, Mapping
 from trustgraph.schema.methods import METHODS
 from trustgraph.schema.settings import InferenceSettings
-from trustgraph.store.audit import keep_all_aliases
 from trustgraph.store.gateway import Gateway, Transaction
 from trustgraph.store.log import FULL_ENTRIES, KEPT_ENTRIES, MOST_ENTRIES, TOKEN_RANGE
+from trustgraph.store.migrations import SCHEMA_VERSION, as_of_today, calibration_from, migrate
 from trustgraph.store.nodes import find_nodes
 
 Result = TypeVar("Result")
-SCHEMA_VERSION = 5
 # A transaction that found the log full may commit after its trim, but not this much later.
 _LONGEST_COMMIT_SECONDS = 60
-# Version 1 didn't record whether settings were chosen. Those that equal its defaults are taken to have been left alone.
-OLD_DEFAULTS = InferenceSettings(method="walk")
 
 
 @dataclass(frozen=True)
@@ -69,12 +66,7 @@ class Store:
     @classmethod
     def within(cls, gateway: Gateway, tx: Transaction) -> "Store":
         row = tx.one("state/read")
-        state = row.get("state", {})
-        if state.get("schema_version", SCHEMA_VERSION) > SCHEMA_VERSION:
-            raise ServerError(
-                f"This graph has schema version {state['schema_version']}, and this trustgraph knows only up to "
-                f"{SCHEMA_VERSION}: upgrade trustgraph."
-            )
+        state = as_of_today(row.get("state", {}))
         settings = InferenceSettings(**json.loads(state["settings"])) if "settings" in state else None
         recently_full = row.get("since_full") is not None and row["since_full"] < _LONGEST_COMMIT_SECONDS
         return cls(
@@ -84,18 +76,17 @@ class Store:
             attached="mapping" in state,
             mapping=Mapping(**json.loads(state.get("mapping", "{}"))),
             settings=settings,
-            formula=state.get("formula_version", 1),
+            formula=state["formula_version"],
             max_edges=state.get("max_edges"),
             refreshed_at=datetime.fromtimestamp(row["refreshed_at"], UTC) if row.get("refreshed_at") else None,
             inferred_to=None if row.get("scan_age") is None else time.monotonic() - row["scan_age"],
             holder=row.get("holder"),
             token=state.get("lease_token"),
-            calibration=Calibration.from_stored(json.loads(state["calibration"])) if "calibration" in state else None,
+            calibration=calibration_from(json.loads(state["calibration"])) if "calibration" in state else None,
             verdicts_at=state.get("verdicts_at"),
             verdicts_to=None if row.get("verdicts_age") is None else time.monotonic() - row["verdicts_age"],
-            # Before version 4, nobody noted it.
-            wrote_lists=state.get("wrote_lists", state.get("schema_version", SCHEMA_VERSION) < 4),
-            on_old_defaults=state.get("old_defaults", state.get("schema_version") == 1 and settings == OLD_DEFAULTS),
+            wrote_lists=state["wrote_lists"],
+            on_old_defaults=state["old_defaults"],
             trimmed=state.get("log_sum"),
             log_size=row.get("log_size", 0),
             log_has_room=row.get("log_size", 0) < state.get("log_limit", 0) and not recently_full,
@@ -144,22 +135,15 @@ class Store:
             self.trim_log()
             return self
         changes = _logged_names(self.mapping) | {
-            "schema_version": SCHEMA_VERSION,
             "old_defaults": self.on_old_defaults or None,
             "wrote_lists": self.wrote_lists,
-            "standing_at": None,
             "secret": self.secret or secrets.token_hex(16),
             # At random, so that no reader of an earlier log takes this one for it.
             "log_sum": secrets.randbelow(TOKEN_RANGE),
             "log_limit": FULL_ENTRIES,
         }
         self._change_schema("state/constraint_state")
-
-        def migrate(tx: Transaction) -> None:
-            tx.rows("state/create", changes=changes)
-            keep_all_aliases(tx)
-
-        self.write(migrate)
+        self.write(lambda tx: migrate(tx, changes))
         return self.again()
 
     def write_to(self, kind: str, ids: list[str], work: Callable[[Transaction, list[int]], Result]) -> Result:

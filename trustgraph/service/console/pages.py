@@ -95,7 +95,7 @@ async def account(
 async def pair(request: Request, moderator: AsModerator, source: Typed = "", target: Typed = "") -> Response:
     def explained(snapshot: Snapshot) -> dict[str, Any]:
         why = snapshot.explain(source, target)
-        return {"why": why, "answer": why._judge()}
+        return {"why": why, "answer": snapshot.state.answers([why.source], [why.target])[0]}
 
     found = await moderator.workers.about([source, target], explained) if source and target else {"why": None}
     return rendered(request, "pair", source=source, target=target, **found)

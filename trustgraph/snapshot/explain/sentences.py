@@ -39,8 +39,9 @@ def sentence(why: Explanation, context: Context) -> str:
     cut = f"not above min_weight {settings.min_weight:g}" if too_low else f"outside the top {settings.top_k}"
     if context.quota:
         cut = f"kept out by a quota, as those behind {context.quota[0]} already hold their {context.quota[1]} places"
-    through = [f"whom {a} distrusts, such as {some_names(foes)}"] * bool(foes)
-    through += [f"whom {a}'s circle opposes, such as {some_names(halted)}"] * bool(halted)
+    through = [f"whom {a} distrusts, such as {some_names(foes)}"] if foes else []
+    if halted:
+        through.append(f"whom {a}'s circle opposes, such as {some_names(halted)}")
     within = f"within {counted(context.max_hops, 'hop')}"
     words = {
         "self": f"{a} is the same user, and trust in oneself is never inferred",

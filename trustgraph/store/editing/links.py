@@ -2,47 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from trustgraph.changes.early import EarlyNote, weigh
+from trustgraph.changes.early import EarlyNote
 from trustgraph.changes.pairs import LINK_KINDS, EarlyNotes, Pairs
+from trustgraph.changes.rules import Needed, Standing, Writes, needed_writes
 from trustgraph.compute.sparse import pair_keys
 from trustgraph.core.dates import now, to_micros
 from trustgraph.reports.loading import OUTCOMES
 from trustgraph.store.columns import Links, absent_value, links_of, read_node_columns, source_pages, whole_numbers
 from trustgraph.store.editing import history, replays
 from trustgraph.store.editing.placing import Placed, place
-from trustgraph.store.editing.replays import Precedents
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes
 from trustgraph.store.refresh_marks import mark_edited
 from trustgraph.store.state import Store
-
-
-@dataclass(frozen=True, eq=False)
-class Writes:
-    """For one type: masks of the stored relationships to delete and to update, and of the pairs that need one."""
-
-    surplus: np.ndarray
-    outdated: np.ndarray
-    missing: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
-class Needed:
-    """What must be written for some pairs. `touched` masks those that change, and `notes` are theirs.
-
-    `outcomes` has each pair's place among `OUTCOMES`.
-    """
-
-    by_kind: dict[str, Writes]
-    touched: np.ndarray
-    outcomes: np.ndarray
-    notes: dict[int, EarlyNote]
 
 
 def delete_links(tx: Transaction, links: np.ndarray) -> None:
@@ -86,8 +63,8 @@ def write_placed(tx: Transaction, store: Store, placed: Placed) -> np.ndarray:
     has_history, arrival = pairs.kind != "events" and not pairs.restores, now()
     past = replays.read_past_of(tx, pairs.kind, *ends) if has_history else {}
     notes = {pair: note for *_, found in stored.values() for pair, note in found.items()}
-    links = {kind: (row, links) for kind, (row, _, links, _) in stored.items()}
-    needed = needed_writes(pairs, links, notes, Precedents.of(pairs, past, placed.forgotten))
+    links = {kind: Standing(row, links.value, links.time) for kind, (row, _, links, _) in stored.items()}
+    needed = needed_writes(pairs, links, notes, replays.precedents(pairs, past, placed.forgotten), arrival)
 
     if has_history:
         replaced = []
@@ -119,37 +96,6 @@ def _leaves_a_past(pairs: Pairs, ends: np.ndarray, needed: Needed, past: Mapping
     for pair, versions in past.items():
         in_advance[pair] &= not (versions[-1].is_open and versions[-1].counts_from == pairs.times[pair])
     return np.where(needed.touched, (outcomes != "added") | known, in_advance & (outcomes == "unchanged"))
-
-
-def needed_writes(
-    pairs: Pairs, stored: dict[str, tuple[np.ndarray, Links]], notes: Mapping[int, EarlyNote], before: Precedents
-) -> Needed:
-    """`stored` has, for each type, the pairs' stored relationships, and which pair each is."""
-    had, stands, touched = np.zeros((3, len(pairs)), bool)
-    newest, has = np.full(len(pairs), np.nan), ~np.isnan(pairs.values)
-    for kind, (row, links) in stored.items():
-        had[row] = True
-        stands[row[(links.value == pairs.values_as(kind)[row]) & (links.time == pairs.times[row])]] = True
-        np.fmax.at(newest, row, links.time)
-    stands |= ~had & ~has & (before.retracted == pairs.times)
-    older, next_notes = weigh(pairs.times, np.where(had, newest, before.retracted), notes, now())
-    older = (older | (before.repeated & ~stands & ~np.asarray(pairs.fresh))) & ~np.asarray(pairs.overrules)
-    reverted = before.reverted & ~stands & (had | has)
-    by_kind, skipped = {}, older | reverted | before.forgotten | (had & pairs.keeps)
-    for kind, (row, links) in stored.items():
-        values, times = pairs.values_as(kind), pairs.times[row]
-        surplus = (np.isnan(values[row]) | pd.Index(row).duplicated()) & ~skipped[row]
-        # A row with no time says nothing against the time of the same value.
-        differs = (links.value != values[row]) | (~np.isnan(times) & (links.time != times)) | pairs.restores
-        outdated, missing = differs & ~surplus & ~skipped[row], ~np.isnan(values) & ~skipped
-        missing[row] = False
-        touched |= missing
-        touched[row[surplus | outdated]] = True
-        by_kind[kind] = Writes(surplus, outdated, missing)
-    first_that_holds = {"forgotten": before.forgotten, "reverted": reverted, "older": older, "unchanged": ~touched}
-    first_that_holds |= {"added": ~had, "replaced": has, "removed": ~has}
-    outcomes = np.select(list(first_that_holds.values()), list(map(OUTCOMES.index, first_that_holds)))
-    return Needed(by_kind, touched, outcomes, {pair: note for pair, note in next_notes.items() if touched[pair]})
 
 
 def _write_kind(

@@ -31,9 +31,6 @@ class Placed:
     ends: np.ndarray
     forgotten: np.ndarray
 
-    def __getitem__(self, which: np.ndarray) -> "Placed":
-        return Placed(self.pairs[which], self.ends[:, which], self.forgotten[which])
-
 
 def place(
     tx: Transaction, secret: str, work: Sequence[Pairs], users: Sequence[str] = (), items: Sequence[str] = ()

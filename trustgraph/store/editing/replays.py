@@ -1,39 +1,29 @@
 """What a write of pairs owes to their history: which rows are replays, and what it keeps of those that it replaces."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from trustgraph.changes.pairs import Pairs
+from trustgraph.changes.rules import Precedents
 from trustgraph.compute.sparse import pair_keys
 from trustgraph.store.editing import history
 from trustgraph.store.editing.history import Past, Version
 from trustgraph.store.gateway import Transaction
 
 
-@dataclass(frozen=True, eq=False)
-class Precedents:
-    """By a pair's place: when it was `retracted`, or NaN, and masks of the rows that must not come back."""
-
-    retracted: np.ndarray
-    repeated: np.ndarray
-    reverted: np.ndarray
-    forgotten: np.ndarray
-
-    @classmethod
-    def of(cls, pairs: Pairs, past: Mapping[int, list[Version]], forgotten: np.ndarray) -> "Precedents":
-        retracted, (repeated, reverted) = np.full(len(pairs), np.nan), np.zeros((2, len(pairs)), bool)
-        for place, versions in past.items():
-            value, time = _or_none(pairs.values[place]), _or_none(pairs.times[place])
-            if versions[-1].is_open:
-                retracted[place] = versions[-1].counts_from
-            if value is not None or time is not None:
-                same = [version for version in versions if (version.value, version.time) == (value, time)]
-                repeated[place] = bool(same) and time is not None
-                reverted[place] = any(version.reverted for version in same)
-        return cls(retracted, repeated, reverted, forgotten)
+def precedents(pairs: Pairs, past: Mapping[int, list[Version]], forgotten: np.ndarray) -> Precedents:
+    retracted, (repeated, reverted) = np.full(len(pairs), np.nan), np.zeros((2, len(pairs)), bool)
+    for place, versions in past.items():
+        value, time = _or_none(pairs.values[place]), _or_none(pairs.times[place])
+        if versions[-1].is_open:
+            retracted[place] = versions[-1].counts_from
+        if value is not None or time is not None:
+            same = [version for version in versions if (version.value, version.time) == (value, time)]
+            repeated[place] = bool(same) and time is not None
+            reverted[place] = any(version.reverted for version in same)
+    return Precedents(retracted, repeated, reverted, forgotten)
 
 
 def read_past_of(tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray) -> dict[int, list[Version]]:

@@ -1,0 +1,87 @@
+"""Which of some pairs' rows stand against what a graph holds, and what must be written for them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from trustgraph.changes.early import EarlyNote, weigh
+from trustgraph.changes.pairs import Pairs
+from trustgraph.reports.loading import OUTCOMES
+
+
+class Standing(NamedTuple):
+    """The relationships of one type that some pairs have: which `pair` each is of, its value and its time."""
+
+    pair: np.ndarray
+    value: np.ndarray
+    time: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Precedents:
+    """By a pair's place: when it was `retracted`, or NaN, and masks of the rows that must not come back."""
+
+    retracted: np.ndarray
+    repeated: np.ndarray
+    reverted: np.ndarray
+    forgotten: np.ndarray
+
+    @classmethod
+    def none(cls, pairs: Pairs) -> "Precedents":
+        return cls(np.full(len(pairs), np.nan), *np.zeros((3, len(pairs)), bool))
+
+
+@dataclass(frozen=True, eq=False)
+class Writes:
+    """For one type: masks of the stored relationships to delete and to update, and of the pairs that need one."""
+
+    surplus: np.ndarray
+    outdated: np.ndarray
+    missing: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Needed:
+    """What must be written for some pairs. `touched` masks those that change, and `notes` are theirs.
+
+    `outcomes` has each pair's place among `OUTCOMES`.
+    """
+
+    by_kind: dict[str, Writes]
+    touched: np.ndarray
+    outcomes: np.ndarray
+    notes: dict[int, EarlyNote]
+
+
+def needed_writes(
+    pairs: Pairs, stored: Mapping[str, Standing], notes: Mapping[int, EarlyNote], before: Precedents, arrival: float
+) -> Needed:
+    """`stored` goes by type of relationship, and `notes` by the pairs' places."""
+    had, stands, touched = np.zeros((3, len(pairs)), bool)
+    newest, has = np.full(len(pairs), np.nan), ~np.isnan(pairs.values)
+    for kind, (row, old_values, old_times) in stored.items():
+        had[row] = True
+        stands[row[(old_values == pairs.values_as(kind)[row]) & (old_times == pairs.times[row])]] = True
+        np.fmax.at(newest, row, old_times)
+    stands |= ~had & ~has & (before.retracted == pairs.times)
+    older, next_notes = weigh(pairs.times, np.where(had, newest, before.retracted), notes, arrival)
+    older = (older | (before.repeated & ~stands & ~np.asarray(pairs.fresh))) & ~np.asarray(pairs.overrules)
+    reverted = before.reverted & ~stands & (had | has)
+    by_kind, skipped = {}, older | reverted | before.forgotten | (had & pairs.keeps)
+    for kind, (row, old_values, old_times) in stored.items():
+        values, times = pairs.values_as(kind), pairs.times[row]
+        surplus = (np.isnan(values[row]) | pd.Index(row).duplicated()) & ~skipped[row]
+        # A row with no time says nothing against the time of the same value.
+        differs = (old_values != values[row]) | (~np.isnan(times) & (old_times != times)) | pairs.restores
+        outdated, missing = differs & ~surplus & ~skipped[row], ~np.isnan(values) & ~skipped
+        missing[row] = False
+        touched |= missing
+        touched[row[surplus | outdated]] = True
+        by_kind[kind] = Writes(surplus, outdated, missing)
+    first_that_holds = {"forgotten": before.forgotten, "reverted": reverted, "older": older, "unchanged": ~touched}
+    first_that_holds |= {"added": ~had, "replaced": has, "removed": ~has}
+    outcomes = np.select(list(first_that_holds.values()), list(map(OUTCOMES.index, first_that_holds)))
+    return Needed(by_kind, touched, outcomes, {pair: note for pair, note in next_notes.items() if touched[pair]})

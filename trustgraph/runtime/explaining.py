@@ -1,0 +1,56 @@
+"""Explanations from the replica if that needs no scan, and else from the source's surroundings."""
+
+from functools import partial
+
+import numpy as np
+
+from trustgraph.core.ids import Id, as_id
+from trustgraph.pages import render
+from trustgraph.reports.explanations import Explanation
+from trustgraph.runtime.local_viewpoint import LocalViewpoint
+from trustgraph.runtime.runtime import Runtime
+from trustgraph.schema.edges import InferredEdges
+from trustgraph.schema.methods import METHODS
+from trustgraph.schema.settings import InferenceSettings
+from trustgraph.snapshot.explain.completing import completed, explained
+from trustgraph.snapshot.explain.pairs import explain
+from trustgraph.snapshot.explain.pictures import circle_picture
+from trustgraph.snapshot.state import GraphState
+from trustgraph.store.gateway import Transaction
+from trustgraph.store.inferred import read_inferred
+from trustgraph.store.nodes import Nodes, find_users, spelled
+
+
+def explain_pair(runtime: Runtime, source: Id, target: Id) -> Explanation:
+    source, target, store = as_id(source), as_id(target), runtime.store()
+    settings, now = store.settings or InferenceSettings(), runtime.follower.follow()
+    if (not now or now.doubt) and METHODS[settings.method].local:
+        return completed(store.ask(partial(_explain_locally, settings, source, target)), partial(_later, runtime))
+    store.ask(lambda tx: find_users(tx, [source, target]))
+    users = (now := runtime.follower.current()).replica.users
+    stored = store.ask(lambda tx: _stored_edges(tx, users, users.index.position(source)))
+    return explained(runtime.snapshot_of(now).state, source, target, lambda: stored)
+
+
+def trusted_html(runtime: Runtime, user: Id) -> str:
+    store = runtime.store()
+    settings = store.settings or InferenceSettings()
+    if not METHODS[settings.method].local:
+        return runtime.snapshot().trusted_html(user)
+    return render(store.ask(lambda tx: circle_picture(LocalViewpoint(tx, settings, as_id(user)))))
+
+
+def _later(runtime: Runtime) -> GraphState:
+    """The caller may have closed their client by now."""
+    with runtime.follower.gateway.even_if_closed() as gateway:
+        own = runtime if gateway is runtime.follower.gateway else Runtime(gateway)
+        return own.snapshot_of(own.follower.current()).state
+
+
+def _explain_locally(settings: InferenceSettings, source: str, target: str, tx: Transaction) -> Explanation:
+    view = LocalViewpoint(tx, settings, source)
+    return explain(view, spelled(tx, "user", [target])[0], lambda: _stored_edges(tx, view.users, view.source))
+
+
+def _stored_edges(tx: Transaction, users: Nodes, source: int) -> InferredEdges:
+    return read_inferred(tx, users, np.array([source]))[0]

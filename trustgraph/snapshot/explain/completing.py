@@ -1,0 +1,27 @@
+"""An explanation with its verdict and its picture, which are worked out when they are first used."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from trustgraph.pages import render
+from trustgraph.reports.explanations import Explanation
+from trustgraph.schema.edges import InferredEdges
+from trustgraph.snapshot.explain.pairs import explain
+from trustgraph.snapshot.explain.pictures import pair_picture
+from trustgraph.snapshot.state import GraphState
+
+
+def explained(
+    state: GraphState, source: str, target: str, stored_edges: Callable[[], InferredEdges] | None = None
+) -> Explanation:
+    return completed(explain(state.viewpoint(source), target, stored_edges), lambda: state)
+
+
+def completed(why: Explanation, state: Callable[[], GraphState]) -> Explanation:
+    state = cache(state)
+    return replace(
+        why,
+        _judge=cache(lambda: state().answers([why.source], [why.target])[0]),
+        _draw=lambda whole, notebook: render(pair_picture(state().viewpoint(why.source), whole), notebook),
+    )
