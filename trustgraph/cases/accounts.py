@@ -37,7 +37,8 @@ def avoided(scene: Scene) -> Iterator[Finding]:
         if (established := scene.established[scene.speaker[objections]]).any():
             objections = objections[established]
         name, fans, partners = scene.ids[user], int(scene.trusters[user]), row_cells(mutual, user)[0]
-        exposed = f"{counted(fans, 'account')} still vouch{'es' * (fans == 1)}" if fans else "nobody vouches"
+        vouch = "vouches" if fans == 1 else "vouch"
+        exposed = f"{counted(fans, 'account')} still {vouch}" if fans else "nobody vouches"
         objectors = listed(scene.ids[scene.speaker[objections[:3]]], len(objections))
         yield Finding(
             "avoid",

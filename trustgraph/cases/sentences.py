@@ -22,9 +22,13 @@ Sentence = tuple[str, ...]
 def listed(ids: Sequence[str], count: int | None = None) -> Sentence:
     """The first three, and how many others there are out of `count`, or else of all."""
     others = (len(ids) if count is None else count) - _NAMED
-    parts: list[str] = [*map(User, ids[:_NAMED]), *[counted(others, "other")] * (others > 0)]
-    joints = [*[", "] * (len(parts) - 2), *[" and "] * (len(parts) > 1), ""]
-    return tuple(piece for pair in zip(parts, joints, strict=False) for piece in pair if piece)
+    names: list[str] = [User(id) for id in ids[:_NAMED]]
+    if others > 0:
+        names.append(counted(others, "other"))
+    sentence = names[:1]
+    for number, name in enumerate(names[1:], start=2):
+        sentence += [" and " if number == len(names) else ", ", name]
+    return tuple(sentence)
 
 
 def within(seconds: float) -> str:

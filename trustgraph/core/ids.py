@@ -97,6 +97,13 @@ class IdIndex:
             return np.arange(len(ids))
         return self._lookup.get_indexer(pd.Index(ids, dtype=object))
 
+    def prepare_for_threads(self) -> None:
+        """Build the lookup table now. pandas builds it on first use, which threads can't share.
+
+        :meta private:
+        """
+        self.find(self.ids[:1])
+
     def match(self, ids: Any) -> np.ndarray:
         """Look up ids from outside, whose accents may be in other bytes.
 

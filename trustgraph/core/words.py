@@ -10,7 +10,7 @@ def counted(number: int, noun: str) -> str:
 def some_names(names: list[str], count: int | None = None) -> str:
     """The first three in words, and how many others there are out of `count`, or else of all."""
     others = (len(names) if count is None else count) - 3
-    names = names[:3] + [counted(others, "other")] * (others > 0)
+    names = [*names[:3], counted(others, "other")] if others > 0 else names[:3]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 

@@ -72,7 +72,7 @@ class Influence:
     def reach(self, users: np.ndarray, shares: np.ndarray) -> np.ndarray:
         # A removed edge lowers the in-degree of a user whom the new graph can't name, and may move the largest
         # in-degree or d_max, which every score reads.
-        return np.full(self.graph.size, float(len(users) > 0))
+        return np.full(self.graph.size, 1.0 if len(users) else 0.0)
 
     def expanded(self, source: int) -> np.ndarray:
         return np.arange(self.graph.size)

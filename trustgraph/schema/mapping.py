@@ -132,20 +132,21 @@ class Mapping:
 
     def lines(self) -> list[str]:
         user, item = f"(:{self.user_label} {{{self.user_id}}})", f"(:{self.item_label} {{{self.item_id}}})"
-        lines = [
-            f"{kind:<10}{user}-[:{one.type} {{{one.value}, {one.time}}}]->{item if kind[-1] == 's' else user}"
-            + f" where {one.value} {'>' if one.factor > 0 else '<'} 0" * one.signed
-            + f", times {abs(one.factor):g}" * (abs(one.factor) != 1)
-            for kind in ("trust", "distrust", "ratings", "events")
-            for one in self.carriers(kind)
-        ]
-        topic = " and ".join(f"{key} = {value!r}" for key, value in self.where.items())
-        written = " and ".join(dict.fromkeys(self.carriers(sign)[0].type for sign in ("trust", "distrust")))
-        return (
-            lines
-            + [f"Statements count only where {topic}."] * bool(topic)
-            + [f"Edits write {written}."] * self.writable
-        )
+        lines = []
+        for kind, target in (("trust", user), ("distrust", user), ("ratings", item), ("events", item)):
+            for one in self.carriers(kind):
+                line = f"{kind:<10}{user}-[:{one.type} {{{one.value}, {one.time}}}]->{target}"
+                if one.signed:
+                    line += f" where {one.value} {'>' if one.factor > 0 else '<'} 0"
+                if abs(one.factor) != 1:
+                    line += f", times {abs(one.factor):g}"
+                lines.append(line)
+        if topic := " and ".join(f"{key} = {value!r}" for key, value in self.where.items()):
+            lines.append(f"Statements count only where {topic}.")
+        if self.writable:
+            written = " and ".join(dict.fromkeys(self.carriers(sign)[0].type for sign in ("trust", "distrust")))
+            lines.append(f"Edits write {written}.")
+        return lines
 
 
 def _check_name(what: str, name: Any) -> None:

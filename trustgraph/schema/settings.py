@@ -93,7 +93,7 @@ class InferenceSettings:
             One line if any is off, and else none.
         """
         off = [_WITHOUT_GUARD[name] for name in METHODS[self.method].guards if getattr(self, name) == PAPER[name]]
-        return [f"A guard is off, so {' and '.join(off)}: `infer --no-paper` restores the guards."] * bool(off)
+        return [f"A guard is off, so {' and '.join(off)}: `infer --no-paper` restores the guards."] if off else []
 
 
 class SettingChanges(TypedDict, total=False):

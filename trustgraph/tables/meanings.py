@@ -60,7 +60,7 @@ def check_rows(table: Table, labels: dict[str, Words]) -> None:
         else:
             continue
         problem = f"{origin.name} has {some_of(words, 12)} as its {name!r}, so some rows may not count as {kind.name}"
-        undoing = " A row that takes back an earlier one needs the weight 0." * (kind.value == "weight")
+        undoing = " A row that takes back an earlier one needs the weight 0." if kind.value == "weight" else ""
         raise InputError(f"{problem}: {choice}, or take them all with {every}.{undoing}")
 
 

@@ -15,6 +15,7 @@ from trustgraph.compute.sparse import pair_keys
 from trustgraph.core.dates import to_datetimes
 from trustgraph.core.errors import InputError, some_of
 from trustgraph.core.ids import composed
+from trustgraph.core.words import counted
 from trustgraph.tables.meanings import check_cells, check_rows, chosen_rows
 from trustgraph.tables.numbers import numbers, weights, words_of
 from trustgraph.tables.table import Table, first
@@ -74,7 +75,7 @@ class RowCounts:
             (self.repeated_ratings, "Skipped", "repeated rating", ": the later one stands"),
             (self.repeated_events, "Added", "repeated event", " to the count of the same pair"),
         )
-        return [f"{verb} {n:,} {noun}{'s' * (n != 1)}{reason}." for n, verb, noun, reason in causes if n]
+        return [f"{verb} {counted(n, noun)}{reason}." for n, verb, noun, reason in causes if n]
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +156,10 @@ def _note_case_twins(ids: pa.Array, kind: str) -> None:
 
 def _times(table: Table, counts: Counter[str]) -> Times | None:
     times = read_times(table)
-    counts["undated_rows"] += int(np.isnan(times.seconds).sum()) if times else len(table) * bool(table.times)
+    if times:
+        counts["undated_rows"] += int(np.isnan(times.seconds).sum())
+    elif table.times:
+        counts["undated_rows"] += len(table)
     return times
 
 

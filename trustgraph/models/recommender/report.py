@@ -21,22 +21,28 @@ class Protection:
     banned: int
 
     def lines(self) -> list[str]:
-        bans = [f"The ratings of {counted(self.banned, 'banned user')} count for nobody else."] * bool(self.banned)
+        lines = self._against_shills()
+        if self.banned:
+            lines.append(f"The ratings of {counted(self.banned, 'banned user')} count for nobody else.")
+        return lines
+
+    def _against_shills(self) -> list[str]:
         if self.budget is None:
             why = (
                 f"it takes {LEAST_ESTABLISHED} established raters, and there are {self.established}"
                 if self.established < LEAST_ESTABLISHED
                 else "it is turned off"
             )
-            return [f"There is no protection from shills: {why}.", *bans]
+            return [f"There is no protection from shills: {why}."]
         strength = "strong" if self.budget <= BUDGETS[0] else "fair" if self.budget <= BUDGETS[1] else "weak"
-        return [
+        lines = [
             f"Protection from shills is {strength}. {counted(self.established, 'established rater')} made "
             f"{self.share:.0%} of the pairs. For each item, all others together count for at most "
-            f"{max(self.budget, 1):g}, plus {self.budget:g} for each established rater.",
-            *[f"A budget of {BUDGETS[0]} gives strong protection, and costs some accuracy."] * (strength == "weak"),
-            *bans,
+            f"{max(self.budget, 1):g}, plus {self.budget:g} for each established rater."
         ]
+        if strength == "weak":
+            lines.append(f"A budget of {BUDGETS[0]} gives strong protection, and costs some accuracy.")
+        return lines
 
 
 @dataclass(frozen=True)
