@@ -91,7 +91,7 @@ def test_an_amended_judge_hears_todays_statements_by_the_last_known_say(graph):
     rng, users = random.Random(0), [f"u{number:02}" for number in range(30)]
     graph.load(frame([(*rng.sample(users, 2), rng.choice([1, 1, 1, 2, -1]), 1.7e9) for _ in range(300)]))
     view = View.of(graph._runtime.follower.current(), graph.snapshot())
-    settled = view.judge.community
+    settled = view.snapshot.state.judge.community
     for _ in range(5):
         random_edits(graph, rng, [*users[:8], "zz new"], 4)
         view = view.after(graph._runtime.follower.current())

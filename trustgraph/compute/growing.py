@@ -1,29 +1,34 @@
 """Arrays and rows that take additions without a copy of what they hold. Every earlier version stays as it was."""
 
-from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import cells_of_spans
+
+
+@dataclass(eq=False)
+class _Buffer:
+    cells: np.ndarray
+    filled: int
+
 
 class Growing:
     """Versions share one buffer, and the longest may write behind its end. Only one thread may add."""
 
-    def __init__(self, values: np.ndarray) -> None:
-        self.values, self._buffer, self._filled = values, values, [-1]
+    def __init__(self, values: np.ndarray, buffer: _Buffer | None = None) -> None:
+        self.values, self._buffer = values, buffer
 
     def plus(self, more: np.ndarray) -> "Growing":
         """The first addition makes room, even an empty one."""
-        other, start, end = copy(self), len(self.values), len(self.values) + len(more)
-        if self._filled[0] != start or end > len(self._buffer):
-            other._buffer, other._filled = np.empty(end + end // 2, self.values.dtype), [start]
-            other._buffer[:start] = self.values
-            self.values = self._buffer = other._buffer[:start]  # The same values, so that the old copy can go.
-            self._filled = [-1]
-        other._buffer[start:end], other._filled[0] = more, end
-        other.values = other._buffer[:end]
-        return other
+        buffer, start, end = self._buffer, len(self.values), len(self.values) + len(more)
+        if buffer is None or buffer.filled != start or end > len(buffer.cells):
+            buffer = _Buffer(np.empty(end + end // 2, self.values.dtype), start)
+            buffer.cells[:start] = self.values
+            self.values, self._buffer = buffer.cells[:start], None  # The same values, so that the old copy can go.
+        buffer.cells[start:end], buffer.filled = more, end
+        return Growing(buffer.cells[:end], buffer)
 
     def padded(self, size: int) -> "Growing":
         return self.plus(np.zeros(size - len(self.values), self.values.dtype))
@@ -53,8 +58,8 @@ class RowStore:
         """Where the cells of these rows are, and for each its row. A row past the last has none."""
         rows = rows[rows < len(self.spans)]
         starts, ends = self.spans[rows].astype(np.int64).T
-        counts = ends - starts
-        return np.arange(counts.sum()) + np.repeat(ends - np.cumsum(counts), counts), np.repeat(rows, counts)
+        cells, owner = cells_of_spans(starts, ends - starts)
+        return cells, rows[owner]
 
     def replaced(self, size: int, rows: np.ndarray, counts: np.ndarray, *columns: np.ndarray) -> "RowStore":
         """With `size` rows, of which these have so many new cells each. Only the spans are copied."""

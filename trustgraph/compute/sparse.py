@@ -99,9 +99,13 @@ def rows_of(matrix: csr_array, rows: np.ndarray) -> csr_array:
 
 def cells_of_rows(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where the cells of these rows are stored, and for each its row's place among them. Row -1 has none."""
-    counts = (starts[rows + 1] - starts[rows]) * (rows >= 0)
-    owner = np.repeat(np.arange(len(rows)), counts)
-    return np.arange(len(owner)) + (starts[rows] - np.cumsum(counts) + counts)[owner], owner
+    return cells_of_spans(starts[rows], (starts[rows + 1] - starts[rows]) * (rows >= 0))
+
+
+def cells_of_spans(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places from each start on, so many each, and for each place the number of its span."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return np.arange(len(owner)) + (starts - np.cumsum(counts) + counts)[owner], owner
 
 
 def unstated(inferred: csr_array, trust: csr_array, distrust: csr_array) -> csr_array:

@@ -19,30 +19,30 @@ class AmendedFlow:
     """
 
     def __init__(self, flow: Flow) -> None:
-        self._flow, self.max_hops = flow, flow.max_hops
-        self._slots, _ = flow.names[1], flow.sides
-        self._by_rank = self._ranks = np.arange(flow.graph.size)
+        self.flow, self.max_hops = flow, flow.max_hops
+        self.slots, _ = flow.names[1], flow.sides
+        self.by_rank = self.ranks = np.arange(flow.graph.size)
         # The shares of the rows that were replaced, which the flow's own matrix for `reach` lacks.
-        self._replaced = np.empty(0, np.int64)
-        self._shares = csr_array((0, flow.graph.size))
+        self.replaced_rows = np.empty(0, np.int64)
+        self.replaced_shares = csr_array((0, flow.graph.size))
 
     @property
     def is_worn(self) -> bool:
         """Whether the replaced rows cost so much that a new flow would pay."""
-        unused = len(self._flow.sides[0].rows.columns[0].values) - self._flow.graph.trust.nnz
-        return unused > self._flow.graph.trust.nnz // 4
+        unused = len(self.flow.sides[0].rows.columns[0].values) - self.flow.graph.trust.nnz
+        return unused > self.flow.graph.trust.nnz // 4
 
     def amended(self, change: Amendment, by_rank: np.ndarray | None) -> "AmendedFlow":
         """`by_rank` has the positions in the order of their ids. It is needed only if some users are new."""
-        other, flow, size = copy(self), copy(self._flow), change.size
-        other._flow, graph = flow, change.graph.faded(flow.settings.half_life).in_force
+        other, flow, size = copy(self), copy(self.flow), change.size
+        other.flow, graph = flow, change.graph.faded(flow.settings.half_life).in_force
         if by_rank is not None:
-            other._slots = np.append(self._slots, np.arange(len(self._slots), size, dtype=np.uint32))
-            other._by_rank, other._ranks, users = by_rank, np.empty_like(by_rank), np.empty_like(other._slots)
-            other._ranks[by_rank] = np.arange(size)
-            users[other._slots] = other._ranks
-            flow.names = users, other._slots[by_rank]
-        slots = other._slots[change.places]
+            other.slots = np.append(self.slots, np.arange(len(self.slots), size, dtype=np.uint32))
+            other.by_rank, other.ranks, users = by_rank, np.empty_like(by_rank), np.empty_like(other.slots)
+            other.ranks[by_rank] = np.arange(size)
+            users[other.slots] = other.ranks
+            flow.names = users, other.slots[by_rank]
+        slots = other.slots[change.places]
 
         def side(old: Side, new: csr_array, totals: np.ndarray) -> Side:
             rows, all_totals = slots[change.speakers], longer(old.totals, size)
@@ -53,24 +53,24 @@ class AmendedFlow:
         trust, distrust = map(side, flow.sides, (graph.trust, graph.distrust), divisors(graph))
         flow.sides = trust, distrust
         speakers, shares = change.places[change.speakers], graph.shares()[change.speakers]
-        staying = np.flatnonzero(~np.isin(self._replaced, speakers))
-        old = self._shares[staying]
+        staying = np.flatnonzero(~np.isin(self.replaced_rows, speakers))
+        old = self.replaced_shares[staying]
         cells = np.append(old.data, shares.data), np.append(old.indices, change.places[shares.indices])
-        other._replaced = np.append(self._replaced[staying], speakers)
+        other.replaced_rows = np.append(self.replaced_rows[staying], speakers)
         starts = np.append(old.indptr, old.nnz + shares.indptr[1:])
-        other._shares = csr_array((*cells, starts), shape=(len(other._replaced), size))
+        other.replaced_shares = csr_array((*cells, starts), shape=(len(other.replaced_rows), size))
         return other
 
     def edges(self, sources: np.ndarray) -> InferredEdges:
-        edges = self._flow.edges(self._ranks[sources])
-        return replace(edges, source=self._by_rank[edges.source], target=self._by_rank[edges.target])
+        edges = self.flow.edges(self.ranks[sources])
+        return replace(edges, source=self.by_rank[edges.source], target=self.by_rank[edges.target])
 
     def reach(self, users: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        return self._flow.reach_by(self._step_back, len(self._slots), users, shares)
+        return self.flow.reach_by(self._step_back, len(self.slots), users, shares)
 
     def _step_back(self, users: np.ndarray, masses: np.ndarray) -> np.ndarray:
-        old, at_users = users < self._flow.graph.size, np.zeros(len(self._slots))
-        arriving, at_users[users] = self._flow.step_back(users[old], masses[old]), masses
+        old, at_users = users < self.flow.graph.size, np.zeros(len(self.slots))
+        arriving, at_users[users] = self.flow.step_back(users[old], masses[old]), masses
         arriving = arriving if len(arriving) == len(at_users) else longer(arriving, len(at_users))
-        arriving[self._replaced] = self._shares @ at_users
+        arriving[self.replaced_rows] = self.replaced_shares @ at_users
         return arriving

@@ -8,7 +8,7 @@
 docs/inference.md has the rules on who is expanded and admitted, and what they guarantee.
 """
 
-from collections import deque
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.compute.growing import RowStore
+from trustgraph.compute.scratch import ScratchPool
 from trustgraph.inference.graph import Evidence, SignedGraph
 from trustgraph.inference.walk import Walk
 from trustgraph.schema.settings import InferenceSettings
@@ -34,46 +35,53 @@ class Flow(Walk):
 
     def __init__(self, graph: SignedGraph, settings: InferenceSettings) -> None:
         super().__init__(graph, settings)
-        # Fresh memory for a whole graph costs more than one flow does, so each call hands its own on.
-        self._spare: deque[tuple[Any, Any]] = deque()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_spare": deque()}
-
-    def __copy__(self) -> "Flow":
-        other = object.__new__(Flow)
-        vars(other).update(vars(self))
-        return other
+        self._pool: ScratchPool[tuple[Any, Any]] = ScratchPool()
 
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
-        cut = (self.settings.top_k, self.settings.min_weight)
-        sponsor, room = self._run("full_sponsor", int(source), int(target), *cut)
+        from trustgraph.inference.flow_places import full_sponsor
+
+        sponsor, room = self._run_with_quota(full_sponsor, int(source), int(target))
         return replace(super().evidence(source, target, paths), quota=(sponsor, room) if sponsor >= 0 else None)
 
     def halted(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self._run("halted_users", sources.astype(np.int32))
 
+    def _top_edges(self, sources: np.ndarray) -> tuple[np.ndarray, ...]:
+        from trustgraph.inference.flow_places import top_edges
+
+        return self._run_with_quota(top_edges, sources)
+
     def _run(self, name: str, *arguments: Any) -> Any:
         from trustgraph.compute.kernels import run
+        from trustgraph.inference import flow_kernel
+
+        with self._memory() as (scratch, _):
+            return run(getattr(flow_kernel, name), *self._sides_and_rules(), scratch, *arguments)
+
+    def _run_with_quota(self, kernel: Any, *arguments: Any) -> Any:
+        from trustgraph.compute.kernels import run
+
+        cut = self.settings.top_k, self.settings.min_weight
+        with self._memory() as (scratch, vouchers):
+            return run(kernel, *self._sides_and_rules(), scratch, vouchers, *arguments, *cut)
+
+    def _sides_and_rules(self) -> tuple[Any, Any, Any]:
+        trust, distrust = ((*side.rows.arrays, side.totals) for side in self.sides)
+        return trust, distrust, (self._gains, self._floors, 1 - self.settings.stop_probability, self.names)
+
+    def _memory(self) -> AbstractContextManager[tuple[Any, Any]]:
+        """The kernels' scratch and vouchers. New ones have room to spare, as an amended flow inherits them."""
         from trustgraph.inference import flow_kernel, flow_places
 
-        trust, distrust = ((*side.rows.arrays, side.totals) for side in self.sides)
-        rules = (self._gains, self._floors, 1 - self.settings.stop_probability, self.names)
-        size, edges = len(trust[0]), len(trust[1])
-        try:
-            scratch, vouchers = self._spare.pop()
-        except IndexError:
-            scratch = None
-        if scratch is None or len(scratch.role) < size or len(vouchers.giver) <= edges:
-            # With room, as an amended flow inherits it.
-            scratch = flow_kernel.new_scratch(size + size // 16, len(self._gains))
-            vouchers = flow_places.new_vouchers(size + size // 16, edges + edges // 2)
-        if hasattr(flow_places, name):
-            result = run(getattr(flow_places, name), trust, distrust, rules, scratch, vouchers, *arguments)
-        else:
-            result = run(getattr(flow_kernel, name), trust, distrust, rules, scratch, *arguments)
-        self._spare.append((scratch, vouchers))
-        return result
+        size, edges = (len(array) for array in self.sides[0].rows.arrays[:2])
+        room = size + size // 16
+        return self._pool.borrowed(
+            fits=lambda memory: len(memory[0].role) >= size and len(memory[1].giver) > edges,
+            new=lambda: (
+                flow_kernel.new_scratch(room, len(self._gains)),
+                flow_places.new_vouchers(room, edges + edges // 2),
+            ),
+        )
 
     def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         trust, distrust = (side[:, [target]].toarray().ravel() for side in (self.graph.trust, self.graph.distrust))

@@ -54,9 +54,13 @@ def infer_edges(
 ) -> InferredEdges:
     """The inferred edges of these sources, or of all."""
     sources = graph.sources() if sources is None else sources
-    jobs, parts = batches(sources, most_edges(graph.size, settings)), []
+    return _all_edges(method_for(graph, settings), sources, most_edges(graph.size, settings), scheduler)
+
+
+def _all_edges(method: Inferring, sources: np.ndarray, most: int, scheduler: str | None = None) -> InferredEdges:
+    jobs, parts = batches(sources, most), []
     with task("Inferring trust", len(sources)) as advance:
-        for job, edges in zip(jobs, edges_by_batch(method_for(graph, settings), jobs, scheduler), strict=True):
+        for job, edges in zip(jobs, edges_by_batch(method, jobs, scheduler), strict=True):
             parts.append(edges)
             advance(len(job))
     return InferredEdges.joined(parts)
@@ -111,7 +115,8 @@ def with_inferred(
     settings = (settings or data.settings or InferenceSettings()).updated(**changes)
     graph = SignedGraph.of(data)
     limit = checked("max_edges", max_edges, Count)
-    refuse_too_many_edges(method_for(graph, settings), graph.sources(), most_edges(graph.size, settings), limit)
-    edges = infer_edges(graph, settings)
+    method, sources, most = method_for(graph, settings), graph.sources(), most_edges(graph.size, settings)
+    refuse_too_many_edges(method, sources, most, limit)
+    edges = _all_edges(method, sources, most)
     inferred = csr_from(edges.source, edges.target, edges.weight, data.trust.shape)
     return replace(data, inferred=inferred, settings=settings)

@@ -49,7 +49,7 @@ class Walk:
 
     def edges(self, sources: np.ndarray) -> InferredEdges:
         sources = sources.astype(np.int32)
-        counts, *columns = self._run("top_edges", sources, self.settings.top_k, self.settings.min_weight)
+        counts, *columns = self._top_edges(sources)
         return InferredEdges(np.repeat(sources, counts), *columns)
 
     def pairs(self, sources: np.ndarray, targets: np.ndarray) -> InferredEdges:
@@ -102,6 +102,9 @@ class Walk:
 
     def cypher_parameters(self) -> dict[str, Any]:
         return {"least_total": LEAST_TOTAL}
+
+    def _top_edges(self, sources: np.ndarray) -> tuple[np.ndarray, ...]:
+        return self._run("top_edges", sources, self.settings.top_k, self.settings.min_weight)
 
     def _expansions(self, source: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self._run("expansions", int(source))

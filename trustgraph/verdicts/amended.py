@@ -12,23 +12,22 @@ from trustgraph.compute.growing import Growing, RowStore, longer
 from trustgraph.compute.sparse import empty_csr, row_of_cells
 from trustgraph.inference.graph import Amendment, SignedGraph
 from trustgraph.verdicts.evidence import SILENCED_BY_A_BAN, Witnesses
-from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.judge import Judge, PairJudge
 from trustgraph.verdicts.testimony import Testimony
 
 
-def with_room(judge: Judge) -> Judge:
+def with_room(judge: Judge) -> PairJudge:
     """The same judge, whose first amendment needn't copy its arrays."""
     nobody, nothing = np.empty(0, np.int64), empty_csr((0, 0))
     return amended(judge, Amendment(SignedGraph(nothing, nothing), nobody, nobody, judge.graph.size), nobody, nobody)
 
 
-def amended(judge: Judge, change: Amendment, targets: np.ndarray, banned: np.ndarray) -> Judge:
-    """Only `rule`, `viewers` and `favour_oneself` know of the change. No ban ends here.
+def amended(judge: PairJudge, change: Amendment, targets: np.ndarray, banned: np.ndarray) -> PairJudge:
+    """A judge that knows of the change. No ban ends here.
 
     `targets` are the positions of those about whom a statement has changed, and `banned` those of the banned.
     """
-    other, witnesses, graph = copy(judge), copy(judge.witnesses), change.graph.in_force
-    other.witnesses, speakers = witnesses, change.places[change.speakers]
+    witnesses, graph, speakers = copy(judge.witnesses), change.graph.in_force, change.places[change.speakers]
     witnesses.by_user = {name: values.padded(change.size) for name, values in witnesses.by_user.items()}
     witnesses.testimony = _with_testimony(judge.witnesses, change, graph, targets)
     trust, distrust = (
@@ -36,14 +35,14 @@ def amended(judge: Judge, change: Amendment, targets: np.ndarray, banned: np.nda
     )
     witnesses.said = trust, distrust
 
-    other.is_banned, other.speaks = (longer(mask, change.size + 1) for mask in (judge.is_banned, judge.speaks))
-    other.speaks[speakers] = np.diff(change.graph.trust.indptr + change.graph.distrust.indptr)[change.speakers] > 0
-    if not other.is_banned[banned].all():
-        other.is_banned[banned] = True
+    is_banned, speaks = (longer(mask, change.size + 1) for mask in (judge.is_banned, judge.speaks))
+    speaks[speakers] = np.diff(change.graph.trust.indptr + change.graph.distrust.indptr)[change.speakers] > 0
+    if not is_banned[banned].all():
+        is_banned[banned] = True
         for name in SILENCED_BY_A_BAN:
-            witnesses.by_user[name] = Growing(witnesses.by_user[name].values * ~other.is_banned[:-1])
-    other.speaks &= ~other.is_banned
-    return other
+            witnesses.by_user[name] = Growing(witnesses.by_user[name].values * ~is_banned[:-1])
+    speaks &= ~is_banned
+    return PairJudge(witnesses, judge.calibration, is_banned, speaks)
 
 
 def _with_rows(said: RowStore, change: Amendment, side: csr_array) -> RowStore:
@@ -54,9 +53,9 @@ def _with_rows(said: RowStore, change: Amendment, side: csr_array) -> RowStore:
 
 def _with_testimony(witnesses: Witnesses, change: Amendment, graph: SignedGraph, targets: np.ndarray) -> RowStore:
     """New rows for these targets. And for the speakers' foes, as objections share a budget."""
-    settled, speakers = witnesses.community.testimony, change.places[change.speakers]
-    news = Testimony(graph, np.zeros(graph.size), settled.cap)
-    news.present = settled.present
+    speakers = change.places[change.speakers]
+    news = Testimony(graph, np.zeros(graph.size), witnesses.cap)
+    news.present = witnesses.present
     targets = np.union1d(targets, change.places[graph.distrust.indices])
     cells, about = news.by_target.cells(np.flatnonzero(np.isin(change.places, targets)))
     speaker, *columns = (column[cells] for column in news.by_target.arrays[1:])

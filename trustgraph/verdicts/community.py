@@ -42,22 +42,23 @@ class Community:
         self.scale = scale or 1 / weighted_quantile(visits, visits, 1 - _FULL_SAY)
         self._take_standing(visits)
         self.testimony = testimony = Testimony(self.graph, self.say, cap)
-        self.dispute = np.zeros(graph.size)
         forces = [testimony.force]
-        forces += [testimony.force * testimony.recency(slice(None), _HALF_LIFE)] * (testimony.present > -np.inf)
+        if testimony.present > -np.inf:
+            forces.append(testimony.force * testimony.recency(slice(None), _HALF_LIFE))
         sides, unbanned = [testimony.as_sides(force) for force in forces], self.credibility
         for _ in range(_ROUNDS):
             self.dispute = np.max([self._dispute(*pair) for pair in sides], axis=0)
-            self._believe(unbanned * np.maximum(1 - (self.dispute / DISCREDITED) ** 2, 0))
+            self.set_credibility(unbanned * np.maximum(1 - (self.dispute / DISCREDITED) ** 2, 0))
 
     def silencing(self, users: np.ndarray) -> "Community":
         """The community in which these users have no credibility, anchors aside."""
         other, credibility = copy(self), self.credibility.copy()
         credibility[users] = 0
-        other._believe(credibility)
+        other.set_credibility(credibility)
         return other
 
-    def _believe(self, credibility: np.ndarray) -> None:
+    def set_credibility(self, credibility: np.ndarray) -> None:
+        """Standing, say and who is established follow. Anchors stay credible."""
         credibility[self.anchors] = 1
         if not np.array_equal(credibility, self.credibility):
             self.credibility = credibility

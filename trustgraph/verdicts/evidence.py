@@ -1,12 +1,12 @@
 """What speaks for and against a target. Witnesses count by their say, never by their number."""
 
-from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from trustgraph.compute.growing import Growing, RowStore
+from trustgraph.compute.scratch import ScratchPool
 from trustgraph.compute.threads import threaded
 from trustgraph.inference.flow import Flow
 from trustgraph.schema.settings import InferenceSettings
@@ -52,7 +52,8 @@ class Witnesses:
     """Hears the witnesses of any pairs. Threads may share one. A target of -1 is unknown, and has none."""
 
     def __init__(self, community: Community) -> None:
-        self.community, graph = community, community.graph
+        graph = community.graph
+        self.cap, self.present = community.testimony.cap, community.testimony.present
         self.testimony = community.testimony.by_target
         self.said = RowStore.pattern_of(graph.trust), RowStore.pattern_of(graph.distrust)
         by_user = {name: getattr(community, name) for name in (*SILENCED_BY_A_BAN, "dispute")}
@@ -60,8 +61,7 @@ class Witnesses:
         self.by_user = {name: Growing(values) for name, values in by_user.items()}
         # With the default settings, whatever the graph's own, so that a fit holds under any.
         self.flow = Flow(graph, InferenceSettings())
-        # Fresh memory for a whole graph costs more than a page's verdicts do, so each call hands its own on.
-        self._spare: deque[Any] = deque()
+        self._notes: ScratchPool[Any] = ScratchPool()
 
     def of_community(self, targets: np.ndarray, for_members: bool = False) -> Hearing:
         return self._hear(np.full(len(targets), -1), targets, for_members, personal=False)
@@ -94,15 +94,13 @@ class Witnesses:
             edges = self.flow.edges(np.unique(viewers[viewers < self.flow.graph.size]))
             circles = edges.source, edges.target
         witnesses, size = tuple(self.by_user[name].values for name in _OF_WITNESSES), len(self.testimony.spans)
-        try:
-            notes = self._spare.pop()
-        except IndexError:
-            notes = None
-        if notes is None or len(notes.ties) < size:
-            notes = Notes(np.zeros(size + size // 16, np.int8), np.zeros(size + size // 16, np.int32))
         graph = self.testimony.arrays, witnesses, tuple(side.arrays for side in self.said), circles
-        sums, named, counts = run(hear, *graph, notes, viewers.astype(np.int64), targets.astype(np.int64), for_members)
-        self._spare.append(notes)
+        pairs, room = (viewers.astype(np.int64), targets.astype(np.int64)), size + size // 16
+        with self._notes.borrowed(
+            fits=lambda notes: len(notes.ties) >= size,
+            new=lambda: Notes(np.zeros(room, np.int8), np.zeros(room, np.int32)),
+        ) as notes:
+            sums, named, counts = run(hear, *graph, notes, *pairs, for_members)
         amounts = {
             name: sums[:, kind, side]
             for kind, circle in enumerate(KINDS)

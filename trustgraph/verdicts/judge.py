@@ -1,4 +1,4 @@
-"""Verdicts for any pairs of one graph. Every interface gets its word from `Judge.rule`."""
+"""Verdicts for any pairs of one graph. Every interface gets its word from `PairJudge.rule`."""
 
 import logging
 from dataclasses import dataclass
@@ -28,31 +28,17 @@ class Rulings:
     hearing: Hearing
 
 
-class Judge:
-    """Threads may share one. Until a fit, a graph with no anchors goes by some that are chosen afresh."""
+class PairJudge:
+    """Rules on the pairs that it is asked about, and offers nothing about the graph as a whole. Threads may share one.
 
-    def __init__(self, graph: SignedGraph, anchors: np.ndarray, calibration: Calibration | None) -> None:
-        self.graph, self.calibration = graph, calibration
+    In the masks `is_banned` and `speaks`, position -1 stands for nobody.
+    """
+
+    def __init__(
+        self, witnesses: Witnesses, calibration: Calibration | None, is_banned: np.ndarray, speaks: np.ndarray
+    ) -> None:
+        self.witnesses, self.calibration, self.is_banned, self.speaks = witnesses, calibration, is_banned, speaks
         self._fitted = bool(calibration and calibration.fitted)
-        if calibration and calibration.outdated:
-            log.warning("The calibration is from an earlier release, so verdicts have no chance: run `calibrate`.")
-        if self._fitted and not len(np.setdiff1d(anchors, graph.banned)):
-            log.warning("No anchor is left, so nobody has standing: name others with `calibrate --anchor`.")
-        if calibration and (calibration.had_fit or len(anchors)):
-            first = Community(graph, anchors, calibration.scale, calibration.cap)
-        else:
-            first = Community(graph, anchors if len(anchors) else anchors_or_none(graph))
-        self.community = second_pass(first, calibration)
-        self.witnesses = Witnesses(self.community)
-        # Position -1 stands for nobody, in `is_banned` and `speaks`.
-        self.is_banned = np.isin(np.arange(graph.size + 1), graph.banned)
-        self.speaks = np.append(np.diff(graph.trust.indptr + graph.distrust.indptr) > 0, False) & ~self.is_banned
-
-    @cached_property
-    def everyone(self) -> pd.DataFrame:
-        """Standing, verdict and chance, by position. Don't change it."""
-        rulings = self.rule(np.arange(self.graph.size))
-        return pd.DataFrame({"standing": self.community.standing, "verdict": rulings.verdict, "chance": rulings.chance})
 
     def viewers(self, sources: np.ndarray) -> np.ndarray:
         """-1 for those who get the community's view: the unknown, the banned, and all who have made no statement."""
@@ -77,11 +63,6 @@ class Judge:
     def favour_oneself(self, rulings: Rulings, same: np.ndarray) -> None:
         """Where the viewer is the target."""
         self._overrule(rulings, same & ~np.isin(rulings.ground, ("banned", "no_such_user")), "trust", "own", "self")
-
-    def avoided(self) -> np.ndarray:
-        """Those whose community verdict is `avoid`. That takes an objector or a ban, which few have."""
-        doubted = np.union1d(self.graph.banned, self.community.graph.distrust.indices)
-        return doubted[self.rule(doubted).verdict == "avoid"]
 
     def _on(self, hearing: Hearing) -> Rulings:
         chance = chances(hearing.amounts, self.calibration)
@@ -114,4 +95,34 @@ class Judge:
 
     def _overrule(self, rulings: Rulings, where: np.ndarray, verdict: str, view: str, ground: str) -> None:
         rulings.verdict[where], rulings.view[where], rulings.ground[where] = verdict, view, ground
-        rulings.chance[where] = float(verdict == "trust") if self._fitted else np.nan
+        certainty = 1.0 if verdict == "trust" else 0.0
+        rulings.chance[where] = certainty if self._fitted else np.nan
+
+
+class Judge(PairJudge):
+    """The judge of one whole graph. Until a fit, a graph with no anchors goes by some that are chosen afresh."""
+
+    def __init__(self, graph: SignedGraph, anchors: np.ndarray, calibration: Calibration | None) -> None:
+        if calibration and calibration.outdated:
+            log.warning("The calibration is from an earlier release, so verdicts have no chance: run `calibrate`.")
+        if calibration and calibration.fitted and not len(np.setdiff1d(anchors, graph.banned)):
+            log.warning("No anchor is left, so nobody has standing: name others with `calibrate --anchor`.")
+        if calibration and (calibration.had_fit or len(anchors)):
+            first = Community(graph, anchors, calibration.scale, calibration.cap)
+        else:
+            first = Community(graph, anchors if len(anchors) else anchors_or_none(graph))
+        self.graph, self.community = graph, second_pass(first, calibration)
+        is_banned = np.isin(np.arange(graph.size + 1), graph.banned)
+        speaks = np.append(np.diff(graph.trust.indptr + graph.distrust.indptr) > 0, False) & ~is_banned
+        super().__init__(Witnesses(self.community), calibration, is_banned, speaks)
+
+    @cached_property
+    def everyone(self) -> pd.DataFrame:
+        """Standing, verdict and chance, by position. Don't change it."""
+        rulings = self.rule(np.arange(self.graph.size))
+        return pd.DataFrame({"standing": self.community.standing, "verdict": rulings.verdict, "chance": rulings.chance})
+
+    def avoided(self) -> np.ndarray:
+        """Those whose community verdict is `avoid`. That takes an objector or a ban, which few have."""
+        doubted = np.union1d(self.graph.banned, self.community.graph.distrust.indices)
+        return doubted[self.rule(doubted).verdict == "avoid"]

@@ -36,41 +36,42 @@ def _causes(earlier: Judge, later: Judge, ids: np.ndarray, users: np.ndarray, ta
     """A user's own ban, or else the statements whose effect grew or shrank most in the direction of the move."""
     old, new = _effects(earlier, users), _effects(later, users)
     shifts = {kind: (new[kind] - old[kind]).tocsr() for kind in new}
-    said_before, said = (_signed(judge, users) for judge in (earlier, later))
     was_banned, is_banned = (np.isin(users, judge.graph.banned) for judge in (earlier, later))
-
-    def of(at: int, name: str, verdict_before: str, verdict: str, growth: float) -> list[str]:
+    causes: list[list[str]] = [[] for _ in users]
+    statements: list[tuple[int, int, float]] = []
+    moved = zip(table["verdict_before"], table["verdict"], table["standing"] - table["standing_before"], strict=True)
+    for at, move in enumerate(moved):
         if was_banned[at] != is_banned[at]:
-            return [f"{name} is {'banned' if is_banned[at] else 'unbanned'}"]
-        rise = _WORST_FIRST.index(verdict) - _WORST_FIRST.index(verdict_before)
-        # A new warning is put down to objections, if any grew.
-        kinds = ["objections"] * (rise < 0 and verdict in WARNINGS) + ["words"] * bool(rise) + ["standing"]
-        for kind in kinds:
-            speakers, effects = row_cells(shifts[kind], at)
-            towards = effects * np.sign(rise or growth)
-            if (most := towards.max(initial=0)) > 0:
-                best = np.argsort(-towards, kind="stable")[:_STATEMENTS]
-                return [told(at, name, speakers[k], effects[k]) for k in best if towards[k] >= _LEAST_SHARE * most]
-        return []
+            causes[at].append(f"{ids[users[at]]} is {'banned' if is_banned[at] else 'unbanned'}")
+        else:
+            statements += [(at, speaker, effect) for speaker, effect in _strongest(shifts, at, *move)]
 
-    def told(at: int, name: str, speaker: int, effect: float) -> str:
-        was, now = (_cell(matrix, at, speaker) for matrix in (said_before, said))
-        words = f"{ids[speaker]} {'trusts' if now > 0 else 'distrusts' if now else 'no longer speaks of'} {name}"
-        return words if was != now else f"{words}, which now counts for {'more' if effect * now > 0 else 'less'}"
-
-    rows = zip(
-        table["user"],
-        table["verdict_before"],
-        table["verdict"],
-        table["standing"] - table["standing_before"],
-        strict=True,
-    )
-    return [of(at, *row) for at, row in enumerate(rows)]
+    rows, speakers = np.array([statement[:2] for statement in statements], np.int64).reshape(-1, 2).T
+    said = (cells_at(_signed(judge, users), rows, speakers) for judge in (earlier, later))
+    for (at, speaker, effect), was, now in zip(statements, *said, strict=True):
+        verb = "trusts" if now > 0 else "distrusts" if now else "no longer speaks of"
+        words = f"{ids[speaker]} {verb} {ids[users[at]]}"
+        if was == now:
+            words += f", which now counts for {'more' if effect * now > 0 else 'less'}"
+        causes[at].append(words)
+    return causes
 
 
-def _cell(matrix: csr_array, row: int, column: int) -> float:
-    columns, values = row_cells(matrix, row)
-    return float(values[columns == column].sum())
+def _strongest(
+    shifts: dict[str, csr_array], row: int, verdict_before: str, verdict: str, growth: float
+) -> list[tuple[int, float]]:
+    """The speakers who did most for one user's move, each with the shift of their effect."""
+    rise = _WORST_FIRST.index(verdict) - _WORST_FIRST.index(verdict_before)
+    kinds = ["words", "standing"] if rise else ["standing"]
+    if rise < 0 and verdict in WARNINGS:  # A new warning is put down to objections, if any grew.
+        kinds.insert(0, "objections")
+    for kind in kinds:
+        speakers, effects = row_cells(shifts[kind], row)
+        towards = effects * np.sign(rise or growth)
+        if (most := towards.max(initial=0)) > 0:
+            best = np.argsort(-towards, kind="stable")[:_STATEMENTS]
+            return [(speakers[at], effects[at]) for at in best if towards[at] >= _LEAST_SHARE * most]
+    return []
 
 
 def _signed(judge: Judge, users: np.ndarray) -> csr_array:

@@ -8,13 +8,13 @@ from trustgraph.compute.threads import pieces, threaded
 from trustgraph.core.words import some_names
 from trustgraph.reports.answers import Answer, Side
 from trustgraph.verdicts.evidence import PAIRS_AT_ONCE, Hearing
-from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.judge import PairJudge
 
 _LEAST_TOLD = 0.05
 
 
 def answers(
-    judge: Judge,
+    judge: PairJudge,
     ids: np.ndarray,
     sources: np.ndarray,
     targets: np.ndarray,
