@@ -35,9 +35,9 @@ from trustgraph.evaluation.ladder.results import REPORTED_GROUPS, in_group, outc
 from trustgraph.evaluation.metrics import errors, paired_difference, rmse
 from trustgraph.evaluation.splits import k_fold, new_user_split, random_split
 from trustgraph.inference import with_inferred
-from trustgraph.models.base import seen_at
 from trustgraph.models.baselines import Biases, Popularity
 from trustgraph.models.baselines.popularity import MostRatedLately
+from trustgraph.models.history import seen_at
 from trustgraph.models.holdout import hold_out_between, time_at
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.raters import BUDGETS

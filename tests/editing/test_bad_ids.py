@@ -42,7 +42,7 @@ def test_all_else_works_beside_bad_ids_and_they_can_be_forgotten(example, databa
 
 def test_a_model_that_holds_a_bad_id_is_served_and_can_forget_it(example, model_file):
     model = tg.Recommender(factors=4).fit(example.matrices())
-    model._adopt(IdIndex([*model.users.ids[:-1], BAD[1]]), model.items, model.state)
+    model.adopt(IdIndex([*model.users.ids[:-1], BAD[1]]), model.items, model.state)
     model.save(model_file)
     assert len(example.recommend("ann", 3)) == 3
     assert example.forget(BAD[1]).model == model_file and BAD[1] not in tg.load_model(model_file).users

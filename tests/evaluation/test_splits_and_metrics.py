@@ -18,7 +18,7 @@ from trustgraph.evaluation.splits import (
     random_split,
     time_split,
 )
-from trustgraph.models.base import pattern, seen, seen_at
+from trustgraph.models.history import pattern, seen, seen_at
 
 RATED = rescaled(planted(users=80, items=30), 1, -3)
 DATA = replace(RATED, events=planted(users=80, items=30, seed=1).ratings)

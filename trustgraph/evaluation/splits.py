@@ -12,7 +12,8 @@ from trustgraph.core.dates import is_dated
 from trustgraph.core.errors import InputError
 from trustgraph.core.words import counted
 from trustgraph.inference.graph import SIGNS
-from trustgraph.models.base import require_matrices, seen, seen_at
+from trustgraph.models.base import require_matrices
+from trustgraph.models.history import seen, seen_at
 from trustgraph.models.holdout import Split, hold_out, hold_out_between, time_at
 from trustgraph.schema.matrices import Matrices
 

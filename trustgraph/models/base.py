@@ -1,46 +1,28 @@
-"""What every model shares: ids, unknowns, clipping, top-N lists, checks and storage."""
+"""`Model`: what a recommender must provide, and the calls by id that it gets for that."""
 
-import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Literal, NamedTuple, Self, dataclass_transform
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import issparse
 
-from trustgraph.compute.sparse import csr_from, dated_cells, row_of_cells, rows_of, values_at, with_values
-from trustgraph.compute.threads import one_blas_thread, spans, threaded
-from trustgraph.core.checks import Seed, checked, checked_fields, whole
+from trustgraph.core.checks import checked, whole
 from trustgraph.core.errors import InputError, ModelError
-from trustgraph.core.ids import IdIndex, Ids, as_id, as_ids
-from trustgraph.core.progress import task
-from trustgraph.core.words import counted
+from trustgraph.core.ids import IdIndex, Ids, as_ids
 from trustgraph.models.gains import least_liked
-from trustgraph.models.outliers import contained, is_far_off, scale_of
-from trustgraph.models.storage import Stored, damaged, read_model, write_model
+from trustgraph.models.history import average_ratings, seen
+from trustgraph.models.outliers import on_scale, scale_of, warn_of_outliers
+from trustgraph.models.ranking import OWN, POPULARITY, Ranking, asked_users, best_unseen, lists_table
+from trustgraph.models.settings import HasSettings
+from trustgraph.models.storage import Stored, write_model
 from trustgraph.schema.matrices import Matrices
 
-log = logging.getLogger(__name__)
-
 State = dict[str, Any]
-
-OWN, CIRCLE, POPULARITY = "own", "circle", "popularity"
-_CELLS_PER_CHUNK = 4_000_000
-
-
-class Ranking(NamedTuple):
-    """For some users. `best(n)` gives each one's best items, leaving out those whose `scores` were set to -inf.
-
-    Only then, and only for those items, must `scores` be final. `basis` takes places among the users, and items.
-    """
-
-    scores: np.ndarray
-    best: Callable[[int], np.ndarray]
-    basis: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -61,28 +43,20 @@ class FitReport:
         return [*lines, f"Settings: {given}."] if given else lines
 
 
-@dataclass_transform(kw_only_default=True, eq_default=False)
-class _HasSettings:
-    def __init_subclass__(cls) -> None:
-        checked_fields(kw_only=True, eq=False, repr=False)(cls)
-
-
-class Model(_HasSettings, ABC):
+class Model(HasSettings, ABC):
     """A recommender. A subclass sets `name`, declares its settings as typed fields, and fits and scores positions.
 
     All that it learns goes in the dict that `_fit` returns, which becomes `self.state` and is what `save` writes:
     arrays, CSR arrays and JSON values. `user_axes` says which axes of which arrays run over users, where that isn't
     just the first axis of a key that starts with `user_`. A change of the state raises `format_version`, and
-    `_migrated` then opens the files of earlier versions.
+    migrations.py then opens the files of earlier versions.
     """
 
     name: ClassVar[str]
     format_version: ClassVar[int] = 1
     user_axes: ClassVar[Mapping[str, tuple[int, ...]]] = {}
     learns_from_events: ClassVar[bool] = False
-    scores_per_chunk: ClassVar[int] = _CELLS_PER_CHUNK
-
-    seed: Seed = 0
+    scores_per_chunk: ClassVar[int] = 4_000_000
 
     def __post_init__(self) -> None:
         self._fitted: tuple[IdIndex, IdIndex, State] | None = None
@@ -114,11 +88,6 @@ class Model(_HasSettings, ABC):
         return Ranking(scores, partial(run, best_columns, scores), lambda rows, items: self._basis(users[rows], items))
 
     @property
-    def settings(self) -> dict[str, Any]:
-        """The settings, by name."""
-        return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "seed"}
-
-    @property
     def users(self) -> IdIndex:
         """The ids of the users whom it was fitted on."""
         return self._parts()[0]
@@ -148,44 +117,6 @@ class Model(_HasSettings, ABC):
         """Whether a user's list is sure not to tell whom anyone else distrusts. If not, don't show it to members."""
         return False
 
-    def fresh(self) -> Self:
-        """Copy the seed and the settings.
-
-        Returns:
-            An unfitted model.
-        """
-        return type(self)(seed=self.seed, **self.settings)
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Give the seed and the settings, as scikit-learn asks for them.
-
-        Args:
-            deep: It has no effect.
-
-        Returns:
-            A dict by name.
-        """
-        return {"seed": self.seed, **self.settings}
-
-    def set_params(self, **changes: Any) -> Self:
-        """Change the seed or settings. Any fit is forgotten.
-
-        Args:
-            **changes: The settings to change, by name.
-
-        Returns:
-            The model itself.
-
-        Raises:
-            InputError: If an argument can't be used.
-        """
-        if changes:
-            self.__dict__ = vars(type(self)(**self.get_params() | changes))
-        return self
-
-    def __sklearn_clone__(self) -> Self:
-        return self.fresh()
-
     def fit(self, data: Matrices) -> Self:
         """Learn from data, forgetting any earlier fit.
 
@@ -208,7 +139,7 @@ class Model(_HasSettings, ABC):
         with np.errstate(all="ignore"):
             state = self._fit(replace(data, ratings=on_scale(data.ratings, scale)), np.random.default_rng(self.seed))
         state |= {"history": data.ratings.copy(), "seen": seen(data), "scale": scale}
-        self._adopt(data.users, data.items, state | {"withdrawn": sorted(data.withdrawn)})
+        self.adopt(data.users, data.items, state | {"withdrawn": sorted(data.withdrawn)})
         return self
 
     @property
@@ -229,7 +160,7 @@ class Model(_HasSettings, ABC):
             UnknownIdError: If an id isn't there.
             ModelError: If there is no fitted model, or it can't answer this.
         """
-        return self._withdrawing({*self.withdrawn, *self.items.ids[self.items.positions(items)]})
+        return self.withdrawing({*self.withdrawn, *self.items.ids[self.items.positions(items)]})
 
     def reinstate(self, items: Ids) -> Self:
         """Let withdrawn items be listed again.
@@ -244,9 +175,13 @@ class Model(_HasSettings, ABC):
             UnknownIdError: If an id isn't there.
             ModelError: If there is no fitted model, or it can't answer this.
         """
-        return self._withdrawing(set(self.withdrawn) - set(self.items.ids[self.items.positions(items)]))
+        return self.withdrawing(set(self.withdrawn) - set(self.items.ids[self.items.positions(items)]))
 
-    def _withdrawing(self, items: Iterable[str]) -> Self:
+    def withdrawing(self, items: Iterable[str]) -> Self:
+        """Make these the withdrawn items, in place. They needn't be known.
+
+        :meta private:
+        """
         self._fitted = self.users, self.items, self.state | {"withdrawn": sorted(items)}
         return self
 
@@ -301,7 +236,7 @@ class Model(_HasSettings, ABC):
                 ratings[known] = self._predict(users[known], items[known])
             if not known.all():
                 history, middle = on_scale(self.state["history"], self.state["scale"]), sum(self.state["scale"]) / 2
-                ratings[~known] = _averages(history, self._voice(), users[~known], items[~known], middle)
+                ratings[~known] = average_ratings(history, self._voice(), users[~known], items[~known], middle)
         self._require_finite(ratings)
         return np.clip(ratings, *self.state["scale"])
 
@@ -417,33 +352,9 @@ class Model(_HasSettings, ABC):
     def _ranked(
         self, users: np.ndarray, n: int, barred: np.ndarray | None, with_basis: bool
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        best, best_scores = np.empty((len(users), n), dtype=np.int32), np.empty((len(users), n))
-        bases = np.empty((len(users), n * with_basis), object)
-
-        def rank(span: tuple[int, int]) -> int:
-            chunk = slice(*span)
-            with np.errstate(all="ignore"):
-                scores, best_of, basis = self._ranking(users[chunk])
-            self._require_finite(scores)
-            own = rows_of(self.state["seen"], users[chunk])
-            scores[row_of_cells(own), own.indices] = -np.inf
-            if barred is not None:
-                scores[:, barred] = -np.inf
-            best[chunk] = best_of(n)
-            best_scores[chunk] = np.take_along_axis(scores, best[chunk], axis=1)
-            self._require_finite(best_scores[chunk][listed := best[chunk] >= 0])
-            if with_basis and listed.any():
-                bases[chunk][listed] = basis(np.nonzero(listed)[0], best[chunk][listed])
-            return len(scores)
-
-        chunks = spans(len(users), max(1, self.scores_per_chunk // len(self.items)))
-        if len(chunks) == 1:
-            rank(chunks[0])
-        elif chunks:
-            with task("Ranking items", len(users)) as advance, one_blas_thread():
-                for done in threaded(rank, chunks):
-                    advance(done)
-        return best, best_scores, bases
+        return best_unseen(
+            self._ranking, self._require_finite, self.state["seen"], users, n, barred, with_basis, self.scores_per_chunk
+        )
 
     def without(self, users: Ids) -> Self:
         """Take users out. What items learned from them stays.
@@ -461,7 +372,7 @@ class Model(_HasSettings, ABC):
         if len(kept) == len(self.users):
             return self
         model = self.fresh()
-        model._adopt(IdIndex(self.users.ids[kept]), self.items, self._state_of(kept))
+        model.adopt(IdIndex(self.users.ids[kept]), self.items, self._state_of(kept))
         return model
 
     def _state_of(self, users: np.ndarray) -> State:
@@ -483,17 +394,16 @@ class Model(_HasSettings, ABC):
         ids = list(self.users), list(self.items)
         write_model(path, Stored(self.name, self.format_version, self.seed, self.settings, *ids, self.state))
 
-    @classmethod
-    def _migrated(cls, stored: Stored, path: str | Path) -> Self:
-        """The model for a file of an earlier `format_version`."""
-        raise damaged(path)
-
     def _parts(self) -> tuple[IdIndex, IdIndex, State]:
         if self._fitted is None:
             raise ModelError(f"The model {self.name} isn't fitted yet; call fit first.")
         return self._fitted
 
-    def _adopt(self, users: IdIndex, items: IdIndex, state: State) -> None:
+    def adopt(self, users: IdIndex, items: IdIndex, state: State) -> None:
+        """Take a state as if a fit had given it.
+
+        :meta private:
+        """
         for value in state.values():
             if issparse(value) or isinstance(value, np.ndarray | np.floating | float):
                 self._require_finite(value.data if issparse(value) else value)
@@ -506,101 +416,7 @@ class Model(_HasSettings, ABC):
                 "scale the ratings and weights down, or use milder settings."
             )
 
-    def __repr__(self) -> str:
-        given = [f"{name}={value!r}" for name, value in self.settings.items() if value != getattr(type(self), name)]
-        return f"{type(self).__name__}({', '.join([f'seed={self.seed}', *given])})"
-
-
-def load(path: str | Path, models: Mapping[str, type[Model]]) -> Model:
-    """The model that `save` wrote to `path`, as one of the classes in `models`."""
-    stored = read_model(path)
-    try:
-        if stored.name not in models:
-            raise ModelError(f"{path} holds a model named {stored.name!r}, which this trustgraph doesn't have.")
-        kind = models[stored.name]
-        if stored.version > kind.format_version:
-            raise ModelError(
-                f"{path} has format {stored.version} of the model {kind.name}, and this trustgraph reads up to "
-                f"{kind.format_version}; upgrade it."
-            )
-        users, items = IdIndex(stored.users), IdIndex(stored.items, "item")
-        if any(stored.state[key].shape != (len(users), len(items)) for key in ("seen", "history")):
-            raise damaged(path)
-        if stored.version < kind.format_version:
-            return kind._migrated(stored, path)
-        model = kind(seed=stored.seed, **stored.settings)
-        model._adopt(users, items, stored.state)
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise damaged(path) from error
-    return model
-
-
-def lists_table(columns: dict[str, np.ndarray]) -> pd.DataFrame:
-    table = pd.DataFrame(columns)
-    return table.astype({"item": str, "basis": str} | ({} if table["user"].isna().any() else {"user": str}))
-
-
-def asked_users(users: Ids, on_unknown: str) -> list[Any]:
-    """Distinct ids in their order. Where the unknown are served, a missing one is None, for an anonymous user."""
-    if checked("on_unknown", on_unknown, Literal["error", "popular"]) == "error":
-        return list(dict.fromkeys(as_ids(users)))
-    given = users if isinstance(users, Iterable) and not isinstance(users, str | bytes) else [users]
-    return list(dict.fromkeys(None if pd.isna(user) is True else as_id(user) for user in given))
-
 
 def require_matrices(data: object) -> None:
     if not isinstance(data, Matrices):
         raise InputError(f"Give the result of graph.matrices() or Matrices.from_frames(), not a {type(data).__name__}.")
-
-
-def on_scale(ratings: csr_array, scale: list[float] | None) -> csr_array:
-    return with_values(ratings, contained(ratings.data, scale)) if scale else ratings
-
-
-def warn_of_outliers(ratings: csr_array, scale: list[float] | None) -> None:
-    if scale and len(far := ratings.data[is_far_off(ratings.data, scale)]):
-        log.warning(
-            "The scale is %g to %g, with %s far off it, such as %g. Each counts as the nearer end.",
-            *(*scale, counted(len(far), "rating"), far[0]),
-        )
-
-
-def pattern(*matrices: csr_array) -> csr_array:
-    """1 in each cell that any of the matrices stores, a stored 0 included."""
-    if len(filled := [matrix for matrix in matrices if matrix.nnz]) == 1 and filled[0].has_canonical_format:
-        return with_values(filled[0], 1)
-    rows = np.concatenate([row_of_cells(matrix) for matrix in matrices])
-    cells = csr_from(
-        rows, np.concatenate([matrix.indices for matrix in matrices]), np.ones(len(rows)), matrices[0].shape
-    )
-    cells.data[:] = 1
-    return cells
-
-
-def seen(data: Matrices) -> csr_array:
-    """1 for each item that a user has rated or interacted with."""
-    return pattern(data.ratings, data.events)
-
-
-def seen_at(data: Matrices) -> np.ndarray:
-    """For each stored cell of `seen(data)`, the Unix seconds of its rating or event, whichever is earlier, or NaN."""
-    if not data.events.nnz and data.ratings.has_canonical_format:
-        return data.times_of("ratings")
-    pairs = seen(data)
-    times = (
-        dated_cells(row_of_cells(matrix), matrix.indices, data.times_of(name), matrix.shape)
-        for name, matrix in (("ratings", data.ratings), ("events", data.events))
-    )
-    return np.fmin(*(values_at(some, pairs) for some in times))
-
-
-def _averages(
-    ratings: csr_array, voice: np.ndarray, users: np.ndarray, items: np.ndarray, fallback: float
-) -> np.ndarray:
-    averages = np.full(len(users), np.average(ratings.data, weights=voice) if voice.any() else fallback)
-    sides = (users, row_of_cells(ratings), np.ones(ratings.nnz)), (items, ratings.indices, voice)
-    for (asked, owners, weights), size in zip(sides, ratings.shape, strict=True):
-        counts, sums = np.bincount(owners, weights, size), np.bincount(owners, weights * ratings.data, size)
-        rated = (asked >= 0) & (counts[asked] > 0)
-        averages[rated] = sums[asked[rated]] / counts[asked[rated]]
-    return averages

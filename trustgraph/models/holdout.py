@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import keep_cells, pair_keys, row_of_cells
-from trustgraph.models.base import pattern, seen, seen_at
 from trustgraph.models.gains import least_liked
+from trustgraph.models.history import pattern, seen, seen_at
 from trustgraph.schema.matrices import Matrices
 
 

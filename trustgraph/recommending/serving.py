@@ -46,7 +46,7 @@ def caught_up(model: Model, data: Matrices, level: int = logging.INFO) -> Curren
     model = model.without(model.users.ids[data.users.match(model.users.ids) < 0])
     lost_items = [item for item in model.items.ids[data.items.match(model.items.ids) < 0] if is_id(item)]
     # A copy, as the caller may go on to change their own.
-    return Current(copy(model)._withdrawing(data.withdrawn), data, newer, lost_items)
+    return Current(copy(model).withdrawing(data.withdrawn), data, newer, lost_items)
 
 
 def recommend(

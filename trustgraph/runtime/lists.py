@@ -91,7 +91,7 @@ class Lists:
                 return _ready(caught_up(self.saved, data, logging.DEBUG))
             roles = (np.setxor1d(old.roles.holders[role], replica.roles.holders[role]) for role in ("banned", "vetted"))
             rows = replica.users.find(np.concatenate([touched.statements, touched.ratings, touched.nodes, *roles]))
-            model = now.model.fold_in(data._own_rows(rows[rows >= 0]), inplace=False)._withdrawing(data.withdrawn)
+            model = now.model.fold_in(data.own_rows(rows[rows >= 0]), inplace=False).withdrawing(data.withdrawn)
             lost = np.array(now.lost_items, object)
             return _ready(Current(model, data, [], list(lost[data.items.match(lost) < 0])))
         except Exception as error:  # The edits are stored all the same, and verdicts don't need the model.

@@ -153,7 +153,11 @@ class Matrices:
         times = {name: move(name, matrix) for name, matrix in self.times.items()}
         return replace(self, users=users, items=items, times=times, **{n: move(n, getattr(self, n)) for n in _NAMES})
 
-    def _without_banned(self) -> "Matrices":
+    def without_banned(self) -> "Matrices":
+        """The data as if the banned users had never been there.
+
+        :meta private:
+        """
         kept = np.setdiff1d(np.arange(len(self.users)), self.users.positions(self.banned))
 
         def cut(name: str, matrix: csr_array) -> csr_array:
@@ -168,8 +172,11 @@ class Matrices:
         matrices = {name: cut(name, getattr(self, name)) for name in _NAMES}
         return replace(self, users=IdIndex(self.users.ids[kept]), times=times, **roles | matrices)
 
-    def _own_rows(self, rows: np.ndarray) -> "Matrices":
-        """Only these users' rows, on indexes of just the ids that those hold."""
+    def own_rows(self, rows: np.ndarray) -> "Matrices":
+        """Only these users' rows, on indexes of just the ids that those hold.
+
+        :meta private:
+        """
         rows = np.unique(rows)
         own = {name: getattr(self, name)[rows] for name in _NAMES}
         users = np.unique(np.concatenate([rows, *(own[name].indices for name in _NAMES[2:])]))

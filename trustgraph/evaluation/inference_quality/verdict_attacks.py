@@ -32,6 +32,8 @@ def attack_verdicts(
     graph: SignedGraph, anchors: np.ndarray, fit: Calibration, rounds: int, seed: int
 ) -> tuple[VerdictAttack, ...]:
     """Each round draws other attackers. A case is left out if the graph lacks the accounts that it needs."""
+    if not rounds:
+        return ()
     stage, found = _Stage(graph, anchors, fit), defaultdict(list)
     with task("Attacking verdicts", rounds := min(rounds, MOST_ROUNDS)) as advance:
         for outcomes in threaded(lambda n: list(stage.play(np.random.default_rng([seed, n]))), range(rounds)):

@@ -12,8 +12,9 @@ from trustgraph.core.dates import is_dated
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.progress import task
 from trustgraph.evaluation.ladder.report import ATTACK_COLUMNS
-from trustgraph.models.base import Model, on_scale, pattern, seen, seen_at
-from trustgraph.models.outliers import scale_of
+from trustgraph.models.base import Model
+from trustgraph.models.history import pattern, seen, seen_at
+from trustgraph.models.outliers import on_scale, scale_of
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.schema.matrices import Matrices
 

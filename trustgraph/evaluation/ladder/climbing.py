@@ -16,10 +16,11 @@ from trustgraph.evaluation.ladder.report import BASELINE, LATELY, NO_TRUST, OWN_
 from trustgraph.evaluation.ladder.results import SplitResults, outcome
 from trustgraph.evaluation.splits import Split, make_splits, own_split, usual_split
 from trustgraph.inference import with_inferred
-from trustgraph.models.base import Model, require_matrices, seen_at
+from trustgraph.models.base import Model, require_matrices
 from trustgraph.models.baselines.biases import Biases
 from trustgraph.models.baselines.popularity import MostRatedLately, Popularity
 from trustgraph.models.catalog import make_model
+from trustgraph.models.history import seen_at
 from trustgraph.schema.matrices import Matrices
 
 # Each rung above the baseline, and the kind of edge that it adds.
@@ -92,13 +93,12 @@ def evaluate(
 
     measure = partial(outcome, n=n, liked=liked, list_users=list_users, seed=seed)
     with task("Evaluating", len(splits) * len(RUNGS)) as advance:
-        fitted: Fitted = {}
-        climbs = [_climb(model, edges, part, measure, advance, {} if at else fitted) for at, part in enumerate(splits)]
-    outcomes = {rung: [climb[rung] for climb in climbs] for rung in climbs[0]}
+        first, fitted = _climb(model, edges, splits[0], measure, advance, keep_models=attacks > 0)
+        climbs = [first, *(_climb(model, edges, part, measure, advance)[0] for part in splits[1:])]
+    outcomes = {rung: [climb[rung] for climb in climbs] for rung in first}
     missing = [rung for rung, kind in RUNGS.items() if kind and not getattr(edges, kind).nnz]
     found = summarise(model.name, split, n, len(edges.items), outcomes, missing)
-    chosen = {rung: fitted[rung] for rung in (BASELINE, NO_TRUST, list(fitted)[-1])}
-    return replace(found, attacks=attacked(chosen, attacks, n, seed)) if attacks else found
+    return replace(found, attacks=attacked(fitted, attacks, n, seed)) if attacks else found
 
 
 def _climb(
@@ -107,13 +107,17 @@ def _climb(
     split: Split,
     test: Callable[[Model, Split], SplitResults],
     advance: Advance,
-    fitted: Fitted,
-) -> dict[str, SplitResults]:
-    """Each rung's outcome on one split. A rung that adds no edges repeats the one below. It notes its `fitted`."""
+    keep_models: bool = False,
+) -> tuple[dict[str, SplitResults], Fitted]:
+    """Each rung's outcome on one split. A rung that adds no edges repeats the one below.
+
+    The models that it keeps are those to attack: the baseline, the one with no trust, and the highest.
+    """
     nothing = empty_csr(edges.trust.shape)
     train = replace(split.train, trust=nothing, inferred=nothing, distrust=nothing, settings=edges.settings)
-    fitted[BASELINE] = Popularity().fit(train), train
-    outcomes = {BASELINE: test(fitted[BASELINE][0], split)}
+    baseline = Popularity().fit(train)
+    outcomes = {BASELINE: test(baseline, split)}
+    kept: Fitted = {BASELINE: (baseline, train)} if keep_models else {}
     if is_dated(seen_at(train)):
         outcomes[LATELY] = test(MostRatedLately().fit(train), split)
     if train.ratings.nnz:
@@ -123,8 +127,10 @@ def _climb(
         added = {kind: getattr(edges, kind)} if kind else {}
         if all(some.nnz for some in added.values()):
             train = replace(train, **added)
-            fitted[rung] = model.fresh().fit(train), train
-            reached = test(fitted[rung][0], split)
+            fitted = model.fresh().fit(train)
+            reached = test(fitted, split)
+            if keep_models:
+                kept = {name: kept[name] for name in (BASELINE, NO_TRUST) if name in kept} | {rung: (fitted, train)}
         outcomes[rung] = reached
         advance(1)
-    return outcomes
+    return outcomes, kept

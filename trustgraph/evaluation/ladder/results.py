@@ -8,7 +8,8 @@ import pandas as pd
 from trustgraph.compute.sparse import row_of_cells
 from trustgraph.evaluation import metrics
 from trustgraph.evaluation.splits import Split
-from trustgraph.models.base import Model, seen
+from trustgraph.models.base import Model
+from trustgraph.models.history import seen
 from trustgraph.models.recommender.blends import FEW, GROUPS
 
 # Each group's fewest and most training ratings.

@@ -1,13 +1,15 @@
 """Ratings from a user's and an item's offset alone."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
+from scipy.sparse import csr_array
 
 from trustgraph.core.checks import Count, Positive
-from trustgraph.models.base import POPULARITY, Model, State
+from trustgraph.models.base import Model, State
 from trustgraph.models.offsets import fit_biases
+from trustgraph.models.ranking import POPULARITY
 from trustgraph.schema.matrices import Matrices
 
 
@@ -17,7 +19,7 @@ class Offsets(Model):
     def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         return self.state["mean"] + self.state["user_bias"][users] + self.state["item_bias"][items]
 
-    def _score(self, users: np.ndarray) -> np.ndarray:
+    def _offsets_for_all_items(self, users: np.ndarray) -> np.ndarray:
         return self.state["mean"] + self.state["user_bias"][users, None] + self.state["item_bias"]
 
     def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -35,7 +37,15 @@ class Biases(Offsets):
     sweeps: Annotated[Count, Field(le=1_000_000)] = 15
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
-        mean, centred = float(data.ratings.data.mean()), data.ratings.copy()
-        centred.data -= mean
-        user_bias, item_bias = fit_biases(centred, **self.settings)
-        return {"mean": mean, "user_bias": user_bias, "item_bias": item_bias}
+        return fitted_offsets(data.ratings, self.settings)
+
+    def _score(self, users: np.ndarray) -> np.ndarray:
+        return self._offsets_for_all_items(users)
+
+
+def fitted_offsets(ratings: csr_array, settings: dict[str, Any]) -> State:
+    """The state of `Offsets`, by the settings of `Biases`."""
+    mean, centred = float(ratings.data.mean()), ratings.copy()
+    centred.data -= mean
+    user_bias, item_bias = fit_biases(centred, **settings)
+    return {"mean": mean, "user_bias": user_bias, "item_bias": item_bias}

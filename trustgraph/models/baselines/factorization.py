@@ -8,8 +8,9 @@ from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import with_values
 from trustgraph.core.checks import Count
-from trustgraph.models.base import CIRCLE, POPULARITY, Model, State
+from trustgraph.models.base import Model, State
 from trustgraph.models.products import pair_products
+from trustgraph.models.ranking import CIRCLE, POPULARITY
 
 Factors = Annotated[Count, Field(le=1000)]
 Steps = Annotated[Count, Field(le=1_000_000)]

@@ -6,8 +6,10 @@ import numpy as np
 
 from trustgraph.core.checks import NonNegative
 from trustgraph.core.errors import InputError
-from trustgraph.models.base import CIRCLE, POPULARITY, Ids, Model, State
-from trustgraph.models.baselines.biases import Biases, Offsets
+from trustgraph.core.ids import Ids
+from trustgraph.models.base import State
+from trustgraph.models.baselines.biases import Biases, Offsets, fitted_offsets
+from trustgraph.models.ranking import CIRCLE, POPULARITY
 from trustgraph.schema.matrices import Matrices
 
 
@@ -24,7 +26,7 @@ class Neighbourhood(Offsets):
         """For each pair, the weighted sum of the neighbours' departures from `biases`, and the sum of the weights."""
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
-        return Biases()._fit(data, rng)
+        return fitted_offsets(data.ratings, Biases().settings)
 
     def coverage(self, users: Ids, items: Ids) -> float:
         """Measure how many predictions rest on neighbours' ratings, and not on biases alone.
@@ -76,9 +78,6 @@ class Neighbourhood(Offsets):
 
     def _predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         return self.estimate(users, items)[0]
-
-    def _score(self, users: np.ndarray) -> np.ndarray:
-        return Model._score(self, users)
 
     def _basis(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         return np.where(self.estimate(users, items)[1], CIRCLE, POPULARITY)

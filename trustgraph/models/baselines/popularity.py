@@ -3,7 +3,9 @@
 import numpy as np
 
 from trustgraph.core.dates import DAY
-from trustgraph.models.base import POPULARITY, Model, State, seen, seen_at
+from trustgraph.models.base import Model, State
+from trustgraph.models.history import seen, seen_at
+from trustgraph.models.ranking import POPULARITY
 from trustgraph.schema.matrices import Matrices
 
 

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, vstack
 from trustgraph.compute.sparse import keep_cells, row_of_cells
 from trustgraph.compute.threads import threaded
 from trustgraph.core.progress import task
-from trustgraph.models.base import pattern
+from trustgraph.models.history import pattern
 from trustgraph.models.products import parts
 
 # Takes the rows, the columns and the values of some cells of a product, and gives their final values.

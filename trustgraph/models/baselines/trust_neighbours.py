@@ -11,7 +11,6 @@ from trustgraph.compute.sparse import empty_csr, row_cells, row_of_cells, with_v
 from trustgraph.core.checks import Count, NonNegative
 from trustgraph.core.ids import Id
 from trustgraph.models.base import State
-from trustgraph.models.baselines.biases import Offsets
 from trustgraph.models.baselines.factorization import rows_scaled
 from trustgraph.models.baselines.neighbourhood import Neighbourhood
 from trustgraph.models.baselines.projection import project, reconstruct
@@ -92,4 +91,4 @@ class TrustNeighbours(Neighbourhood):
         total, weight = (
             (cells @ weights).T.toarray() for cells in (by_item, with_values(by_item, np.ones(by_item.nnz)))
         )
-        return Offsets._score(self, users) + self._shrunk(total, weight)
+        return self._offsets_for_all_items(users) + self._shrunk(total, weight)

@@ -10,9 +10,11 @@ from trustgraph.compute.sparse import keep_cells, row_of_cells
 from trustgraph.compute.threads import spans, threaded
 from trustgraph.core.checks import NonNegative, Switch, Whole
 from trustgraph.core.progress import task
-from trustgraph.models.base import CIRCLE, OWN, State, pattern
+from trustgraph.models.base import State
 from trustgraph.models.baselines.factorization import range_scale, rescaled, row_shares
 from trustgraph.models.baselines.neighbourhood import Neighbourhood
+from trustgraph.models.history import pattern
+from trustgraph.models.ranking import CIRCLE, OWN
 from trustgraph.schema.matrices import Matrices
 
 _ITEMS_PER_JOB = 512

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import keep_cells, pair_keys, row_of_cells, with_values
-from trustgraph.models.base import seen
+from trustgraph.models.history import seen
 from trustgraph.models.holdout import Split
 from trustgraph.models.offsets import fit_biases
 from trustgraph.models.recommender.learned import Edges

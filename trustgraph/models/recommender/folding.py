@@ -8,7 +8,9 @@ from scipy.sparse import csr_array
 from trustgraph.compute.sparse import dated_cells, keep_cells, moved, pair_keys, row_of_cells, values_at
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
-from trustgraph.models.base import State, on_scale, pattern, seen, warn_of_outliers
+from trustgraph.models.base import State
+from trustgraph.models.history import pattern, seen
+from trustgraph.models.outliers import on_scale, warn_of_outliers
 from trustgraph.models.recommender.learned import Edges, Learned, Lists
 from trustgraph.models.recommender.lists import factors as list_factors
 from trustgraph.models.recommender.ratings import signals as rating_signals
@@ -63,7 +65,8 @@ def folded(
     ratings = _replaced(history, near.ratings, told(near.ratings), rows, columns, adding)
     events = _replaced(pairs - pattern(history), near.events, told(near.events), rows, columns, adding)
     merged = Matrices(all_users, all_items, on_scale(ratings, state["scale"]), events, **edges)
-    lists = _with_roles(old.lists, near, rows, in_focus)
+    lists = old.lists
+    _set_roles(lists, near, rows, in_focus)
     if near.focus is None:
         warn_of_outliers(near.ratings, state["scale"])
     if state["scale"] is None and ratings.nnz:  # Fitted on events, the model has no idea yet of a good rating.
@@ -94,12 +97,11 @@ def folded(
     return all_users, all_items, state | learned.state()
 
 
-def _with_roles(lists: Lists, near: Matrices, rows: np.ndarray, in_focus: np.ndarray) -> Lists:
-    """Bans and vetting count at once. Frames know of neither, so only a focus ends a ban. It writes into the arrays."""
+def _set_roles(lists: Lists, near: Matrices, rows: np.ndarray, in_focus: np.ndarray) -> None:
+    """Bans and vetting count at once. Frames know of neither, so only a focus ends a ban."""
     lists.banned[rows[in_focus]] = False
     lists.banned[rows[near.users.positions(near.banned)]] = True
     lists.established[rows[near.users.positions(near.vetted)]] = True
-    return lists
 
 
 def _times(pairs: csr_array, new: csr_array, old: csr_array) -> csr_array:

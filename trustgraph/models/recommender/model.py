@@ -3,7 +3,6 @@
 import logging
 from copy import deepcopy
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -16,7 +15,8 @@ from trustgraph.core.checks import Count, NonNegative, Number, Switch
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, IdIndex
 from trustgraph.core.progress import task
-from trustgraph.models.base import POPULARITY, Model, Ranking, State, pattern, require_matrices
+from trustgraph.models.base import Model, State, require_matrices
+from trustgraph.models.ranking import POPULARITY, Ranking
 from trustgraph.models.recommender.blends import blend_of, group_of, weights_of
 from trustgraph.models.recommender.explaining import items_like, nearest, score_parts
 from trustgraph.models.recommender.folding import folded, refuse_losses
@@ -30,8 +30,7 @@ from trustgraph.models.recommender.ratings.regularized_factorization import with
 from trustgraph.models.recommender.reasons import popularity_line, reason_lines
 from trustgraph.models.recommender.report import Protection, RecommenderReport
 from trustgraph.models.recommender.search import choose_settings
-from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights, with_singles
-from trustgraph.models.storage import Stored
+from trustgraph.models.recommender.votes import EDGE_KINDS, counts, edge_weights
 from trustgraph.schema.matrices import Matrices
 
 log = logging.getLogger(__name__)
@@ -130,7 +129,7 @@ class Recommender(Model):
         require_matrices(data)
         if not data.banned:
             return super().fit(data)
-        super().fit(data._without_banned())
+        super().fit(data.without_banned())
         banned = data.users.positions(data.banned)
         speakers = [getattr(data, kind)[:, banned].nonzero()[0] for kind in EDGE_KINDS]
         return self.fold_in(replace(data, focus=tuple(data.users.ids[np.unique(np.concatenate([banned, *speakers]))])))
@@ -265,7 +264,7 @@ class Recommender(Model):
     def _folded(self, near: Matrices, adding: bool, inplace: bool) -> Self:
         model = self if inplace else self.fresh()
         with np.errstate(all="ignore"):
-            model._adopt(*folded(self.users, self.items, self.state, near, adding))
+            model.adopt(*folded(self.users, self.items, self.state, near, adding))
         return model
 
     def _fit(self, data: Matrices, rng: np.random.Generator) -> State:
@@ -288,38 +287,6 @@ class Recommender(Model):
                     ratings = with_factors(rating_signals.fit_terms(data.ratings, lists), edges, chosen, self.seed)
         return Learned(edges, lists, ratings).state() | {"chosen": chosen, "findings": findings}
 
-    @classmethod
-    def _migrated(cls, stored: Stored, path: str | Path) -> Self:
-        """Version 1 had other signals, so only its data and the user's own settings carry over."""
-        if stored.version == 2:
-            return cls._from_version_2(stored)
-        state, settings = stored.state, dict(stored.settings)
-        for name, signals in (("list_blend", list_signals.BLENDED), ("rating_blend", rating_signals.SIGNALS)):
-            if any(signal not in signals for weights in (settings[name] or {}).values() for signal in weights):
-                log.warning("The %s in %s names a signal that is gone, so it is chosen anew.", name, path)
-                settings[name] = None
-        log.warning(
-            "%s is from an earlier trustgraph, so it is fitted again on the ratings and edges that it holds. "
-            "Save it, or run `trustgraph train`, to skip that next time.",
-            path,
-        )
-        indexes = IdIndex(stored.users), IdIndex(stored.items, "item")
-        events, edges = state["seen"] - pattern(state["history"]), (state[kind].astype(float) for kind in EDGE_KINDS)
-        return cls(seed=stored.seed, **settings).fit(Matrices(*indexes, state["history"], events, *edges))
-
-    @classmethod
-    def _from_version_2(cls, stored: Stored) -> Self:
-        """It heard every rater, and every liking. So it answers as it did, until it is fitted again."""
-        model, state = cls(seed=stored.seed, **stored.settings), dict(stored.state)
-        state |= {f"lists.{role}": np.zeros(len(stored.users), bool) for role in ("established", "banned")}
-        state |= {"lists.least_praise": 0.0, "lists.budget": None}
-        state |= {"lists.fitted_likes": np.zeros(len(stored.items)), "lists.user_spread": np.empty(0)}
-        state["chosen"] |= {"protect": True, "budget": None}
-        if state["scale"]:
-            state["ratings.voice"] = with_singles(state["ratings.residuals"], 1)
-        model._adopt(IdIndex(stored.users), IdIndex(stored.items, "item"), state)
-        return model
-
     def _voice(self) -> np.ndarray:
         return Ratings.of(self.state).voice.data.astype(float)
 
@@ -327,11 +294,15 @@ class Recommender(Model):
         nothing = empty_csr(data.trust.shape)
         return data if self.social else replace(data, **dict.fromkeys(EDGE_KINDS, nothing))
 
-    def _adopt(self, users: IdIndex, items: IdIndex, state: State) -> None:
+    def adopt(self, users: IdIndex, items: IdIndex, state: State) -> None:
+        """Take a state whose arrays agree in shape.
+
+        :meta private:
+        """
         learned = Learned.of(state)
         for part in learned.parts():
             part.check({"users": len(users), "items": len(items), "head": learned.lists.in_head.sum()})
-        super()._adopt(users, items, state)
+        super().adopt(users, items, state)
         self._columns = Columns(list_signals.Crowd(learned.lists, learned.edges, state["chosen"]["half_life"]))
         self._list_blend, self._scales_checked = state["chosen"]["list_blend"], False
 

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import pair_keys, row_of_cells
-from trustgraph.models.base import Model, seen
+from trustgraph.models.base import Model
+from trustgraph.models.history import seen
 from trustgraph.models.recommender.learned import Edges, Lists
 from trustgraph.models.recommender.lists.factors import times_of
 from trustgraph.models.recommender.model import Recommender

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import row_of_cells
 from trustgraph.inference.graph import SignedGraph
-from trustgraph.models.base import seen
+from trustgraph.models.history import seen
 from trustgraph.schema.matrices import Matrices
 from trustgraph.verdicts.anchors import anchors_or_none
 from trustgraph.verdicts.community import CREDIBLE, Community

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from trustgraph.core.dates import is_dated
-from trustgraph.models.base import seen_at
+from trustgraph.models.history import seen_at
 from trustgraph.models.holdout import Split
 from trustgraph.models.recommender.budget_search import choose_budget, thinned
 from trustgraph.models.recommender.learned import Lists

@@ -9,7 +9,7 @@ import numpy as np
 
 from trustgraph.compute.sparse import row_of_cells
 from trustgraph.core.ids import IdIndex
-from trustgraph.models.base import seen, seen_at
+from trustgraph.models.history import seen, seen_at
 from trustgraph.models.holdout import Split, hold_out, hold_out_between, time_at
 from trustgraph.models.recommender.blends import FEW
 from trustgraph.models.recommender.votes import counts

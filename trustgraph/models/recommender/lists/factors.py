@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import dated_cells, row_of_cells, values_at
-from trustgraph.models.base import seen, seen_at
 from trustgraph.models.gains import least_liked
+from trustgraph.models.history import seen, seen_at
 from trustgraph.models.recommender import als
 from trustgraph.models.recommender.learned import Lists
 from trustgraph.models.recommender.lists.signals import BLENDED, Crowd, Factors

@@ -5,8 +5,8 @@ from functools import cached_property, partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.models.base import CIRCLE, OWN, POPULARITY, Ranking
 from trustgraph.models.products import pair_products, parts, product_at
+from trustgraph.models.ranking import CIRCLE, OWN, POPULARITY, Ranking
 from trustgraph.models.recommender.als import single
 from trustgraph.models.recommender.blends import GROUPS, Blend, group_of, weights_of
 from trustgraph.models.recommender.lists.factors import current_head

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import row_of_cells, rows_of, values_at
 from trustgraph.core.dates import DAY
-from trustgraph.models.base import CIRCLE, OWN, POPULARITY
+from trustgraph.models.ranking import CIRCLE, OWN, POPULARITY
 from trustgraph.models.recommender.als import single
 from trustgraph.models.recommender.learned import Edges, Lists
 from trustgraph.models.recommender.signals import Signal
