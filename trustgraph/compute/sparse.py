@@ -7,10 +7,12 @@ from numpy.typing import ArrayLike, DTypeLike
 from scipy.sparse import csr_array
 
 
-def csr_from(rows: ArrayLike, columns: ArrayLike, values: ArrayLike, shape: tuple[int, int]) -> csr_array:
-    """A float64 CSR array with sorted int32 indices. Repeated cells add up, and stored zeros stay."""
+def csr_from(
+    rows: ArrayLike, columns: ArrayLike, values: ArrayLike, shape: tuple[int, int], dtype: DTypeLike = np.float64
+) -> csr_array:
+    """A CSR array with sorted int32 indices. Repeated cells add up, and stored zeros stay."""
     cells = (np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32))
-    matrix = csr_array((np.asarray(values, dtype=np.float64), cells), shape=shape)
+    matrix = csr_array((np.asarray(values, dtype=dtype), cells), shape=shape)
     matrix.sum_duplicates()
     return matrix
 
@@ -85,8 +87,7 @@ def cells_at(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.nda
 
 def moved(matrix: csr_array, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
     """The same cells, of the same type, in a larger shape, where `rows` and `columns` are the old ones' places."""
-    cells = rows[row_of_cells(matrix)].astype(np.int32), columns[matrix.indices].astype(np.int32)
-    return csr_array((matrix.data, cells), shape=shape)
+    return csr_from(rows[row_of_cells(matrix)], columns[matrix.indices], matrix.data, shape, matrix.dtype)
 
 
 def rows_of(matrix: csr_array, rows: np.ndarray) -> csr_array:

@@ -281,7 +281,8 @@ def full_sponsor(
     taken, gift, largest, blamed = vouchers.taken.copy(), whole(0), 0.0, 0
     if top_k and (waiting == slot).any():
         _give(trust, scratch, vouchers, _enlist(rules, scratch, vouchers, top_k))
-        gift = whole(scratch.sums[slot, LAST_GIFT]) * (scratch.sums[slot, SUPPORT] >= needed * TIE_MARGIN)
+        if scratch.sums[slot, SUPPORT] >= needed * TIE_MARGIN:
+            gift = whole(scratch.sums[slot, LAST_GIFT])
     while gift:
         full = _full_above(vouchers.above, vouchers.room, taken, vouchers.giver[gift])
         if full and vouchers.root[gift] >= largest:

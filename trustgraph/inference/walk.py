@@ -10,7 +10,6 @@ A source costs one visit to each edge of each user that it expands.
 import sys
 from collections.abc import Callable
 from functools import cached_property
-from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
@@ -32,9 +31,6 @@ StepBack = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 class Walk:
     """The `Method` that sums walks."""
-
-    # By name, as numba is imported only on first use.
-    kernel = "trustgraph.inference.walk_kernel"
 
     def __init__(self, graph: SignedGraph, settings: InferenceSettings) -> None:
         self.graph = graph
@@ -111,8 +107,9 @@ class Walk:
 
     def _run(self, name: str, *arguments: Any) -> Any:
         from trustgraph.compute.kernels import run
+        from trustgraph.inference import walk_kernel
 
-        return run(getattr(import_module(self.kernel), name), *self._arrays, *arguments)
+        return run(getattr(walk_kernel, name), *self._arrays, *arguments)
 
     def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         """What a visit to each user adds to the target's weight, and to their opposition."""

@@ -123,7 +123,8 @@ def hear(
                 if not established[witness]:
                     if not adding:
                         others[0, side] += shared
-                        others[1, side] += shared * (not friend)
+                        if not friend:
+                            others[1, side] += shared
                         continue
                     shared *= OTHERS_AT_MOST / max(others[0, side], OTHERS_AT_MOST)
                     counted *= OTHERS_AT_MOST / max(others[1, side], OTHERS_AT_MOST)
@@ -132,7 +133,8 @@ def hear(
                     counted = believed if friend else counted
                     found[FRIENDS if friend else CIRCLE, side] += believed
                     found[NEAR_LATELY, side] += believed * recency[at]
-                    found[NEAR, side] += believed > 0
+                    if believed > 0:
+                        found[NEAR, side] += 1
                 if agreed[witness] > 0:
                     likeness = (
                         agreed[witness] / _statements(said, witness) * (agreed[witness] / _statements(said, viewer))
@@ -142,7 +144,8 @@ def hear(
                 found[COMMUNITY, side] += shared
                 found[LATELY, side] += shared * recency[at]
                 found[WORDS, side] += counted
-                found[ASSURED, side] += counted * (friend or vetted[witness])
+                if friend or vetted[witness]:
+                    found[ASSURED, side] += counted
                 if friend or established[witness]:
                     found[BACKING, side] += counted
                     found[LARGEST, side] = max(found[LARGEST, side], counted)

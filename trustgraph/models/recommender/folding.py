@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import dated_cells, keep_cells, moved, pair_keys, row_of_cells, values_at
+from trustgraph.compute.sparse import csr_from, dated_cells, keep_cells, moved, pair_keys, row_of_cells, values_at
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
 from trustgraph.models.base import State
@@ -134,13 +134,10 @@ def _replaced(
     stay, come = ~np.isin(old_rows, rows[taken]), taken[new_rows]
     if adding:
         stay = ~np.isin(pair_keys(old_rows, old.indices), pair_keys(rows[new_rows], columns[new.indices]))
-    return _matrix(
-        np.concatenate([old.data[stay], new.data[come].astype(old.dtype)]),
+    return csr_from(
         np.concatenate([old_rows[stay], rows[new_rows[come]]]),
         np.concatenate([old.indices[stay], columns[new.indices[come]]]),
+        np.concatenate([old.data[stay], new.data[come].astype(old.dtype)]),
         old.shape,
+        old.dtype,
     )
-
-
-def _matrix(values: np.ndarray, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
-    return csr_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
