@@ -1,8 +1,6 @@
 """Scratch memory for kernels. Fresh memory for a whole graph costs more than a small call does."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 Memory = TypeVar("Memory")
@@ -17,14 +15,12 @@ class ScratchPool(Generic[Memory]):
     def __reduce__(self) -> tuple[Any, ...]:
         return ScratchPool, ()
 
-    @contextmanager
-    def borrowed(self, fits: Callable[[Memory], bool], new: Callable[[], Memory]) -> Iterator[Memory]:
-        """After an error the memory may be dirty, so it isn't handed on."""
+    def take(self) -> Memory | None:
         try:
-            memory = self._spare.pop()
+            return self._spare.pop()
         except IndexError:
-            memory = new()
-        if not fits(memory):
-            memory = new()
-        yield memory
+            return None
+
+    def hand_on(self, memory: Memory) -> None:
+        """Not after an error, which may have left it dirty."""
         self._spare.append(memory)

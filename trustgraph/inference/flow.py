@@ -8,7 +8,6 @@
 docs/inference.md has the rules on who is expanded and admitted, and what they guarantee.
 """
 
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -40,7 +39,7 @@ class Flow(Walk):
     def evidence(self, source: int, target: int, paths: int) -> Evidence:
         from trustgraph.inference.flow_places import full_sponsor
 
-        sponsor, room = self._run_with_quota(full_sponsor, int(source), int(target))
+        sponsor, room = self._call(full_sponsor, int(source), int(target), with_quota=True)
         return replace(super().evidence(source, target, paths), quota=(sponsor, room) if sponsor >= 0 else None)
 
     def halted(self, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -49,39 +48,37 @@ class Flow(Walk):
     def _top_edges(self, sources: np.ndarray) -> tuple[np.ndarray, ...]:
         from trustgraph.inference.flow_places import top_edges
 
-        return self._run_with_quota(top_edges, sources)
+        return self._call(top_edges, sources, with_quota=True)
 
     def _run(self, name: str, *arguments: Any) -> Any:
-        from trustgraph.compute.kernels import run
         from trustgraph.inference import flow_kernel
 
-        with self._memory() as (scratch, _):
-            return run(getattr(flow_kernel, name), *self._sides_and_rules(), scratch, *arguments)
+        return self._call(getattr(flow_kernel, name), *arguments, with_quota=False)
 
-    def _run_with_quota(self, kernel: Any, *arguments: Any) -> Any:
+    def _call(self, kernel: Any, *arguments: Any, with_quota: bool) -> Any:
+        """A kernel that gives out places also takes the vouchers' memory, and the settings of the cut."""
         from trustgraph.compute.kernels import run
 
-        cut = self.settings.top_k, self.settings.min_weight
-        with self._memory() as (scratch, vouchers):
-            return run(kernel, *self._sides_and_rules(), scratch, vouchers, *arguments, *cut)
-
-    def _sides_and_rules(self) -> tuple[Any, Any, Any]:
         trust, distrust = ((*side.rows.arrays, side.totals) for side in self.sides)
-        return trust, distrust, (self._gains, self._floors, 1 - self.settings.stop_probability, self.names)
+        rules = (self._gains, self._floors, 1 - self.settings.stop_probability, self.names)
+        scratch, vouchers = memory = self._memory(len(trust[0]), len(trust[1]))
+        if with_quota:
+            arguments = (vouchers, *arguments, self.settings.top_k, self.settings.min_weight)
+        result = run(kernel, trust, distrust, rules, scratch, *arguments)
+        self._pool.hand_on(memory)
+        return result
 
-    def _memory(self) -> AbstractContextManager[tuple[Any, Any]]:
+    def _memory(self, size: int, edges: int) -> tuple[Any, Any]:
         """The kernels' scratch and vouchers. New ones have room to spare, as an amended flow inherits them."""
-        from trustgraph.inference import flow_kernel, flow_places
+        if spare := self._pool.take():
+            scratch, vouchers = spare
+            if len(scratch.role) >= size and len(vouchers.giver) > edges:
+                return spare
+        from trustgraph.inference.flow_kernel import new_scratch
+        from trustgraph.inference.flow_places import new_vouchers
 
-        size, edges = (len(array) for array in self.sides[0].rows.arrays[:2])
         room = size + size // 16
-        return self._pool.borrowed(
-            fits=lambda memory: len(memory[0].role) >= size and len(memory[1].giver) > edges,
-            new=lambda: (
-                flow_kernel.new_scratch(room, len(self._gains)),
-                flow_places.new_vouchers(room, edges + edges // 2),
-            ),
-        )
+        return new_scratch(room, len(self._gains)), new_vouchers(room, edges + edges // 2)
 
     def _last_edges(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         trust, distrust = (side[:, [target]].toarray().ravel() for side in (self.graph.trust, self.graph.distrust))

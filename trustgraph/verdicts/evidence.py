@@ -94,13 +94,12 @@ class Witnesses:
             edges = self.flow.edges(np.unique(viewers[viewers < self.flow.graph.size]))
             circles = edges.source, edges.target
         witnesses, size = tuple(self.by_user[name].values for name in _OF_WITNESSES), len(self.testimony.spans)
+        notes = self._notes.take()
+        if notes is None or len(notes.ties) < size:
+            notes = Notes(np.zeros(size + size // 16, np.int8), np.zeros(size + size // 16, np.int32))
         graph = self.testimony.arrays, witnesses, tuple(side.arrays for side in self.said), circles
-        pairs, room = (viewers.astype(np.int64), targets.astype(np.int64)), size + size // 16
-        with self._notes.borrowed(
-            fits=lambda notes: len(notes.ties) >= size,
-            new=lambda: Notes(np.zeros(room, np.int8), np.zeros(room, np.int32)),
-        ) as notes:
-            sums, named, counts = run(hear, *graph, notes, *pairs, for_members)
+        sums, named, counts = run(hear, *graph, notes, viewers.astype(np.int64), targets.astype(np.int64), for_members)
+        self._notes.hand_on(notes)
         amounts = {
             name: sums[:, kind, side]
             for kind, circle in enumerate(KINDS)
