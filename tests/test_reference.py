@@ -81,7 +81,7 @@ def test_the_notebook_runs_and_draws_its_picture(tmp_path, monkeypatch):
     nbclient.execute(notebook, cwd=tmp_path)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     shown = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
-    assert all(word in shown for word in ("avoid", "Bokeh", "whom you trust"))
+    assert all(word in shown for word in ("avoid", "&lt;svg", "whom you trust"))
 
 
 def test_the_demo_catches_a_cheat_helps_a_newcomer_and_leaves_a_console_until_it_is_stopped(cli):

@@ -1,5 +1,6 @@
 """The pages of reports, rings and calibration, in a browser."""
 
+import pandas as pd
 import pytest
 
 from tests.browser import chromium, tab  # noqa: F401
@@ -27,8 +28,20 @@ def view():
 def test_a_page_draws_offline_and_ids_stay_text(view, tab, tmp_path, page, plots, words):  # noqa: F811
     write_page(page(view), tmp_path / "page.html")
     tab.page.goto((tmp_path / "page.html").as_uri())
-    tab.page.wait_for_function("() => window.Bokeh?.documents[0]?.is_idle")
     shown = " ".join(tab.page.locator("h1, p, td").all_text_contents())
     assert [word for word in words if word not in shown] == []
-    assert tab.page.evaluate("[window.ran, Bokeh.documents[0].roots().length]") == [None, plots]
+    assert tab.page.evaluate("window.ran") is None
+    assert tab.page.locator("script, img").count() == 0
+    assert tab.page.locator("svg.picture[aria-label]:has(polyline)").count() == plots
     assert tab.outside == tab.errors == tab.console_errors == []
+
+
+def test_a_reports_chart_has_a_point_for_each_figure(view, tab):  # noqa: F811
+    report = view.report("u020")
+    tab.page.set_content(report.html())
+    points = tab.page.get_by_role("img", name="The standing over time").locator("g:has(> title)")
+    history = report.history
+    assert points.all_text_contents() == [f"{row.time:%Y-%m-%d}: {row.standing:.4g}\n" for row in history.itertuples()]
+    boxes = pd.DataFrame([point.bounding_box() for point in points.all()])
+    assert boxes["x"].is_monotonic_increasing
+    assert boxes["y"].corr(history["standing"]) == pytest.approx(-1, abs=1e-4)

@@ -1,10 +1,11 @@
 from itertools import combinations
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trustgraph.pages.layout import ROW_HEIGHT, lay_out
+from trustgraph.pages.layout import ROW_HEIGHT, arrowhead, lay_out, lay_out_star
 from trustgraph.pages.words import labels
 
 
@@ -20,15 +21,17 @@ def drawings(draw):
 def test_users_stand_apart_and_arrows_are_attached(drawing):
     columns, edges = drawing
     layout = lay_out(columns, edges)
-    assert np.array_equal(layout.users[:, 0], layout.column_centres[columns])
+    assert np.array_equal(layout.users[:, 0], (np.array(columns) + 0.5) * layout.column_width)
     assert all(np.abs(one - other).max() >= ROW_HEIGHT - 1e-9 for one, other in combinations(layout.users, 2))
-    for edge, curve, head, direction in zip(edges, layout.curves, layout.heads, layout.directions, strict=True):
+    for edge, curve in zip(edges, layout.curves, strict=True):
+        *head, angle = arrowhead(curve)
+        direction = np.cos(np.radians(angle)), np.sin(np.radians(angle))
         start, end = layout.users[list(edge)]
         assert np.allclose(curve[[0, -1]], [start, end])
         assert (curve == head).all(axis=1).any()
         along = 1 if start[0] == end[0] else 0
         assert direction[along] * (end - start)[along] > 0
-        assert ((curve >= 0) & (curve <= [layout.width, layout.height])).all()
+        assert ((curve >= 0) & (curve <= [layout.column_width * (max(columns) + 1), layout.height])).all()
 
 
 def test_a_shuffled_tree_has_no_crossings():
@@ -47,6 +50,16 @@ def test_an_edge_goes_round_a_user_in_its_way():
 def test_mutual_edges_do_not_hide_each_other():
     there, back = lay_out([0, 1], [(0, 1), (1, 0)]).curves
     assert np.hypot(*(there - back[::-1]).T).max() > 10
+
+
+@pytest.mark.parametrize("inward", [[True], [False, False], [True, True, True, False]])
+def test_a_star_keeps_its_centre_and_its_order_with_a_side_empty(inward):
+    layout = lay_out_star(inward)
+    centre, *neighbours = layout.users.tolist()
+    assert centre[0] == 1.5 * layout.column_width
+    assert [x < centre[0] for x, _ in neighbours] == inward
+    assert [np.allclose(curve[-1], centre) for curve in layout.curves] == inward
+    assert neighbours == sorted(neighbours)
 
 
 def test_long_labels_keep_both_ends_and_stay_distinct():

@@ -1,6 +1,6 @@
 """Where users and edges go: a column for each number of hops, ordered so that few edges cross.
 
-Lengths are pixels at the first zoom level, and y grows downward.
+Lengths are pixels, and y grows downward.
 """
 
 from collections import defaultdict
@@ -9,12 +9,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
+
+from trustgraph.reports.explanations import Picture
 
 # A tall picture grows wider, between these two, so that its edges aren't steep.
 WIDTHS = (820, 1200)
 MIN_HEIGHT = 260
 MIN_COLUMN_WIDTH = 200
-HEADING_HEIGHT = 44
+HEADING_HEIGHT = 32
 ROW_HEIGHT = 34
 LANE_HEIGHT = 9
 # However many edges pass through a column, their lanes take no more than this.
@@ -23,27 +26,44 @@ SWEEPS = 12
 
 _STEPS = np.linspace(0, 1, 21)
 # Short of a curve's end, where edges merge and their arrowheads would hide each other.
-_HEAD_STEPS_FROM_END = 8
+_ARROWHEAD_STEP = -9
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """`users` and `heads` are rows of (x, y). Each curve runs from one user's centre to another's.
+    """`users` and each curve are rows of (x, y). A curve joins the centres of the users at its edge's positions."""
 
-    An arrowhead stands on its curve, so the two can't come apart on zoom. `directions` are the curves' there.
-    """
-
-    width: int
+    column_width: int
     height: int
-    column_centres: np.ndarray
     users: np.ndarray
+    edges: Sequence[tuple[int, int]]
     curves: list[np.ndarray]
-    heads: np.ndarray
-    directions: np.ndarray
 
 
-def lay_out(user_columns: Sequence[int], edges: Sequence[tuple[int, int]]) -> Layout:
-    """Place users, given each one's column (0, 1, … with none empty), and edges between their positions."""
+def distances(users: pd.DataFrame) -> pd.Series:
+    """The hops to each user of a picture, which are infinite if no path leads there."""
+    hops = pd.to_numeric(users["hops"]).astype(float)
+    return hops.where((hops > 0) & (users["status"] != "unreached"), np.inf).mask(users["status"] == "source", 0)
+
+
+def lay_out_picture(picture: Picture) -> Layout:
+    columns = np.unique(distances(picture.users), return_inverse=True)[1]
+    position = {user: at for at, user in enumerate(picture.users["user"])}
+    edges = [(position[edge.source], position[edge.target]) for edge in picture.edges.itertuples()]
+    return lay_out(columns.tolist(), edges)
+
+
+def lay_out_star(inward: Sequence[bool]) -> Layout:
+    """A narrow picture of user 0 and, in order, their neighbours. Those with an `inward` edge stand on the left."""
+    columns = [1, *(0 if is_inward else 2 for is_inward in inward)]
+    edges = [(at, 0) if is_inward else (0, at) for at, is_inward in enumerate(inward, start=1)]
+    return lay_out(columns, edges, column_width=70, min_height=0)
+
+
+def lay_out(
+    user_columns: Sequence[int], edges: Sequence[tuple[int, int]], column_width: int = 0, min_height: int = MIN_HEIGHT
+) -> Layout:
+    """Place users, given each one's column (0, 1, …), and edges between their positions."""
     # An edge that skips a column gets a lane there, so that it never seems to pass through a user.
     # Users and lanes are both "stops", users first.
     column_of = list(user_columns)
@@ -56,25 +76,22 @@ def lay_out(user_columns: Sequence[int], edges: Sequence[tuple[int, int]]) -> La
 
     columns = _ordered(column_of, [link for route in routes for link in pairwise(route)])
     rooms = [_room(np.array(column) < len(user_columns)) for column in columns]
-    height = max(MIN_HEIGHT, *(room.sum() for room in rooms))
-    column_width = max(MIN_COLUMN_WIDTH, int(np.clip(height, *WIDTHS)) // len(columns))
-    centres = (np.arange(len(columns)) + 0.5) * column_width
+    height = max(min_height, *(room.sum() for room in rooms))
+    column_width = column_width or max(MIN_COLUMN_WIDTH, int(np.clip(height, *WIDTHS)) // len(columns))
     places = np.empty((len(column_of), 2))
-    for centre, column, room in zip(centres, columns, rooms, strict=True):
-        places[column, 0] = centre
+    for at, (column, room) in enumerate(zip(columns, rooms, strict=True)):
+        places[column, 0] = (at + 0.5) * column_width
         places[column, 1] = HEADING_HEIGHT + (np.cumsum(room) - room / 2) * height / room.sum()
 
     curves = [_curve(places[route], bow, column_width) for route, bow in zip(routes, _bows(edges), strict=True)]
-    around_heads = np.array([curve[-_HEAD_STEPS_FROM_END - 2 :][:3] for curve in curves]).reshape(-1, 3, 2)
-    return Layout(
-        width=column_width * len(columns),
-        height=int(height) + HEADING_HEIGHT + LANE_HEIGHT,
-        column_centres=centres,
-        users=places[: len(user_columns)],
-        curves=curves,
-        heads=around_heads[:, 1],
-        directions=around_heads[:, 2] - around_heads[:, 0],
-    )
+    return Layout(column_width, int(height) + HEADING_HEIGHT + LANE_HEIGHT, places[: len(user_columns)], edges, curves)
+
+
+def arrowhead(curve: np.ndarray) -> tuple[float, float, float]:
+    """Its x and y, and its angle in degrees."""
+    x, y = curve[_ARROWHEAD_STEP]
+    across, down = curve[_ARROWHEAD_STEP + 1] - curve[_ARROWHEAD_STEP - 1]
+    return x, y, np.degrees(np.arctan2(down, across))
 
 
 def _room(is_user: np.ndarray) -> np.ndarray:
@@ -98,7 +115,7 @@ def _ordered(column_of: list[int], links: list[tuple[int, int]]) -> list[list[in
 
     level = np.empty(len(column_of))
 
-    def settle(stops: list[int]) -> None:
+    def spread_evenly(stops: list[int]) -> None:
         level[stops] = (np.arange(len(stops)) + 0.5) / len(stops)
 
     def crossings() -> int:
@@ -106,14 +123,14 @@ def _ordered(column_of: list[int], links: list[tuple[int, int]]) -> list[list[in
         return sum(int(((left[:, None] < left) & (right[:, None] > right)).sum()) for left, right in ends)
 
     for stops in columns:
-        settle(stops)
+        spread_evenly(stops)
     fewest, best = crossings(), list(columns)
     for sweep in range(SWEEPS):
         side = 1 if sweep % 2 else -1
         for column in range(len(columns))[::-side]:
             wanted = {stop: level[neighbours[stop, side] or [stop]].mean() for stop in columns[column]}
             columns[column] = sorted(wanted, key=wanted.__getitem__)
-            settle(columns[column])
+            spread_evenly(columns[column])
         if (count := crossings()) < fewest:
             fewest, best = count, list(columns)
     return best

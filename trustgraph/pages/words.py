@@ -2,28 +2,16 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Any
 
 import pandas as pd
 
-LABEL_CELLS = 22
+from trustgraph.core.words import counted
+from trustgraph.pages.styles import EDGE_STYLES, USER_STYLES
 
-MEANINGS = {
-    "source": "point of view",
-    "direct": "trusted directly",
-    "inferred": "inferred trust",
-    "below_cut": "below the cut",
-    "banned": "banned",
-    "distrusted": "distrusted",
-    "opposed": "opposed by friends",
-    "faint": "too faint to count",
-    "blocked": "only through foes or the opposed",
-    "unreached": "unreached",
-    "member": "in the ring",
-    "outsider": "trusts it from outside",
-}
+LABEL_CELLS = 22
 
 
 def visible(text: str) -> str:
@@ -51,10 +39,14 @@ def shortened(text: str, most: int = LABEL_CELLS) -> str:
     return f"{text[:head]}…{text[-tail:]}"
 
 
-def heading(hops: float) -> str:
-    if hops == float("inf"):
-        return "no path"
-    return {0: "", 1: "1 hop"}.get(int(hops), f"{hops:.0f} hops")
+def headings(distances: Iterable[float]) -> list[str]:
+    special = {0: "", 1: "1 hop", float("inf"): "no path"}
+    return [special.get(hops, f"{hops:.0f} hops") for hops in sorted(set(distances))]
+
+
+def left_out(counts: Mapping[str, int]) -> str:
+    missing = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return f"Left out, to stay readable: {missing}." if missing else ""
 
 
 def number(value: Any) -> str:
@@ -64,13 +56,13 @@ def number(value: Any) -> str:
 def cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(value)
-    return (
-        value if isinstance(value, str) else f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else number(value)
-    )
+    if isinstance(value, pd.Timestamp):
+        return f"{value:%Y-%m-%d}"
+    return value if isinstance(value, str) else number(value)
 
 
 def user_details(user: Any) -> str:
-    lines = [visible(user.user), MEANINGS[user.status]]
+    lines = [visible(user.user), USER_STYLES[user.status].meaning]
     if user.status != "source":
         figures = {"weight": user.weight, "opposition": user.opposition}
         lines += [f"{name} {number(value)}" for name, value in figures.items() if not pd.isna(value)]
@@ -78,5 +70,5 @@ def user_details(user: Any) -> str:
 
 
 def edge_details(edge: Any) -> str:
-    verb = {"trust": "trusts", "distrust": "distrusts", "inferred": "is inferred to trust"}[edge.kind]
+    verb = EDGE_STYLES[edge.kind].verb
     return f"{visible(edge.source)} {verb} {visible(edge.target)}\nweight {number(edge.weight)}"

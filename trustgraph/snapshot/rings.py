@@ -8,12 +8,14 @@ from trustgraph.compute.sparse import row_of_cells
 from trustgraph.core.ids import IdIndex
 from trustgraph.core.words import counted
 from trustgraph.pages.findings import rings_page
+from trustgraph.pages.words import left_out
 from trustgraph.reports.explanations import Picture
 from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.rings import Ring
 
 COLUMNS = ["ring", "user", "standing", "verdict", "size", "inside", "entering", "objections", "suspicion", "entries"]
 _DRAWN_MEMBERS, _DRAWN_OUTSIDERS = 16, 10
+_HEADINGS = {1: "outside", 2: "where trust enters", 3: "behind them"}
 
 
 def rings_table(judge: Judge, ids: np.ndarray, rings: list[Ring]) -> pd.DataFrame:
@@ -53,8 +55,8 @@ def rings_html(trust: csr_array, index: IdIndex, table: pd.DataFrame) -> str:
 
 def _picture(trust: csr_array, index: IdIndex, members: pd.DataFrame) -> Picture:
     """Outsiders, then the members whom they trust, then the rest."""
-    entered = members["entries"].map(len) > 0
-    drawn = members.assign(hops=3 - entered).sort_values(["hops", "standing"], ascending=[True, False])[:_DRAWN_MEMBERS]
+    members = members.assign(hops=np.where(members["entries"].map(len) > 0, 2, 3))
+    drawn = members.sort_values(["hops", "standing"], ascending=[True, False])[:_DRAWN_MEMBERS]
     outsiders = list(dict.fromkeys(user for entries in drawn["entries"] for user in entries))[:_DRAWN_OUTSIDERS]
     users = pd.DataFrame({"user": [*outsiders, *drawn["user"]], "hops": [*[1] * len(outsiders), *drawn["hops"]]})
     users = users.assign(status=np.where(users["hops"] == 1, "outsider", "member"), weight=np.nan, opposition=np.nan)
@@ -63,17 +65,12 @@ def _picture(trust: csr_array, index: IdIndex, members: pd.DataFrame) -> Picture
     edges = pd.DataFrame(
         {"source": names[row_of_cells(trust)], "target": names[trust.indices], "kind": "trust", "weight": trust.data}
     )
-    missing = len(members) - len(drawn), len(set(members["entries"].explode().dropna())) - len(outsiders)
-    left_out = ", ".join(
-        counted(count, noun) for count, noun in zip(missing, ("member", "outsider"), strict=True) if count
-    )
+    all_outsiders = set(members["entries"].explode().dropna())
     return Picture(
         f"Ring {members['ring'].iloc[0]}",
         ring_summary(members),
         users,
         edges[trust.indices >= len(outsiders)],
-        left_out=f"Left out, to stay readable: {left_out}." if left_out else "",
-        headings=tuple(
-            ("outside", "where trust enters", "behind them")[hops - 1] for hops in sorted(set(users["hops"]))
-        ),
+        left_out=left_out({"member": len(members) - len(drawn), "outsider": len(all_outsiders) - len(outsiders)}),
+        headings=tuple(_HEADINGS[hops] for hops in sorted(set(users["hops"]))),
     )

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import shortest_path
 from trustgraph.compute.sparse import csr_from, row_cells
 from trustgraph.core.words import counted
 from trustgraph.inference.statuses import is_opposed
+from trustgraph.pages.words import left_out
 from trustgraph.reports.explanations import Explanation, Picture
 from trustgraph.snapshot.explain.viewpoint import Viewpoint
 
@@ -55,10 +56,7 @@ class _Sketch:
         for end in ("source", "target"):
             edges[end] = view.index.ids[edges[end].to_numpy(np.int64)]
         missing = {noun: len(np.setdiff1d(members, users)) for noun, members in groups.items()}
-        left_out = ", ".join(counted(count, noun) for noun, count in missing.items() if count)
-        return Picture(
-            title, caption, table, edges, focus, f"Left out, to stay readable: {left_out}." if left_out else ""
-        )
+        return Picture(title, caption, table, edges, focus, left_out(missing))
 
     def _columns(self, users: np.ndarray, edges: pd.DataFrame) -> np.ndarray:
         """Hops along the trust that is drawn, or else along distrust too. A user with neither stands last."""
