@@ -14,6 +14,7 @@ from trustgraph.cases.sentences import Item, User, listed
 from trustgraph.core.words import counted
 from trustgraph.moderation.actions import UNDOABLE
 from trustgraph.moderation.tokens import FULL
+from trustgraph.pages.page import drawing_tools
 from trustgraph.pages.words import shortened, visible
 
 ROOT = "/console/"
@@ -67,6 +68,7 @@ _templates = Environment(
 )
 _templates.globals |= {"url": url, "listed": listed, "PAGE": PAGE, "KINDS": KINDS, "ACTIONS": ACTIONS}
 _templates.globals |= {"UNDOABLE": UNDOABLE, "FULL": FULL}
+_templates.globals |= drawing_tools()
 _templates.filters |= {"visible": visible, "shortened": shortened, "counted": counted, "written": _written}
 # A form would change the line breaks in an id.
 _templates.filters["in_form"] = json.dumps
