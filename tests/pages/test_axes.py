@@ -24,5 +24,6 @@ def test_times_are_marked_over_any_span(last, label, place):
     assert (shown, axis.at(time)) == (label, place)
 
 
-def test_many_bars_get_few_labels():
-    assert bar_axis([f"week {at}" for at in range(24)], 100).ticks == {0: "week 0", 8: "week 8", 16: "week 16"}
+@pytest.mark.parametrize(("bars", "marked"), [(1, [0]), (3, [0]), (4, [0, 3]), (24, [0, 23])])
+def test_the_last_bar_is_labelled_if_it_is_far_enough_from_the_first(bars, marked):
+    assert bar_axis([f"week {at}" for at in range(bars)], 100).ticks == {at: f"week {at}" for at in marked}

@@ -38,6 +38,7 @@ def time_axis(first: pd.Timestamp, last: pd.Timestamp, length: int) -> Axis:
 
 
 def bar_axis(labels: Sequence[str], length: int) -> Axis:
-    """For bars at 0, 1, …, of which up to three are labelled. Spare room keeps a few bars from growing fat."""
-    room = max(len(labels), 8)
-    return Axis(-0.5, room - 0.5, length, {at: labels[at] for at in range(0, len(labels), math.ceil(room / 3))})
+    """For bars at 0, 1, …. Spare room keeps a few bars from growing fat, and the last is labelled if that fits."""
+    room, last = max(len(labels), 8), len(labels) - 1
+    marked = (0, last) if last > room / 3 else (0,)
+    return Axis(-0.5, room - 0.5, length, {at: labels[at] for at in marked})
