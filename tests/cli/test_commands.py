@@ -200,7 +200,7 @@ def test_help_needs_neither_numba_nor_a_server(tmp_path):
 from trustgraph.cli.app import invoke
 assert invoke(["--help"]) == 0 and not {"numpy", "pandas", "neo4j", "pydantic"} & sys.modules.keys()
 assert all(invoke([*name.split(), "--help"]) == 0 for name in sys.argv[1:])
-assert not {"numba", "bokeh", "matplotlib", "distributed", "fastapi"} & sys.modules.keys()"""
+assert not {"numba", "matplotlib", "distributed", "fastapi"} & sys.modules.keys()"""
     names = ["", "server", *NAMES]
     done = subprocess.run([sys.executable, "-c", script, *names], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

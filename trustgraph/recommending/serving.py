@@ -25,12 +25,11 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Current:
-    """A model that has caught up with `data`, except for the users in `missed`. `data` lacks its `lost_items`."""
+    """A model that has caught up with `data`, except for the users in `missed`."""
 
     model: Model
     data: Matrices
     missed: list[str]
-    lost_items: list[str]
 
 
 def caught_up(model: Model, data: Matrices, level: int = logging.INFO) -> Current:
@@ -46,7 +45,7 @@ def caught_up(model: Model, data: Matrices, level: int = logging.INFO) -> Curren
     model = model.without(model.users.ids[data.users.match(model.users.ids) < 0])
     lost_items = [item for item in model.items.ids[data.items.match(model.items.ids) < 0] if is_id(item)]
     # A copy, as the caller may go on to change their own.
-    return Current(copy(model).withdrawing(data.withdrawn), data, newer, lost_items)
+    return Current(copy(model).withdrawing([*data.withdrawn, *lost_items]), data, newer)
 
 
 def recommend(
@@ -86,8 +85,7 @@ def similar_items(now: Current, item: Id, n: int) -> pd.DataFrame:
     model = only_recommender(now.model, "finds what is similar")
     if as_id(item) not in model.items:  # It has come with no rating or event.
         return pd.DataFrame({"item": pd.Series(dtype=str), "similarity": pd.Series(dtype=float)})
-    table = model.similar_items(item, n + len(now.lost_items))
-    return table[~table["item"].isin(now.lost_items)][:n].reset_index(drop=True)
+    return model.similar_items(item, n)
 
 
 def only_recommender(model: Model, does: str) -> Recommender:
@@ -103,7 +101,6 @@ def listed(
     n, everyone = checked("n", n, whole(ge=1, lt=2**30)), now.data.users
     if on_unknown == "error":
         _require_known(now, asked)
-    exclude = [*as_ids(() if exclude is None else exclude), *now.lost_items]
     if not now.missed:
         return now.model.listed(asked, n, candidates, exclude, on_unknown)
     # A model that can't fold in must still leave out what has been rated since.

@@ -91,9 +91,9 @@ class Lists:
                 return _ready(caught_up(self.saved, data, logging.DEBUG))
             roles = (np.setxor1d(old.roles.holders[role], replica.roles.holders[role]) for role in ("banned", "vetted"))
             rows = replica.users.find(np.concatenate([touched.statements, touched.ratings, touched.nodes, *roles]))
-            model = now.model.fold_in(data.own_rows(rows[rows >= 0]), inplace=False).withdrawing(data.withdrawn)
-            lost = np.array(now.lost_items, object)
-            return _ready(Current(model, data, [], list(lost[data.items.match(lost) < 0])))
+            model = now.model.fold_in(data.own_rows(rows[rows >= 0]), inplace=False)
+            lost = [item for item in now.model.withdrawn if item not in data.items]
+            return _ready(Current(model.withdrawing([*data.withdrawn, *lost]), data, []))
         except Exception as error:  # The edits are stored all the same, and verdicts don't need the model.
             log.warning("%s No lists are served meanwhile.", without_ids(error))
             return None

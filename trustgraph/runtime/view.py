@@ -12,7 +12,7 @@ from trustgraph.runtime.derived import AMENDED_VIEW
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.snapshot.state import answers_for
 from trustgraph.verdicts.amended import amended, with_room
-from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.judge import PairJudge
 
 # Too many to interpret, so the kernel is compiled at the start, and not on the day that a small graph outgrows that.
 _COMPILING_PAIRS = 1000
@@ -28,7 +28,7 @@ class View:
     now: Followed
     snapshot: Snapshot
     users: GrowingUsers
-    judge: Judge
+    judge: PairJudge
     named: frozenset[int] | None = frozenset()
 
     @classmethod

@@ -22,7 +22,7 @@ from trustgraph.schema.matrices import Matrices
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot.explain.viewpoint import Viewpoint
 from trustgraph.structure.balance import Structure
-from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.judge import Judge, PairJudge
 from trustgraph.verdicts.reasons import answers
 from trustgraph.verdicts.rings import Ring, find_rings
 
@@ -130,6 +130,6 @@ class GraphState:
         return np.where(weights == 0, np.nan, weights), np.where(times == 0, np.nan, times)
 
 
-def answers_for(judge: Judge, users: IdIndex, sources: Any, targets: Any, for_members: bool) -> list[Answer]:
+def answers_for(judge: PairJudge, users: IdIndex, sources: Any, targets: Any, for_members: bool) -> list[Answer]:
     viewers, found = users.match([*(source or "" for source in sources), *targets]).reshape(2, -1)
     return answers(judge, users.ids, viewers, found, targets, for_members)

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from trustgraph.compute.sparse import csr_from, row_cells
 from trustgraph.core.words import counted
-from trustgraph.inference.statuses import is_opposed
+from trustgraph.inference.circles import trusted_by
 from trustgraph.pages.words import left_out
 from trustgraph.reports.explanations import Explanation, Picture
 from trustgraph.snapshot.explain.viewpoint import Viewpoint
@@ -94,23 +94,25 @@ def pair_picture(view: Viewpoint, why: Explanation) -> Picture:
 
 def circle_picture(view: Viewpoint) -> Picture:
     sketch, source = _Sketch(view), view.source
-    inferred = view.method.edges(np.array([source]))
-    opposed = is_opposed(inferred)
-    groups = {"inferred user": inferred.target[~opposed], "opposed user": inferred.target[opposed]}
-    for noun, kind in (("distrusted user", "distrust"), ("directly trusted user", "trust")):
-        users, weights = row_cells(getattr(view.graph, kind), source)
-        groups[noun] = users[np.argsort(-weights, kind="stable")]
-    friends = groups["directly trusted user"]
-    groups["directly trusted user"] = friends[~np.isin(friends, groups["distrusted user"])]
+    trusted = trusted_by(view.graph, view.method, source).sort_values("weight", ascending=False, kind="stable")
+    users, kinds = trusted["user"].to_numpy(np.int64), trusted["kind"].to_numpy()
+    is_stated, (foes, weights) = np.isin(kinds, ("direct", "banned")), row_cells(view.graph.distrust, source)
+    inferred = users[~is_stated]
+    groups = {
+        "inferred user": users[kinds == "inferred"],
+        "opposed user": users[kinds == "opposed"],
+        "distrusted user": foes[np.argsort(-weights, kind="stable")],
+        "directly trusted user": users[is_stated],
+    }
     for foe in groups["distrusted user"][: _MOST["distrusted user"]].tolist():
         sketch.add_path([source, foe], "distrust")
-    for target in inferred.target[: _MOST["inferred user"]].tolist():
+    for target in inferred[: _MOST["inferred user"]].tolist():
         sketch.add_path(sketch.way_to(target))
     for friend in groups["directly trusted user"][: _MOST["directly trusted user"]].tolist():
         sketch.add_path([source, friend])
     for user in sketch.users.keys() - {source}:
         for foe, weight in zip(*row_cells(view.graph.distrust, user), strict=True):
-            if foe in sketch.users and foe in inferred.target:
+            if foe in sketch.users and foe in inferred:
                 sketch.edges[user, foe, "distrust"] = weight
     counts = [len(groups[noun]) for noun in ("directly trusted user", "inferred user", "distrusted user")]
     caption = (
