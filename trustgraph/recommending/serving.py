@@ -13,7 +13,9 @@ from trustgraph.core.checks import checked, whole
 from trustgraph.core.errors import InputError, ModelError
 from trustgraph.core.ids import Id, Ids, as_id, as_ids, is_id
 from trustgraph.core.words import counted
-from trustgraph.models.base import Model, asked_users, lists_table, seen
+from trustgraph.models.base import Model
+from trustgraph.models.history import seen
+from trustgraph.models.ranking import asked_users, lists_table
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.newer import newer_users
 from trustgraph.recommending.recommendations import write_recommendations

@@ -71,7 +71,7 @@ class Replica:
         """Raises `MisfitError`."""
         if sum(map(len, self._newest().rows.values())) > _MOST_CHANGED_ROWS:
             _ = self.whole
-        other: Self = copy(self)
+        other: Replica = copy(self)
         layers, serial = self._newest(), next(_serials)
         rows = {kind: {**layers.rows[kind], **_by_source(reading, kind, serial)} for kind in reading.rows}
         newcomers = {kind: self._with_newcomers(kind, reading) for kind in reading.nodes}

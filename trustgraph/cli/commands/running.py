@@ -26,7 +26,7 @@ from trustgraph.cli.terminal import note, say
 from trustgraph.client import connect
 from trustgraph.core.errors import InputError
 from trustgraph.editing.load import read_inputs
-from trustgraph.models.base import seen
+from trustgraph.models.history import seen
 from trustgraph.refresh.engines import check_engine
 from trustgraph.schema.matrices import Matrices
 from trustgraph.schema.settings import InferenceSettings
