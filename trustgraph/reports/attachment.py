@@ -34,14 +34,16 @@ class AttachReport:
 
     def lines(self) -> list[str]:
         rows = [(one.type, f"{one.trust:,}", f"{one.distrust:,}", f"{one.left_out:,}") for one in self.types]
-        return [
+        lines = [
             *self.mapping.lines(),
             f"Matches {', '.join(f'{n:,} {name}' for name, n in self.matched.items())}.",
             *aligned([("type", "trust", "distrust", "left out"), *rows]),
             *(f"Left out: {reason}." for reason in self.left_out),
             *_listed("These came from the old mapping, and go with it:", self.removed),
-            *[_DRY_RUN] * self.dry_run,
         ]
+        if self.dry_run:
+            lines.append(_DRY_RUN)
+        return lines
 
 
 @dataclass(frozen=True)

@@ -147,7 +147,9 @@ class CalibrationReport:
             f"Fitted on {counted(fit.statements, 'statement')}. "
             f"A real objection means `avoid` up to a chance of {fit.avoid_at:.3f}."
         )
-        return lines + ["There is too little distrust to hold any out."] * (self.quality is None)
+        if self.quality is None:
+            lines.append("There is too little distrust to hold any out.")
+        return lines
 
 
 def _shown(value: float | None, form: str = ".3f") -> str:

@@ -100,13 +100,15 @@ class WhatIf:
             )
             for row in self.moves[: 4 * _LISTED].to_dict("records")
         ]
-        return [
+        lines = [
             f"It would change the inferred trust of {counted(self.sources, 'user')}: "
             f"{self.added:,} added, {self.changed:,} changed, {self.removed:,} removed.",
             f"It would move the standing or verdict of {counted(len(self.moves), 'user')}{':' if rows else '.'}",
             *(aligned([("user", "verdict", "standing"), *rows]) if rows else []),
-            *[f"and {len(self.moves) - len(rows):,} more"] * (len(self.moves) > len(rows)),
         ]
+        if len(self.moves) > len(rows):
+            lines.append(f"and {len(self.moves) - len(rows):,} more")
+        return lines
 
 
 @dataclass(frozen=True)
@@ -169,4 +171,7 @@ class RevertReport:
             return [f"Nothing to revert: {self.user}'s statements are as they were then."]
         rows = [("", target, said(before), "→", said(after)) for target, before, after, _ in self.statements.to_numpy()]
         head = f"{'Would revert' if self.dry_run else 'Reverted'} {counted(len(rows), 'statement')} by {self.user}:"
-        return [head, *aligned(rows), *["This was a dry run: nothing was written."] * self.dry_run]
+        lines = [head, *aligned(rows)]
+        if self.dry_run:
+            lines.append("This was a dry run: nothing was written.")
+        return lines

@@ -101,8 +101,10 @@ class Explanation:
             rows = [
                 (who if isinstance(who, str) else " → ".join(who), part) for who, part in table.to_numpy()[:_LISTED]
             ]
-            lines += [f"{title}:"] * bool(rows) + [f"  {part:9.4g}  {who}" for who, part in rows]
-            lines += [f"  and {len(table) - _LISTED:,} more"] * (len(table) > _LISTED)
+            if rows:
+                lines += [f"{title}:", *(f"  {part:9.4g}  {who}" for who, part in rows)]
+            if len(table) > _LISTED:
+                lines.append(f"  and {len(table) - _LISTED:,} more")
         return lines
 
     def __str__(self) -> str:

@@ -58,13 +58,17 @@ class InferenceReport:
     verdicts_stored: int = 0
 
     def lines(self) -> list[str]:
-        moved = f"The old default settings gave way to {self.settings.method}: `infer --method walk` goes back."
-        handed = f"The sparse engine did {counted(self.handed_over, 'user')} that Neo4j lacked the memory or time for."
+        lines = [self._summary()]
+        if self.sources_left:
+            lines.append(f"Waiting: {counted(self.sources_left, 'user')} with smaller moves.")
+        if self.upgraded:
+            method = self.settings.method
+            lines.append(f"The old default settings gave way to {method}: `infer --method walk` goes back.")
+        if self.handed_over:
+            users = counted(self.handed_over, "user")
+            lines.append(f"The sparse engine did {users} that Neo4j lacked the memory or time for.")
         return [
-            self._summary(),
-            *[f"Waiting: {counted(self.sources_left, 'user')} with smaller moves."] * bool(self.sources_left),
-            *[moved] * self.upgraded,
-            *[handed] * bool(self.handed_over),
+            *lines,
             *(f"Unreadable: {edge}." for edge in self.unreadable),
             *self.settings.warnings(),
             *(f"Alert: avoid {alert.user}. {alert.reason}" for alert in self.alerts),

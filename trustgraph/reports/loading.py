@@ -37,12 +37,15 @@ class PairChanges:
         return PairChanges(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
     def __str__(self) -> str:
-        return (
-            f"{self.added:,} added, {self.replaced:,} replaced, {self.removed:,} removed, {self.unchanged:,} unchanged"
-            + f", {self.older:,} skipped as older than what is stored" * bool(self.older)
-            + f", {self.reverted:,} skipped as reverted before" * bool(self.reverted)
-            + f", {self.forgotten:,} skipped as naming a user who has been forgotten" * bool(self.forgotten)
-        )
+        words = f"{self.added:,} added, {self.replaced:,} replaced, {self.removed:,} removed"
+        words += f", {self.unchanged:,} unchanged"
+        if self.older:
+            words += f", {self.older:,} skipped as older than what is stored"
+        if self.reverted:
+            words += f", {self.reverted:,} skipped as reverted before"
+        if self.forgotten:
+            words += f", {self.forgotten:,} skipped as naming a user who has been forgotten"
+        return words
 
 
 OUTCOMES = tuple(vars(PairChanges()))
@@ -78,7 +81,11 @@ class LoadReport:
                 for row in rows
             )
             lines += [f"The first {kind}, as read:", *(f"  {row}" for row in cells)]
-        return lines + [self.refusal] * bool(self.refusal) + ["This was a dry run: nothing was written."] * self.dry_run
+        if self.refusal:
+            lines.append(self.refusal)
+        if self.dry_run:
+            lines.append("This was a dry run: nothing was written.")
+        return lines
 
 
 @dataclass(frozen=True)

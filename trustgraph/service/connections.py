@@ -65,29 +65,29 @@ class BoundedConnection(H11Protocol):
             self._refuse(400, "The request isn't valid HTTP.")
 
     @property
-    def _awaits_client(self) -> bool:
+    def awaits_client(self) -> bool:
         return self.conn.their_state in (h11.IDLE, h11.SEND_BODY) or self.transport.get_write_buffer_size() > 0
 
     def _allow(self, seconds: float) -> None:
         if self._deadline:
             self._deadline.cancel()
-        self._waiting_since, self._deadline = self.loop.time(), self.loop.call_later(seconds, self._expire)
+        self.waiting_since, self._deadline = self.loop.time(), self.loop.call_later(seconds, self._expire)
 
     def _expire(self) -> None:
-        if self._awaits_client:
-            self._drop()
+        if self.awaits_client:
+            self.drop()
         elif self in self.connections:
             self._allow(FIRST_REQUEST_SECONDS)
 
     def _make_room(self) -> None:
         """Whoever has kept us waiting longest goes, so that idle connections can't keep a client out."""
         others = (other for other in self.connections if isinstance(other, BoundedConnection) and other is not self)
-        if waiting := [other for other in others if other._awaits_client]:
-            min(waiting, key=lambda other: other._waiting_since)._drop()
+        if waiting := [other for other in others if other.awaits_client]:
+            min(waiting, key=lambda other: other.waiting_since).drop()
         else:
             self._refuse(503, f"The service is answering {MAX_CONNECTIONS} requests; try again.")
 
-    def _drop(self) -> None:
+    def drop(self) -> None:
         self.connections.discard(self)
         self.transport.abort()
 

@@ -75,7 +75,8 @@ def rings(
     for number, members in table.groupby("ring"):
         entries = [f"{outsider} → {user}" for user, own in members[["user", "entries"]].to_numpy() for outsider in own]
         lines += [f"Ring {number}: {ring_summary(members)}", f"  members: {', '.join(members['user'])}"]
-        lines += [f"  trust enters by: {', '.join(entries)}"] * bool(entries)
+        if entries:
+            lines.append(f"  trust enters by: {', '.join(entries)}")
     show_lines(lines or ["There are no rings."])
 
 

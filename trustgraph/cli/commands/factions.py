@@ -23,12 +23,13 @@ def factions(
     if report is None:
         show(table, as_json)
         return
-    lines = [report.summary()] * report.real_camps
+    lines = [report.summary()] if report.real_camps else []
     for number, members in list(table.groupby("faction"))[: limit or None]:
         best_known = members.sort_values("inside", ascending=False, kind="stable")["user"].tolist()
         bridges = members[(members["across"] > 0) & (members["inside"] > 0)]["user"].tolist()
         lines.append(f"Faction {number}: {some_names(best_known)}.")
-        lines += [f"  bridges: {some_names(bridges)}"] * bool(bridges)
+        if bridges:
+            lines.append(f"  bridges: {some_names(bridges)}")
     show_lines([*lines, f"In no faction: {counted(int(table['faction'].isna().sum()), 'user')}."])
 
 

@@ -89,8 +89,10 @@ def _naming_nobody(report: InferenceReport) -> tuple[dict[str, Any], list[str]]:
     unreadable = ["some edges; `trustgraph status` says which"] if report.unreadable else []
     bare = replace(report, unreadable=unreadable, alerts=[])
     alerts = [{"verdict": alert.verdict, "chance": alert.chance} for alert in report.alerts]
-    count = f"Alert: {counted(len(alerts), 'user')} turned to avoid; `trustgraph changes` says who."
-    return vars(bare) | {"alerts": alerts}, [*bare.lines(), *[count] * bool(alerts)]
+    lines = bare.lines()
+    if alerts:
+        lines.append(f"Alert: {counted(len(alerts), 'user')} turned to avoid; `trustgraph changes` says who.")
+    return vars(bare) | {"alerts": alerts}, lines
 
 
 def verify(
