@@ -6,9 +6,9 @@ import numpy as np
 
 from trustgraph.cases.bursts import LEAST_BURST, find_bursts
 from trustgraph.cases.findings import Finding, Scene, evidence_of, freshness, harm, latest
-from trustgraph.cases.sentences import Sentence, User, listed, within
 from trustgraph.compute.sparse import row_cells
 from trustgraph.core.dates import DAY
+from trustgraph.core.sentences import Sentence, User, listed, within
 from trustgraph.core.words import counted
 from trustgraph.verdicts.rings import Ring
 

@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from trustgraph.cases.sentences import Sentence
 from trustgraph.core.aliases import Aliases
 from trustgraph.core.dates import DAY
 from trustgraph.core.ids import IdIndex
+from trustgraph.core.sentences import Sentence
 from trustgraph.verdicts.judge import Judge
 
 Kind = Literal["avoid", "ring", "pile_on", "changed", "pushed"]

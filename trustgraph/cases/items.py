@@ -7,9 +7,9 @@ from scipy.special import bdtrc
 
 from trustgraph.cases.bursts import LEAST_BURST, find_bursts
 from trustgraph.cases.findings import Finding, Scene, digests, evidence_of, freshness, harm
-from trustgraph.cases.sentences import Item, within
 from trustgraph.compute.sparse import row_of_cells
 from trustgraph.core.dates import DAY, now
+from trustgraph.core.sentences import Item, within
 from trustgraph.schema.matrices import Matrices
 
 _SPAN = 7 * DAY

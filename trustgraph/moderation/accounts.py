@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from trustgraph.cases.sentences import Sentence
 from trustgraph.compute.sparse import row_cells
+from trustgraph.core.sentences import Sentence
 from trustgraph.reports.answers import Answer
 from trustgraph.reports.community import UserReport
 from trustgraph.snapshot.reporting import user_report, why_established

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from trustgraph.core.sentences import Sentence
+
 View = Literal["own", "circle", "community"]
 Ground = Literal[
     "banned", "self", "own_statement", "later_objections", "objections", "backing", "too_little", "no_such_user"
@@ -21,15 +23,19 @@ class Side:
 
 @dataclass(frozen=True)
 class Answer:
-    """`ground` is what decided. An answer for members has no `objectors`, and no say."""
+    """`sentence` is the reason, and `ground` what decided. An answer for members has no `objectors`, and no say."""
 
     verdict: str
     chance: float
     view: View
-    reason: str
+    sentence: Sentence
     ground: Ground
     vouchers: Side
     objectors: Side | None
+
+    @property
+    def reason(self) -> str:
+        return "".join(self.sentence)
 
     @property
     def headline(self) -> str:

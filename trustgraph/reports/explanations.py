@@ -12,7 +12,7 @@ _LISTED = 10
 
 
 def _unjudged() -> Answer:
-    return Answer("unknown", float("nan"), "community", "", "too_little", Side(0, 0, ()), None)
+    return Answer("unknown", float("nan"), "community", (), "too_little", Side(0, 0, ()), None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,7 +39,8 @@ def assessments(view: View, source: str | None, targets: list[str], for_members:
 def assessment(target: str, answer: Answer) -> dict[str, Any]:
     sides = {"vouchers": vars(answer.vouchers), "objectors": answer.objectors and vars(answer.objectors)}
     chance = None if np.isnan(answer.chance) else answer.chance
-    return vars(answer) | {"target": target, "chance": chance, "evidence": {"ground": answer.ground} | sides}
+    evidence = {"ground": answer.ground} | sides
+    return vars(answer) | {"target": target, "chance": chance, "reason": answer.reason, "evidence": evidence}
 
 
 @router.get("/v1/explain", response_model=shapes.Why, responses=failures(404))

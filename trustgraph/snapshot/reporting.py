@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from trustgraph.cases.sentences import Sentence, User, listed
 from trustgraph.core.dates import DAY, to_datetimes
+from trustgraph.core.sentences import Sentence, User, listed
 from trustgraph.inference.graph import SIGNS
 from trustgraph.pages.findings import report_page
 from trustgraph.reports.community import UserReport

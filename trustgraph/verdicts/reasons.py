@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from trustgraph.compute.threads import pieces, threaded
-from trustgraph.core.words import some_names
+from trustgraph.core.sentences import Sentence, User, listed
 from trustgraph.reports.answers import Answer, Side
 from trustgraph.verdicts.evidence import PAIRS_AT_ONCE, Hearing
 from trustgraph.verdicts.judge import PairJudge
@@ -34,9 +34,9 @@ def answers(
         for place, at in enumerate(block.tolist()):
             verdict, view, ground = rulings.verdict[place], rulings.view[place], rulings.ground[place]
             vouchers, objectors = sides[2 * place + 1], None if for_members else sides[2 * place]
-            viewer, target = ids[viewers[at]] if viewers[at] >= 0 else "", names[at]
+            viewer, target = User(ids[viewers[at]] if viewers[at] >= 0 else ""), User(names[at])
             reason = _reason(viewer, target, verdict, view, ground, vouchers, objectors)
-            reason += f"; {target} distrusts {viewer}." if critical[place] else "."
+            reason += ("; ", target, " distrusts ", viewer, ".") if critical[place] else (".",)
             yield Answer(verdict, float(rulings.chance[place]), view, reason, ground, vouchers, objectors)
 
     found = [answer for some in threaded(lambda block: list(answered(block)), blocks) for answer in some]
@@ -59,27 +59,31 @@ def _sides(ids: np.ndarray, hearing: Hearing, for_members: bool) -> list[Side]:
     ]
 
 
-def _reason(a: str, b: str, verdict: str, view: str, ground: str, vouchers: Side, objectors: Side | None) -> str:
-    backers = some_names(list(vouchers.witnesses), vouchers.count)
-    critics = some_names(list(objectors.witnesses), objectors.count) if objectors else ""
-    opposed = f"distrusted by {critics or 'members who have a say'}"
-    seen = f"As {'the community' if view == 'community' else a} sees it,"
-    aside = f". Distrust from {critics} is too little to warn of" if critics else ""
+def _reason(
+    viewer: User, target: User, verdict: str, view: str, ground: str, vouchers: Side, objectors: Side | None
+) -> Sentence:
+    backers = listed(vouchers.witnesses, vouchers.count)
+    critics = listed(objectors.witnesses, objectors.count) if objectors else ()
+    opposed = ("distrusted by ", *critics) if critics else ("distrusted by members who have a say",)
+    seen = ("As the community sees it, ",) if view == "community" else ("As ", viewer, " sees it, ")
+    aside = (". Distrust from ", *critics, " is too little to warn of") if critics else ()
     match ground:
         case "no_such_user":
-            return f"There is no user {b}"
+            return "There is no user ", target
         case "banned":
-            return f"{b} is banned"
+            return target, " is banned"
         case "self":
-            return f"{b} is the viewer"
+            return target, " is the viewer"
         case "own_statement":
-            return f"{a} has said that they {'trust' if verdict == 'trust' else 'distrust'} {b}"
+            return viewer, f" has said that they {'trust' if verdict == 'trust' else 'distrust'} ", target
         case "later_objections":
-            return f"{a} has said that they trust {b}, but since then {b} has been {opposed}"
+            return viewer, " has said that they trust ", target, ", but since then ", target, " has been ", *opposed
         case "objections":
-            return f"{seen} {b} is {opposed}, and vouched for by {backers or 'nobody with a say'}"
+            return *seen, target, " is ", *opposed, ", and vouched for by ", *(backers or ["nobody with a say"])
+        case "backing" if backers:
+            return *seen, target, " is vouched for by ", *backers, *aside
         case "backing":
-            return f"{seen} {b} is {f'vouched for by {backers}' if backers else 'an anchor'}{aside}"
+            return *seen, target, " is an anchor", *aside
     if backers:
-        return f"{seen} {b} is vouched for by {backers}, whose word counts for too little to go on{aside}"
-    return f"{seen} nobody with a say vouches for {b}{aside}"
+        return *seen, target, " is vouched for by ", *backers, ", whose word counts for too little to go on", *aside
+    return *seen, "nobody with a say vouches for ", target, *aside

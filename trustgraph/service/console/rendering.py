@@ -10,7 +10,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from trustgraph.cases.sentences import Item, User, listed
+from trustgraph.core.sentences import Item, User, listed
 from trustgraph.core.words import counted
 from trustgraph.moderation.actions import UNDOABLE
 from trustgraph.moderation.tokens import FULL

@@ -22,13 +22,15 @@ Sentence = tuple[str, ...]
 def listed(ids: Sequence[str], count: int | None = None) -> Sentence:
     """The first three, and how many others there are out of `count`, or else of all."""
     others = (len(ids) if count is None else count) - _NAMED
-    names: list[str] = [User(id) for id in ids[:_NAMED]]
+    names: list[str] = [*map(User, ids[:_NAMED])]
     if others > 0:
         names.append(counted(others, "other"))
-    sentence = names[:1]
-    for number, name in enumerate(names[1:], start=2):
-        sentence += [" and " if number == len(names) else ", ", name]
-    return tuple(sentence)
+    parts = names[:1]
+    for name in names[1:]:
+        parts += ", ", name
+    if len(names) > 1:
+        parts[-2] = " and "
+    return tuple(parts)
 
 
 def within(seconds: float) -> str:
