@@ -1,14 +1,16 @@
 """All that a moderator sees of one account, at the cost of its own statements."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Literal, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from trustgraph.compute.sparse import row_cells
 from trustgraph.core.sentences import Sentence
-from trustgraph.reports.answers import Answer
-from trustgraph.reports.community import UserReport
+from trustgraph.reports.answers import Answer, Verdict
+from trustgraph.reports.community import UserReport, Witness
 from trustgraph.snapshot.reporting import user_report, why_established
 from trustgraph.snapshot.snapshot import Snapshot
 
@@ -16,23 +18,40 @@ _NEIGHBOURS, _MOST_PERIODS = 8, 24
 _PERIODS = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
 
 
+class Described(Witness):
+    verdict: Verdict
+    established: bool
+    banned: bool
+
+
+class Neighbour(TypedDict):
+    """One of the weightiest statements about the account, or by it."""
+
+    user: str
+    verdict: Verdict
+    sign: Literal[1, -1]
+    direction: Literal["about", "by"]
+
+
+class Period(TypedDict):
+    """How many of today's vouchers and objectors came in one period."""
+
+    start: datetime
+    vouchers: int
+    objectors: int
+
+
 @dataclass(frozen=True, eq=False)
 class Account:
-    """`vouchers` and `objectors` are the report's, with each one's verdict and whether they are established.
-
-    `neighbours` has the user, verdict, sign and direction of the weightiest statements about and by the account.
-    `timeline` has how many of today's vouchers and objectors came in each `period`, by its start.
-    """
-
     report: UserReport
     answer: Answer
     why_established: Sentence
-    vouchers: pd.DataFrame
-    objectors: pd.DataFrame
+    vouchers: Annotated[pd.DataFrame, Described]
+    objectors: Annotated[pd.DataFrame, Described]
     trusts: int
     distrusts: int
-    neighbours: pd.DataFrame
-    timeline: pd.DataFrame
+    neighbours: Annotated[pd.DataFrame, Neighbour]
+    timeline: Annotated[pd.DataFrame, Period]
     period: str
 
 

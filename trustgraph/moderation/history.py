@@ -1,5 +1,8 @@
 """One user's history."""
 
+from datetime import datetime
+from typing import Literal, TypedDict
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +14,20 @@ from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users, read_nodes
 from trustgraph.store.state import Store
 
-COLUMNS = ["time", "arrived", "what", "source", "target", "weight", "state", "by", "reason"]
+
+class HistoryRow(TypedDict):
+    time: datetime | None
+    arrived: datetime | None
+    what: Literal["trust", "distrust", "retract", "ban", "unban", "revert"]
+    source: str
+    target: str | None
+    weight: float | None
+    state: Literal["stands", "ended", "reverted"] | None
+    by: str | None
+    reason: str | None
+
+
+COLUMNS = list(HistoryRow.__annotations__)
 
 
 def history(store: Store, user: Id) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from trustgraph.changes.pairs import Pairs
 from trustgraph.core.dates import now, to_seconds
 from trustgraph.moderation import reverting
 from trustgraph.moderation.actions import OPPOSITES, Action, nodes_of, undoable
+from trustgraph.reports.answers import Verdict
 from trustgraph.reports.community import RevertReport
 from trustgraph.snapshot.editing import after_forgetting, applied
 from trustgraph.snapshot.snapshot import Snapshot
@@ -25,19 +27,31 @@ _EARLIER_SHOWN = 5
 _WORST_FIRST = ("avoid", "caution", "unknown", "trust")
 
 
+class VerdictChange(TypedDict):
+    user: str
+    before: Verdict
+    after: Verdict
+
+
+class StatementChange(TypedDict):
+    source: str
+    target: str
+    before: float
+    after: float
+
+
 @dataclass(frozen=True, eq=False)
 class Preview:
     """`news` are the ids for which the action would be news, and `said` counts those users' statements.
 
-    `verdicts` has user, before and after for everyone else whose verdict would change, and `statements` has source,
-    target, before and after for a revert. `established` is how many others would gain that, and how many lose it.
-    `seen` counts the log's entries about the same accounts, of which `earlier` has the latest.
+    `verdicts` are everyone else's, and `statements` a revert's. `established` is how many others would gain that, and
+    how many lose it. `seen` counts the log's entries about the same accounts, of which `earlier` has the latest.
     """
 
     news: list[str]
     said: int
-    verdicts: pd.DataFrame
-    statements: pd.DataFrame
+    verdicts: Annotated[pd.DataFrame, VerdictChange]
+    statements: Annotated[pd.DataFrame, StatementChange]
     established: tuple[int, int]
     seen: int = 0
     earlier: Sequence[Entry] = ()

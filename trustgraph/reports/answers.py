@@ -6,6 +6,7 @@ from typing import Literal
 
 from trustgraph.core.sentences import Sentence
 
+Verdict = Literal["trust", "caution", "avoid", "unknown"]
 View = Literal["own", "circle", "community"]
 Ground = Literal[
     "banned", "self", "own_statement", "later_objections", "objections", "backing", "too_little", "no_such_user"
@@ -25,7 +26,7 @@ class Side:
 class Answer:
     """`sentence` is the reason, and `ground` what decided. An answer for members has no `objectors`, and no say."""
 
-    verdict: str
+    verdict: Verdict
     chance: float
     view: View
     sentence: Sentence

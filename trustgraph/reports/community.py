@@ -2,13 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Annotated, TypedDict
 
 import pandas as pd
 
 from trustgraph.core.words import aligned, counted, some_names
-from trustgraph.reports.answers import headline
+from trustgraph.reports.answers import Verdict, View, headline
 
 _LISTED = 5
+
+
+class Witness(TypedDict):
+    user: str
+    say: float
+    weight: float
+    time: datetime | None
+
+
+class RevertedStatement(TypedDict):
+    """Weights, where a negative one is distrust and 0 is none. `time` is that of `after`."""
+
+    target: str
+    before: float
+    after: float
+    time: datetime | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +39,9 @@ class UserReport:
     """
 
     user: str
-    verdict: str
+    verdict: Verdict
     chance: float
-    view: str
+    view: View
     reason: str
     standing: float
     rank: int
@@ -36,8 +54,8 @@ class UserReport:
     credibility: float
     say: float
     as_of: pd.Timestamp | None
-    vouchers: pd.DataFrame = field(repr=False)
-    objectors: pd.DataFrame = field(repr=False)
+    vouchers: Annotated[pd.DataFrame, Witness] = field(repr=False)
+    objectors: Annotated[pd.DataFrame, Witness] = field(repr=False)
     history: pd.DataFrame = field(repr=False)
     _draw: Callable[["UserReport", bool], str] = field(repr=False)
 
@@ -161,7 +179,7 @@ class RevertReport:
 
     user: str
     dry_run: bool
-    statements: pd.DataFrame = field(repr=False)
+    statements: Annotated[pd.DataFrame, RevertedStatement] = field(repr=False)
 
     def lines(self) -> list[str]:
         def said(weight: float) -> str:

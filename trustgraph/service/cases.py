@@ -3,24 +3,22 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-import numpy as np
 from fastapi import APIRouter, Depends, Query, Request
 
 from trustgraph.cases.findings import Finding, Kind
 from trustgraph.cases.queue import Case
-from trustgraph.core.dates import to_datetimes
 from trustgraph.moderation import tokens
 from trustgraph.moderation.previews import Preview
 from trustgraph.moderation.records import log_filters
 from trustgraph.reports.plain import plain
 from trustgraph.service import shapes_of_cases as shapes
 from trustgraph.service.access import Caller, require_own_token, requires, signature
+from trustgraph.service.describing import Paged, Results
 from trustgraph.service.moderator import Moderator
 from trustgraph.service.questions import assessment
 from trustgraph.service.shapes import MAX_TARGETS, Offset, Text, failures
 from trustgraph.service.shapes_of_edits import Remark, Stored
 from trustgraph.service.workers import ReadyWorkers
-from trustgraph.store.audit import Entry
 
 router = APIRouter(tags=["moderation"], dependencies=requires("moderate"), responses=failures(403, 404, 409))
 Words = Annotated[Remark, Query()]
@@ -74,7 +72,7 @@ async def act(asked: shapes.Decision, moderator: AsModerator, page: Page) -> Any
     if asked.dry_run:
         return {"preview": _preview(await moderator.preview(plan.action), plan.closes, page)}
     entry = await moderator.act(plan.action)
-    return {"entry": _entry(entry) if entry.users or entry.items or plan.closes else None}
+    return {"entry": entry if entry.users or entry.items or plan.closes else None}
 
 
 @router.post("/v1/undo", response_model=shapes.Outcome)
@@ -82,7 +80,7 @@ async def undo(asked: shapes.Undoing, moderator: AsModerator, page: Page) -> Any
     """Undo an entry of the log. A case that it closed is open again."""
     if asked.dry_run:
         return {"preview": _preview((await moderator.preview_of_undo(asked.id))[1], [], page)}
-    return {"entry": _entry(await moderator.undo(asked.id, asked.reason, asked.by))}
+    return {"entry": await moderator.undo(asked.id, asked.reason, asked.by)}
 
 
 @router.get("/v1/forget", response_model=shapes.ForgettingPreview)
@@ -92,7 +90,7 @@ async def preview_forgetting(user: Text, moderator: AsModerator, page: Page) -> 
     return plain(report) | _preview(effects, [], page)
 
 
-@router.get("/v1/audit", response_model=shapes.Entries)
+@router.get("/v1/audit", response_model=Paged[shapes.Entry])
 async def audit(
     moderator: AsModerator,
     page: Page,
@@ -105,10 +103,10 @@ async def audit(
     """The log of moderators' actions, the newest first. `containing` is part of a reason, a name or an id."""
     filters = log_filters(containing, user, by, action, since)
     total, entries = await moderator.log(offset=page.start, limit=page.stop - page.start, **filters)
-    return {"total": total, "results": list(map(_entry, entries))}
+    return {"total": total, "results": entries}
 
 
-@router.get("/v1/tokens", response_model=shapes.NamedTokens, dependencies=_OWN_TOKEN)
+@router.get("/v1/tokens", response_model=Results[shapes.NamedToken], dependencies=_OWN_TOKEN)
 async def list_tokens(workers: ReadyWorkers) -> Any:
     """The named tokens, revoked ones too."""
     return {"results": plain(await workers.in_neo4j(tokens.list_tokens, workers.live.store))}
@@ -129,23 +127,14 @@ async def revoke_token(name: Text, workers: ReadyWorkers, token: Caller, reason:
     return {"result": "removed"}
 
 
-def _time(seconds: float) -> str | None:
-    return plain(to_datetimes(np.array([seconds]))[0])
-
-
-def _entry(entry: Entry) -> dict[str, Any]:
-    return vars(entry) | {"at": _time(entry.at)}
-
-
 def _reasons(findings: Sequence[Finding]) -> list[dict[str, str]]:
     return [{"kind": finding.kind, "why": "".join(finding.why)} for finding in findings]
 
 
 def _case(case: Case, page: slice) -> dict[str, Any]:
     suspects, members = set(case.suspects), list(case.roles.items())
-    return {name: getattr(case, name) for name in ("id", "kind", "why", "harm", "came_back", "items")} | {
-        "time": _time(case.time),
-        "since": _time(case.since),
+    as_they_are = "id", "kind", "why", "harm", "came_back", "time", "since", "items"
+    return {name: getattr(case, name) for name in as_they_are} | {
         "total_reasons": len(case.findings),
         "total_members": len(members),
         "reasons": _reasons(case.findings[page]),
@@ -154,8 +143,7 @@ def _case(case: Case, page: slice) -> dict[str, Any]:
 
 
 def _preview(found: Preview, closes: list[Finding], page: slice) -> dict[str, Any]:
-    return {
-        "news": found.news,
+    return vars(found) | {
         "closes": _reasons(closes[page]),
         "total_verdicts": len(found.verdicts),
         "total_statements": len(found.statements),
@@ -163,6 +151,4 @@ def _preview(found: Preview, closes: list[Finding], page: slice) -> dict[str, An
         "statements": plain(found.statements[page]),
         "newly_established": found.established[0],
         "no_longer_established": found.established[1],
-        "seen": found.seen,
-        "earlier": list(map(_entry, found.earlier)),
     }

@@ -8,10 +8,12 @@ from trustgraph.core.errors import InputError
 from trustgraph.moderation import history
 from trustgraph.moderation.actions import revert_one
 from trustgraph.moderation.tokens import Token
+from trustgraph.reports.community import RevertReport
 from trustgraph.reports.plain import plain
 from trustgraph.service import shapes
 from trustgraph.service import shapes_of_edits as asked
 from trustgraph.service.access import Caller, check_role, requires, signature
+from trustgraph.service.describing import Paged, Results, Served
 from trustgraph.service.shapes import Text, failures
 from trustgraph.service.shapes_of_edits import Edited, Stored
 from trustgraph.service.workers import ReadyWorkers, Workers
@@ -26,7 +28,7 @@ async def _one(workers: Workers, token: Token, edit: Edited) -> dict[str, str]:
     return {"result": outcome or "unchanged"}
 
 
-@router.post("/v1/edits", response_model=asked.AllStored, responses=failures(404))
+@router.post("/v1/edits", response_model=Results[Stored], responses=failures(404))
 async def edit(batch: asked.Edits, workers: ReadyWorkers, token: Caller) -> Any:
     """Store many edits, in their order and in one transaction. If one is refused, none is stored."""
     if any(isinstance(one, asked.Signed) for one in batch.edits):
@@ -110,7 +112,7 @@ async def unvet(user: Text, workers: ReadyWorkers, token: Caller, reason: Remark
     return await _one(workers, token, asked.OnAccount(kind="unvet", user=user, reason=reason, by=by))
 
 
-@router.post("/v1/revert", response_model=asked.Reverted, responses=failures(404), dependencies=_MODERATE)
+@router.post("/v1/revert", response_model=Served[RevertReport], responses=failures(404), dependencies=_MODERATE)
 async def revert(back: asked.Revert, workers: ReadyWorkers, token: Caller) -> Any:
     """Undo a user's statements from a time on. Give `since` or `arrived_since`."""
     arguments = back.user, back.since, back.arrived_since, back.dry_run, signature(token, back.by, back.reason)
@@ -121,7 +123,7 @@ async def revert(back: asked.Revert, workers: ReadyWorkers, token: Caller) -> An
     )
 
 
-@router.get("/v1/history", response_model=asked.History, responses=failures(404), dependencies=_MODERATE)
+@router.get("/v1/history", response_model=Paged[history.HistoryRow], responses=failures(404), dependencies=_MODERATE)
 async def past(
     user: Text,
     workers: ReadyWorkers,

@@ -1,6 +1,7 @@
 """Routes for a page view. Any token may use them."""
 
 import asyncio
+import math
 from functools import partial
 from typing import Annotated, Any
 
@@ -16,6 +17,7 @@ from trustgraph.reports.plain import plain
 from trustgraph.runtime.view import View
 from trustgraph.service import shapes
 from trustgraph.service.access import hides_objectors
+from trustgraph.service.describing import Results
 from trustgraph.service.shapes import Text, failures
 from trustgraph.service.workers import ReadyWorkers
 from trustgraph.snapshot.snapshot import Snapshot
@@ -23,7 +25,7 @@ from trustgraph.snapshot.snapshot import Snapshot
 router = APIRouter(tags=["questions"])
 
 
-@router.post("/v1/assess", response_model=shapes.Assessments)
+@router.post("/v1/assess", response_model=Results[shapes.Assessment])
 async def assess(asked: shapes.AssessRequest, workers: ReadyWorkers, request: Request) -> Any:
     """A verdict on each target, in their order. An unknown target is `unknown`, and no error."""
     source, targets = None if asked.source is None else as_id(asked.source), as_ids(asked.targets)
@@ -37,10 +39,14 @@ def assessments(view: View, source: str | None, targets: list[str], for_members:
 
 
 def assessment(target: str, answer: Answer) -> dict[str, Any]:
-    sides = {"vouchers": vars(answer.vouchers), "objectors": answer.objectors and vars(answer.objectors)}
-    chance = None if np.isnan(answer.chance) else answer.chance
-    evidence = {"ground": answer.ground} | sides
-    return vars(answer) | {"target": target, "chance": chance, "reason": answer.reason, "evidence": evidence}
+    return {
+        "target": target,
+        "verdict": answer.verdict,
+        "chance": None if math.isnan(answer.chance) else answer.chance,
+        "view": answer.view,
+        "reason": answer.reason,
+        "evidence": {"ground": answer.ground, "vouchers": answer.vouchers, "objectors": answer.objectors},
+    }
 
 
 @router.get("/v1/explain", response_model=shapes.Why, responses=failures(404))
@@ -56,7 +62,7 @@ async def explain(source: Text, target: Text, workers: ReadyWorkers, request: Re
     return await workers.about([source, target], explained)
 
 
-@router.get("/v1/trusted", response_model=shapes.TrustedUsers, responses=failures(404))
+@router.get("/v1/trusted", response_model=Results[shapes.TrustedUser], responses=failures(404))
 async def trusted(
     user: Text, workers: ReadyWorkers, request: Request, limit: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 100
 ) -> Any:
@@ -73,7 +79,10 @@ def _trusted_for_members(view: View, snapshot: Snapshot, user: str, limit: int) 
 
 
 @router.post(
-    "/v1/recommend", response_model=shapes.Recommendations, response_model_exclude_none=True, responses=failures(409)
+    "/v1/recommend",
+    response_model=Results[shapes.Recommendation],
+    response_model_exclude_none=True,
+    responses=failures(409),
 )
 async def recommend(asked: shapes.RecommendRequest, workers: ReadyWorkers, request: Request) -> Any:
     """The best items that the user hasn't rated, best first."""
@@ -92,7 +101,7 @@ async def recommend(asked: shapes.RecommendRequest, workers: ReadyWorkers, reque
     return {"results": await workers.quick(_recommendations, now, user, asked)}
 
 
-@router.get("/v1/similar", response_model=shapes.SimilarItems, responses=failures(404, 409))
+@router.get("/v1/similar", response_model=Results[shapes.SimilarItem], responses=failures(404, 409))
 async def similar(item: Text, workers: ReadyWorkers, n: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 10) -> Any:
     """The items that are most like this one, the most similar first."""
     now = _current(workers)

@@ -1,11 +1,16 @@
-"""The bodies of requests and answers. Their docstrings and descriptions are the OpenAPI description's."""
+"""The bodies of requests and answers. Their docstrings and descriptions are the OpenAPI description's.
+
+What a read token gets is listed field by field, so that a report's new field never reaches members unasked.
+"""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr
 
 from trustgraph.core.ids import MAX_ID_LENGTH, as_id
-from trustgraph.reports.answers import Ground, View
+from trustgraph.reports.answers import Ground, Side, Verdict, View
+from trustgraph.reports.community import UserReport
+from trustgraph.service.describing import fields_of
 
 MAX_TARGETS, MAX_REASONS = 1000, 50
 
@@ -18,7 +23,6 @@ Id = Annotated[
 ]
 Ids = Annotated[list[Id], Field(max_length=MAX_TARGETS)]
 Offset = Annotated[int, Field(ge=0, lt=2**30)]
-Verdict = Literal["trust", "caution", "avoid", "unknown"]
 Chance = Annotated[float | None, Field(description="Of the next statement being trust; null until `calibrate`.")]
 
 
@@ -51,19 +55,11 @@ class AssessRequest(Asked):
     targets: Ids
 
 
-class Side(BaseModel):
-    """The witnesses on one side who have any say: how many, their say in all, and the weightiest three."""
-
-    count: int
-    say: Annotated[float | None, Field(description="Null unless the token may moderate.")]
-    witnesses: list[str]
-
-
 class Evidence(BaseModel):
     """The reason as fields, for your own wording. `ground` is what decided."""
 
     ground: Ground
-    vouchers: Side
+    vouchers: Annotated[Side, Field(description="Their `say` is null unless the token may moderate.")]
     objectors: Annotated[Side | None, Field(description="Null unless the token may moderate.")]
 
 
@@ -74,10 +70,6 @@ class Assessment(BaseModel):
     view: Annotated[View, Field(description="Whose view decided.")]
     reason: str
     evidence: Evidence
-
-
-class Assessments(BaseModel):
-    results: list[Assessment]
 
 
 class Contribution(BaseModel):
@@ -112,10 +104,6 @@ class TrustedUser(BaseModel):
     opposition: float | None
 
 
-class TrustedUsers(BaseModel):
-    results: list[TrustedUser]
-
-
 class RecommendRequest(Asked):
     user: Annotated[Id | None, Field(description="Null, or an unknown user, gets the most liked items.")] = None
     n: Annotated[StrictInt, Field(ge=1, le=MAX_TARGETS)] = 10
@@ -138,42 +126,9 @@ class SimilarItem(BaseModel):
     similarity: float
 
 
-class SimilarItems(BaseModel):
-    results: list[SimilarItem]
-
-
-class Recommendations(BaseModel):
-    results: list[Recommendation]
-
-
-class Users(BaseModel):
-    results: list[str]
-
-
-class Witness(BaseModel):
-    user: str
-    say: float
-    weight: float
-    time: str | None
-
-
+@fields_of(UserReport, without=("users", "as_of", "history"))
 class Report(BaseModel):
-    user: str
-    verdict: Verdict
     chance: Chance
-    view: View
-    reason: str
-    standing: float
-    rank: int
-    anchor: bool
-    banned: bool
-    vetted: bool
-    established: bool
-    why_established: str
-    credibility: float
-    say: float
-    vouchers: list[Witness]
-    objectors: list[Witness]
 
 
 class RingMember(BaseModel):
@@ -182,10 +137,6 @@ class RingMember(BaseModel):
     standing: float
     verdict: Verdict
     entries: Annotated[list[str], Field(description="The outsiders who trust this member.")]
-
-
-class Rings(BaseModel):
-    results: list[RingMember]
 
 
 class Move(BaseModel):
@@ -201,12 +152,3 @@ class Alert(Assessment):
     """`time` is when the target's community verdict was seen to turn to `avoid`. The verdict given is today's."""
 
     time: str
-
-
-class Alerts(BaseModel):
-    results: list[Alert]
-
-
-class Moves(BaseModel):
-    total: int
-    results: list[Move]

@@ -2,15 +2,23 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, Field, StrictBool, StrictInt, StrictStr
 
 from trustgraph.cases.findings import Kind
-from trustgraph.moderation.tokens import Role
-from trustgraph.service.shapes import Asked, Assessment, Id, Verdict, Witness
+from trustgraph.core.dates import to_datetimes
+from trustgraph.moderation import accounts, previews
+from trustgraph.moderation.tokens import Role, Token
+from trustgraph.reports.community import UserReport
+from trustgraph.reports.plain import plain
+from trustgraph.service.describing import Paged, fields_of
+from trustgraph.service.shapes import Asked, Assessment, Id
 from trustgraph.service.shapes_of_edits import By, Forgotten, Key, Remark, When
+from trustgraph.store import audit
 
 MAX_ACCOUNTS = 1000
 Name = Literal["ban", "unban", "vet", "unvet", "revert", "dismiss", "withdraw", "reinstate"]
+_FROM_SECONDS = BeforeValidator(lambda seconds: plain(to_datetimes(np.array([seconds]))[0]))
 
 
 class Reason(BaseModel):
@@ -34,8 +42,8 @@ class Case(BaseModel):
     why: str
     harm: float
     came_back: bool
-    time: str | None
-    since: str | None
+    time: Annotated[str | None, _FROM_SECONDS]
+    since: Annotated[str | None, _FROM_SECONDS]
     total_reasons: int
     total_members: int
     reasons: list[Reason]
@@ -43,51 +51,19 @@ class Case(BaseModel):
     items: list[str]
 
 
-class Cases(BaseModel):
-    total: int
+class Cases(Paged[Case]):
     current: Annotated[bool, Field(description="False while the latest edits are still being searched.")]
-    results: list[Case]
 
 
-class Described(Witness):
-    verdict: Verdict
-    established: bool
-    banned: bool
-
-
-class Witnesses(BaseModel):
-    total: int
+class Witnesses(Paged[accounts.Described]):
     say: float
-    results: list[Described]
 
 
-class Neighbour(BaseModel):
-    user: str
-    verdict: Verdict
-    sign: Literal[1, -1]
-    direction: Annotated[Literal["about", "by"], Field(description="A statement about the account, or by it.")]
-
-
-class Period(BaseModel):
-    start: str
-    vouchers: int
-    objectors: int
-
-
+@fields_of(UserReport, without=("user", "rank", "users", "as_of", "history"))
+@fields_of(accounts.Account, without=("report", "answer", "why_established", "trusts", "distrusts"))
 class Account(Assessment):
-    standing: float
-    credibility: float
-    say: float
-    anchor: bool
-    banned: bool
-    vetted: bool
-    established: bool
-    why_established: str
     vouchers: Witnesses
     objectors: Witnesses
-    neighbours: list[Neighbour]
-    period: str
-    timeline: list[Period]
     cases: list[str]
 
 
@@ -116,54 +92,22 @@ class Undoing(Reasoned):
     id: Key
 
 
+@fields_of(audit.Entry, without=("aliases",))
 class Entry(BaseModel):
     """`users` and `items` are those for which the action was news. `token` names the token that was used."""
 
-    id: str
-    at: str
-    action: str
-    by: str | None
-    token: str | None
-    reason: str | None
-    users: list[str]
-    items: list[str]
-    forgotten: int
-    case: str | None
-    detail: str | None
-    undoes: str | None
-    undone_by: str | None
+    at: Annotated[str, _FROM_SECONDS]
 
 
-class Entries(BaseModel):
-    total: int
-    results: list[Entry]
-
-
-class VerdictChange(BaseModel):
-    user: str
-    before: Verdict
-    after: Verdict
-
-
-class StatementChange(BaseModel):
-    source: str
-    target: str
-    before: float
-    after: float
-
-
+@fields_of(previews.Preview, without=("said", "established"))
 class Preview(BaseModel):
     """`news` are those for whom it would change something. `earlier` are the latest entries about them."""
 
-    news: list[str]
     closes: list[Reason]
     total_verdicts: int
     total_statements: int
-    verdicts: list[VerdictChange]
-    statements: list[StatementChange]
     newly_established: int
     no_longer_established: int
-    seen: int
     earlier: list[Entry]
 
 
@@ -187,13 +131,7 @@ class Secret(NewToken):
     token: Annotated[str, Field(description="It can't be had again.")]
 
 
+@fields_of(Token, without=("digest",))
 class NamedToken(BaseModel):
-    name: str
-    role: Role
-    made_by: str | None
     made_at: str
     revoked_at: str | None
-
-
-class NamedTokens(BaseModel):
-    results: list[NamedToken]

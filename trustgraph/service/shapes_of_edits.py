@@ -8,7 +8,9 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 from trustgraph.changes import kinds
 from trustgraph.core.remarks import MAX_REMARK_LENGTH
 from trustgraph.moderation.tokens import Token
+from trustgraph.reports.forgetting import ForgetReport
 from trustgraph.service.access import SERVICE, signature
+from trustgraph.service.describing import fields_of
 from trustgraph.service.shapes import Asked, Id
 from trustgraph.tables.rows import MAX_WEIGHT
 
@@ -131,47 +133,11 @@ class Stored(BaseModel):
     result: Literal["added", "replaced", "removed", "unchanged", "older", "reverted", "forgotten"]
 
 
-class AllStored(BaseModel):
-    results: list[Stored]
-
-
 class Revert(Signed):
     user: Id
     since: Annotated[When, Field(description="Undo the edits whose own time is this or later.")] = None
     arrived_since: Annotated[When, Field(description="Undo those that came since, whatever time they claim.")] = None
     dry_run: StrictBool = False
-
-
-class RevertedStatement(BaseModel):
-    """Weights, where a negative one is distrust and 0 is none. `time` is that of `after`."""
-
-    target: str
-    before: float
-    after: float
-    time: str | None
-
-
-class Reverted(BaseModel):
-    user: str
-    dry_run: bool
-    statements: list[RevertedStatement]
-
-
-class Version(BaseModel):
-    time: str | None
-    arrived: str | None
-    what: Literal["trust", "distrust", "retract", "ban", "unban", "revert"]
-    source: str
-    target: str | None
-    weight: float | None
-    state: Literal["stands", "ended", "reverted"] | None
-    by: str | None
-    reason: str | None
-
-
-class History(BaseModel):
-    total: int
-    results: list[Version]
 
 
 class AnyAccount(Signed):
@@ -181,27 +147,9 @@ class AnyAccount(Signed):
     redact: list[Key] = Field([], max_length=MAX_EDITS, description="Mentions from the preview, to take the id out of.")
 
 
-class Mention(BaseModel):
-    """An entry of the log that has the id as its author or in its reason. `on` are those whom it is about."""
-
-    id: str
-    at: str
-    action: str
-    on: list[str]
-    by: str | None
-    reason: str | None
-
-
+@fields_of(ForgetReport, without=("model", "dry_run"))
 class Forgotten(BaseModel):
     """The edges removed, by type, and each place that may still hold the user.
 
     With `statements_kept`, the graph is attached, so that its owner's data stays. If they are `banned`, that holds.
     """
-
-    user: str
-    node_deleted: bool
-    removed: dict[str, int]
-    remains: list[str]
-    statements_kept: bool
-    banned: bool
-    mentions: list[Mention]
