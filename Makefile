@@ -1,9 +1,10 @@
 # `make demo` and `make test` need only Python 3.11 or later: they make their own environment and server.
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST = PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(if $(filter --thorough,$(PYTEST_ARGS)),--timeout=3600) $(PYTEST_ARGS)
+# `make test COVERAGE=1` measures which lines run, and `make coverage` then reports it.
+PYTEST = PYTHONDONTWRITEBYTECODE= $(BIN)/$(if $(COVERAGE),coverage run -m )pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(if $(filter --thorough,$(PYTEST_ARGS)),--timeout=3600) $(PYTEST_ARGS)
 
-.PHONY: demo stop docs test test-restarts test-lowest lint
+.PHONY: demo stop docs test test-restarts test-lowest coverage lint
 
 # The samples go to the clone's own database, never to one above it or in the environment.
 demo: .venv/product
@@ -25,6 +26,12 @@ test-restarts: .venv/dev
 
 test-lowest: .venv/dev
 	scripts/test_lowest.sh
+
+# The fifteen files with the least coverage, and the total. `.venv/bin/coverage report --show-missing` has the rest.
+coverage: .venv/dev
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report --sort=cover >build/coverage/report.txt
+	@sed -n '1,17p;$$p' build/coverage/report.txt
 
 lint: .venv/dev
 	$(BIN)/ruff check .
