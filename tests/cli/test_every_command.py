@@ -150,7 +150,7 @@ STEPS = [
     (("inference-query", "nia"), says("cypher", "nia")),
     (
         ("export", "--edges", "out.csv", "--graphml", "out.graphml"),
-        writes("out.csv", "ann,bo,3"),
+        writes("out.csv", '"ann","bo",3'),
         writes("out.graphml", "Dune"),
     ),
     (
@@ -162,8 +162,8 @@ STEPS = [
     (("predict", "ann", "Dune", "Alien"), lists("item", "Dune", "Alien"), predicts_the_stored_score),
     (("unrate", "bo", "Alien"), stores(rating("bo", "Alien")), stores(rating("bo", "Arrival"), 5)),
     (("interact", "bo", "Dune"), stores("MATCH (a)-[:INTERACTED]->(b) RETURN [a.id, b.id]", ["bo", "Dune"])),
-    (("withdraw", "Dune", "Alien"), stores(labelled("Withdrawn"), "Alien", "Dune")),
-    (("reinstate", "Dune"), stores(labelled("Withdrawn"), "Alien")),
+    (("withdraw", "Solaris", "Alien"), stores(labelled("Withdrawn"), "Alien", "Solaris")),
+    (("reinstate", "Solaris"), stores(labelled("Withdrawn"), "Alien")),
     (("forget", "ann"), stores(said("ann", "bo")), stores(said("di", "ann")), stores(rating("ann", "Dune"))),
     (("attach",), stores(IS_ATTACHED, True), prints("mapping", "writable", value=False)),
     (("detach",), stores(IS_ATTACHED, False), stores(said("bo", "di"), ["TRUST", 1])),
