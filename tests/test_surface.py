@@ -19,6 +19,8 @@ PUBLIC = [getattr(tg, name) for name in tg.__all__]
 
 
 def our_types(hint):
+    if typing.get_origin(hint) is typing.Annotated:  # What follows the type only describes it, as a table's columns.
+        hint = typing.get_args(hint)[0]
     own = [hint] if inspect.isclass(hint) and hint.__module__.startswith("trustgraph") else []
     return own + [found for inner in typing.get_args(hint) for found in our_types(inner)]
 

@@ -148,6 +148,6 @@ def test_lists_that_follow_edit_by_edit_equal_the_librarys(graph, model_file, se
             graph.ban(rng.choice(users[:12]))
             graph.withdraw(rng.choice(items[:3]))
     wanted = graph.recommend()
-    for catch_up, tolerance in ((lists.take_in, 1e-5), (lists.settle, 0)):
+    for catch_up, tolerance in ((lists.take_in, 1e-5), (lists.rebuild, 0)):
         catch_up(graph._runtime.follower.current(lists=True).replica)
         pd.testing.assert_frame_equal(lists.now.model.recommend(), wanted, atol=tolerance)
