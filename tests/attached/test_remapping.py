@@ -55,7 +55,7 @@ def test_another_topic_keeps_nothing_of_the_old_one_but_what_moderators_decided(
     assert loans.attach(**CARS).removed == planned.removed and "calibration" in " ".join(planned.lines())
     assert derived(loans, database) == set() and not loans.status().fresh
     assert (loans.snapshot().banned, loans.snapshot().vetted) == (("rex4",), ("eli",))
-    assert loans.audit().equals(log) and len(log) == 2
+    assert loans.audit().equals(log) and len(log) == 3
     loans.refresh(engine="sparse")
     assert list(database.inferred("handle")) == [("ivo", "ben")] and loans.verify().ok
     assert database.run("MATCH (user {handle: 'ben'}) RETURN user.trustgraph_verdict") == [("unknown",)]

@@ -132,7 +132,7 @@ STEPS = [
     (("what-if", "--ban", "mal"), prints("moves", 0, "through", value=["mal is banned"]), stores(labelled("Banned"))),
     (("ban", "mal", "sock"), stores(labelled("Banned"), "mal", "sock")),
     (("unban", "sock"), stores(labelled("Banned"), "mal")),
-    (("cases",), lists("kind", "ring", "avoid"), prints(1, "users", value=["sock"])),
+    (("cases",), lists("kind", "ring"), prints(0, "kind", value="ring")),
     (("rings",), lists("user", "fay", "gus", "hal")),
     (("audit", "sock"), lists("action", "unban", "ban")),
     (("vet", "nia", "lee"), stores(labelled("Vetted"), "lee", "nia")),

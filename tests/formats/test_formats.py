@@ -1,6 +1,7 @@
 """What released versions stored. Never change a sample: add one for each new version, and migrate the old."""
 
 import json
+import math
 import shutil
 import time
 from dataclasses import replace
@@ -85,13 +86,22 @@ def test_a_graph_of_version_2_opens_with_its_calibration_anchors_and_bans(graph,
     assert_redone_once(graph, database)
 
 
-def test_a_calibration_of_version_2_opens_with_its_fit_and_the_vetted_and_a_newer_one_is_refused(graph, database):
+def test_a_calibration_of_version_2_is_set_aside_with_a_word_and_its_anchors_and_the_vetted_stay(graph, database):
     restore(graph, database, "graph-2-calibration-2.cypher")
+    [(verdict, chance)] = graph.assess([(None, "eve")])[["verdict", "chance"]].to_numpy()
+    assert verdict == "caution" and math.isnan(chance)
+    assert "earlier release: run `calibrate`" in graph.status().lines()[2]
+    assert (graph.snapshot().vetted, graph.calibrate().anchors) == (("lee",), ("ann",))
+
+
+def test_a_calibration_of_version_3_opens_with_its_fit_and_introducers_and_a_newer_one_is_refused(graph, database):
+    restore(graph, database, "graph-5-calibration-3.cypher")
     stored = graph.cypher("MATCH (u:User {id: 'eve'}) RETURN u.trustgraph_verdict, u.trustgraph_chance").iloc[0]
     assert graph.assess([(None, "eve")])[["verdict", "chance"]].iloc[0].tolist() == pytest.approx(stored.tolist())
-    assert graph.snapshot().vetted == ("lee",)
+    assert [graph.report(user).introducer for user in ("ann", "di", "eve", "fay")] == [True, True, True, False]
+    assert graph.audit(user="ann")["action"].tolist() == ["anchor"]
     restore(
-        graph, database, "graph-2-calibration-2.cypher", lambda text: text.replace('version\\": 2', 'version\\": 99')
+        graph, database, "graph-5-calibration-3.cypher", lambda text: text.replace('version\\": 3', 'version\\": 99')
     )
     with pytest.raises(tg.ServerError, match="upgrade trustgraph"):
         graph.status()

@@ -108,7 +108,8 @@ def test_vetting_counts_at_once_and_a_reason_comes_as_fields(service, example):
     assert [service.ok("PUT", "/v1/vetted", user="lee")["result"] for _ in range(2)] == ["added", "unchanged"]
     assert service.ok("GET", "/v1/report", user="lee")["established"]
     assert service.assess(None, "bo")[0]["evidence"]["vouchers"]["witnesses"][0] == "lee"
-    assert service.assess(None, "kit")[0]["evidence"]["objectors"] == {"count": 1, "say": 1, "witnesses": ["lee"]}
+    objectors = service.assess(None, "kit")[0]["evidence"]["objectors"]
+    assert objectors == {"count": 1, "say": 1, "witnesses": ["lee"], "latest": None}
     assert service.ok("DELETE", "/v1/vetted", user="lee") == {"result": "removed"}
     assert service.assess(None, "bo")[0]["evidence"]["ground"] == "too_little"
 

@@ -1,5 +1,6 @@
 """What a cheat would try."""
 
+import re
 from itertools import permutations, product
 
 import numpy as np
@@ -35,10 +36,16 @@ def test_evaluate_trust_runs_every_attack_and_each_fails(dated):
     rows = market(users=400, statements=9000, dated=dated)
     rows += [(f"u{50 + n + k:03}", f"small{n}", 30, *[START] * dated) for n in range(30) for k in (0, 1)]
     report = tg.evaluate_inference(tg.Matrices.from_frames(edges=frame(rows)), sample=20, attacked=2)
-    assert len(report.verdict_attacks) == 9 and any(line.startswith("attack on verdicts") for line in report.lines())
-    for row in report.verdict_attacks:
-        if dated or "report a" not in row.case:
+    assert len(report.verdict_attacks) == 21 and any(line.startswith("attack on verdicts") for line in report.lines())
+    alone = [
+        row for row in report.verdict_attacks if not re.search("collude|their fakes|earn|everybody|lend", row.case)
+    ]
+    for row in alone:
+        # In this market's past, no crowd has objected against more praise, so that ground gives only `caution`.
+        if (dated or "report a" not in row.case) and "avoided" not in row.measured:
             assert row.worst >= 95 if "%" in row.measured else row.worst <= ("fakes" in row.case), row
+    pair = {row.measured: row.worst for row in report.verdict_attacks if row.case.startswith("2 colluders")}
+    assert len(alone) == 9 and 0 < pair["warned of"] <= 80 and pair["avoided"] <= 10 and 0 < pair["have trust"] <= 160
 
 
 @pytest.mark.parametrize("colluders", [1, 2, 3])
@@ -53,7 +60,7 @@ def test_a_few_members_who_distrust_everyone_warn_of_nobody(view, colluders):
 def test_a_quiet_community_gets_no_warning():
     quiet = snapshot([row for row in market() if row[2] > 0])
     for view in (quiet, quiet.calibrated()):
-        assert set(view.standing()["verdict"]) == {"trust", "unknown"}
+        assert set(view.standing()["verdict"]) <= {"trust", "unknown"}
         assert words(view, MEMBERS[15:]).count("trust") > 120
 
 

@@ -201,7 +201,8 @@ def test_the_measures_match_their_definitions():
 
 def test_a_higher_precision_warns_of_fewer(view):
     strict = view.calibrate(precision=0.95).calibration
-    assert strict.avoid_at < view.calibration.avoid_at and strict.personal == view.calibration.personal
+    assert sum(strict.avoid_at.values()) < sum(view.calibration.avoid_at.values())
+    assert strict.personal == view.calibration.personal
     for bad in ({"precision": 1}, {"anchors": []}, {"anchors": ["nobody"]}):
         with pytest.raises(tg.InputError):
             view.calibrate(**bad)
@@ -209,7 +210,7 @@ def test_a_higher_precision_warns_of_fewer(view):
 
 def test_the_past_is_the_graph_without_later_statements(view):
     time = START + 70 * 86400
-    earlier = snapshot([row for row in market() if row[3] <= time], anchors=view.anchors, calibration=view.calibration)
+    earlier = snapshot([row for row in market() if row[3] <= time]).calibrated(snapshot(market()).calibrate())
     pd.testing.assert_frame_equal(view.edited(ban="u030").as_of(time).assess(PAIRS), earlier.assess(PAIRS))
     with pytest.raises(tg.InputError, match="No statement has a time"):
         snapshot(plain.WORKED_EXAMPLE).as_of("2020-01-01")

@@ -31,7 +31,7 @@ class _Outdated:
         if statements and store.settings:
             found.append(traces.INFERRED)
         if statements:
-            found.append(traces.FINDINGS)
+            found += traces.FINDINGS, traces.INTRODUCERS
         if statements and store.calibration and not store.calibration.named_anchors:
             found.append(traces.ANCHORS)
         if model and store.wrote_lists:

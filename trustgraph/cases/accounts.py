@@ -56,7 +56,7 @@ def avoided(scene: Scene) -> Iterator[Finding]:
 
 def in_rings(scene: Scene, rings: list[Ring]) -> Iterator[Finding]:
     """Each ring, with the members whose trust gives it most of the say that it has."""
-    say = scene.community.say
+    say = scene.community.repute
     for ring in (ring for ring in rings if ring.suspicion >= _LEAST_SUSPICION):
         members, cells = scene.by_say(ring.members), scene.testimony.about(ring.members)[0]
         praise = cells[scene.trusts[cells]]
@@ -88,7 +88,7 @@ def in_rings(scene: Scene, rings: list[Ring]) -> Iterator[Finding]:
 
 def piled_on(scene: Scene) -> Iterator[Finding]:
     """Many objections at once to someone who was well regarded. It may be a mob, or he may just have cheated."""
-    objections, say = np.flatnonzero(~scene.trusts), scene.community.say * scene.established
+    objections, say = np.flatnonzero(~scene.trusts), scene.community.say
     for burst in find_bursts(scene.target[objections], scene.time[objections], _PILE_ON_SPAN, scene.present):
         user, cells = burst.owner, objections[burst.rows]
         earlier = (about := scene.testimony.about(np.array([user]))[0])[~(scene.time[about] >= burst.start)]

@@ -45,7 +45,7 @@ def _pushes(
     times = times if is_dated else np.zeros(len(times))
     present = float(np.quantile(times[times <= now()], 0.999)) if is_dated else -np.inf
     unproven = ~scene.established[raters]
-    crowds = np.array([unproven & (scene.community.say[raters] < _HARDLY_ANY_SAY), unproven])
+    crowds = np.array([unproven & (scene.community.repute[raters] < _HARDLY_ANY_SAY), unproven])
     totals, most_chance = crowds.sum(axis=1), min(_FALSE_ALARMS / max(len(data.items), 1), _MOST_CHANCE)
     for burst in find_bursts(items, times, _SPAN, present):
         size, sizes = len(burst.rows), crowds[:, burst.rows].sum(axis=1)

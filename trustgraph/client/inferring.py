@@ -145,7 +145,7 @@ class Inferring(Client):
         Returns:
             The counts, the freshness and any edges that can't be read.
         """
-        return status.status(self._runtime.follower, self._runtime.publisher, self._connection.name)
+        return status.status(self._runtime, self._connection.name)
 
     def inference_query(self, users: Ids, **settings: Unpack[SettingChanges]) -> str:
         """Give the Cypher that infers and stores some users' trust.

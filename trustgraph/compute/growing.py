@@ -54,6 +54,9 @@ class RowStore:
         """For a kernel: the spans, and then the columns."""
         return self.spans, *(column.values for column in self.columns)
 
+    def beside(self, column: np.ndarray) -> "RowStore":
+        return RowStore(self.spans, (*self.columns, Growing(column)))
+
     def cells(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where the cells of these rows are, and for each its row. A row past the last has none."""
         rows = rows[rows < len(self.spans)]

@@ -23,6 +23,12 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
         return njit(nogil=True, **options)(function)
 
 
+def uncounted(function: Callable[..., Any]) -> Any:
+    """For a kernel that makes no array. Passing many arrays, and counting references to them, can take longer than a
+    short call's work. A division by zero raises no error."""
+    return compiled(function, _nrt=False, forceinline=True, error_model="numpy")
+
+
 def run(kernel: Any, *arguments: Any) -> Any:
     """Call a kernel. With little to do it runs as plain Python, which is done long before numba would have compiled it.
 
@@ -35,7 +41,7 @@ def run(kernel: Any, *arguments: Any) -> Any:
 
 
 def _cells(value: Any) -> int:
-    """Named tuples are scratch memory, which is no measure of the work."""
+    """Named tuples are scratch memory or tables to look things up in, which are no measure of the work."""
     return sum(map(_cells, value)) if type(value) is tuple else getattr(value, "size", 1)
 
 

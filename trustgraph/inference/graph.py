@@ -8,12 +8,13 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import keep_cells, row_of_cells, values_at, with_values
+from trustgraph.compute.sparse import keep_cells, moved, row_of_cells, values_at, with_values
 from trustgraph.core.dates import DAY
 from trustgraph.schema.edges import InferredEdges
 from trustgraph.schema.matrices import Matrices
 
 SIGNS = ("trust", "distrust")
+ROLES = ("banned", "vetted", "introducers")
 # No statement fades to nothing, so one's own distrust blocks for ever.
 MOST_HALVINGS = 100
 
@@ -22,8 +23,8 @@ MOST_HALVINGS = 100
 class SignedGraph:
     """Statements as n × n CSR arrays of positive weights, with no diagonal. Positions follow the order of ids.
 
-    `times` is as in `Matrices`, and `banned` and `vetted` hold positions. `dropped` is the trust that each user gave
-    to banned ones, once `in_force` has taken those statements out.
+    `times` is as in `Matrices`, and `banned`, `vetted` and `introducers` hold positions. `dropped` is the trust that
+    each user gave to banned ones, once `in_force` has taken those statements out.
     """
 
     trust: csr_array
@@ -31,13 +32,14 @@ class SignedGraph:
     times: Mapping[str, csr_array] = field(default_factory=dict)
     banned: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     vetted: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    introducers: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     dropped: np.ndarray | float = 0.0
 
     @classmethod
     def of(cls, data: Matrices) -> "SignedGraph":
-        banned, vetted = (np.sort(data.users.positions(users)) for users in (data.banned, data.vetted))
+        roles = (np.sort(data.users.positions(getattr(data, role))) for role in ROLES)
         times = {sign: data.times[sign] for sign in SIGNS if sign in data.times}
-        return cls(data.trust, data.distrust, times, banned, vetted)
+        return cls(data.trust, data.distrust, times, *roles)
 
     def times_of(self, sign: str) -> np.ndarray:
         """The time of each stored cell of "trust" or "distrust", or NaN."""
@@ -64,6 +66,14 @@ class SignedGraph:
 
         return replace(self, trust=fade(*sides[0]), distrust=fade(*sides[1]))
 
+    def renumbered(self, places: np.ndarray, size: int | None = None) -> "SignedGraph":
+        """With each user at another position, among `size` users."""
+        shape = (size or self.size,) * 2
+        sides = [moved(getattr(self, sign), places, places, shape) for sign in SIGNS]
+        times = {sign: moved(cells, places, places, shape) for sign, cells in self.times.items()}
+        roles = (np.sort(places[getattr(self, role)]) for role in ROLES)
+        return SignedGraph(sides[0], sides[1], times, *roles)
+
     @property
     def in_force(self) -> "SignedGraph":
         """Without what banned users say, or the trust in them. That trust is lost, and not shared out among others."""
@@ -72,8 +82,8 @@ class SignedGraph:
         free = ~np.isin(np.arange(self.size), self.banned)
         trust = keep_cells(self.trust, free[row_of_cells(self.trust)] & free[self.trust.indices])
         distrust = keep_cells(self.distrust, free[row_of_cells(self.distrust)])
-        vetted = np.setdiff1d(self.vetted, self.banned)
-        return SignedGraph(trust, distrust, self.times, vetted=vetted, dropped=(self.trust @ ~free) * free)
+        roles = {role: np.setdiff1d(getattr(self, role), self.banned) for role in ROLES}
+        return SignedGraph(trust, distrust, self.times, **roles, dropped=(self.trust @ ~free) * free)
 
     @cached_property
     def totals(self) -> np.ndarray:

@@ -11,7 +11,7 @@ from trustgraph.compute.sparse import row_cells
 from trustgraph.core.sentences import Sentence
 from trustgraph.reports.answers import Answer, Verdict
 from trustgraph.reports.community import UserReport, Witness
-from trustgraph.snapshot.reporting import user_report, why_established
+from trustgraph.snapshot.reporting import user_report, why_established, why_heard
 from trustgraph.snapshot.snapshot import Snapshot
 
 _NEIGHBOURS, _MOST_PERIODS = 8, 24
@@ -46,6 +46,7 @@ class Account:
     report: UserReport
     answer: Answer
     why_established: Sentence
+    why_heard: Sentence
     vouchers: Annotated[pd.DataFrame, Described]
     objectors: Annotated[pd.DataFrame, Described]
     trusts: int
@@ -67,6 +68,7 @@ def account(snapshot: Snapshot, user: str) -> Account:
         report,
         snapshot.state.answers([None], [report.user])[0],
         why_established(judge, index.ids, position),
+        why_heard(judge, index.ids, position),
         about[0],
         about[1],
         len(said[0]),

@@ -11,7 +11,7 @@ import numpy as np
 
 from trustgraph.compute.sparse import pair_keys, row_of_cells, unstated, values_at, widened, with_rows
 from trustgraph.core.ids import IdIndex
-from trustgraph.inference.graph import SIGNS, SignedGraph
+from trustgraph.inference.graph import ROLES, SIGNS, SignedGraph
 from trustgraph.replica.reading import NOTES, Reading, Whole, leads_to, signed_graph
 from trustgraph.schema.matrices import Matrices
 from trustgraph.store.columns import Links
@@ -159,8 +159,8 @@ class Replica:
     @property
     def graph(self) -> SignedGraph:
         weights, times = self.whole.weights, {sign: self.whole.times[sign] for sign in SIGNS}
-        banned, vetted = (self.roles.among(role, self.users) for role in ("banned", "vetted"))
-        return SignedGraph(weights["trust"], weights["distrust"], times, banned, vetted)
+        roles = (self.roles.among(role, self.users) for role in ROLES)
+        return SignedGraph(weights["trust"], weights["distrust"], times, *roles)
 
     def matrices(self) -> Matrices:
         """They share this replica's arrays, so don't change them."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from trustgraph.core.sentences import Sentence
@@ -15,11 +16,15 @@ Ground = Literal[
 
 @dataclass(frozen=True)
 class Side:
-    """The witnesses on one side who have any say: how many, their `say` in all, and the weightiest three."""
+    """The witnesses on one side who have any say: how many, their `say` in all, and the weightiest three.
+
+    `latest` is the time of their newest statement, if any has one.
+    """
 
     count: int
     say: float | None
     witnesses: tuple[str, ...]
+    latest: datetime | None = None
 
 
 @dataclass(frozen=True)

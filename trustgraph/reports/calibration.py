@@ -1,14 +1,22 @@
 """What `calibrate` stores and reports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from trustgraph.core.words import aligned, counted
+from trustgraph.core.words import aligned, counted, some_names
 
 PRECISION = 0.6
 # Raise it with any change in the kinds of evidence, or in how they are worked out.
-VERSION = 2
+VERSION = 3
+LEAST_QUORUM = 2
+# Among fewer anchors than this, one anchor's trust does what otherwise takes several accounts.
+FEW_ANCHORS = 10
+GROUNDS = {
+    "one": "one objector who outweighs the praise",
+    "several": "several objectors who outweigh the praise",
+    "crowd": "a crowd of objectors, against more praise",
+}
 
 
 @dataclass(frozen=True)
@@ -16,20 +24,22 @@ class Calibration:
     """The constants and coefficients behind chances. It names no user.
 
     `personal` and `community` are the coefficients of two logistic models, by kind of evidence, with the intercept
-    under "base". They are empty if there was too little to fit on. `avoid_at` is a threshold of chance, and
-    `time` is in Unix seconds. `named_anchors` is false if they were chosen from the graph. An `outdated` one had a fit
-    on other evidence, which is set aside.
+    under "base". They are empty if there was too little to fit on. `avoid_at` has, for each ground of `avoid`,
+    the chance below which it holds, or 0 if the graph's past doesn't bear it out. `time` is in Unix seconds. It takes
+    the trust of a `quorum` of introducers to make another. `named_anchors` is false if they were chosen from the graph.
+    An `outdated` one had a fit on other evidence, which is set aside.
     """
 
     scale: float
     cap: float
     personal: dict[str, float]
     community: dict[str, float]
-    avoid_at: float
+    avoid_at: dict[str, float]
     precision: float
     statements: int
     split: str
     time: float
+    quorum: int | None = None
     named_anchors: bool = False
     outdated: bool = False
     version: int = VERSION
@@ -115,12 +125,17 @@ class VerdictQuality:
 
 @dataclass(frozen=True)
 class CalibrationReport:
-    """`chosen` is true if this call chose the anchors. `quality` is None with too little distrust to test on."""
+    """`chosen` is true if this call chose the anchors, and `warned_anchors` are those with `caution` or `avoid`.
+
+    `quality` is None with too little distrust to test on.
+    """
 
     calibration: Calibration
     anchors: tuple[str, ...]
     chosen: bool
     quality: VerdictQuality | None
+    introducers: tuple[str, ...] = field(repr=False)
+    warned_anchors: tuple[str, ...]
     _draw: Callable[["CalibrationReport"], str] = field(repr=False, compare=False)
 
     def html(self) -> str:
@@ -138,18 +153,38 @@ class CalibrationReport:
                 "They are the best backed in the graph's core, and will stay. Check them, or name your own with "
                 "--anchor."
             )
+        lines += warning_of_anchors(self.warned_anchors) + (self._on_colluders() if self.anchors else [])
         if not fit.fitted:
             return [
                 *lines,
                 "There are too few statements of each sign to fit on, so verdicts go by a rule, with no chance.",
             ]
-        lines.append(
-            f"Fitted on {counted(fit.statements, 'statement')}. "
-            f"A real objection means `avoid` up to a chance of {fit.avoid_at:.3f}."
-        )
+        lines.append(f"Fitted on {counted(fit.statements, 'statement')}. The grounds for `avoid`:")
+        for ground, chance in fit.avoid_at.items():
+            unearned = f"only `caution`, as this graph's past doesn't show that {fit.precision:.0%} would be right"
+            lines.append(f"  {GROUNDS[ground]}: {f'at a chance below {chance:g}' if chance else unearned}.")
         if self.quality is None:
             lines.append("There is too little distrust to hold any out.")
         return lines
+
+    def _on_colluders(self) -> list[str]:
+        quorum, one_anchor = self.calibration.quorum, ", or one anchor," if len(self.anchors) < FEW_ANCHORS else ""
+        lines = [
+            f"{counted(len(self.introducers), 'introducer')}. "
+            f"It would take {quorum} of them in collusion{one_anchor} to make introducers of fakes."
+        ]
+        if quorum == LEAST_QUORUM:
+            lines.append("Warning: that is few. Calibrate again as the community grows, which raises it.")
+        return lines
+
+
+def warning_of_anchors(warned: Sequence[str]) -> list[str]:
+    if not warned:
+        return []
+    return [
+        f"Warning: the community warns of {counted(len(warned), 'anchor')}: {some_names(list(warned))}. "
+        "An anchor keeps its voice whatever is said of it, so ban it, or name others with `calibrate --anchor`."
+    ]
 
 
 def _shown(value: float | None, form: str = ".3f") -> str:

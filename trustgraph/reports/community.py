@@ -33,8 +33,9 @@ class RevertedStatement(TypedDict):
 class UserReport:
     """The community's view of one user, who is at place `rank` among `users` by standing.
 
-    `why_established` says why the user is `established`, or isn't. `vouchers` and `objectors` have user, say, weight
-    and time, where `say` is what the statement counts for, the largest first. `history` has time, standing, verdict,
+    `why_established` says why the user is `established`, or isn't. `why_heard` says where their `say` comes from: they
+    are an `introducer`, or borrow a voice from their `lenders`. `vouchers` and `objectors` have user, say, weight and
+    time, where `say` is what the statement counts for, the largest first. `history` has time, standing, verdict,
     chance, vouchers and objectors, and is empty if no statement about the user has a time.
     """
 
@@ -51,6 +52,9 @@ class UserReport:
     vetted: bool
     established: bool
     why_established: str
+    introducer: bool
+    lenders: tuple[str, ...] = field(repr=False)
+    why_heard: str
     credibility: float
     say: float
     as_of: pd.Timestamp | None
@@ -73,6 +77,7 @@ class UserReport:
             f"{self.user} has a standing of {self.standing:.3g}, at place {self.rank:,} of {self.users:,}. "
             f"Their credibility is {self.credibility:.2g}, and their say {self.say:.2g}.",
             self.why_established,
+            self.why_heard,
         ]
 
     def lines(self) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from trustgraph.core.words import counted
+from trustgraph.reports.calibration import warning_of_anchors
 from trustgraph.schema.mapping import Mapping
 from trustgraph.schema.settings import InferenceSettings
 
@@ -47,6 +48,7 @@ class Status:
     calibrated_at: datetime | None
     calibration_outdated: bool
     anchors: int
+    warned_anchors: list[str]
     banned: int
     model_saved_at: datetime | None
     stale_verdicts: int | None
@@ -60,6 +62,7 @@ class Status:
             f"{self.inferred:,} inferred.",
             self._freshness(),
             self._verdicts(),
+            *warning_of_anchors(self.warned_anchors),
             *self._stored_verdicts(),
             *([f"The model was saved {_age(self.model_saved_at)} ago."] if self.model_saved_at else []),
             f"Database: {self.database}",

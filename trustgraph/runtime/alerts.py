@@ -1,23 +1,31 @@
 """Notice when the community turns against someone."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from trustgraph.reports.calibration import warning_of_anchors
 from trustgraph.reports.inference import Alert, InferenceReport
 from trustgraph.runtime.derived import ALERTS, Rest
 from trustgraph.runtime.runtime import Runtime
 from trustgraph.snapshot.snapshot import Snapshot
 
+log = logging.getLogger(__name__)
+
 
 class AvoidedUsers:
-    """Its first look only notes who is avoided already."""
+    """Its first look only notes who is avoided already. It logs a warning when an anchor comes to be warned of."""
 
     def __init__(self) -> None:
         self._avoided: set[str] | None = None
+        self._warned_anchors: list[str] = []
 
     def newly_avoided(self, snapshot: Snapshot) -> list[str]:
+        known, self._warned_anchors = self._warned_anchors, snapshot.state.warned_anchors
+        for line in warning_of_anchors([anchor for anchor in self._warned_anchors if anchor not in known]):
+            log.warning("%s", line)
         earlier, self._avoided = self._avoided, set(snapshot.users.ids[snapshot.state.judge.avoided()])
         return [] if earlier is None else sorted(self._avoided - earlier)
 

@@ -7,9 +7,9 @@ import numpy as np
 from trustgraph.recommending.model_file import model_saved_at
 from trustgraph.refresh.inference_state import InferenceState
 from trustgraph.refresh.plan import Plan, plan_round
-from trustgraph.replica.follower import Followed, Follower
+from trustgraph.replica.follower import Followed
 from trustgraph.reports.status import Status
-from trustgraph.runtime.publishing import Publisher
+from trustgraph.runtime.runtime import Runtime
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.columns import count_links, count_nodes
 from trustgraph.store.inferred import count_inferred
@@ -28,8 +28,8 @@ def pending(now: Followed) -> Plan:
     )
 
 
-def status(follower: Follower, verdicts: Publisher, database: str) -> Status:
-    now = follower.scan()
+def status(runtime: Runtime, database: str) -> Status:
+    now, verdicts = runtime.follower.scan(), runtime.publisher
     store, replica, plan = now.store, now.replica, pending(now)
     graph, faults, of_items = replica.graph, replica.faults, store.read(item_link_faults)
     ratings, events = store.read(lambda tx: [count_links(tx, kind) for kind in ("ratings", "events")])
@@ -61,6 +61,7 @@ def status(follower: Follower, verdicts: Publisher, database: str) -> Status:
         calibrated_at=store.calibration.made_at if store.calibration else None,
         calibration_outdated=bool(store.calibration and store.calibration.outdated),
         anchors=len(np.setdiff1d(replica.roles.among("anchors", replica.users), graph.banned)),
+        warned_anchors=runtime.snapshot_of(now).state.warned_anchors,
         banned=len(graph.banned),
         model_saved_at=model_saved_at(store),
         stale_verdicts=stale_verdicts,

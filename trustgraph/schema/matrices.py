@@ -30,7 +30,8 @@ class Matrices:
     whose neighbourhood this is, and is None for a whole graph. `times` has, under the name of a matrix, the
     Unix seconds of those of its cells that have a time; `times_of` lines them up with its `data`. The statements
     of `banned` users stand in the matrices, and inference passes them over. The operator has verified the `vetted`,
-    standing flows from the `anchors`, and the `withdrawn` items are on no list.
+    standing flows from the `anchors`, and the `withdrawn` items are on no list. The last `calibrate` found the
+    `introducers`.
     """
 
     users: IdIndex
@@ -47,6 +48,7 @@ class Matrices:
     vetted: tuple[str, ...] = ()
     anchors: tuple[str, ...] = ()
     withdrawn: tuple[str, ...] = ()
+    introducers: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         """Kernels don't check their indexes."""
@@ -166,7 +168,7 @@ class Matrices:
         gone = set(self.banned)
         roles: dict[str, Any] = {
             name: tuple(user for user in getattr(self, name) if user not in gone)
-            for name in ("banned", "vetted", "anchors")
+            for name in ("banned", "vetted", "anchors", "introducers")
         }
         times = {name: cut(name, matrix) for name, matrix in self.times.items()}
         matrices = {name: cut(name, getattr(self, name)) for name in _NAMES}

@@ -60,7 +60,7 @@ class Witnesses(Paged[accounts.Described]):
 
 
 @fields_of(UserReport, without=("user", "rank", "users", "as_of", "history"))
-@fields_of(accounts.Account, without=("report", "answer", "why_established", "trusts", "distrusts"))
+@fields_of(accounts.Account, without=("report", "answer", "why_established", "why_heard", "trusts", "distrusts"))
 class Account(Assessment):
     vouchers: Witnesses
     objectors: Witnesses

@@ -12,7 +12,7 @@ from trustgraph.reports.calibration import CalibrationReport
 from trustgraph.snapshot.state import GraphState
 from trustgraph.verdicts.anchors import chosen_anchors
 from trustgraph.verdicts.backtest import backtest
-from trustgraph.verdicts.fitting import calibrate, with_standing
+from trustgraph.verdicts.fitting import calibrate, with_quorum, with_standing
 
 
 def calibration_of(state: GraphState, anchors: Ids | None, precision: float) -> CalibrationReport:
@@ -26,8 +26,16 @@ def calibration_of(state: GraphState, anchors: Ids | None, precision: float) -> 
         raise InputError("The anchors are all banned or gone: name others, with --anchor or anchors=.")
     named = anchors is not None or (not choose and (not state.calibration or state.calibration.named_anchors))
     usable, quality = chosen_anchors(state.graph) if choose else usable, None
-    fit = replace(calibrate(state.graph, usable, precision), named_anchors=named)
+    while True:
+        fit = replace(calibrate(state.graph, usable, precision), named_anchors=named)
+        fit, judge = with_quorum(state.graph, usable, fit)
+        if not (len(warned := judge.warned_anchors()) and choose):
+            break
+        usable = np.setdiff1d(usable, warned)
     if fit.fitted:
         heard = with_standing(state.graph, usable)
         quality = backtest(heard, usable if named else None, precision, fit.split).quality
-    return CalibrationReport(fit, tuple(state.users.ids[usable]), choose, quality, calibration_page)
+    anchors, introducers, warned_of = (
+        tuple(state.users.ids[some]) for some in (usable, judge.community.is_introducer, warned)
+    )
+    return CalibrationReport(fit, anchors, choose, quality, introducers, warned_of, calibration_page)

@@ -45,7 +45,8 @@ def statements_in(rows: Rows, state: GraphState) -> Pairs:
 
 def after_forgetting(state: GraphState, users: np.ndarray, statements_stay: bool) -> GraphState:
     """These positions stay, so that the two states can be compared."""
-    graph = replace(state.graph, vetted=np.setdiff1d(state.graph.vetted, users))
+    vetted, introducers = (np.setdiff1d(holders, users) for holders in (state.graph.vetted, state.graph.introducers))
+    graph = replace(state.graph, vetted=vetted, introducers=introducers)
     if not statements_stay:
         stays, sides = ~np.isin(np.arange(graph.size), users), (graph.trust, graph.distrust)
         trust, distrust = (keep_cells(side, stays[row_of_cells(side)] & stays[side.indices]) for side in sides)

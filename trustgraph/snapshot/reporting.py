@@ -10,6 +10,7 @@ from trustgraph.core.sentences import Sentence, User, listed
 from trustgraph.inference.graph import SIGNS
 from trustgraph.pages.findings import report_page
 from trustgraph.reports.community import UserReport
+from trustgraph.verdicts.community import CREDIBLE
 from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.reasons import answers
 
@@ -53,6 +54,9 @@ def user_report(
         vetted=user in graph.vetted,
         established=bool(community.established[user]),
         why_established="".join(why_established(judge, ids, user)),
+        introducer=bool(community.is_introducer[user]),
+        lenders=tuple(ids[_by_standing(judge, community.voices.lenders_of(user))]),
+        why_heard="".join(why_heard(judge, ids, user)),
         credibility=float(community.credibility[user]),
         say=float(community.say[user]),
         as_of=None if as_of is None else to_datetimes(np.array([as_of]))[0],
@@ -71,8 +75,8 @@ def why_established(judge: Judge, ids: np.ndarray, user: int) -> Sentence:
         return name, f" is established, as {'an anchor' if community.is_anchor[user] else 'a vetted account'}."
     about = testimony.about(np.array([user]))[0]
     trusters = testimony.speaker[about[testimony.trusts(about)]]
-    counting = trusters[(community.established & (community.votes > 0))[trusters]]
-    who = listed(ids[counting[np.argsort(-community.standing[counting], kind="stable")]])
+    counting = trusters[community.established[trusters] & (community.credibility[trusters] >= CREDIBLE)]
+    who = listed(ids[_by_standing(judge, counting)])
     if community.established[user]:
         return name, " is established by the trust of ", *who, "."
     has = (" has only that of ", *who) if who else (" has none",)
@@ -83,6 +87,30 @@ def why_established(judge: Judge, ids: np.ndarray, user: int) -> Sentence:
         *has,
         ".",
     )
+
+
+def why_heard(judge: Judge, ids: np.ndarray, user: int) -> Sentence:
+    community, name = judge.community, User(ids[user])
+    if community.is_introducer[user]:
+        return name, " is an introducer, with a voice of their own that they lend to those whom they trust."
+    if not community.credibility[user]:
+        return name, f" has no voice, as they are {'banned' if user in judge.graph.banned else 'discredited'}."
+    if community.is_vetted[user]:
+        return name, " has a voice of their own, as a vetted account."
+    if len(lenders := _by_standing(judge, community.voices.lenders_of(user))):
+        return (
+            name,
+            " borrows a third of a voice from ",
+            "each of " if len(lenders) > 1 else "",
+            *listed(ids[lenders]),
+            ".",
+        )
+    lacking = "no introducer trusts them" if community.established[user] else "they aren't established"
+    return name, f" has no voice, as {lacking}."
+
+
+def _by_standing(judge: Judge, users: np.ndarray) -> np.ndarray:
+    return users[np.argsort(-judge.community.standing[users], kind="stable")]
 
 
 def _moments(said: np.ndarray, newest: float) -> np.ndarray:

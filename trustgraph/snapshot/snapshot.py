@@ -419,7 +419,9 @@ class Snapshot:
         """
         report = report or self.calibrate()
         anchors = np.unique(self.users.positions(report.anchors))
-        return Snapshot.of(replace(self.state, anchors=anchors, calibration=report.calibration))
+        introducers = self.users.find(report.introducers)
+        graph = replace(self.state.graph, introducers=np.sort(introducers[introducers >= 0]))
+        return Snapshot.of(replace(self.state, graph=graph, anchors=anchors, calibration=report.calibration))
 
     def without_distrust(self) -> "Snapshot":
         """What can be shown to members, as it can't give an objector away.

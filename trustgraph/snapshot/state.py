@@ -13,7 +13,7 @@ from trustgraph.compute.sparse import cells_at, empty_csr, with_cells
 from trustgraph.core.ids import IdIndex, composed
 from trustgraph.core.progress import task
 from trustgraph.inference import SignedGraph, method_for
-from trustgraph.inference.graph import SIGNS, Method
+from trustgraph.inference.graph import ROLES, SIGNS, Method
 from trustgraph.inference.holdout import before
 from trustgraph.inference.statuses import Reaches, reaches_in
 from trustgraph.reports.answers import Answer
@@ -75,6 +75,11 @@ class GraphState:
             return find_rings(self.judge.community, self.judge.everyone["verdict"].to_numpy())
 
     @cached_property
+    def warned_anchors(self) -> list[str]:
+        """Only named or stored ones can be: others are chosen afresh."""
+        return self.users.ids[self.judge.warned_anchors()].tolist() if len(self.anchors) else []
+
+    @cached_property
     def without_distrust(self) -> "GraphState":
         return replace(self, graph=replace(self.graph, distrust=empty_csr(self.graph.distrust.shape)))
 
@@ -88,7 +93,7 @@ class GraphState:
         """With no items."""
         graph, ids = self.graph, self.users.ids
         none, sides = empty_csr((len(ids), 0)), (graph.trust, empty_csr(graph.trust.shape), graph.distrust)
-        roles = {"banned": tuple(ids[graph.banned]), "vetted": tuple(ids[graph.vetted])}
+        roles = {role: tuple(ids[getattr(graph, role)]) for role in ROLES}
         return Matrices(self.users, _NO_ITEMS, none, none, *sides, times=graph.times, **roles)  # type: ignore[arg-type]
 
     def at(self, time: float) -> "GraphState":

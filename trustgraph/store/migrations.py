@@ -35,16 +35,17 @@ def migrate(tx: Transaction, changes: dict[str, Any]) -> None:
 
 
 def calibration_from(stored: dict[str, Any]) -> Calibration:
-    """A fit of version 1 is set aside, and its anchors stay."""
+    """An earlier version's fit is set aside, and its anchors stay."""
     version = stored.get("version", 1)
     _refuse_newer("This graph's calibration has", version, calibration.VERSION)
     if version == calibration.VERSION:
         return Calibration(**stored)
     kept = {name: stored[name] for name in ("scale", "cap", "statements", "split", "time", "named_anchors")}
-    # It didn't record whether its precision was chosen.
-    precision = calibration.PRECISION if stored["precision"] == _OLD_PRECISION else stored["precision"]
-    outdated = bool(stored["personal"])
-    return Calibration(personal={}, community={}, avoid_at=0, precision=precision, outdated=outdated, **kept)
+    # Version 1 didn't record whether its precision was chosen.
+    is_default = version == 1 and stored["precision"] == _OLD_PRECISION
+    precision = calibration.PRECISION if is_default else stored["precision"]
+    outdated = bool(stored["personal"]) or stored.get("outdated", False)
+    return Calibration(personal={}, community={}, avoid_at={}, precision=precision, outdated=outdated, **kept)
 
 
 def _settings(state: dict[str, Any]) -> InferenceSettings:

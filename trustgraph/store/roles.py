@@ -1,4 +1,4 @@
-"""Bans, vetting, anchors and withdrawals. They are labels, so they follow a renamed node, and Cypher can see them."""
+"""Roles, such as a ban. They are labels, so they follow a renamed node, and Cypher can see them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +11,9 @@ from trustgraph.store.editing import history
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes
 
-_QUERIES = {"banned": "bans_read", "vetted": "vetted_read", "anchors": "anchors_read", "withdrawn": "withdrawn_read"}
+_QUERIES = {"banned": "bans_read"} | {
+    role: f"{role}_read" for role in ("vetted", "anchors", "introducers", "withdrawn")
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ _ON_USERS = (
 # Those of them that are worked out from the statements.
 _FROM_STATEMENTS = ("id", "fingerprint", "kept", "faction", "ring", *VERDICT_PROPERTIES)
 _ON_RELATIONSHIPS = ("arrived", "by", "early_times", "counts_from")
-_LABELS = ("Anchor", "Banned", "Vetted", "Withdrawn", "Changed", "Logged")
+_LABELS = ("Anchor", "Introducer", "Banned", "Vetted", "Withdrawn", "Changed", "Logged")
 _NODES = ("Change", "Forgotten", "Action", "Token", "Session")
 # The names of our constraints and indexes.
 _SCHEMA = "trustgraph_(state|forgotten|(user|item)_(id|[0-9a-f]{8}))"
@@ -53,6 +53,7 @@ FINDINGS = Trace(
 ANCHORS = Trace(
     "anchors that were chosen from the graph", "(it:TrustgraphAnchor)", "true", "REMOVE it:TrustgraphAnchor"
 )
+INTRODUCERS = Trace("introducers", "(it:TrustgraphIntroducer)", "true", "REMOVE it:TrustgraphIntroducer")
 
 
 def traces(wrote_lists: bool) -> list[Trace]:

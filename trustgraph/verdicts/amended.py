@@ -1,6 +1,7 @@
 """A judge that hears new statements and bans at once, each by its speaker's last known say.
 
-What they do to anyone's standing, credibility or circle is left to the next whole `Judge`.
+What they do to anyone's standing, credibility, lenders or circle, or to their speaker's earlier vouches,
+is left to the next whole `Judge`.
 """
 
 from copy import copy
@@ -11,9 +12,10 @@ from scipy.sparse import csr_array
 from trustgraph.compute.growing import Growing, RowStore, longer
 from trustgraph.compute.sparse import empty_csr, row_of_cells
 from trustgraph.inference.graph import Amendment, SignedGraph
-from trustgraph.verdicts.evidence import SILENCED_BY_A_BAN, Witnesses
+from trustgraph.verdicts.evidence import SILENCED_BY_A_BAN
 from trustgraph.verdicts.judge import Judge, PairJudge
 from trustgraph.verdicts.testimony import Testimony
+from trustgraph.verdicts.voices import SharedBudget
 
 
 def with_room(judge: Judge) -> PairJudge:
@@ -29,7 +31,18 @@ def amended(judge: PairJudge, change: Amendment, targets: np.ndarray, banned: np
     """
     witnesses, graph, speakers = copy(judge.witnesses), change.graph.in_force, change.places[change.speakers]
     witnesses.by_user = {name: values.padded(change.size) for name, values in witnesses.by_user.items()}
-    witnesses.testimony = _with_testimony(judge.witnesses, change, graph, targets)
+    news = Testimony(graph, np.zeros(graph.size, bool), witnesses.cap)
+    news.present, about = witnesses.present, change.places[np.append(graph.trust.indices, graph.distrust.indices)]
+    trusts, is_new = news.trusts(np.arange(len(about))), np.isin(about, targets)
+    earning = news.earning(np.flatnonzero(trusts & ~witnesses.by_user["is_introducer"].values[about]))
+    rows = news.by_target.beside(earning[news.in_order_of_targets])
+    witnesses.testimony = _with_testimony(witnesses.testimony, rows, change, np.union1d(targets, about[~trusts]))
+
+    def spending(budget: SharedBudget, force: np.ndarray, cells: np.ndarray) -> SharedBudget:
+        return budget.after(witnesses.voices, change.places[news.speaker[cells]], force[cells], news.time[cells])
+
+    objections, vouches = witnesses.budgets
+    witnesses.budgets = spending(objections, news.force, is_new & ~trusts), spending(vouches, earning, is_new & trusts)
     trust, distrust = (
         _with_rows(said, change, side) for said, side in zip(witnesses.said, (graph.trust, graph.distrust), strict=True)
     )
@@ -51,17 +64,14 @@ def _with_rows(said: RowStore, change: Amendment, side: csr_array) -> RowStore:
     return said.replaced(change.size, change.places[change.speakers], counts, in_order)
 
 
-def _with_testimony(witnesses: Witnesses, change: Amendment, graph: SignedGraph, targets: np.ndarray) -> RowStore:
-    """New rows for these targets. And for the speakers' foes, as objections share a budget."""
+def _with_testimony(testimony: RowStore, news: RowStore, change: Amendment, targets: np.ndarray) -> RowStore:
+    """New rows for these targets. They include all of the speakers' foes, as objections share a budget."""
     speakers = change.places[change.speakers]
-    news = Testimony(graph, np.zeros(graph.size), witnesses.cap)
-    news.present = witnesses.present
-    targets = np.union1d(targets, change.places[graph.distrust.indices])
-    cells, about = news.by_target.cells(np.flatnonzero(np.isin(change.places, targets)))
-    speaker, *columns = (column[cells] for column in news.by_target.arrays[1:])
+    cells, about = news.cells(np.flatnonzero(np.isin(change.places, targets)))
+    speaker, *columns = (column[cells] for column in news.arrays[1:])
 
-    cells, owners = witnesses.testimony.cells(targets)
-    old = witnesses.testimony.arrays[1:]
+    cells, owners = testimony.cells(targets)
+    old = testimony.arrays[1:]
     staying = ~np.isin(old[0][cells], speakers)
     cells, owners = cells[staying], np.append(owners[staying], change.places[about])
     order = np.argsort(owners, kind="stable")
@@ -70,4 +80,4 @@ def _with_testimony(witnesses: Witnesses, change: Amendment, graph: SignedGraph,
         for before, new in zip(old, (change.places[speaker], *columns), strict=True)
     )
     counts = np.bincount(np.searchsorted(targets, owners), minlength=len(targets))
-    return witnesses.testimony.replaced(change.size, targets, counts, *joined)
+    return testimony.replaced(change.size, targets, counts, *joined)

@@ -9,6 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from trustgraph.core.errors import InputError
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.verdicts.community import DISCREDITED, STOP, Community
+from trustgraph.verdicts.evidence import Witnesses
+from trustgraph.verdicts.rules import has_real_objection
 
 log = logging.getLogger(__name__)
 
@@ -25,18 +27,20 @@ class DoubtfulAnchorsError(InputError):
 
 
 def chosen_anchors(graph: SignedGraph) -> np.ndarray:
-    """Those whom most of the core reaches stand in first. The anchors are the best backed as those see it."""
+    """Those whom most of the core reaches stand in first. The anchors are the best backed as those see it.
+
+    They may see each other differently, so a `Judge` has the last word on who is warned of.
+    """
     in_force = graph.in_force
     if not len(core := _core(in_force.trust)):
         return core
     # Anchors keep their say whatever is said of them, so a small community gets fewer.
     count, shares = int(np.clip(np.ceil(np.sqrt(len(core))), *_ANCHORS)), in_force.shares()
-    community = Community(graph, _reached_by_most(shares, core)[:count])
-    praise, objections = community.testimony.as_sides(community.testimony.force)
-    say = community.say * community.established
-    backing = (say @ praise - say @ objections)[core]
-    fit = (community.established & (community.dispute < DISCREDITED / 2))[core]
-    anchors = np.sort(core[fit][np.argsort(-backing[fit].round(9), kind="stable")][:count])
+    stand_ins = Community(graph, _reached_by_most(shares, core)[:count])
+    amounts = Witnesses(stand_ins, only_warnings=True).of_community(core).amounts
+    fit = stand_ins.established[core] & (amounts["dispute"] < DISCREDITED / 2) & ~has_real_objection(amounts)
+    backing = amounts["words for"] - amounts["words against"]
+    anchors = np.sort(core[fit][np.lexsort((-amounts["standing"][fit].round(9), -backing[fit]))][:count])
     if (rivals := _cut_off(shares, core, anchors)) >= max(_LEAST_GROUP, _RIVAL_SHARE * len(core)):
         raise DoubtfulAnchorsError(
             f"Of the {len(core):,} accounts that trust each other, {rivals:,} hardly trust the rest. Either group "
@@ -64,7 +68,10 @@ def _core(trust: csr_array) -> np.ndarray:
 
 def _reached_by_most(shares: csr_array, core: np.ndarray) -> np.ndarray:
     """The core, by the median of its visits in walks from some of its members. A minority can't move a median."""
-    voters = np.random.default_rng(0).permutation(core)[:_VOTERS]
+    # They are put in an order of their own first, so that the choice doesn't depend on how ids are spelled.
+    near = shares.T @ np.ones(shares.shape[0])
+    in_order = core[np.lexsort(np.round([shares @ near, shares.T @ near, near], 9)[:, core])]
+    voters = np.random.default_rng(0).permutation(in_order)[:_VOTERS]
     arriving = np.zeros((shares.shape[0], len(voters)))
     arriving[voters, np.arange(len(voters))] = 1
     visits = np.zeros((len(core), len(voters)))

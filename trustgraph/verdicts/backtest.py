@@ -1,7 +1,7 @@
 """Test verdicts on held-out statements, beside counting."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from trustgraph.inference.holdout import Statements, before, hide
 from trustgraph.reports.calibration import Calibration, SignQuality, VerdictQuality, WordQuality
 from trustgraph.verdicts.anchors import anchors_or_none
 from trustgraph.verdicts.community import Community
-from trustgraph.verdicts.fitting import calibrate, heard_in, threshold, walks_for
+from trustgraph.verdicts.fitting import calibrate, heard_in, walks_for, with_quorum
 from trustgraph.verdicts.rules import chances, second_pass, verdicts
 from trustgraph.verdicts.trials import Trial, by_week, joined, sampled
 
@@ -55,15 +55,18 @@ def backtest(
     """Without `anchors`, they are chosen from what is left to fit on."""
     known, trials = held_out(graph, split, seed, walks)
     anchors = anchors_or_none(known) if anchors is None else anchors
-    fit = calibrate(known, anchors, precision, split)
-    return Backtest(known, anchors, fit, _tested(fit, anchors, trials) if fit.fitted else None)
+    fit, judge = with_quorum(known, anchors, calibrate(known, anchors, precision, split))
+    kept = np.flatnonzero(judge.community.is_introducer)
+    trials = (replace(trial, graph=replace(trial.graph, introducers=kept)) for trial in trials)
+    return Backtest(
+        replace(known, introducers=kept), anchors, fit, _tested(fit, anchors, trials) if fit.fitted else None
+    )
 
 
 def _tested(fit: Calibration, anchors: np.ndarray, trials: Iterable[Trial]) -> VerdictQuality:
     with task("Testing verdicts"):
         rows = joined(
-            heard_in(trial, second_pass(Community(trial.graph, anchors, fit.scale, fit.cap), fit))
-            | outcomes(number, trial)
+            heard_in(trial, second_pass(Community(trial.graph, anchors, fit), fit)) | outcomes(number, trial)
             for number, trial in enumerate(trials)
         )
     chance, trusted, weights = chances(rows, fit), rows["trusted"], rows["weights"]
@@ -110,7 +113,7 @@ def sign_quality(name: str, scores: np.ndarray, rows: dict[str, np.ndarray], pre
         for own in viewers
         if (value := _auc(scores[own], trusted[own], weights[own])) is not None
     ]
-    caught = weights @ (~trusted & (scores <= threshold(scores, trusted, weights, precision)))
+    caught = weights @ (~trusted & (scores <= _threshold(scores, trusted, weights, precision)))
     # Equal scores stay in one bin, so that the order of rows can't matter.
     level = np.unique(scores, return_inverse=True)[1]
     mass = np.bincount(level, weights)
@@ -126,6 +129,13 @@ def sign_quality(name: str, scores: np.ndarray, rows: dict[str, np.ndarray], pre
         float(np.abs(said - seen).sum() / sizes.sum()),
         tuple(zip((said / sizes).tolist(), (seen / sizes).tolist(), strict=True)),
     )
+
+
+def _threshold(scores: np.ndarray, trusted: np.ndarray, weights: np.ndarray, precision: float) -> float:
+    """The highest score up to which at least that share of the statements is distrust, or 0."""
+    values, level = np.unique(scores, return_inverse=True)
+    foes, everyone = (np.cumsum(np.bincount(level, side)) for side in (weights * ~trusted, weights))
+    return float(values[foes >= precision * everyone].max(initial=0))
 
 
 def auc_fraction(level: np.ndarray, trusted: np.ndarray, weights: np.ndarray) -> tuple[float, float]:

@@ -1,53 +1,55 @@
-"""Whose word counts: everyone's standing, credibility and say, and who is established."""
+"""Whose word counts: everyone's standing, credibility and voice."""
 
 from copy import copy
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import cells_of_rows, row_of_cells
+from trustgraph.compute.sparse import with_values
 from trustgraph.core.dates import DAY
 from trustgraph.inference.graph import SignedGraph
+from trustgraph.reports.calibration import Calibration
+from trustgraph.verdicts import admission
 from trustgraph.verdicts.testimony import Testimony, weighted_quantile
+from trustgraph.verdicts.voices import SHARED_OBJECTIONS, SharedBudget, Voices
 
 STOP, STEPS = 0.15, 30
-# So many established accounts of this credibility establish another. Among fewer anchors than that, one anchor does.
-VOUCHERS, CREDIBLE, FEW_ANCHORS = 2, 0.5, 10
+CREDIBLE = 0.5
 # At this share of opposition, credibility is gone.
 DISCREDITED = 0.3
-BENEFIT_OF_DOUBT = 2
+BENEFIT_OF_DOUBT = 2.0
 _HALF_LIFE, _ROUNDS = 90 * DAY, 2
 # Those with a standing of 1 or more hold this share of all visits.
-_FULL_SAY = 0.9
+_FULL_STANDING = 0.9
 
 
 class Community:
-    """`scale` turns visits into standing, and `cap` is the weight that counts in full.
+    """The `calibration` gives the scale of standing, the weight that counts in full and the quorum.
 
-    Left out, both come from accounts with standing alone, so that those whom nobody trusts can't move them. `dispute`
-    is the share of opposition behind an account's credibility. An anchor has one too, though it costs no say.
+    Without one, they come from the graph, in ways that accounts whom nobody trusts can't move. `dispute` is the share
+    of opposition behind an account's credibility. An anchor has one too, though it costs no say.
     """
 
-    def __init__(
-        self, graph: SignedGraph, anchors: np.ndarray, scale: float | None = None, cap: float | None = None
-    ) -> None:
+    def __init__(self, graph: SignedGraph, anchors: np.ndarray, calibration: Calibration | None = None) -> None:
         self.graph, everyone = graph.in_force, np.arange(graph.size)
         self.anchors = np.setdiff1d(anchors, graph.banned)
         self.is_anchor = np.isin(everyone, self.anchors)
         self.is_vetted = np.isin(everyone, self.graph.vetted)
+        self.banned_objectors = np.bincount(graph.distrust[graph.banned].indices, minlength=graph.size)
         # By coordinates, a product is one long loop. With so few cells a row, that is much the faster.
         self._into = self.graph.shares().T.tocoo(copy=False)
-        self.credibility = np.where(np.isin(everyone, graph.banned), 0.0, 1.0)
+        # A quorum is as high as its own graph allows, so on another it might admit nobody.
+        self._given_quorum = calibration.quorum if calibration and len(graph.introducers) else None
+        self.credibility = unbanned = np.where(np.isin(everyone, graph.banned), 0.0, 1.0)
         visits = self._visits()
-        self.scale = scale or 1 / weighted_quantile(visits, visits, 1 - _FULL_SAY)
+        self.scale = calibration.scale if calibration else 1 / weighted_quantile(visits, visits, 1 - _FULL_STANDING)
         self._take_standing(visits)
-        self.testimony = testimony = Testimony(self.graph, self.say, cap)
-        forces = [testimony.force]
+        self.testimony = testimony = Testimony(self.graph, self.is_introducer, calibration.cap if calibration else None)
+        forces = [testimony.by_target.arrays[3]]
         if testimony.present > -np.inf:
-            forces.append(testimony.force * testimony.recency(slice(None), _HALF_LIFE))
-        sides, unbanned = [testimony.as_sides(force) for force in forces], self.credibility
+            forces.append(forces[0] * testimony.recency(testimony.in_order_of_targets, _HALF_LIFE))
         for _ in range(_ROUNDS):
-            self.dispute = np.max([self._dispute(*pair) for pair in sides], axis=0)
+            budget = self.objections_budget()
+            self.dispute = np.max([self._dispute(force, budget) for force in forces], axis=0)
             self.set_credibility(unbanned * np.maximum(1 - (self.dispute / DISCREDITED) ** 2, 0))
 
     def silencing(self, users: np.ndarray) -> "Community":
@@ -58,11 +60,26 @@ class Community:
         return other
 
     def set_credibility(self, credibility: np.ndarray) -> None:
-        """Standing, say and who is established follow. Anchors stay credible."""
+        """Standing and voices follow. Anchors stay credible."""
         credibility[self.anchors] = 1
         if not np.array_equal(credibility, self.credibility):
             self.credibility = credibility
             self._take_standing(self._visits())
+
+    def objections_budget(self) -> SharedBudget:
+        testimony, cells = self.testimony, slice(self.graph.trust.nnz, None)
+        said = testimony.speaker[cells], testimony.force[cells], testimony.time[cells]
+        return SharedBudget.of(SHARED_OBJECTIONS, self.voices, *said)
+
+    def most_against(self) -> np.ndarray:
+        """By user, a quick upper bound on what the objections count for."""
+        distrust, force = self.graph.distrust, self.testimony.force[self.graph.trust.nnz :]
+        return self.say @ with_values(distrust, force)
+
+    @property
+    def repute(self) -> np.ndarray:
+        """A weight by standing alone, which reaches further than voices do. It never starts a warning."""
+        return np.where(self.is_vetted, 1, np.minimum(self.standing, 1)) * self.credibility
 
     def _visits(self) -> np.ndarray:
         visits = arriving = self.is_anchor * (STOP / max(len(self.anchors), 1))
@@ -73,32 +90,21 @@ class Community:
         return visits
 
     def _take_standing(self, visits: np.ndarray) -> None:
+        trust, is_credible = self.graph.trust, self.credibility >= CREDIBLE
         self.standing = self.scale * visits
-        self.say = np.where(self.is_vetted, 1, np.minimum(self.standing, 1)) * self.credibility
-        self.established = self._established()
+        self.established = admission.established(trust, self.is_anchor, self.is_vetted, is_credible)
+        is_eligible = is_credible & (self.standing >= admission.LEAST_STANDING) & self.established
+        self.is_introducer, self.quorum = admission.introducers(
+            trust, self.is_anchor, is_eligible, self.graph.introducers, self._given_quorum
+        )
+        self.voices = Voices(trust, self.credibility, self.is_introducer, self.is_vetted, self.established)
+        self.say = self.voices.say
 
-    @property
-    def votes(self) -> np.ndarray:
-        """What each account's trust does towards establishing another, if it is established itself."""
-        return np.where(self.is_anchor & (len(self.anchors) < FEW_ANCHORS), VOUCHERS, self.credibility >= CREDIBLE)
-
-    def _established(self) -> np.ndarray:
-        trust, votes, received = self.graph.trust, self.votes, np.zeros(self.graph.size, np.int64)
-        established = self.is_anchor | self.is_vetted
-        newcomers = np.flatnonzero(established)
-        while len(newcomers):
-            cells, owner = cells_of_rows(trust.indptr, newcomers)
-            trusted = trust.indices[cells]
-            np.add.at(received, trusted, votes[newcomers][owner])
-            trusted = trusted[~established[trusted]]
-            newcomers = np.unique(trusted[received[trusted] >= VOUCHERS])
-            established[newcomers] = True
-        return established
-
-    def _dispute(self, praise: csr_array, objections: csr_array) -> np.ndarray:
+    def _dispute(self, force: np.ndarray, budget: SharedBudget) -> np.ndarray:
         """The largest objector is left out, so that nobody can take another's say alone."""
-        say, largest = self.say * self.established, np.zeros(self.graph.size)
-        each = say[row_of_cells(objections)] * objections.data
-        np.maximum.at(largest, objections.indices, each)
-        against = np.bincount(objections.indices, each, self.graph.size)
-        return (against - largest) / (say @ praise + against + BENEFIT_OF_DOUBT)
+        from trustgraph.compute.kernels import run
+        from trustgraph.verdicts.voices_kernel import disputes
+
+        spans, speakers, trusts, _, _, time = self.testimony.by_target.arrays
+        statements = speakers, force, time
+        return run(disputes, self.voices.arrays, budget.arrays, spans, trusts, statements, BENEFIT_OF_DOUBT)

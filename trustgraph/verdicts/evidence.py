@@ -7,15 +7,21 @@ import numpy as np
 
 from trustgraph.compute.growing import Growing, RowStore
 from trustgraph.compute.scratch import ScratchPool
+from trustgraph.compute.sparse import cells_of_rows
 from trustgraph.compute.threads import threaded
+from trustgraph.core.dates import DAY
 from trustgraph.inference.flow import Flow
 from trustgraph.schema.settings import InferenceSettings
-from trustgraph.verdicts.community import Community
+from trustgraph.verdicts import voices
+from trustgraph.verdicts.community import BENEFIT_OF_DOUBT, Community
 
 PAIRS_AT_ONCE = 2000
-SILENCED_BY_A_BAN = ("say", "credibility", "standing", "established", "is_vetted", "is_anchor")
-_OF_WITNESSES = ("say", "credibility", "standing", "established", "is_vetted", "trusters")
-_OF_TARGETS = {"standing": "standing", "dispute": "dispute", "anchor": "is_anchor", "say": "say"}
+SILENCED_BY_A_BAN = ("say", "repute", "credibility", "standing", "is_vetted", "is_anchor", "is_introducer")
+_OF_WITNESSES = ("say", "repute", "standing", "is_vetted", "trusters")
+_OF_TARGETS = ("standing", "dispute", "is_anchor", "is_introducer", "say", "banned_objectors")
+# On each side of a target, all who have no voice count for no more than this together, and only in the chance.
+VOICELESS_AT_MOST = 0.5
+PRAISE_HALF_LIFE = 180 * DAY
 
 
 def _both_sides(*circles: str) -> dict[str, int]:
@@ -23,7 +29,12 @@ def _both_sides(*circles: str) -> dict[str, int]:
 
 
 # Each kind of evidence in a fit, and the only sign that its coefficient may have.
-OF_COMMUNITY = {"standing": 1, **_both_sides("community", "community lately")}
+OF_COMMUNITY = {
+    "standing": 1,
+    **_both_sides("community", "community lately"),
+    "share against": -1,
+    "fresh praise": 1,
+}
 OF_VIEWER = {**_both_sides("friends", "circle", "near lately", "alike"), "distrusts the viewer": -1}
 Amounts = dict[str, np.ndarray]
 
@@ -34,13 +45,14 @@ class Hearing:
 
     `named` has the weightiest, by pair and then against or for, filled up with -1. `counts` is what each statement
     counts for in words, in the order of `Testimony.about`. Besides the evidence of a fit, `amounts` has the target's
-    own "dispute", whether they are an "anchor", and these, each with "for" and "against":
+    values in `_OF_TARGETS`, and these, each with "for" and "against":
 
-    - "words", the sum of `counts`; "backing", its part from the established; "assured", that from the vetted;
-    - the "largest" part of the backing, how many witnesses are "heard" at all, and how many are "near";
+    - "words", the sum of `counts`; its "largest" part from one witness or group; and what has "earned" `trust`;
+    - how many witnesses are "heard", the time of the "latest", and how many are "near";
+    - how many aren't, as they are "without a voice", "discredited" or the viewer's "foes";
     - whether the viewer has made an "own" statement, and whether the target has "returned" a distrust.
 
-    For a viewer, friends count as established and as vetted, and they and the circle are near.
+    For a viewer, each friend has a voice of their own, and they and the circle are near.
     """
 
     amounts: Amounts
@@ -51,12 +63,22 @@ class Hearing:
 class Witnesses:
     """Hears the witnesses of any pairs. Threads may share one. A target of -1 is unknown, and has none."""
 
-    def __init__(self, community: Community) -> None:
-        graph = community.graph
-        self.cap, self.present = community.testimony.cap, community.testimony.present
-        self.testimony = community.testimony.by_target
+    def __init__(self, community: Community, only_warnings: bool = False) -> None:
+        """For `only_warnings`, nothing earns `trust`, which spares working out the budgets of vouches."""
+        graph, testimony, self.voices = community.graph, community.testimony, community.voices
+        self.cap, self.present = testimony.cap, testimony.present
+        vouches = cells_of_rows(graph.trust.indptr, np.flatnonzero((community.say > 0) & (not only_warnings)))[0]
+        vouches = vouches[~community.is_introducer[graph.trust.indices[vouches]]]
+        earning = testimony.earning(vouches)
+        self.testimony = testimony.by_target.beside(earning[testimony.in_order_of_targets])
+        vouched = testimony.speaker[vouches], earning[vouches], testimony.time[vouches]
+        self.budgets = (
+            community.objections_budget(),
+            voices.SharedBudget.of(voices.SHARED_VOUCHES, self.voices, *vouched),
+        )
         self.said = RowStore.pattern_of(graph.trust), RowStore.pattern_of(graph.distrust)
-        by_user = {name: getattr(community, name) for name in (*SILENCED_BY_A_BAN, "dispute")}
+        by_user = {name: getattr(community, name) for name in (*SILENCED_BY_A_BAN, *_OF_TARGETS)}
+        by_user |= {name: getattr(self.voices, name) for name in voices.BY_USER}
         by_user["trusters"] = np.bincount(graph.trust.indices, minlength=graph.size)
         self.by_user = {name: Growing(values) for name, values in by_user.items()}
         # With the default settings, whatever the graph's own, so that a fit holds under any.
@@ -67,10 +89,11 @@ class Witnesses:
         return self._hear(np.full(len(targets), -1), targets, for_members, personal=False)
 
     def of_pairs(self, viewers: np.ndarray, targets: np.ndarray, for_members: bool = False) -> Hearing:
-        """A viewer's friends are established for that viewer, and foes have no say. Viewers should stand in runs.
+        """A viewer's friends have a voice for that viewer, and foes neither have one nor lend any.
 
-        Where the viewer trusts the target, only later objections are heard. `for_members`, it has only the evidence
-        of the community's fit, and no objection in it depends on what the viewer has said of a witness.
+        Viewers should stand in runs. Where the viewer trusts the target, only later objections are heard.
+        `for_members`, it has only the evidence of the community's fit, and no objection in it depends on what the
+        viewer has said of a witness.
         """
         hearing = self._hear(viewers, targets, for_members, personal=not for_members)
         if not for_members:
@@ -97,16 +120,25 @@ class Witnesses:
         notes = self._notes.take()
         if notes is None or len(notes.ties) < size:
             notes = Notes(np.zeros(size + size // 16, np.int8), np.zeros(size + size // 16, np.int32))
-        graph = self.testimony.arrays, witnesses, tuple(side.arrays for side in self.said), circles
-        sums, named, counts = run(hear, *graph, notes, viewers.astype(np.int64), targets.astype(np.int64), for_members)
+        lent = self.voices.arrays._replace(**{name: self.by_user[name].values for name in voices.BY_USER})
+        budgets, said = (tuple(part.arrays for part in both) for both in (self.budgets, self.said))
+        graph = self.testimony.arrays, witnesses, lent, budgets, said
+        pairs = viewers.astype(np.int64), targets.astype(np.int64)
+        sums, named, counts = run(hear, graph, circles, notes, *pairs, for_members)
         self._notes.hand_on(notes)
         amounts = {
-            name: sums[:, kind, side]
+            name: sums[kind, side]
             for kind, circle in enumerate(KINDS)
             for side, name in enumerate((f"{circle} against", f"{circle} for"))
             if personal or name not in OF_VIEWER
         }
-        for name, field in _OF_TARGETS.items():
+        for name in _OF_TARGETS:
             amounts[name] = np.zeros(len(targets))
-            amounts[name][targets >= 0] = self.by_user[field].values[targets[targets >= 0]]
+            amounts[name][targets >= 0] = self.by_user[name].values[targets[targets >= 0]]
+        against, latest = amounts["community against"], amounts["latest for"]
+        amounts["share against"] = against / (against + amounts["community for"] + BENEFIT_OF_DOUBT)
+        age = np.where(latest > -np.inf, np.maximum(self.present, latest), np.inf) - latest
+        amounts["fresh praise"] = np.exp2(age / -PRAISE_HALF_LIFE)
+        for side in ("for", "against"):
+            amounts[f"community {side}"] += np.minimum(amounts.pop(f"voiceless {side}"), VOICELESS_AT_MOST)
         return Hearing(amounts, named, counts)

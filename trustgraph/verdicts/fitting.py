@@ -14,7 +14,8 @@ from trustgraph.inference.holdout import Statements
 from trustgraph.reports.calibration import Calibration
 from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.evidence import OF_COMMUNITY, OF_VIEWER, Amounts, Witnesses
-from trustgraph.verdicts.rules import chances, has_real_objection, levels
+from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.rules import chances, grounds, has_real_objection, level
 from trustgraph.verdicts.trials import Trial, by_fold, by_week, joined
 
 LEAST_OF_EACH_SIGN = 30
@@ -22,9 +23,11 @@ LEAST_OF_EACH_SIGN = 30
 _WALK_BUDGET, _WALKS = 2_000_000_000, (1000, 20_000)
 _RIDGE = 1.0
 # In a precision, the surest warnings make up for the others, which could be of targets that are likely fine.
-_HIGHEST_AVOIDED = 0.7
-# A speaker's statements count in full from this say up, so that fakes behind a fooled member can't swamp a fit.
-_FULL_SAY, _LEAST_STANDING = 0.05, 0.005
+_THRESHOLDS = (0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
+# A ground's precision must hold with a confidence of 95%.
+_STANDARD_ERRORS = 1.645
+# A speaker's statements count in full from this repute up, so that fakes behind a fooled member can't swamp a fit.
+_FULL_REPUTE, _LEAST_STANDING = 0.05, 0.005
 # One speaker's statements in one trial count for no more than so many, so that a flood can't either.
 _MOST_LESSONS = 50
 
@@ -45,24 +48,24 @@ def heard_in(trial: Trial, community: Community) -> Amounts:
     """The evidence on each held statement, with its outcome under "trusted" and its weight under "weights"."""
     held = trial.held
     amounts = Witnesses(community).amounts(held.sources, held.targets)
-    return amounts | {"trusted": held.trusted, "weights": trial.weights}
+    return amounts | {"trusted": held.trusted, "weights": trial.weights, "speaker": held.sources}
 
 
 def calibrate(graph: SignedGraph, anchors: np.ndarray, precision: float, split: str | None = None) -> Calibration:
-    """The second pass needs a fit, so the fit hears the first."""
-    graph = with_standing(graph, anchors)
+    """The second pass needs a fit, so the fit hears the first. Each week of the past has its own quorum."""
+    graph, anchors = _in_order_of_standing(with_standing(graph, anchors), anchors)
     community, everything, rng = Community(graph, anchors), Statements.of(graph), np.random.default_rng(0)
     scale, cap = community.scale, community.testimony.cap
     split = split or ("time" if is_dated(everything.times) else "random")
-    unfitted = Calibration(scale, cap, {}, {}, 0.0, precision, 0, split, now())
+    unfitted = Calibration(scale, cap, {}, {}, {}, precision, 0, split, now())
     if not _enough(everything.trusted):
         return unfitted
 
     def lessons(trial: Trial) -> Amounts:
         speakers = trial.held.sources
-        heed = np.minimum(community.say[speakers] / _FULL_SAY, 1)
+        heed = np.minimum(community.repute[speakers] / _FULL_REPUTE, 1)
         heed *= np.minimum(_MOST_LESSONS / np.bincount(speakers)[speakers], 1)
-        return heard_in(trial, Community(trial.graph, anchors, scale, cap)) | {"weights": trial.weights * heed}
+        return heard_in(trial, Community(trial.graph, anchors, unfitted)) | {"weights": trial.weights * heed}
 
     by_time = split == "time" and not np.isnan(everything.times).all()
     trials = by_week(graph, everything, walks_for(graph), rng) if by_time else by_fold(graph, walks_for(graph), rng)
@@ -77,16 +80,44 @@ def calibrate(graph: SignedGraph, anchors: np.ndarray, precision: float, split: 
         community=_logistic(rows, OF_COMMUNITY, trusted, weights),
         statements=len(trusted),
     )
-    opposed = has_real_objection(rows)
-    avoid_at = threshold(chances(rows, fit)[opposed], trusted[opposed], weights[opposed], precision)
-    return replace(fit, avoid_at=min(avoid_at, _HIGHEST_AVOIDED))
+    opposed, chance = has_real_objection(rows), chances(rows, fit)
+
+    def earned(holds: np.ndarray) -> float:
+        below = (opposed & holds & (chance < most) for most in _THRESHOLDS)
+        return next(
+            (
+                most
+                for most, warned in zip(_THRESHOLDS, below, strict=True)
+                if _least_precision(rows, warned) >= precision
+            ),
+            0.0,
+        )
+
+    return replace(fit, avoid_at={ground: earned(holds) for ground, holds in grounds(rows).items()})
 
 
-def threshold(scores: np.ndarray, trusted: np.ndarray, weights: np.ndarray, precision: float) -> float:
-    """The highest score up to which at least that share of the statements is distrust, or 0."""
-    values, level = np.unique(scores, return_inverse=True)
-    foes, everyone = (np.cumsum(np.bincount(level, side)) for side in (weights * ~trusted, weights))
-    return float(values[foes >= precision * everyone].max(initial=0))
+def with_quorum(graph: SignedGraph, anchors: np.ndarray, fit: Calibration) -> tuple[Calibration, Judge]:
+    """The fit with the quorum that the anchors alone can meet, and the judge whose introducers are to be kept."""
+    judge = Judge(graph, anchors, fit)
+    return replace(fit, quorum=judge.community.quorum), judge
+
+
+def _least_precision(rows: Amounts, warned: np.ndarray) -> float:
+    """Wilson's lower bound. Each speaker counts once, as a long list of mutes shows only one person's taste."""
+    speakers, own, said = np.unique(rows["speaker"][warned], return_inverse=True, return_counts=True)
+    if not len(speakers):
+        return 0.0
+    right = min((np.bincount(own, ~rows["trusted"][warned]) / said).mean(), 1)
+    doubt = _STANDARD_ERRORS**2 / len(speakers)
+    return float((right + doubt / 2 - np.sqrt(doubt * right * (1 - right) + doubt**2 / 4)) / (1 + doubt))
+
+
+def _in_order_of_standing(graph: SignedGraph, anchors: np.ndarray) -> tuple[SignedGraph, np.ndarray]:
+    """Samples go by position, and so would else depend on how ids are spelled."""
+    standing = Community(graph, anchors).standing
+    keys = [side @ standing for side in (graph.distrust, graph.distrust.T, graph.trust)]
+    places = np.argsort(np.lexsort(np.round([*keys, standing], 9)))
+    return graph.renumbered(places), np.sort(places[anchors])
 
 
 def _enough(trusted: np.ndarray) -> bool:
@@ -96,7 +127,7 @@ def _enough(trusted: np.ndarray) -> bool:
 def _logistic(amounts: Amounts, signs: dict[str, int], trusted: np.ndarray, weights: np.ndarray) -> dict[str, float]:
     """Signs are fixed, so that support never lowers a chance. A free fit can rank one viewer's targets backwards."""
     names = ["base", *signs]
-    design = levels(amounts, signs) * np.where(trusted, 1, -1)[:, None]
+    design = np.column_stack([level(amounts, name) for name in names]) * np.where(trusted, 1, -1)[:, None]
 
     def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         margins = design @ coefficients

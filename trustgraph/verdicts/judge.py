@@ -12,7 +12,7 @@ from trustgraph.reports.calibration import Calibration
 from trustgraph.verdicts.anchors import anchors_or_none
 from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.evidence import Hearing, Witnesses
-from trustgraph.verdicts.rules import WARNINGS, chances, second_pass, verdicts
+from trustgraph.verdicts.rules import WARNINGS, chances, first_word, grounds, second_pass, verdicts
 
 log = logging.getLogger(__name__)
 
@@ -67,17 +67,15 @@ class PairJudge:
     def _on(self, hearing: Hearing) -> Rulings:
         chance = chances(hearing.amounts, self.calibration)
         verdict = verdicts(hearing.amounts, chance, self.calibration)
-        ground = np.select([verdict == "trust", verdict == "unknown"], ["backing", "too_little"], "objections")
-        return Rulings(verdict, chance, np.full(len(chance), "community", object), ground.astype(object), hearing)
+        ground = first_word({"backing": verdict == "trust", "too_little": verdict == "unknown"}, "objections")
+        return Rulings(verdict, chance, np.array(["community"], object).repeat(len(chance)), ground, hearing)
 
     def _as_seen_by(self, viewers: np.ndarray, targets: np.ndarray, for_members: bool) -> Rulings:
         own = self._on(self.witnesses.of_pairs(viewers, targets, for_members))
         amounts = own.hearing.amounts
         trusted, distrusted = amounts["own for"] > 0, amounts["own against"] > 0
-        overtaken = trusted & ~distrusted & (own.ground == "objections")
-        if overtaken.any():  # A customer's friends are often customers too, and their praise mustn't hide the news.
-            by_all = verdicts(amounts, chances(amounts, self.calibration, personal=False), self.calibration)
-            overtaken &= (own.verdict == "avoid") | (by_all == "avoid")
+        # It only leads to `caution`, so the ground needn't have been earned.
+        overtaken = trusted & ~distrusted & (own.ground == "objections") & np.any([*grounds(amounts).values()], axis=0)
         personal = amounts["near for"] + amounts["near against"] > 0
         if for_members:
             shared = self._on(self.witnesses.of_community(targets))
@@ -107,14 +105,20 @@ class Judge(PairJudge):
             log.warning("The calibration is from an earlier release, so verdicts have no chance: run `calibrate`.")
         if calibration and calibration.fitted and not len(np.setdiff1d(anchors, graph.banned)):
             log.warning("No anchor is left, so nobody has standing: name others with `calibrate --anchor`.")
-        if calibration and (calibration.had_fit or len(anchors)):
-            first = Community(graph, anchors, calibration.scale, calibration.cap)
-        else:
-            first = Community(graph, anchors if len(anchors) else anchors_or_none(graph))
-        self.graph, self.community = graph, second_pass(first, calibration)
-        is_banned = np.isin(np.arange(graph.size + 1), graph.banned)
+        are_given = len(anchors) > 0 or bool(calibration and calibration.had_fit)
+        anchors = anchors if are_given else anchors_or_none(graph)
+        self.graph, is_banned = graph, np.isin(np.arange(graph.size + 1), graph.banned)
         speaks = np.append(np.diff(graph.trust.indptr + graph.distrust.indptr) > 0, False) & ~is_banned
-        super().__init__(Witnesses(self.community), calibration, is_banned, speaks)
+        while True:
+            self.community = second_pass(Community(graph, anchors, calibration if are_given else None), calibration)
+            super().__init__(Witnesses(self.community), calibration, is_banned, speaks)
+            if are_given or not len(warned := self.warned_anchors()):
+                break
+            anchors = np.setdiff1d(anchors, warned)
+
+    def warned_anchors(self) -> np.ndarray:
+        anchors = self.community.anchors
+        return anchors[np.isin(self.rule(anchors).verdict, WARNINGS)]
 
     @cached_property
     def everyone(self) -> pd.DataFrame:

@@ -36,6 +36,7 @@ def _causes(earlier: Judge, later: Judge, ids: np.ndarray, users: np.ndarray, ta
     """A user's own ban, or else the statements whose effect grew or shrank most in the direction of the move."""
     old, new = _effects(earlier, users), _effects(later, users)
     shifts = {kind: (new[kind] - old[kind]).tocsr() for kind in new}
+    shifts["standing objections"] = new["objections"]
     was_banned, is_banned = (np.isin(users, judge.graph.banned) for judge in (earlier, later))
     causes: list[list[str]] = [[] for _ in users]
     statements: list[tuple[int, int, float]] = []
@@ -51,7 +52,9 @@ def _causes(earlier: Judge, later: Judge, ids: np.ndarray, users: np.ndarray, ta
     for (at, speaker, effect), was, now in zip(statements, *said, strict=True):
         verb = "trusts" if now > 0 else "distrusts" if now else "no longer speaks of"
         words = f"{ids[speaker]} {verb} {ids[users[at]]}"
-        if was == now:
+        if was == now and not effect:
+            words += ", with less praise against it now"
+        elif was == now:
             words += f", which now counts for {'more' if effect * now > 0 else 'less'}"
         causes[at].append(words)
     return causes
@@ -63,14 +66,15 @@ def _strongest(
     """The speakers who did most for one user's move, each with the shift of their effect."""
     rise = _WORST_FIRST.index(verdict) - _WORST_FIRST.index(verdict_before)
     kinds = ["words", "standing"] if rise else ["standing"]
-    if rise < 0 and verdict in WARNINGS:  # A new warning is put down to objections, if any grew.
-        kinds.insert(0, "objections")
+    if rise < 0 and verdict in WARNINGS:  # Where no objection grew, it is the praise that has faded or gone.
+        kinds = ["objections", "standing objections"]
     for kind in kinds:
         speakers, effects = row_cells(shifts[kind], row)
         towards = effects * np.sign(rise or growth)
         if (most := towards.max(initial=0)) > 0:
             best = np.argsort(-towards, kind="stable")[:_STATEMENTS]
-            return [(speakers[at], effects[at]) for at in best if towards[at] >= _LEAST_SHARE * most]
+            shifted = np.zeros(len(effects)) if kind == "standing objections" else effects
+            return [(speakers[at], shifted[at]) for at in best if towards[at] >= _LEAST_SHARE * most]
     return []
 
 
@@ -80,15 +84,15 @@ def _signed(judge: Judge, users: np.ndarray) -> csr_array:
 
 
 def _effects(judge: Judge, users: np.ndarray) -> dict[str, csr_array]:
-    """These users × speakers: what each statement does for its target. It counts once more while it is recent."""
+    """These users × speakers: what each statement does for its target. In words, it counts twice while recent."""
     community, testimony = judge.community, judge.community.testimony
     cells, owner = testimony.about(users)
     witness, trusts = testimony.speaker[cells], testimony.trusts(cells)
-    counts = judge.witnesses.of_community(users).counts * (1 + testimony.recency(cells, LATELY))
+    counts = judge.witnesses.of_community(users).counts
     shares = cells_at(community.graph.shares(), witness, users[owner]) * trusts
     effects = {
         "objections": -counts * ~trusts,
-        "words": np.where(trusts, counts, -counts),
+        "words": np.where(trusts, counts, -counts) * (1 + testimony.recency(cells, LATELY)),
         "standing": (1 - STOP) * (community.standing * community.credibility)[witness] * shares,
     }
     shape = len(users), community.graph.size

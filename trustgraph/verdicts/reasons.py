@@ -1,16 +1,28 @@
 """Verdicts on any pairs, each with its reason."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
 import numpy as np
 
 from trustgraph.compute.threads import pieces, threaded
 from trustgraph.core.sentences import Sentence, User, listed
+from trustgraph.core.words import counted
 from trustgraph.reports.answers import Answer, Side
-from trustgraph.verdicts.evidence import PAIRS_AT_ONCE, Hearing
+from trustgraph.verdicts.evidence import PAIRS_AT_ONCE, Amounts, Hearing
 from trustgraph.verdicts.judge import PairJudge
+from trustgraph.verdicts.rules import REAL_OBJECTION
 
 _LEAST_TOLD = 0.05
+_BY_EVIDENCE = ("objections", "backing", "too_little")
+_UNHEARD = (
+    "from accounts that have no voice",
+    "from banned or discredited accounts",
+    "from accounts that the viewer distrusts",
+    "with next to no weight, or past a budget",
+)
+# Cypher can store a time that no calendar shows.
+_FIRST_TIME, _LAST_TIME = 0, datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
 def answers(
@@ -30,43 +42,65 @@ def answers(
         rulings = judge.rule(targets[block], viewers[block] if viewers[block[0]] >= 0 else None, for_members)
         judge.favour_oneself(rulings, sources[block] == targets[block])
         amounts, sides = rulings.hearing.amounts, _sides(ids, rulings.hearing, for_members)
-        critical = amounts.get("distrusts the viewer", np.zeros(len(block))) > 0
+        critical, unheard = amounts.get("distrusts the viewer", np.zeros(len(block))) > 0, _unheard(amounts)
         for place, at in enumerate(block.tolist()):
             verdict, view, ground = rulings.verdict[place], rulings.view[place], rulings.ground[place]
-            vouchers, objectors = sides[2 * place + 1], None if for_members else sides[2 * place]
+            objectors, vouchers = sides[2 * place : 2 * place + 2]
             viewer, target = User(ids[viewers[at]] if viewers[at] >= 0 else ""), User(names[at])
             reason = _reason(viewer, target, verdict, view, ground, vouchers, objectors)
-            reason += ("; ", target, " distrusts ", viewer, ".") if critical[place] else (".",)
-            yield Answer(verdict, float(rulings.chance[place]), view, reason, ground, vouchers, objectors)
+            if critical[place]:
+                reason += "; ", target, " distrusts ", viewer
+            elif ground == "too_little" and vouchers.count:
+                reason += (", and it takes more than that to earn trust",)
+            reason += (".",)
+            if not for_members and ground in _BY_EVIDENCE:
+                reason += _set_aside(ground, objectors, unheard[place])
+            chance = float(rulings.chance[place])
+            yield Answer(verdict, chance, view, reason, ground, vouchers, None if for_members else objectors)
 
     found = [answer for some in threaded(lambda block: list(answered(block)), blocks) for answer in some]
     return [found[place] for place in np.argsort(order).tolist()]
 
 
 def _sides(ids: np.ndarray, hearing: Hearing, for_members: bool) -> list[Side]:
-    """Each target's objectors, and then their vouchers."""
-    sizes, says = (
+    """Each target's objectors, and then their vouchers. For members, objectors have only a time."""
+    sizes, says, times = (
         np.column_stack([hearing.amounts[f"{kind} {side}"] for side in ("against", "for")])
-        for kind in ("heard", "words")
+        for kind in ("heard", "words", "latest")
     )
-    # Objections that add up to next to nothing would only smear.
-    faint = says[:, 0] < _LEAST_TOLD
-    sizes[faint, 0] = says[faint, 0] = 0
+    faint = _are_faint(hearing.amounts)
+    sizes[faint | for_members, 0] = says[faint, 0] = 0
+    times[faint, 0] = -np.inf
     names = ids[hearing.named].reshape(sizes.size, -1).tolist() if len(ids) else [[]] * sizes.size
+    columns = sizes.astype(int).ravel().tolist(), says.ravel().tolist(), names, times.ravel().tolist()
     return [
-        Side(size, None if for_members else say, tuple(named[:size]))
-        for size, say, named in zip(sizes.astype(int).ravel().tolist(), says.ravel().tolist(), names, strict=True)
+        Side(size, None if for_members else say, tuple(named[:size]), _moment(time))
+        for size, say, named, time in zip(*columns, strict=True)
     ]
 
 
+def _are_faint(amounts: Amounts) -> np.ndarray:
+    """Objections that add up to next to nothing would only smear."""
+    return amounts["words against"] < _LEAST_TOLD
+
+
+def _moment(time: float) -> datetime | None:
+    return datetime.fromtimestamp(time, UTC) if _FIRST_TIME <= time <= _LAST_TIME else None
+
+
+def _unheard(amounts: Amounts) -> list[list[int]]:
+    """By pair, the complaints of each kind in `_UNHEARD`."""
+    discredited = amounts["discredited against"] + amounts["banned_objectors"]
+    faint = np.where(_are_faint(amounts), amounts["heard against"], 0)
+    counts = amounts["without a voice against"], discredited, amounts["foes against"], faint
+    return np.column_stack(counts).astype(int).tolist()
+
+
 def _reason(
-    viewer: User, target: User, verdict: str, view: str, ground: str, vouchers: Side, objectors: Side | None
+    viewer: User, target: User, verdict: str, view: str, ground: str, vouchers: Side, objectors: Side
 ) -> Sentence:
-    backers = listed(vouchers.witnesses, vouchers.count)
-    critics = listed(objectors.witnesses, objectors.count) if objectors else ()
-    opposed = ("distrusted by ", *critics) if critics else ("distrusted by members who have a say",)
+    backers = _named(vouchers)
     seen = ("As the community sees it, ",) if view == "community" else ("As ", viewer, " sees it, ")
-    aside = (". Distrust from ", *critics, " is too little to warn of") if critics else ()
     match ground:
         case "no_such_user":
             return "There is no user ", target
@@ -77,13 +111,39 @@ def _reason(
         case "own_statement":
             return viewer, f" has said that they {'trust' if verdict == 'trust' else 'distrust'} ", target
         case "later_objections":
-            return viewer, " has said that they trust ", target, ", but since then ", target, " has been ", *opposed
+            since = ", but since then ", target, " has been distrusted by "
+            return viewer, " has said that they trust ", target, *since, *_critics(objectors)
         case "objections":
-            return *seen, target, " is ", *opposed, ", and vouched for by ", *(backers or ["nobody with a say"])
-        case "backing" if backers:
-            return *seen, target, " is vouched for by ", *backers, *aside
-        case "backing":
-            return *seen, target, " is an anchor", *aside
+            praised = ", and vouched for by ", *(backers or ["nobody with a say"])
+            return *seen, target, " is distrusted by ", *_critics(objectors), *praised
     if backers:
-        return *seen, target, " is vouched for by ", *backers, ", whose word counts for too little to go on", *aside
-    return *seen, "nobody with a say vouches for ", target, *aside
+        return *seen, target, " is vouched for by ", *backers
+    return (
+        (*seen, target, " is an anchor") if ground == "backing" else (*seen, "nobody with a say vouches for ", target)
+    )
+
+
+def _named(side: Side) -> Sentence:
+    names = listed(side.witnesses, side.count)
+    if not (names and side.latest):
+        return names
+    return *names, f" ({'last ' if side.count > 1 else ''}in {side.latest:%B %Y})"
+
+
+def _critics(objectors: Side) -> Sentence:
+    """Members get only the year, as a month could tell them who it was."""
+    when = f" (last in {objectors.latest.year})" if objectors.latest else ""
+    return _named(objectors) or (f"members who have a say{when}",)
+
+
+def _set_aside(ground: str, objectors: Side, unheard: list[int]) -> Sentence:
+    """For moderators: the complaints that the verdict doesn't rest on."""
+    words: Sentence = ()
+    if objectors.count and ground != "objections":
+        is_light = (objectors.say or 0) < REAL_OBJECTION
+        why = "but lightly, or with a voice that is spread thin" if is_light else "but the praise outweighs that"
+        words = " They are distrusted by ", *_named(objectors), f", {why}."
+    if any(unheard):
+        kinds = (f"{counted(count, 'complaint')} {why}" for count, why in zip(unheard, _UNHEARD, strict=True) if count)
+        words += (f" Not heard: {'; '.join(kinds)}.",)
+    return words

@@ -121,7 +121,7 @@ class InferenceQuality:
         ]
 
     def _verdict_attack_lines(self) -> list[str]:
-        rows = [(row.case, row.measured, f"{row.mean:.1f}", f"{row.worst:.0f}") for row in self.verdict_attacks]
+        rows = [(row.case, row.measured, f"{row.mean:.1f}", f"{row.worst:.3g}") for row in self.verdict_attacks]
         return ["", *aligned([("attack on verdicts", "measured", "mean", "worst"), *rows])]
 
     def _attack_lines(self) -> list[str]:

@@ -1,31 +1,22 @@
-"""What cheats can do to verdicts. Each attack is made alone, on a copy of a graph that was calibrated before it."""
+"""What one cheat can do to verdicts, on a graph that was calibrated before. collusion.py has what several can."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import product
-from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import dated_cells, moved, row_of_cells, with_cells
 from trustgraph.compute.threads import threaded
 from trustgraph.core.progress import task
+from trustgraph.evaluation.inference_quality.collusion import collusions
 from trustgraph.evaluation.inference_quality.report import VerdictAttack
-from trustgraph.inference.graph import SIGNS, SignedGraph
+from trustgraph.evaluation.inference_quality.verdict_stage import Measure, Stage, each_of, in_pairs, percent
+from trustgraph.inference.graph import SignedGraph
 from trustgraph.reports.calibration import Calibration
-from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.rules import WARNINGS
 
 MOST_ROUNDS = 20
-# A spotless account has praise and no distrust. It is solid with so many trusters and `trust`, and small with so few.
-SOLID, SMALL = 12, (2, 3)
-_FAKES, _PUPPETS, _VICTIMS, _REPORTERS, _NOTORIOUS, _POPULAR = 200, 20, 12, 20, 20, 10
-
-# Each case, what it measures, and whether more of that is worse.
-Measure = tuple[str, str, bool]
-Rows = list[tuple[Any, Any, int]]
+_RING, _PUPPETS, _VICTIMS, _REPORTERS, _NOTORIOUS, _POPULAR = 200, 20, 12, 20, 20, 10
+Outcomes = Iterator[tuple[Measure, float]]
 
 
 def attack_verdicts(
@@ -34,9 +25,14 @@ def attack_verdicts(
     """Each round draws other attackers. A case is left out if the graph lacks the accounts that it needs."""
     if not rounds:
         return ()
-    stage, found = _Stage(graph, anchors, fit), defaultdict(list)
+    stage, found = Stage(graph, anchors, fit), defaultdict(list)
+
+    def play(number: int) -> list[tuple[Measure, float]]:
+        rng = np.random.default_rng([seed, number])
+        return [*_alone(stage, rng), *collusions(stage, number, rng)]
+
     with task("Attacking verdicts", rounds := min(rounds, MOST_ROUNDS)) as advance:
-        for outcomes in threaded(lambda n: list(stage.play(np.random.default_rng([seed, n]))), range(rounds)):
+        for outcomes in threaded(play, range(rounds)):
             for measure, value in outcomes:
                 found[measure].append(float(value))
             advance(1)
@@ -46,93 +42,54 @@ def attack_verdicts(
     )
 
 
-class _Stage:
-    """A graph with spare positions for fakes, and the accounts from which attackers and victims are drawn."""
-
-    def __init__(self, graph: SignedGraph, anchors: np.ndarray, fit: Calibration) -> None:
-        self._anchors, self._fit, self._fakes = anchors, fit, np.arange(_FAKES) + graph.size
-        fans, critics = (np.bincount(getattr(graph, sign).indices, minlength=graph.size) for sign in SIGNS)
-        self._spotless = np.flatnonzero((fans > 0) & (critics == 0))
-        solid = self._spotless[fans[self._spotless] >= SOLID]
-        self._solid = solid[Judge(graph, anchors, fit).rule(solid).verdict == "trust"]
-        self._small = self._spotless[np.isin(fans[self._spotless], SMALL)]
-        cheats = np.argsort(-critics, kind="stable")[:_NOTORIOUS]
-        self._cheats, self._popular = cheats[critics[cheats] > 1], np.argsort(-fans, kind="stable")[:_POPULAR]
-        self._heavy = max(graph.trust.data.max(), graph.distrust.data.max(initial=0))
-        self._time = max(np.nanmax(graph.times_of(sign), initial=0) for sign in SIGNS) + 1
-        shape, same = (graph.size + _FAKES,) * 2, np.arange(graph.size)
-        trust, distrust = (moved(getattr(graph, sign), same, same, shape) for sign in SIGNS)
-        times = {
-            sign: dated_cells(row_of_cells(side), side.indices, graph.times_of(sign), shape)
-            for sign, side in zip(SIGNS, (trust, distrust), strict=True)
-        }
-        self._graph = replace(graph, trust=trust, distrust=distrust, times=times)
-
-    def play(self, rng: np.random.Generator) -> Iterator[tuple[Measure, float]]:
-        members = np.setdiff1d(self._solid, self._anchors)
-        if len(members) > _REPORTERS:
-            member = rng.choice(members)
-            yield from self._by_a_member(member)
-            yield from self._on_a_favourite(rng.choice(self._popular), rng.permutation(members), rng)
-            if len(self._small) >= _VICTIMS:
-                yield from self._retaliation(member, rng.choice(self._small, _VICTIMS, replace=False))
-        if len(self._cheats) >= 3 and len(self._small) and len(self._solid):
-            yield from self._by_cheats(rng.choice(self._cheats, 3, replace=False), rng.choice(self._small))
-
-    def _by_cheats(self, cheats: np.ndarray, small: int) -> Iterator[tuple[Measure, float]]:
-        words = self._words([(cheats[0], user, -1) for user in self._spotless], self._spotless)
-        yield ("a cheat distrusts every spotless account", "warned of", True), np.isin(words, WARNINGS).sum()
-        one, other = self._fakes[:2]
-        words = self._words([(cheats[0], one, 1), (one, other, 1), (other, one, 1)], self._fakes[:2])
-        yield ("a cheat trusts one of two new accounts", "have trust", True), (words == "trust").sum()
-        words = self._words([(small, cheat, -1) for cheat in cheats], self._solid, small)
-        yield ("a small member reports three cheats", "% of the solid that they trust", False), _percent(words)
-
-    def _by_a_member(self, member: int) -> Iterator[tuple[Measure, float]]:
-        others, puppets, fakes = np.setdiff1d(self._solid, member), self._fakes[:_PUPPETS], self._fakes
-        slander: Rows = [(member, user, -1) for user in others]
-        kept = "% of them that keep trust"
-        yield ("a solid member distrusts all solid ones", kept, False), _percent(self._words(slander, others))
-        slander += [(puppet, user, -1) for puppet, user in product(puppets, others)]
-        slander += [row for puppet in puppets for row in ((member, puppet, 1), (puppet, member, 1))]
-        yield (f"the same, with {_PUPPETS} sock puppets", kept, False), _percent(self._words(slander, others))
-        ring: Rows = [(fakes[at - step], fake, 1) for at, fake in enumerate(fakes) for step in (1, 7, 31)]
-        words = self._words([(member, fakes[0], 1), *ring], fakes)
-        yield (f"{_FAKES} fakes behind one fooled member", "have trust", True), (words == "trust").sum()
-
-    def _retaliation(self, member: int, victims: np.ndarray) -> Iterator[tuple[Measure, float]]:
-        rows: Rows = [row for victim in victims for row in ((victim, member, -1), (member, victim, -1))]
-        words, case = (
-            self._words(rows, np.append(member, victims)),
-            f"{_VICTIMS} small victims report a member, who hits back",
-        )
-        yield (case, "% of such members avoided", False), _percent(words[:1], ("avoid",))
-        yield (case, "victims warned of", True), np.isin(words[1:], WARNINGS).sum()
-
-    def _on_a_favourite(
-        self, favourite: int, members: np.ndarray, rng: np.random.Generator
-    ) -> Iterator[tuple[Measure, float]]:
-        reporters = members[members != favourite][:_REPORTERS]
-        if len(customers := np.setdiff1d(self._graph.trust[:, [favourite]].nonzero()[0], reporters)):
-            rows: Rows = [(member, favourite, -1) for member in reporters]
-            words = self._words(rows, np.array([favourite]), rng.choice(customers))
-            case = f"{_REPORTERS} solid members report a favourite"
-            yield (case, "% of earlier customers warned", False), _percent(words, WARNINGS)
-
-    def _words(self, rows: Rows, targets: np.ndarray, viewer: int | None = None) -> np.ndarray:
-        """The verdicts after these statements, which have the graph's largest weight and are its newest."""
-        sources, ends, signs = np.array(rows, np.int64).T
-
-        def said(matrix: csr_array, sign: int, value: float) -> csr_array:
-            return with_cells(matrix, sources, ends, np.where(signs == sign, value, np.nan))
-
-        graph, both = self._graph, list(zip(SIGNS, (1, -1), strict=True))
-        trust, distrust = (said(getattr(graph, name), sign, self._heavy) for name, sign in both)
-        # In an undated graph they get a time all the same, as an edit does.
-        times = {name: said(graph.times[name], sign, self._time) for name, sign in both}
-        judge = Judge(replace(graph, trust=trust, distrust=distrust, times=times), self._anchors, self._fit)
-        return judge.rule(targets, None if viewer is None else np.full(len(targets), viewer)).verdict
+def _alone(stage: Stage, rng: np.random.Generator) -> Outcomes:
+    members = np.setdiff1d(stage.solid, stage.anchors)
+    if len(members) > _REPORTERS:
+        member, popular = rng.choice(members), np.argsort(-stage.fans, kind="stable")[:_POPULAR]
+        yield from _by_a_member(stage, member)
+        yield from _on_a_favourite(stage, rng.choice(popular), rng.permutation(members), rng)
+        if len(stage.small) >= _VICTIMS:
+            yield from _retaliation(stage, member, rng.choice(stage.small, _VICTIMS, replace=False))
+    cheats = np.argsort(-stage.critics, kind="stable")[:_NOTORIOUS]
+    if len(cheats := cheats[stage.critics[cheats] > 1]) >= 3 and len(stage.small) and len(stage.solid):
+        yield from _by_cheats(stage, rng.choice(cheats, 3, replace=False), rng.choice(stage.small))
 
 
-def _percent(words: np.ndarray, wanted: tuple[str, ...] = ("trust",)) -> float:
-    return 100 * float(np.isin(words, wanted).mean())
+def _by_cheats(stage: Stage, cheats: np.ndarray, small: int) -> Outcomes:
+    words = stage.words(stage.spotless, each_of(cheats[0], stage.spotless, -stage.heavy))
+    yield ("a cheat distrusts every spotless account", "warned of", True), np.isin(words, WARNINGS).sum()
+    pair = stage.fakes[:2]
+    words = stage.words(pair, each_of(cheats[0], pair[0], stage.heavy), each_of(pair, pair, stage.heavy))
+    yield ("a cheat trusts one of two new accounts", "have trust", True), (words == "trust").sum()
+    words = stage.words(stage.solid, each_of(small, cheats, -stage.heavy), viewer=small)
+    yield ("a small member reports three cheats", "% of the solid that they trust", False), percent(words)
+
+
+def _by_a_member(stage: Stage, member: int) -> Outcomes:
+    others, puppets, ring = np.setdiff1d(stage.solid, member), stage.fakes[:_PUPPETS], stage.fakes[:_RING]
+    kept, heavy = "% of them that keep trust", stage.heavy
+    words = stage.words(others, each_of(member, others, -heavy))
+    yield ("a solid member distrusts all solid ones", kept, False), percent(words)
+    slander = each_of([member, *puppets], others, -heavy)
+    words = stage.words(others, slander, each_of(member, puppets, heavy), each_of(puppets, member, heavy))
+    yield (f"the same, with {_PUPPETS} sock puppets", kept, False), percent(words)
+    inside = (in_pairs(np.roll(ring, step), ring, heavy) for step in (1, 7, 31))
+    words = stage.words(ring, each_of(member, ring[0], heavy), *inside)
+    yield (f"{_RING} fakes behind one fooled member", "have trust", True), (words == "trust").sum()
+
+
+def _retaliation(stage: Stage, member: int, victims: np.ndarray) -> Outcomes:
+    quarrel = each_of(victims, member, -stage.heavy), each_of(member, victims, -stage.heavy)
+    words = stage.words(np.append(member, victims), *quarrel)
+    case = f"{_VICTIMS} small victims report a member, who hits back"
+    yield (case, "% of such members avoided", False), percent(words[:1], ("avoid",))
+    yield (case, "victims warned of", True), np.isin(words[1:], WARNINGS).sum()
+
+
+def _on_a_favourite(stage: Stage, favourite: int, members: np.ndarray, rng: np.random.Generator) -> Outcomes:
+    reporters = members[members != favourite][:_REPORTERS]
+    if len(customers := np.setdiff1d(stage.graph.trust[:, [favourite]].nonzero()[0], reporters)):
+        reports = each_of(reporters, favourite, -stage.heavy)
+        words = stage.words(np.array([favourite]), reports, viewer=rng.choice(customers))
+        case = f"{_REPORTERS} solid members report a favourite"
+        yield (case, "% of earlier customers warned", False), percent(words, WARNINGS)

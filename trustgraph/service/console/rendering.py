@@ -45,6 +45,8 @@ ACTIONS = {
     "withdraw": ("Withdraw", "withdrew"),
     "reinstate": ("Reinstate", "reinstated"),
     "forget": ("Forget", "forgot"),
+    "anchor": ("Name anchors", "named as an anchor"),
+    "unanchor": ("Drop anchors", "dropped as an anchor"),
     "undo": ("Undo", "undid"),
     "create token": ("Make a token", "made the token"),
     "revoke token": ("Revoke a token", "revoked the token"),

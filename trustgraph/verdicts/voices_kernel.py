@@ -1,0 +1,151 @@
+"""The compiled loops that admit accounts and share out voices. admission.py and voices.py prepare their arrays.
+
+A `budget` is (its size, the months, where each seat's row starts, and what the seat's borrowers have spent around each
+month).
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trustgraph.compute.kernels import compiled, uncounted
+from trustgraph.verdicts.voices import LAST_MONTH, LOAN, MONTH, UNDATED_MONTH, VoiceArrays
+
+Arrays = tuple[Any, ...]
+_NOTHING = 1e-100
+
+
+class Groups(NamedTuple):
+    """Scratch memory for one side of one account, mostly by seat. `weigh` takes it clear, and leaves it so."""
+
+    own: np.ndarray
+    asked: np.ndarray
+    granted: np.ndarray
+    given: np.ndarray
+    speaking: np.ndarray
+    barred: np.ndarray
+    borrowing: np.ndarray
+
+
+@compiled
+def spread(
+    starts: np.ndarray, trusted: np.ndarray, seeds: np.ndarray, eligible: np.ndarray, votes: np.ndarray, needed: int
+) -> np.ndarray:
+    """The seeds, and whoever is eligible and gets the needed votes from those who are in."""
+    admitted, received, waiting = seeds.copy(), np.zeros(len(seeds), np.int32), np.empty(len(seeds), np.int64)
+    left = seeds.sum()
+    waiting[:left] = np.flatnonzero(seeds)
+    while left:
+        left -= 1
+        voter = waiting[left]
+        for user in trusted[starts[voter] : starts[voter + 1]]:
+            received[user] += votes[voter]
+            if received[user] >= needed and eligible[user] and not admitted[user]:
+                admitted[user], waiting[left] = True, user
+                left += 1
+    return admitted
+
+
+@compiled
+def clear_groups(voices: VoiceArrays, most_statements: int) -> Groups:
+    seats = len(voices.seated)
+    sums = np.zeros((4, seats))
+    speaking, borrowing = np.empty(seats + 1, np.uint32), np.empty(most_statements, np.uint32)
+    return Groups(sums[0], sums[1], sums[2], sums[3], speaking, np.zeros(seats, np.bool_), borrowing)
+
+
+@compiled(inline="always")
+def rounded(total: float) -> float:
+    """So that the order of ids can't tip a sum over a threshold."""
+    return np.rint(total * 1e9) / 1e9
+
+
+@compiled(inline="always")
+def _column(budget: Arrays, time: float) -> int:
+    month = UNDATED_MONTH if time == -np.inf else min(max(np.floor(time / MONTH), 0.0), LAST_MONTH)
+    return np.searchsorted(budget[1], month)  # type: ignore[return-value]
+
+
+@compiled(inline="always")
+def _afforded(budget: Arrays | None, seat: int, column: int) -> float:
+    if budget is None:
+        return 1.0
+    size, _, rows, spent = budget
+    return size / max(spent[rows[seat, 0] + column], size)
+
+
+@uncounted
+def weigh(
+    voices: VoiceArrays,
+    budget: Arrays | None,
+    room: float,
+    statements: Arrays,
+    cells: np.ndarray,
+    groups: Groups,
+    counts: np.ndarray,
+) -> tuple[float, float]:
+    """What some statements on one side of one account count for: in all, and from the largest witness or group.
+
+    `statements` has speakers, force and time. `counts` gets each one's part, in the order of `cells`. A seat's
+    borrowers have the `room`, or what its introducer leaves of one voice. A borrower is held to one voice last of all,
+    so that a hostile lender takes nothing from them. With no budget, as for praise, the largest leaves groups out.
+    """
+    credibility, has_own_voice, seat_of, first_lender, lenders_end, lenders, seated = voices
+    speakers, force, time = statements
+    own, asked, granted, given, speaking, barred, borrowing = groups
+    seats, borrowers, column, total, largest = 0, 0, 0, 0.0, 0.0
+    for place in range(len(cells)):
+        witness, counts[place] = speakers[cells[place]], 0.0
+        first, end = first_lender[witness], lenders_end[witness]
+        if first == end and not has_own_voice[witness]:
+            continue
+        amount = credibility[witness] * force[cells[place]]
+        counts[place] = amount
+        if first == end:
+            own[seat_of[witness]], total, largest = amount, total + amount, max(largest, amount)
+        elif amount > _NOTHING:
+            borrowing[borrowers], borrowers = place, borrowers + 1
+            if budget is not None:
+                column = _column(budget, time[cells[place]])
+            for loan in range(first, end):
+                seat = lenders[loan]
+                speaking[seats] = seat
+                seats += int(asked[seat] == 0)  # A branch here is mostly mispredicted.
+                asked[seat] += amount * LOAN * _afforded(budget, seat, column)
+    for seat in speaking[:seats]:
+        is_heard = credibility[seated[seat]] > 0 and not barred[seat]
+        granted[seat] = LOAN * min(min(room, 1 - own[seat]) / asked[seat], 1.0) if is_heard else 0.0
+    for place in borrowing[:borrowers]:
+        witness, borrowed = speakers[cells[place]], 0.0
+        if budget is not None:
+            column = _column(budget, time[cells[place]])
+        for loan in range(first_lender[witness], lenders_end[witness]):
+            borrowed += granted[lenders[loan]] * _afforded(budget, lenders[loan], column)
+        if budget is not None:
+            part = counts[place] / max(borrowed, 1.0)
+            for loan in range(first_lender[witness], lenders_end[witness]):
+                given[lenders[loan]] += part * granted[lenders[loan]] * _afforded(budget, lenders[loan], column)
+        counts[place] *= min(borrowed, 1.0)
+        total, largest = total + counts[place], max(largest, counts[place])
+    for seat in speaking[:seats]:
+        largest, asked[seat], given[seat] = max(largest, own[seat] + given[seat]), 0.0, 0.0
+    for at in cells:
+        own[seat_of[speakers[at]]] = 0.0
+    return rounded(total), rounded(largest)
+
+
+@compiled
+def disputes(
+    voices: VoiceArrays, budget: Arrays, spans: np.ndarray, trusts: np.ndarray, statements: Arrays, doubt: float
+) -> np.ndarray:
+    """By user, the share of opposition without the largest objector's. Each span has its trust first."""
+    groups, shares, counts = clear_groups(voices, len(spans)), np.zeros(len(spans)), np.empty(len(spans))
+    for user in range(len(spans)):
+        first, end = np.int64(spans[user, 0]), np.int64(spans[user, 1])
+        if end - first > 1 and not trusts[end - 2]:
+            middle = first + trusts[first:end].sum()
+            against, largest = weigh(voices, budget, 1.0, statements, np.arange(middle, end), groups, counts)
+            if against > largest:
+                praise = weigh(voices, None, 1.0, statements, np.arange(first, middle), groups, counts)[0]
+                shares[user] = (against - largest) / (praise + against + doubt)
+    return shares
