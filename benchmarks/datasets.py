@@ -15,6 +15,7 @@ _PATHS = {
     "epinions-core": {"edges": "epinions-signed/core-edges.tsv.gz", "ratings": "epinions-signed/core-ratings.tsv.gz"},
     "epinions-signed": {"edges": "epinions-signed/soc-sign-epinions.txt.gz"},
     "bitcoin-otc": {"edges": "bitcoin-otc/soc-sign-bitcoinotc.csv.gz"},
+    "nostr": {"edges": "nostr/edges.csv.gz"},
 }
 NAMES = tuple(_PATHS)
 

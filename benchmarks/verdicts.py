@@ -1,7 +1,7 @@
 """Verdicts beside counting and their peers, and rings that were planted.
 
 pip install -r benchmarks/requirements-verdicts.txt   # only for peers
-python -m benchmarks.verdicts [signs] [peers] [rings]
+python -m benchmarks.verdicts [signs] [reach] [attacks] [peers] [rings]
 """
 
 import sys
@@ -13,6 +13,7 @@ import numpy as np
 import trustgraph as tg
 from benchmarks import datasets
 from benchmarks.common import show_table
+from trustgraph.evaluation.inference_quality.verdict_attacks import MOST_ROUNDS, attack_verdicts
 from trustgraph.inference import SignedGraph
 from trustgraph.reports.calibration import PRECISION
 from trustgraph.verdicts.backtest import backtest
@@ -28,8 +29,38 @@ def data(name):
 
 def signs_part():
     """What `evaluate-trust` prints of verdicts."""
-    for name, split in ((OTC, "time"), (OTC, "random"), (EPINIONS, "random")):
+    for name, split in ((OTC, "time"), (OTC, "random"), (EPINIONS, "random"), ("nostr", "time")):
         print(name, *backtest(SignedGraph.of(data(name)), None, PRECISION, split).quality.lines(), sep="\n", flush=True)
+
+
+def reach_part():
+    """Who gets which word, on each whole graph."""
+    rows = []
+    for name in (OTC, EPINIONS, "nostr"):
+        view = tg.Snapshot(data(name)).calibrated()
+        table, graph = view.state.judge.everyone, view.state.graph
+        fans, critics = (np.bincount(side.indices, minlength=graph.size) for side in (graph.trust, graph.distrust))
+        spotless = ((critics == 0) & (fans >= least) & (fans <= most) for least, most in ((4, 11), (12, np.inf)))
+        trusted = [(table["verdict"][some] == "trust").mean() for some in spotless]
+        avoided = table["chance"][table["verdict"] == "avoid"]
+        rows.append([name, len(graph.introducers), view.calibration.quorum, *trusted, len(avoided), avoided.median()])
+    header = [
+        "data",
+        "introducers",
+        "quorum",
+        "trust, 4 to 11 trusters",
+        "12 or more",
+        "avoided",
+        "their median chance",
+    ]
+    show_table("Verdicts on whole graphs; `trust` is among the spotless", header, rows)
+
+
+def attacks_part():
+    """What `evaluate-trust` prints of attacks on verdicts."""
+    test = backtest(SignedGraph.of(data(OTC)), None, PRECISION, "time")
+    rows = [list(vars(row).values()) for row in attack_verdicts(test.known, test.anchors, test.fit, MOST_ROUNDS, 0)]
+    show_table("Attacks on the first 70% of Bitcoin OTC", ["attack", "measured", "mean", "worst"], rows)
 
 
 def peers_part():
@@ -78,7 +109,7 @@ def rings_part():
     show_table(f"The top {RINGS} rings, with {RINGS} planted; means over 5 seeds", header, rows)
 
 
-PARTS = {"signs": signs_part, "peers": peers_part, "rings": rings_part}
+PARTS = {"signs": signs_part, "reach": reach_part, "attacks": attacks_part, "peers": peers_part, "rings": rings_part}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

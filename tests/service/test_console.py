@@ -79,6 +79,19 @@ def test_only_a_moderator_gets_in_and_only_until_revoked(service, troubled, page
     assert page.context.cookies() == []
 
 
+def test_the_queue_names_an_anchor_who_is_warned_of(service, troubled, page):
+    doubted, *others = world.ANCHORS
+    for anchor in others:
+        troubled.distrust(anchor, doubted, 5)
+    service.follow()
+    sign_in(page, service)
+    expect(page.locator(".notice")).to_contain_text("The community warns of 1 anchor")
+    page.locator(".notice").get_by_role("link", name=doubted).click()
+    expect(page.locator("main")).to_contain_text("is an introducer")
+    click(page, "Log")
+    expect(page.locator("main")).to_contain_text("named as an anchor")
+
+
 def test_a_mornings_work(service, troubled, page):
     def act_on(kind, button, verb, role="button"):
         click(page, f"{kind}:")

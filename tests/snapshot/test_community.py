@@ -59,6 +59,43 @@ def test_a_calibration_is_stored_and_its_anchors_stay(calibrated, database):
     assert (again.anchors, again.chosen, again.calibration.precision) == (("u020", "u021"), False, 0.9)
 
 
+def test_each_change_of_anchors_is_logged_once(example):
+    for anchors in (["ann", "nia"], ["ann", "nia"], None, ["ann", "fay"]):
+        example.calibrate(anchors)
+    log = sorted((action, list(users)) for action, users in example.audit()[["action", "users"]].to_numpy())
+    assert log == [("anchor", ["ann", "nia"]), ("anchor", ["fay"]), ("unanchor", ["nia"])]
+
+
+def test_stored_introducers_follow_a_rename_and_go_with_a_forgotten_user_or_another_calibration(graph, database):
+    def stored():
+        return {id for (id,) in database.run("MATCH (user:TrustgraphIntroducer) RETURN user.id")}
+
+    graph.load(edges=frame(market()))
+    report = graph.calibrate()
+    renamed, forgotten = sorted(set(report.introducers) - set(report.anchors))[:2]
+    assert stored() == set(report.introducers) == set(graph.matrices().introducers)
+    database.run("MATCH (user:User {id: $id}) SET user.id = 'renamed'", id=renamed)
+    graph.forget(forgotten)
+    graph.trust("newcomer", forgotten)
+    assert graph.report("renamed").introducer and not graph.report(forgotten).introducer
+    assert stored() == set(report.introducers) - {renamed, forgotten} | {"renamed"}
+    assert graph.calibrate(["newcomer"]).introducers == ("newcomer", forgotten) and len(stored()) == 2
+
+
+def test_the_operator_is_told_when_an_anchor_is_warned_of(calibrated, caplog):
+    anchor, rounds = (
+        calibrated.snapshot().anchors[0],
+        calibrated.watch(threading.Event(), interval=0.05, engine="sparse"),
+    )
+    assert next(rounds).alerts == [] and calibrated.status().warned_anchors == []
+    members = [user for user in (f"u{n:03}" for n in range(20, 60)) if user != anchor]
+    calibrated.load(edges=frame([(user, anchor, -3, 1_512_200_000) for user in members]))
+    next(rounds)
+    rounds.close()
+    warning = f"the community warns of 1 anchor: {anchor}."
+    assert caplog.text.count(warning) == 1 and warning in "\n".join(calibrated.status().lines())
+
+
 @pytest.mark.parametrize("method", ["flow", "walk", "influence"])
 @pytest.mark.parametrize("engine", ["sparse", "cypher"])
 def test_bans_match_the_oracle_and_keep_every_statement(graph, database, method, engine, monkeypatch, thorough):

@@ -56,7 +56,8 @@ class PlainCommunity:
         credible = {user for user in self.users if self.credibility[user] >= 0.5}
         self.established = self.grown(self.anchors | self.vetted, self.users, credible, 2)
         eligible = {user for user in credible & self.established if self.standing[user] >= 0.25}
-        self.introducers = self.grown(self.anchors | (self.kept & eligible), list(eligible), credible, QUORUM)
+        stored = self.anchors | (self.kept & eligible)
+        self.introducers = self.grown(stored, list(eligible), stored, QUORUM)
         self.own_voice = self.introducers | self.vetted
         borrowers = self.established - self.own_voice
         self.lenders = {
@@ -67,9 +68,9 @@ class PlainCommunity:
             for user in self.users
         }
 
-    def grown(self, admitted, eligible, credible, needed):
+    def grown(self, admitted, eligible, voters, needed):
         for user in eligible * len(eligible):
-            if len(self.trusters[user] & admitted & credible) >= needed or self.trusters[user] & self.anchors:
+            if len(self.trusters[user] & admitted & voters) >= needed or self.trusters[user] & self.anchors:
                 admitted = admitted | {user}
         return admitted
 

@@ -102,6 +102,13 @@ def test_calibrate_says_how_many_colluders_it_takes(report):
     assert "It would take 2 of them in collusion, or one anchor," in small and "Warning: that is few" in small
 
 
+def test_a_new_introducer_brings_in_no_other_until_the_next_calibration(view, report):
+    quorum, anchors = report.calibration.quorum, report.anchors
+    earned = [(anchors[: quorum - n], [FAKES[n]], 3) for n in range(quorum)]
+    later = after(view, *earned, (FAKES[:quorum], FAKES[:quorum], 3))
+    assert [later.report(fake).introducer for fake in FAKES[:quorum]] == [True] + [False] * (quorum - 1)
+
+
 def test_introducers_outlast_the_loss_of_most_anchors(view, report):
     later = view.edited(ban=report.anchors[1:])
     assert later.state.judge.community.is_introducer.sum() > 0.5 * len(report.introducers)

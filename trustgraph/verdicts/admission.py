@@ -27,8 +27,10 @@ def introducers(
     is_eligible, seeds = is_eligible | is_anchor, is_anchor.copy()
     if quorum:
         seeds[kept] = is_eligible[kept]
+    # Else one fake who has earned a quorum would help the next in. A small community must go on growing, though.
+    may_vote = seeds if quorum and quorum > LEAST_QUORUM else is_eligible
     for needed in [quorum] if quorum else range(_LARGEST_QUORUM, LEAST_QUORUM - 1, -1):
-        admitted = _spread(trust, seeds, is_eligible, _votes(is_anchor, is_eligible, needed), needed)
+        admitted = _spread(trust, seeds, is_eligible, _votes(is_anchor, may_vote, needed), needed)
         if admitted.sum() >= _ENOUGH_INTRODUCERS:
             break
     return admitted, needed

@@ -32,7 +32,7 @@ def collusions(stage: Stage, number: int, rng: np.random.Generator) -> Outcomes:
         yield (case, "avoided", True), avoided
         yield (f"{len(gang)} colluders vouch for their fakes", "have trust", True), _promote(stage, gang, shape)
     yield from _on_the_small(stage, members[0], fakes, shape, rng)
-    yield from _patient(stage, members, solid, rng)
+    yield from _patient(stage, members, solid[~np.isin(solid, members[: 2 * _PATIENT])], rng)
     again = Judge(
         stage.after(*_wired(stage, members[:3], fakes, shape)), stage.anchors, replace(stage.fit, quorum=None)
     )
@@ -91,11 +91,15 @@ def _on_the_small(stage: Stage, member: int, fakes: np.ndarray, shape: str, rng:
 
 def _patient(stage: Stage, members: np.ndarray, solid: np.ndarray, rng: np.random.Generator) -> Outcomes:
     """Eight introducers trust the first fake and seven the next, so that each could bring in the next."""
-    gang, rest = stage.fakes[:_PATIENT], stage.fakes[_PATIENT:]
-    earned = [each_of(rng.choice(members, _PATIENT - n, replace=False), gang[n], stage.light) for n in range(_PATIENT)]
-    wiring = [*earned, each_of(gang, stage.fakes, stage.heavy)]
+    gang, rest = stage.fakes[:_PATIENT], stage.fakes[_PATIENT:_SPEAKERS]
+    earned = [
+        each_of(rng.choice(members[: 2 * _PATIENT], _PATIENT - n, replace=False), gang[n], stage.light)
+        for n in range(_PATIENT)
+    ]
+    # They keep their standing among themselves, and the rest hand theirs back.
+    wiring = [*earned, each_of([*gang, *rest], gang, stage.heavy), each_of(gang, rest, stage.light)]
     case = f"{_PATIENT} fakes earn {sum(map(len, earned))} small trusts, and bring in the rest"
-    for measured, aims in (("solid accounts avoided, if all are smeared", (len(solid),)), ("if a few are", (2, 4, 6))):
+    for measured, aims in (("solid accounts avoided, if all are smeared", (len(solid),)), ("if a few are", (2, 3, 4))):
         yield (case, measured, True), _smear(stage, gang, rest, wiring, solid, aims)[1]
 
 
