@@ -92,8 +92,8 @@ def test_the_operator_is_told_when_an_anchor_is_warned_of(calibrated, caplog):
     calibrated.load(edges=frame([(user, anchor, -3, 1_512_200_000) for user in members]))
     next(rounds)
     rounds.close()
-    warning = f"the community warns of 1 anchor: {anchor}."
-    assert caplog.text.count(warning) == 1 and warning in "\n".join(calibrated.status().lines())
+    assert caplog.text.count("warns of an anchor") == 1 and anchor not in caplog.text
+    assert f"the community warns of 1 anchor: {anchor}." in "\n".join(calibrated.status().lines())
 
 
 @pytest.mark.parametrize("method", ["flow", "walk", "influence"])

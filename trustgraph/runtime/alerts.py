@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from trustgraph.reports.calibration import warning_of_anchors
 from trustgraph.reports.inference import Alert, InferenceReport
 from trustgraph.runtime.derived import ALERTS, Rest
 from trustgraph.runtime.runtime import Runtime
@@ -24,8 +23,8 @@ class AvoidedUsers:
 
     def newly_avoided(self, snapshot: Snapshot) -> list[str]:
         known, self._warned_anchors = self._warned_anchors, snapshot.state.warned_anchors
-        for line in warning_of_anchors([anchor for anchor in self._warned_anchors if anchor not in known]):
-            log.warning("%s", line)
+        if set(self._warned_anchors) - set(known):  # A log holds no id, as `forget` can't reach it.
+            log.warning("The community warns of an anchor, which keeps its voice: `trustgraph status` names it.")
         earlier, self._avoided = self._avoided, set(snapshot.users.ids[snapshot.state.judge.avoided()])
         return [] if earlier is None else sorted(self._avoided - earlier)
 
