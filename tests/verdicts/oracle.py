@@ -130,16 +130,17 @@ class PlainCommunity:
             friend, in_circle = witness in signs[a], (a, witness) in self.inferred
             agreed = max(sum(sign * signs[a].get(user, 0) for user, sign in signs[witness].items()), 0)
             heed = min(self.standing[witness] / 0.05 + (witness in self.vetted), 1)
+            has_voice = self.say[witness] > 0 and (witness in self.own_voice or bool(self.lenders[witness] - set(foes)))
             says = {
                 "community": counted,
-                "voiceless": 0 if self.say[witness] else min(self.standing[witness], 1) * believed,
+                "voiceless": 0 if has_voice else min(self.standing[witness], 1) * believed,
                 "community lately": counted * self.recency(row, 30),
                 "friends": believed * friend,
                 "circle": believed * in_circle,
                 "near lately": believed * (friend or in_circle) * self.recency(row, 30),
                 "alike": agreed and agreed**2 / len(signs[a]) / len(signs[witness]) * heed * self.force[row],
                 "words": believed if friend else counted,
-                "heard": self.say[witness] > 0 or (friend and believed > 0),
+                "heard": has_voice or (friend and believed > 0),
             }
             side = "for" if row[2] > 0 else "against"
             amounts.update({f"{kind} {side}": part for kind, part in says.items()})

@@ -91,6 +91,7 @@ def test_a_viewers_foe_lends_no_voice(view, members):
     gang, viewer = members[:2], "newcomer"
     later = after(view, (gang, FAKES[:9], 3), (FAKES[:9], SMALL[:1], -3), ([viewer], gang, -3))
     assert words(later, SMALL[:1]) != ["trust"] and words(later, SMALL[:1], viewer) == ["trust"]
+    assert later.assess([(viewer, SMALL[0])])["reason"][0].endswith("9 complaints from accounts that have no voice.")
     # For members, warnings are the community's.
     assert later.state.answers([viewer], SMALL[:1], for_members=True)[0].verdict != "trust"
 
@@ -169,8 +170,21 @@ def test_reasons_say_how_recent_the_evidence_is(view, members):
     later = after(after(view, ([a], ["sam"], 3), time=START), ([b, c], ["sam"], -3))
     moderators, public = (later.state.answers([None], ["sam"], for_members)[0] for for_members in (False, True))
     assert moderators.reason.endswith(f" (last in December 2017), and vouched for by {a} (in July 2017).")
-    assert "distrusted by members who have a say (last in 2017), and" in public.reason and public.objectors is None
+    assert (
+        "distrusted by members who have a say (the latest complaint is from 2017), and" in public.reason
+        and public.objectors is None
+    )
     assert (moderators.objectors.latest.timestamp(), public.vouchers.latest.timestamp()) == (LATER, START)
+
+
+def test_a_member_cannot_find_an_objector_by_lending_them_a_voice(view, report):
+    spy, *others = report.anchors[:4]
+    warned = after(view, (others, ["sam"], -3), (SMALL[:2], ["suspect"], 3))
+    warned = after(warned, (["suspect"], ["sam"], -0.1), time=LATER + 40 * DAY)
+    probed = after(warned, ([spy], ["suspect"], 0.01))
+    assert warned.report("suspect").say == 0 < probed.report("suspect").say
+    before, since = (some.state.answers([spy], ["sam"], for_members=True)[0].reason for some in (warned, probed))
+    assert before == since
 
 
 def test_a_moderator_is_told_which_complaints_were_not_heard(view, members):

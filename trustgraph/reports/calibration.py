@@ -147,7 +147,7 @@ class CalibrationReport:
 
     def summary(self) -> list[str]:
         fit = self.calibration
-        lines = [f"Anchors: {', '.join(self.anchors) or 'none, as no group of users trusts each other'}."]
+        lines = [f"Anchors: {', '.join(self.anchors) or 'none could be picked, so name some with --anchor'}."]
         if self.chosen and self.anchors:
             lines.append(
                 "They are the best backed in the graph's core, and will stay. Check them, or name your own with "

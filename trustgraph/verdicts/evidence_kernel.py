@@ -12,7 +12,7 @@ import numpy as np
 
 from trustgraph.compute.kernels import compiled, uncounted
 from trustgraph.verdicts.voices import LOAN
-from trustgraph.verdicts.voices_kernel import Arrays, Groups, clear_groups, rounded, weigh
+from trustgraph.verdicts.voices_kernel import Arrays, Groups, clear_groups, has_voice, rounded, weigh
 
 # What is found for each pair and side. From "near" on, they count statements.
 KINDS = (
@@ -188,8 +188,8 @@ def _hear_side(
     else:
         found[COMMUNITY], largest = weigh(voices, budgets[0], 1.0, statements, cells, scratch.groups, parts)
     for place in range(listed):
-        at, counted = cells[place], parts[place]
-        witness = speakers[at]
+        at, weighed = cells[place], parts[place]
+        witness, counted = speakers[at], weighed
         tie = ties[witness] & heeded
         found[LATELY] += counted * recency[at]
         if tie:
@@ -204,7 +204,9 @@ def _hear_side(
             likeness = agreed[witness] / _statements(said, witness) * (agreed[witness] / _statements(said, viewer))
             heed = 1.0 if vetted[witness] else min(standing[witness] / ALIKE_STANDING, 1.0)
             found[ALIKE] += likeness * heed * force[at]
-        if say[witness] == 0:
+        if for_members and not side:  # Else a member could find an objector by lending them a voice.
+            found[LATEST] = max(found[LATEST], time[at])
+        if say[witness] == 0 or (weighed == 0 and not has_voice(voices, scratch.groups, witness)):
             found[VOICELESS] += repute[witness] * force[at]
             if counted == 0:
                 found[WITHOUT_A_VOICE if credibility[witness] > 0 else DISCREDITED] += 1

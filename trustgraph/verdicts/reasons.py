@@ -70,7 +70,8 @@ def _sides(ids: np.ndarray, hearing: Hearing, for_members: bool) -> list[Side]:
     )
     faint = _are_faint(hearing.amounts)
     sizes[faint | for_members, 0] = says[faint, 0] = 0
-    times[faint, 0] = -np.inf
+    if not for_members:
+        times[faint, 0] = -np.inf
     names = ids[hearing.named].reshape(sizes.size, -1).tolist() if len(ids) else [[]] * sizes.size
     columns = sizes.astype(int).ravel().tolist(), says.ravel().tolist(), names, times.ravel().tolist()
     return [
@@ -132,7 +133,7 @@ def _named(side: Side) -> Sentence:
 
 def _critics(objectors: Side) -> Sentence:
     """Members get only the year, as a month could tell them who it was."""
-    when = f" (last in {objectors.latest.year})" if objectors.latest else ""
+    when = f" (the latest complaint is from {objectors.latest.year})" if objectors.latest else ""
     return _named(objectors) or (f"members who have a say{when}",)
 
 

@@ -75,6 +75,20 @@ def _afforded(budget: Arrays | None, seat: int, column: int) -> float:
 
 
 @uncounted
+def _lends(voices: VoiceArrays, groups: Groups, seat: int) -> bool:
+    """Not if its introducer is the viewer's foe, or has been banned since the voices were shared out."""
+    return voices.credibility[voices.seated[seat]] > 0 and not groups.barred[seat]
+
+
+@uncounted
+def has_voice(voices: VoiceArrays, groups: Groups, user: int) -> bool:
+    has = voices.has_own_voice[user]
+    for loan in range(voices.first_lender[user], voices.lenders_end[user]):
+        has |= _lends(voices, groups, voices.lenders[loan])
+    return has and voices.credibility[user] > 0
+
+
+@uncounted
 def weigh(
     voices: VoiceArrays,
     budget: Arrays | None,
@@ -90,9 +104,9 @@ def weigh(
     borrowers have the `room`, or what its introducer leaves of one voice. A borrower is held to one voice last of all,
     so that a hostile lender takes nothing from them. With no budget, as for praise, the largest leaves groups out.
     """
-    credibility, has_own_voice, seat_of, first_lender, lenders_end, lenders, seated = voices
+    credibility, has_own_voice, seat_of, first_lender, lenders_end, lenders, _ = voices
     speakers, force, time = statements
-    own, asked, granted, given, speaking, barred, borrowing = groups
+    own, asked, granted, given, speaking, _, borrowing = groups
     seats, borrowers, column, total, largest = 0, 0, 0, 0.0, 0.0
     for place in range(len(cells)):
         witness, counts[place] = speakers[cells[place]], 0.0
@@ -113,8 +127,8 @@ def weigh(
                 seats += int(asked[seat] == 0)  # A branch here is mostly mispredicted.
                 asked[seat] += amount * LOAN * _afforded(budget, seat, column)
     for seat in speaking[:seats]:
-        is_heard = credibility[seated[seat]] > 0 and not barred[seat]
-        granted[seat] = LOAN * min(min(room, 1 - own[seat]) / asked[seat], 1.0) if is_heard else 0.0
+        share = min(min(room, 1 - own[seat]) / asked[seat], 1.0)
+        granted[seat] = LOAN * share if _lends(voices, groups, seat) else 0.0
     for place in borrowing[:borrowers]:
         witness, borrowed = speakers[cells[place]], 0.0
         if budget is not None:
