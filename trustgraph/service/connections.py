@@ -7,6 +7,7 @@ So this extends its protocol class, which is no public interface, and pyproject.
 
 import asyncio
 import sys
+import time
 from http import HTTPStatus
 from typing import Any
 
@@ -71,7 +72,8 @@ class BoundedConnection(H11Protocol):
     def _allow(self, seconds: float) -> None:
         if self._deadline:
             self._deadline.cancel()
-        self.waiting_since, self._deadline = self.loop.time(), self.loop.call_later(seconds, self._expire)
+        # uvloop's own clock goes by milliseconds, in which a whole crowd would tie.
+        self.waiting_since, self._deadline = time.monotonic(), self.loop.call_later(seconds, self._expire)
 
     def _expire(self) -> None:
         if self.awaits_client:

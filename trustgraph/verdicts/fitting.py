@@ -83,15 +83,10 @@ def calibrate(graph: SignedGraph, anchors: np.ndarray, precision: float, split: 
     opposed, chance = has_real_objection(rows), chances(rows, fit)
 
     def earned(holds: np.ndarray) -> float:
-        below = (opposed & holds & (chance < most) for most in _THRESHOLDS)
-        return next(
-            (
-                most
-                for most, warned in zip(_THRESHOLDS, below, strict=True)
-                if _least_precision(rows, warned) >= precision
-            ),
-            0.0,
-        )
+        for most in _THRESHOLDS:
+            if _least_precision(rows, opposed & holds & (chance < most)) >= precision:
+                return most
+        return 0.0
 
     return replace(fit, avoid_at={ground: earned(holds) for ground, holds in grounds(rows).items()})
 
