@@ -78,7 +78,7 @@ class Witnesses:
         )
         self.said = RowStore.pattern_of(graph.trust), RowStore.pattern_of(graph.distrust)
         by_user = {name: getattr(community, name) for name in (*SILENCED_BY_A_BAN, *_OF_TARGETS)}
-        by_user |= {name: getattr(self.voices, name) for name in voices.BY_USER}
+        by_user |= {name: getattr(self.voices.arrays, name) for name in voices.BY_USER}
         by_user["trusters"] = np.bincount(graph.trust.indices, minlength=graph.size)
         self.by_user = {name: Growing(values) for name, values in by_user.items()}
         # With the default settings, whatever the graph's own, so that a fit holds under any.

@@ -42,7 +42,8 @@ def answers(
         rulings = judge.rule(targets[block], viewers[block] if viewers[block[0]] >= 0 else None, for_members)
         judge.favour_oneself(rulings, sources[block] == targets[block])
         amounts, sides = rulings.hearing.amounts, _sides(ids, rulings.hearing, for_members)
-        critical, unheard = amounts.get("distrusts the viewer", np.zeros(len(block))) > 0, _unheard(amounts)
+        critical = amounts.get("distrusts the viewer", np.zeros(len(block))) > 0
+        unheard = [] if for_members else _unheard(amounts)
         for place, at in enumerate(block.tolist()):
             verdict, view, ground = rulings.verdict[place], rulings.view[place], rulings.ground[place]
             objectors, vouchers = sides[2 * place : 2 * place + 2]

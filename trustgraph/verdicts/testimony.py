@@ -39,7 +39,7 @@ class Testimony:
     def trusts(self, cells: np.ndarray) -> np.ndarray:
         return cells < self._praise
 
-    def recency(self, cells: np.ndarray | slice, half_life: float) -> np.ndarray:
+    def recency(self, cells: np.ndarray, half_life: float) -> np.ndarray:
         """The share that fading leaves, which is nothing without a time."""
         time = self.time[cells]
         dated, left = ~np.isnan(time), np.zeros(len(time))
@@ -55,7 +55,7 @@ class Testimony:
     def about(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The cells of the statements about these users, and for each its target's place among them. -1 is nobody."""
         places, owner = cells_of_rows(self._turned.indptr, targets)
-        return self._turned.data[places], owner
+        return self.in_order_of_targets[places], owner
 
     @cached_property
     def by_target(self) -> RowStore:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.compute.growing import RowStore
-from trustgraph.compute.sparse import cells_of_rows, csr_from
+from trustgraph.compute.sparse import cells_of_rows, csr_from, row_cells
 from trustgraph.core.dates import DAY
 from trustgraph.verdicts.testimony import BUDGET_SPAN
 
@@ -43,27 +43,25 @@ class Voices:
         is_vetted: np.ndarray,
         established: np.ndarray,
     ) -> None:
-        self.credibility, self.has_own_voice = credibility, is_introducer | is_vetted
-        self.seated, self.seat = (
-            np.append(-1, np.flatnonzero(is_introducer)),
-            np.cumsum(is_introducer, dtype=np.uint32) * is_introducer,
-        )
+        has_own_voice, self.seated = is_introducer | is_vetted, np.append(-1, np.flatnonzero(is_introducer))
         cells, seats = cells_of_rows(trust.indptr, self.seated)
-        lent = (established & ~self.has_own_voice & (credibility > 0))[trusted := trust.indices[cells]]
+        lent = (established & ~has_own_voice & (credibility > 0))[trusted := trust.indices[cells]]
         shape = len(credibility), len(self.seated)
         self.lenders = csr_from(trusted[lent], seats[lent], np.full(lent.sum(), LOAN), shape)
         starts = self.lenders.indptr.astype(np.uint32)
-        self._lenders_seats = self.lenders.indices.astype(np.uint32)
-        self.first_lender, self.lenders_end = starts[:-1], starts[1:]
-        self.say = np.where(self.has_own_voice, 1, np.minimum(np.diff(starts) * LOAN, 1)) * credibility
-
-    @property
-    def arrays(self) -> VoiceArrays:
-        by_user = {name: getattr(self, name) for name in BY_USER}
-        return VoiceArrays(**by_user, lenders=self._lenders_seats, seated=self.seated)
+        self.say = np.where(has_own_voice, 1, np.minimum(np.diff(starts) * LOAN, 1)) * credibility
+        self.arrays = VoiceArrays(
+            credibility,
+            has_own_voice,
+            seat=np.cumsum(is_introducer, dtype=np.uint32) * is_introducer,
+            first_lender=starts[:-1],
+            lenders_end=starts[1:],
+            lenders=self.lenders.indices.astype(np.uint32),
+            seated=self.seated,
+        )
 
     def lenders_of(self, user: int) -> np.ndarray:
-        return self.seated[self.lenders.indices[self.first_lender[user] : self.lenders_end[user]]]
+        return self.seated[row_cells(self.lenders, user)[0]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +76,10 @@ class SharedBudget:
     def of(
         cls, size: float, voices: Voices, speakers: np.ndarray, force: np.ndarray, time: np.ndarray
     ) -> "SharedBudget":
-        borrowed = np.flatnonzero((voices.first_lender < voices.lenders_end)[speakers])
+        borrowed = np.flatnonzero(np.diff(voices.lenders.indptr)[speakers])
         speakers, when = speakers[borrowed], _month(time[borrowed])
         months = np.append(np.unique(when), np.inf)
-        amounts, shape = force[borrowed] * voices.credibility[speakers], (len(voices.say), len(months))
+        amounts, shape = force[borrowed] * voices.arrays.credibility[speakers], (len(voices.say), len(months))
         by_month = (voices.lenders.T @ csr_from(speakers, np.searchsorted(months, when), amounts, shape)).toarray()
         spent = by_month @ _are_near(months)
         return cls(float(size), months, RowStore.of(np.arange(len(spent) + 1) * len(months), spent.ravel()))
@@ -97,7 +95,7 @@ class SharedBudget:
             return self
         seats, row = np.unique(voices.lenders.indices[loans], return_inverse=True)
         more, columns = np.zeros((len(seats), len(self.months))), np.searchsorted(self.months, _month(time[statement]))
-        np.add.at(more, (row, columns), LOAN * force[statement] * voices.credibility[speakers[statement]])
+        np.add.at(more, (row, columns), LOAN * force[statement] * voices.arrays.credibility[speakers[statement]])
         spent = self.spent.arrays[1][self.spent.cells(seats)[0]] + (more @ _are_near(self.months)).ravel()
         counts = np.full(len(seats), len(self.months))
         return replace(self, spent=self.spent.replaced(len(voices.seated), seats, counts, spent))

@@ -1,11 +1,10 @@
 """What a few introducers and their fakes can do to verdicts. They try several aims, and the worst is reported."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from trustgraph.evaluation.inference_quality.verdict_stage import FAKES, Measure, Stage, each_of, in_pairs, percent
+from trustgraph.evaluation.inference_quality.verdict_stage import FAKES, Outcomes, Stage, each_of, in_pairs, percent
 from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.rules import WARNINGS
 
@@ -14,7 +13,6 @@ _SOLID_VICTIMS, _SMALL_VICTIMS = 200, 1500
 # For each colluder, so many victims, from gathered to spread. More fakes than `_SPEAKERS` would add nothing.
 _AIMS, _SPEAKERS = (4, 5, 7, 10, 15, 22, 30, 60, _SMALL_VICTIMS), 40
 _FOOLED, _PATIENT = 5, 8
-Outcomes = Iterator[tuple[Measure, float]]
 
 
 def collusions(stage: Stage, number: int, rng: np.random.Generator) -> Outcomes:

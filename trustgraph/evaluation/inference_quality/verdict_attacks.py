@@ -1,7 +1,6 @@
 """What one cheat can do to verdicts, on a graph that was calibrated before. collusion.py has what several can."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,14 +8,13 @@ from trustgraph.compute.threads import threaded
 from trustgraph.core.progress import task
 from trustgraph.evaluation.inference_quality.collusion import collusions
 from trustgraph.evaluation.inference_quality.report import VerdictAttack
-from trustgraph.evaluation.inference_quality.verdict_stage import Measure, Stage, each_of, in_pairs, percent
+from trustgraph.evaluation.inference_quality.verdict_stage import Measure, Outcomes, Stage, each_of, in_pairs, percent
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.reports.calibration import Calibration
 from trustgraph.verdicts.rules import WARNINGS
 
 MOST_ROUNDS = 20
 _RING, _PUPPETS, _VICTIMS, _REPORTERS, _NOTORIOUS, _POPULAR = 200, 20, 12, 20, 20, 10
-Outcomes = Iterator[tuple[Measure, float]]
 
 
 def attack_verdicts(

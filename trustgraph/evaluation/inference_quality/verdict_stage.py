@@ -1,5 +1,6 @@
 """A calibrated graph with room for fakes, on which each attack on verdicts is made alone."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ SOLID, SMALL = 12, (2, 3)
 FAKES = 400
 # Each case, what it measures, and whether more of that is worse.
 Measure = tuple[str, str, bool]
+Outcomes = Iterator[tuple[Measure, float]]
 
 
 def each_of(speakers: ArrayLike, targets: ArrayLike, weight: float) -> np.ndarray:
