@@ -6,6 +6,7 @@ from trustgraph.client import Graph, connect
 from trustgraph.core.errors import (
     ConflictError,
     DivergedError,
+    FeedGapError,
     InputError,
     LeaseError,
     LimitError,
@@ -42,11 +43,20 @@ from trustgraph.models.recommender.report import Protection, RecommenderReport
 from trustgraph.reports.attachment import AttachReport, DetachReport, TypeCount
 from trustgraph.reports.balance import BalanceReport
 from trustgraph.reports.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality, WordQuality
-from trustgraph.reports.community import BanReport, RevertReport, UserReport, VetReport, WhatIf, WithdrawalReport
+from trustgraph.reports.community import (
+    ActionReport,
+    BanReport,
+    RevertReport,
+    UserReport,
+    VetReport,
+    WhatIf,
+    WithdrawalReport,
+)
 from trustgraph.reports.explanations import Explanation
 from trustgraph.reports.forgetting import ForgetReport, Mention
 from trustgraph.reports.inference import Alert, InferenceReport, VerifyReport
 from trustgraph.reports.loading import ExportReport, LoadReport, PairChanges
+from trustgraph.reports.own_data import MemberData
 from trustgraph.reports.status import Status
 from trustgraph.schema.mapping import Mapping
 from trustgraph.schema.matrices import Matrices
@@ -59,6 +69,7 @@ from trustgraph.tables.rows import RowCounts, Rows
 __version__ = version("trustgraph-neo4j")
 __all__ = [
     "MRWRF",
+    "ActionReport",
     "Alert",
     "AttachReport",
     "AttackResult",
@@ -75,6 +86,7 @@ __all__ = [
     "ExperimentReport",
     "Explanation",
     "ExportReport",
+    "FeedGapError",
     "FitReport",
     "ForgetReport",
     "Graph",
@@ -88,6 +100,7 @@ __all__ = [
     "LoadReport",
     "Mapping",
     "Matrices",
+    "MemberData",
     "Mention",
     "Model",
     "ModelError",

@@ -12,13 +12,14 @@ from trustgraph.core.checks import Switch, checked
 from trustgraph.core.errors import InputError, some_of
 from trustgraph.core.words import counted
 from trustgraph.reports.attachment import AttachReport, TypeCount
-from trustgraph.schema.mapping import STATEMENT_FIELDS, Carrier, Mapping
+from trustgraph.schema.mapping import STATEMENT_FIELDS, UNNAMED_EVIDENCE, Carrier, Mapping
 from trustgraph.store.columns import count_nodes
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
 from trustgraph.store.nodes import read_nodes
 from trustgraph.store.placeholders import LEADS_TO, quoted
 from trustgraph.store.state import Store
+from trustgraph.tables.kinds import EVIDENCE
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,7 @@ def _mapping(given: dict[str, Any]) -> Mapping:
         raise InputError(f"A mapping has no {unknown[0]!r}; it has {', '.join(fields)}.")
     checked("writable", given.get("writable", False), Switch)
     unnamed: dict[str, Any] = dict.fromkeys(("trust", "distrust") if "signed" in given else ())
-    mapping = Mapping(**unnamed | given)
+    mapping = Mapping(**unnamed | UNNAMED_EVIDENCE | given)
     for name in STATEMENT_FIELDS:
         for stray in given.keys() & {f"{name}_weight", f"{name}_time"} if not mapping.types(name) else ():
             raise InputError(f"{stray} names a property of the {name} type, and there is none: give {name} too.")
@@ -105,7 +106,31 @@ def _survey(tx: Transaction, given: set[str]) -> AttachReport:
     named = {count.type for count in types}
     others = {row["type"]: row["links"] for row in tx.rows("attach/types") if row["type"] not in named}
     left_out += [f"{links:,} {type} between users, a type that isn't named" for type, links in others.items()]
-    return AttachReport(mapping, dict(matched), types, left_out)
+    return AttachReport(mapping, dict(matched), types, left_out + _unread_evidence(tx, given))
+
+
+def _unread_evidence(tx: Transaction, given: set[str]) -> list[str]:
+    """A property that is named must be there, unless edits are to write it. One that isn't may have been forgotten."""
+    mapping, unread = tx.mapping, []
+    keys = {role: getattr(mapping, role) if role in given else role for role in EVIDENCE}
+    found = tx.one("attach/evidence", None, {name: quoted(key) for name, key in keys.items()})
+    for role, key in keys.items():
+        if role not in given and found[role]:
+            unread.append(
+                f"the property {key} of {counted(found[role], 'statement')}, unless it is named as their {role}"
+            )
+        elif role in given and not found[role] and (found[f"any_{role}"] or not mapping.writable):
+            seen = sorted(
+                {
+                    key
+                    for sign in ("trust", "distrust")
+                    for row in _sample(tx, sign, mapping.carriers(sign)[0])
+                    for key in row
+                }
+            )
+            holding = "true or false" if role == "verified" else "text or a number"
+            raise _no_match(f"No statement has {holding} in {key!r}", "their properties", seen)
+    return unread
 
 
 def _holdings(

@@ -61,7 +61,11 @@ def _as_pairs(links: list[Link], stamp: float) -> Pairs:
     users, targets, values, times = np.array([(one.user, one.target, one.value, one.time) for one in links], object).T
     stamped, are_events = np.isnan(times.astype(float)), isinstance(links[0], Event)
     columns = users, targets, values.astype(float), np.where(stamped, stamp, times.astype(float))
-    return Pairs(links[0].kind, *columns, overrules=stamped | are_events, keeps=are_events)
+    pairs = Pairs(links[0].kind, *columns, overrules=stamped | are_events, keeps=are_events)
+    if not (evidence := [(one.ref, one.reason, one.verified) for one in links if isinstance(one, Statement)]):
+        return pairs
+    refs, reasons, verified = np.array(evidence, object).T
+    return replace(pairs, refs=refs, reasons=reasons, verified=verified.astype(bool))
 
 
 class _Batch:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, ClassVar, TypeAlias
 
+from trustgraph.core.checks import Switch, checked
 from trustgraph.core.dates import When
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_id
-from trustgraph.core.remarks import Signature, author
+from trustgraph.core.remarks import Signature, author, reference, remark
 from trustgraph.tables.rows import MAX_WEIGHT
 from trustgraph.tables.times import one_time
 
@@ -42,10 +43,22 @@ class Link:
         return self.kind, self.user, self.target
 
 
+@dataclass(frozen=True)
 class Statement(Link):
-    """Trust or, with a negative value, distrust."""
+    """Trust or, with a negative value, distrust. With a `ref` it is a dealing, and stands beside the pair's others.
+
+    A retraction that has a `moderator` is logged.
+    """
 
     kind, target_kind = "statements", "user"
+    ref: str = ""
+    reason: str = ""
+    verified: bool = False
+    moderator: Signature | None = None
+
+    @property
+    def subject(self) -> Subject:
+        return *super().subject, self.ref
 
 
 class Rating(Link):
@@ -60,12 +73,13 @@ class Event(Link):
 
 @dataclass(frozen=True)
 class RoleChange:
-    """One of the actions in `ROLES`, on a user or an item."""
+    """One of the actions in `ROLES`, on a user or an item. A ban may end by itself, at the time `until`."""
 
     action: str
     id: str
     signature: Signature = field(default_factory=Signature)
     time: float | None = None
+    until: float | None = None
 
     @property
     def role(self) -> str:
@@ -88,11 +102,24 @@ def kind_of(action: str) -> str:
     return "item" if action in ("withdraw", "reinstate") else "user"
 
 
-def statement(source: Id, target: Id, weight: float, sign: int, time: When, by: str | None) -> Statement:
+def statement(
+    source: Id,
+    target: Id,
+    weight: float,
+    sign: int,
+    time: When,
+    by: str | None,
+    ref: Id | None = None,
+    reason: str | None = None,
+    verified: bool = False,
+    moderator: Signature | None = None,
+) -> Statement:
     """Weight 0 retracts."""
     if not _is_number(weight) or not 0 <= weight <= MAX_WEIGHT:
         raise InputError(f"The weight must be a finite positive number, or 0 to retract, not {weight!r}.")
-    return Statement(as_id(source), as_id(target), float(sign * weight) or None, _own_time(time), author(by))
+    evidence = reference(ref), remark("reason", reason) or "", checked("verified", verified, Switch)
+    value = float(sign * weight) or None
+    return Statement(as_id(source), as_id(target), value, _own_time(time), author(by), *evidence, moderator)
 
 
 def rating(user: Id, item: Id, value: float, time: When) -> Rating:
@@ -109,8 +136,14 @@ def event(user: Id, item: Id, time: When) -> Event:
     return Event(as_id(user), as_id(item), 1.0, _own_time(time))
 
 
-def role(action: str, id: Id, signature: Signature, time: When = None) -> RoleChange:
-    return RoleChange(action, as_id(id), signature, _own_time(time))
+def role(action: str, id: Id, signature: Signature, time: When = None, until: When = None) -> RoleChange:
+    return RoleChange(action, as_id(id), signature, _own_time(time), end_of_ban(action, until))
+
+
+def end_of_ban(action: str, until: When) -> float | None:
+    if until is not None and action != "ban":
+        raise InputError("Only a ban takes an `until`.")
+    return None if until is None else one_time(until, ahead=True)
 
 
 def _own_time(time: When) -> float | None:

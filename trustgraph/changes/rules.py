@@ -10,14 +10,17 @@ import pandas as pd
 from trustgraph.changes.early import EarlyNote, weigh
 from trustgraph.changes.pairs import Pairs
 from trustgraph.reports.loading import OUTCOMES
+from trustgraph.tables.dealings import refuse_too_many
 
 
 class Standing(NamedTuple):
-    """The relationships of one type that some pairs have: which `pair` each is of, its value and its time."""
+    """The relationships of one type that some pairs have: which `pair` each is of, and what it holds."""
 
     pair: np.ndarray
     value: np.ndarray
     time: np.ndarray
+    reason: np.ndarray
+    verified: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,20 +65,21 @@ def needed_writes(
     """`stored` goes by type of relationship, and `notes` by the pairs' places."""
     had, stands, touched = np.zeros((3, len(pairs)), bool)
     newest, has = np.full(len(pairs), np.nan), ~np.isnan(pairs.values)
-    for kind, (row, old_values, old_times) in stored.items():
-        had[row] = True
-        stands[row[(old_values == pairs.values_as(kind)[row]) & (old_times == pairs.times[row])]] = True
+    for kind, (row, old_values, old_times, *evidence) in stored.items():
+        had[row], same = True, (old_values == pairs.values_as(kind)[row]) & (old_times == pairs.times[row])
+        stands[row[same & pairs.has_evidence_of(row, *evidence)]] = True
         np.fmax.at(newest, row, old_times)
     stands |= ~had & ~has & (before.retracted == pairs.times)
     older, next_notes = weigh(pairs.times, np.where(had, newest, before.retracted), notes, arrival)
     older = (older | (before.repeated & ~stands & ~np.asarray(pairs.fresh))) & ~np.asarray(pairs.overrules)
     reverted = before.reverted & ~stands & (had | has)
     by_kind, skipped = {}, older | reverted | before.forgotten | (had & pairs.keeps)
-    for kind, (row, old_values, old_times) in stored.items():
+    for kind, (row, old_values, old_times, *evidence) in stored.items():
         values, times = pairs.values_as(kind), pairs.times[row]
         surplus = (np.isnan(values[row]) | pd.Index(row).duplicated()) & ~skipped[row]
         # A row with no time says nothing against the time of the same value.
         differs = (old_values != values[row]) | (~np.isnan(times) & (old_times != times)) | pairs.restores
+        differs |= np.logical_not(pairs.has_evidence_of(row, *evidence))
         outdated, missing = differs & ~surplus & ~skipped[row], ~np.isnan(values) & ~skipped
         missing[row] = False
         touched |= missing
@@ -85,3 +89,9 @@ def needed_writes(
     first_that_holds |= {"added": ~had, "replaced": has, "removed": ~has}
     outcomes = np.select(list(first_that_holds.values()), list(map(OUTCOMES.index, first_that_holds)))
     return Needed(by_kind, touched, outcomes, {pair: note for pair, note in next_notes.items() if touched[pair]})
+
+
+def check_room(pairs: Pairs, needed: Needed, keys: np.ndarray, stored_dealings: np.ndarray) -> None:
+    """Refuse to take a pair past its limit. `keys` are those of the pairs' ends, as `stored_dealings` are."""
+    new = np.flatnonzero((needed.outcomes == OUTCOMES.index("added")) & (pairs.all_refs != "") & (keys >= 0))
+    refuse_too_many(keys[new], stored_dealings, lambda at: (pairs.sources[new[at]], pairs.targets[new[at]]))

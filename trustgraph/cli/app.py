@@ -30,10 +30,10 @@ _PANELS = {
     "Inferred trust": {"inferring": "infer refresh watch verify status"},
     "Questions": {"asking": "assess trusted explain score query cypher inference_query"},
     "The community": {
-        "community": "calibrate standing report rings changes what_if ban unban vet unvet",
+        "community": "calibrate standing report rings changes feed what_if",
         "factions": "factions balance gephi",
     },
-    "Moderation": {"moderating": "cases audit create_token revoke_token tokens"},
+    "Moderation": {"moderating": "cases ban unban vet unvet strike clear undo audit create_token revoke_token tokens"},
     "Recommendations": {"recommending": "train recommend predict similar withdraw reinstate"},
     "Does trust help?": {"evaluate": "evaluate", "inference_quality": "evaluate_trust", "experiment": "experiment"},
 }
@@ -110,7 +110,7 @@ def _with_negative_numbers(arguments: list[str]) -> list[str]:
     if arguments[:1] not in (["rate"], ["trust"], ["distrust"]) or "--" in arguments:
         return arguments
     words = [
-        (word, before in ("--time", "--by") or bool(re.match(r"-(?!\.?\d)", word)))
+        (word, before in ("--time", "--by", "--ref", "--reason") or bool(re.match(r"-(?!\.?\d)", word)))
         for before, word in pairwise(arguments)
     ]
     options, rest = ([word for word, is_option in words if is_option == wanted] for wanted in (True, False))

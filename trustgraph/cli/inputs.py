@@ -19,7 +19,7 @@ _FILES = {
     "distrust": _option(Path, "--distrust", "Who distrusts whom: source, target and an optional weight.", "FILE"),
     "ratings": _option(Path, "--ratings", "Ratings: user, item, rating.", "FILE"),
     "events": _option(Path, "--events", "Clicks or purchases: user, item.", "FILE"),
-    "edge_columns": _option(str, "--edge-columns", "By name or number: source=1,target=2,weight=3,time=4.", "ROLES"),
+    "edge_columns": _option(str, "--edge-columns", "By name or number: source=1,target=2,weight=3,ref=order.", "ROLES"),
     "rating_columns": _option(str, "--rating-columns", "Likewise: user, item, rating, time.", "ROLES"),
     "event_columns": _option(str, "--event-columns", "Likewise: user, item, count, time.", "ROLES"),
     "distrust_values": _option(str, "--distrust-values", "Labels that mean distrust: foe,mute or none.", "WORDS"),

@@ -1,15 +1,19 @@
 """The community's view: standing, rings, factions and changes."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from trustgraph.client.base import Client
 from trustgraph.core.dates import When
 from trustgraph.core.ids import Id, Ids
+from trustgraph.moderation.history import complaints
 from trustgraph.refresh.pipeline import WAIT_SECONDS
 from trustgraph.reports.balance import BalanceReport
 from trustgraph.reports.calibration import CalibrationReport
 from trustgraph.reports.community import UserReport, WhatIf
 from trustgraph.runtime import governing
+from trustgraph.runtime.alerts import follow_feed
 from trustgraph.runtime.publishing import refuse_storing_the_past
 from trustgraph.snapshot.asked import Edits
 
@@ -71,12 +75,14 @@ class Community(Client):
             as_of: Go by the statements and bans that stood at this time.
 
         Returns:
-            Their verdict and standing, who vouches and objects, and how that moved over time.
+            Their verdict and standing, who vouches and objects, each complaint, and how that moved over time.
 
         Raises:
             UnknownIdError: If an id isn't there.
         """
-        return self.snapshot(as_of).report(user)
+        snapshot = self.snapshot(as_of)
+        report = snapshot.report(user)
+        return replace(report, complaints=complaints(self._store(), report.user, snapshot.state.as_of))
 
     def rings(self, limit: int = 0, *, write: bool = False, as_of: When = None) -> pd.DataFrame:
         """Find groups that praise each other, and get little trust from outside.
@@ -158,6 +164,27 @@ class Community(Client):
             InputError: If an argument can't be used.
         """
         return self.snapshot(as_of).changes(since)
+
+    def feed(self, after: int = 0, *, everyone: bool = False, wait: float = 0) -> pd.DataFrame:
+        """List the community's verdicts that have turned. They are the stored ones, so each refresh adds its own.
+
+        Args:
+            after: The last number that you have seen. With 0, you get everyone if the first rows have gone.
+            everyone: Give a row for each verdict that isn't `unknown`. All have the number to go on from.
+            wait: If there is no news, wait for some for so many seconds.
+
+        Returns:
+            Number, at, user, before and after, in the order of the numbers.
+
+        Raises:
+            FeedGapError: If the feed can't go on from that number. Start again with everyone.
+
+        Example:
+            >>> _ = graph.refresh()
+            >>> graph.feed().groupby("user")["after"].last()["mal"]
+            'avoid'
+        """
+        return follow_feed(self._store(), after, everyone, wait)
 
     def what_if(self, *, ban: Ids = (), unban: Ids = (), statements: Edits = None, as_of: When = None) -> WhatIf:
         """Try bans or statements, and write nothing.

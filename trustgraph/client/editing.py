@@ -13,11 +13,12 @@ from trustgraph.core.dates import When
 from trustgraph.core.ids import Id
 from trustgraph.core.remarks import signed
 from trustgraph.editing import edits, forget, load
-from trustgraph.moderation import history
+from trustgraph.moderation import history, own_data
 from trustgraph.refresh.pipeline import WAIT_SECONDS
 from trustgraph.reports.attachment import AttachReport, DetachReport
 from trustgraph.reports.forgetting import ForgetReport
 from trustgraph.reports.loading import LoadReport
+from trustgraph.reports.own_data import MemberData
 from trustgraph.runtime.connection import refuse_bulk_write, set_trigger
 from trustgraph.tables.rows import Rows
 
@@ -43,7 +44,8 @@ class Editing(Client):
         written.
 
         Args:
-            edges: Statements, with source, target, weight and time. A negative weight is distrust.
+            edges: Statements, with source, target, weight and time, and any of ref, reason and verified. A negative
+                weight is distrust.
             ratings: Ratings, with user, item, rating and time.
             trust: Statements that are all trust.
             distrust: Statements that are all distrust.
@@ -107,9 +109,18 @@ class Editing(Client):
         return load.rows_lacking(self._store(), rows)
 
     def trust(
-        self, source: Id, target: Id, weight: float = 1, *, time: When = None, by: str | None = None
+        self,
+        source: Id,
+        target: Id,
+        weight: float = 1,
+        *,
+        time: When = None,
+        by: str | None = None,
+        ref: Id | None = None,
+        reason: str | None = None,
+        verified: bool = False,
     ) -> LoadReport:
-        """Say that one user trusts another, in place of whatever they said before. New users are made.
+        """Say that one user trusts another. New users are made.
 
         Args:
             source: The id of the user who speaks.
@@ -118,6 +129,10 @@ class Editing(Client):
             time: When it happened: a date, ISO 8601 text or Unix seconds. By default it is now. An edit with a time
                 is skipped if what is stored is newer.
             by: Who does this, for the record. By default it is your login.
+            ref: The dealing that it is about, such as an order's number. Dealings add up, and the same ref again
+                corrects one. A statement with no ref replaces the last that had none.
+            reason: The speaker's own words, for moderators.
+            verified: You vouch for the dealing, as for a paid order. Then even a newcomer is heard.
 
         Returns:
             What was added, replaced, removed or skipped.
@@ -129,10 +144,19 @@ class Editing(Client):
             >>> graph.trust("ann", "fay", 2).statements.added
             1
         """
-        return self._edit(kinds.statement(source, target, weight, 1, time, by))
+        return self._edit(kinds.statement(source, target, weight, 1, time, by, ref, reason, verified))
 
     def distrust(
-        self, source: Id, target: Id, weight: float = 1, *, time: When = None, by: str | None = None
+        self,
+        source: Id,
+        target: Id,
+        weight: float = 1,
+        *,
+        time: When = None,
+        by: str | None = None,
+        ref: Id | None = None,
+        reason: str | None = None,
+        verified: bool = False,
     ) -> LoadReport:
         """Say that one user distrusts another. Any inferred trust between them goes at once.
 
@@ -143,6 +167,10 @@ class Editing(Client):
             time: When it happened: a date, ISO 8601 text or Unix seconds. By default it is now. An edit with a time
                 is skipped if what is stored is newer.
             by: Who does this, for the record. By default it is your login.
+            ref: The dealing that it is about, such as an order's number. Dealings add up, and the same ref again
+                corrects one. A statement with no ref replaces the last that had none.
+            reason: The speaker's own words, for moderators.
+            verified: You vouch for the dealing, as for a paid order. Then even a newcomer is heard.
 
         Returns:
             What was added, replaced, removed or skipped.
@@ -150,17 +178,29 @@ class Editing(Client):
         Raises:
             InputError: If an argument can't be used, or the graph is attached and not writable.
         """
-        return self._edit(kinds.statement(source, target, weight, -1, time, by))
+        return self._edit(kinds.statement(source, target, weight, -1, time, by, ref, reason, verified))
 
-    def retract(self, source: Id, target: Id, *, time: When = None, by: str | None = None) -> LoadReport:
-        """Take back whatever one user said of another.
+    def retract(
+        self,
+        source: Id,
+        target: Id,
+        *,
+        time: When = None,
+        by: str | None = None,
+        ref: Id | None = None,
+        reason: str | None = None,
+    ) -> LoadReport:
+        """Take back what one user said of another.
 
         Args:
             source: The id of the user who speaks.
             target: The id of the user who is spoken of.
             time: When it happened: a date, ISO 8601 text or Unix seconds. By default it is now. An edit with a time
                 is skipped if what is stored is newer.
-            by: Who does this, for the record. By default it is your login.
+            by: Who does this, for the record. By default it is your login. With this or a reason, the retraction is
+                a moderator's, and goes into the log.
+            ref: The dealing to take back. Without one, the pair's dealings stay.
+            reason: Why, for the record.
 
         Returns:
             What was added, replaced, removed or skipped.
@@ -168,7 +208,8 @@ class Editing(Client):
         Raises:
             InputError: If an argument can't be used, or the graph is attached and not writable.
         """
-        return self._edit(kinds.statement(source, target, 0, 1, time, by))
+        moderator = signed(by, reason) if by or reason else None
+        return self._edit(kinds.statement(source, target, 0, 1, time, by, ref, moderator=moderator))
 
     def rate(self, user: Id, item: Id, rating: float, *, time: When = None) -> LoadReport:
         """Store a rating, in place of any earlier one. New users and items are made.
@@ -226,18 +267,37 @@ class Editing(Client):
         return edits.write_edit(self._store(), edit)
 
     def history(self, user: Id) -> pd.DataFrame:
-        """List the statements by and about a user, past ones too, and their bans and reverts.
+        """List the statements by and about a user, past ones too, and their bans, reverts and strikes.
 
         Args:
             user: A user's id.
 
         Returns:
-            Time, arrived, what, source, target, weight, state, by and reason. The oldest comes first.
+            Time, arrived, what, source, target, weight, state, by, reason, ref, verified and until, the oldest first.
 
         Raises:
             UnknownIdError: If an id isn't there.
         """
         return history.history(self._store(), user)
+
+    def data_of(self, user: Id) -> MemberData:
+        """Give what a member may be given about themselves. It holds their own distrust, so it is for them alone.
+
+        Args:
+            user: A user's id.
+
+        Returns:
+            What they said and rated, their verdict and any ban. Nothing in it tells who objects to them.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+
+        Example:
+            >>> graph.data_of("mal").verdict
+            'avoid'
+        """
+        state = self.snapshot().state
+        return own_data.data_of(self._store(), user, lambda id: state.answers([None], [id], for_members=True)[0])
 
     def forget(
         self,
@@ -248,6 +308,7 @@ class Editing(Client):
         wait: float = WAIT_SECONDS,
         dry_run: bool = False,
         redact: str | Sequence[str] = (),
+        ban: bool = False,
     ) -> ForgetReport:
         """Erase all that trustgraph holds on a user. This can't be undone. Another application's data on the node
         stays.
@@ -259,6 +320,7 @@ class Editing(Client):
             wait: How many seconds to wait for another writer of inferred trust.
             dry_run: Only report what would happen, and write nothing.
             redact: The ids of some of the report's `mentions`. The user's id is taken out of those entries.
+            ban: Keep a ban, which holds if they come back. The report says whether they were `warned` of.
 
         Returns:
             What was removed, other people's entries in the log that mention the user, and each place that may still
@@ -270,8 +332,8 @@ class Editing(Client):
             LeaseError: If another writer holds on for longer than `wait`.
         """
         if dry_run:
-            return forget.preview(self._store(), user, redact)
-        return forget.forget(self._store(), user, signed(by, reason), wait, redact)
+            return forget.preview(self._store(), self.snapshot, user, redact, ban)
+        return forget.forget(self._store(), self.snapshot, user, signed(by, reason), wait, redact, ban)
 
     def attach(self, *, dry_run: bool = False, wait: float = WAIT_SECONDS, **names: Any) -> AttachReport:
         """Run on a graph that is in Neo4j already, under its own names and with no copy.

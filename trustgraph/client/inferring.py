@@ -11,7 +11,7 @@ from trustgraph.refresh.pipeline import WAIT_SECONDS, Request
 from trustgraph.reports.inference import InferenceReport, VerifyReport
 from trustgraph.reports.status import Status
 from trustgraph.runtime import queries, status, verify
-from trustgraph.runtime.alerts import with_alerts
+from trustgraph.runtime.alerts import Alerts
 from trustgraph.schema.settings import InferenceSettings, SettingChanges
 
 
@@ -102,8 +102,7 @@ class Inferring(Client):
         Raises:
             InputError: If an argument can't be used.
         """
-        rounds = self._runtime.watch(stop or threading.Event(), interval, engine)
-        return with_alerts(rounds, self._runtime)
+        return self._runtime.watch(stop or threading.Event(), interval, engine, Alerts(self._runtime).added_to)
 
     def verify(
         self, sample: int | None = None, *, repair: bool = False, seed: int | None = None, wait: float = WAIT_SECONDS

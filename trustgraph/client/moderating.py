@@ -2,12 +2,13 @@
 
 import pandas as pd
 
+from trustgraph.changes.kinds import end_of_ban
 from trustgraph.client.base import Client
 from trustgraph.core.dates import When
-from trustgraph.core.ids import Id, Ids, as_ids
+from trustgraph.core.ids import Id, Ids, as_id, as_ids
 from trustgraph.core.remarks import signed
-from trustgraph.moderation import actions, records, tokens
-from trustgraph.reports.community import BanReport, RevertReport, VetReport, WithdrawalReport
+from trustgraph.moderation import actions, hearing, records, tokens
+from trustgraph.reports.community import ActionReport, BanReport, RevertReport, VetReport, WithdrawalReport
 
 
 class Moderating(Client):
@@ -29,11 +30,14 @@ class Moderating(Client):
         """
         return records.cases(self._runtime.current_queue(), limit)
 
-    def ban(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> BanReport:
+    def ban(self, users: Ids, *, until: When = None, reason: str | None = None, by: str | None = None) -> BanReport:
         """Ban users. They pass no trust, have no say and get no inferred trust. Every statement stays.
+
+        A second ban adds its reason, and never shortens the first. An id that isn't there gets a banned account.
 
         Args:
             users: One user's id, or many.
+            until: When the ban ends by itself. A date alone is its first moment, in UTC.
             reason: Why, for the record.
             by: Who does this, for the record. By default it is your login.
 
@@ -41,13 +45,16 @@ class Moderating(Client):
             Those for whom this was news.
 
         Raises:
-            UnknownIdError: If an id isn't there.
+            InputError: If `until` has passed.
+            UnknownIdError: If an id isn't there, and the graph is attached and not writable.
 
         Example:
             >>> graph.ban("mal", reason="never delivers").users
             ['mal']
         """
-        return BanReport(True, *self._act("ban", users, by, reason))
+        action = actions.Action("ban", as_ids(users), signed(by, reason), until=end_of_ban("ban", until))
+        done = actions.act(self._store(), action)
+        return BanReport(True, list(done.entry.users), done.removed, done.awaited)
 
     def unban(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> BanReport:
         """End users' bans.
@@ -63,7 +70,7 @@ class Moderating(Client):
         Raises:
             UnknownIdError: If an id isn't there.
         """
-        return BanReport(False, *self._act("unban", users, by, reason))
+        return BanReport(False, self._act("unban", users, by, reason), 0)
 
     def vet(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> VetReport:
         """Mark accounts that you have verified. Each is established, and has a full say while it is credible.
@@ -79,7 +86,7 @@ class Moderating(Client):
         Raises:
             UnknownIdError: If an id isn't there.
         """
-        return VetReport(True, self._act("vet", users, by, reason)[0])
+        return VetReport(True, self._act("vet", users, by, reason))
 
     def unvet(self, users: Ids, *, reason: str | None = None, by: str | None = None) -> VetReport:
         """End users' vetting.
@@ -95,7 +102,7 @@ class Moderating(Client):
         Raises:
             UnknownIdError: If an id isn't there.
         """
-        return VetReport(False, self._act("unvet", users, by, reason)[0])
+        return VetReport(False, self._act("unvet", users, by, reason))
 
     def withdraw(self, items: Ids, *, reason: str | None = None, by: str | None = None) -> WithdrawalReport:
         """Keep items off every list. Their ratings and events stay.
@@ -111,7 +118,7 @@ class Moderating(Client):
         Raises:
             UnknownIdError: If an id isn't there.
         """
-        return WithdrawalReport(True, self._act("withdraw", items, by, reason)[0])
+        return WithdrawalReport(True, self._act("withdraw", items, by, reason))
 
     def reinstate(self, items: Ids, *, reason: str | None = None, by: str | None = None) -> WithdrawalReport:
         """Let withdrawn items be listed again.
@@ -127,11 +134,77 @@ class Moderating(Client):
         Raises:
             UnknownIdError: If an id isn't there.
         """
-        return WithdrawalReport(False, self._act("reinstate", items, by, reason)[0])
+        return WithdrawalReport(False, self._act("reinstate", items, by, reason))
 
-    def _act(self, name: str, ids: Ids, by: str | None, reason: str | None) -> tuple[list[str], int]:
-        entry, removed = actions.act(self._store(), actions.Action(name, as_ids(ids), signed(by, reason)))
-        return [*entry.users, *entry.items], removed
+    def _act(self, name: str, ids: Ids, by: str | None, reason: str | None) -> list[str]:
+        entry = actions.act(self._store(), actions.Action(name, as_ids(ids), signed(by, reason))).entry
+        return [*entry.users, *entry.items]
+
+    def strike(
+        self, author: Id, account: Id, *, reason: str | None = None, by: str | None = None, dry_run: bool = False
+    ) -> ActionReport:
+        """Take one author's objections to one account out of force, later ones too. Moderators still see them.
+
+        Args:
+            author: The id of the user who objects.
+            account: The id of the user whom they object to.
+            reason: Why, for the record.
+            by: Who does this, for the record. By default it is your login.
+            dry_run: Only report whose verdicts would change, and write nothing.
+
+        Returns:
+            What was struck, and the key by which `undo` ends that.
+
+        Raises:
+            InputError: If the author has never objected to the account.
+            UnknownIdError: If an id isn't there.
+
+        Example:
+            >>> graph.strike("cy", "eve", reason="the parcel was signed for").objectors
+            ['cy']
+        """
+        action = actions.Action("strike", [as_id(account)], signed(by, reason), author=as_id(author))
+        return hearing.strike(self._store(), self.snapshot, action, dry_run)
+
+    def clear(
+        self, users: Ids, *, reason: str | None = None, by: str | None = None, dry_run: bool = False
+    ) -> ActionReport:
+        """Strike all who object to an account now, as when its appeal is upheld. Others' later objections count.
+
+        Args:
+            users: One user's id, or many.
+            reason: Why, for the record.
+            by: Who does this, for the record. By default it is your login.
+            dry_run: Only report whose verdicts would change, and write nothing.
+
+        Returns:
+            What was struck, and the key by which `undo` ends that.
+
+        Raises:
+            UnknownIdError: If an id isn't there.
+        """
+        action = actions.Action("clear", as_ids(users), signed(by, reason))
+        return hearing.strike(self._store(), self.snapshot, action, dry_run)
+
+    def undo(
+        self, entry: str, *, reason: str | None = None, by: str | None = None, dry_run: bool = False
+    ) -> ActionReport:
+        """Undo a moderator's action. A case that it closed is open again.
+
+        Args:
+            entry: Its key in the log, which `audit` gives as `id`.
+            reason: Why, for the record.
+            by: Who does this, for the record. By default it is your login.
+            dry_run: Only report whose verdicts would change, and write nothing.
+
+        Returns:
+            Whom the action was about.
+
+        Raises:
+            ConflictError: If it has been undone, or a later decision must be undone first.
+            InputError: If the log has no such entry, or that action can't be undone.
+        """
+        return hearing.undo(self._store(), self.snapshot, entry, signed(by, reason), dry_run)
 
     def revert(
         self,

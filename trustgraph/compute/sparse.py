@@ -3,6 +3,7 @@
 from copy import copy
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, DTypeLike
 from scipy.sparse import csr_array
 
@@ -50,6 +51,11 @@ def pair_keys(rows: ArrayLike, columns: ArrayLike) -> np.ndarray:
     return (np.asarray(rows, dtype=np.int64) << 32) + np.asarray(columns, dtype=np.int64)
 
 
+def dealing_keys(pairs: np.ndarray, refs: np.ndarray | None) -> np.ndarray:
+    """Keys that are equal where both the key of the pair and the ref are. They hold only among these rows."""
+    return pairs if refs is None else pair_keys(pd.factorize(pairs)[0], pd.factorize(refs)[0])
+
+
 def row_cells(matrix: csr_array, row: int) -> tuple[np.ndarray, np.ndarray]:
     """The columns and the values stored in one row."""
     cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
@@ -75,6 +81,20 @@ def dated_cells(rows: np.ndarray, columns: np.ndarray, times: np.ndarray, shape:
     """The times of distinct cells, leaving out NaN."""
     known = ~np.isnan(times)
     return csr_from(rows[known], columns[known], times[known], shape)
+
+
+def summed_cells(
+    rows: np.ndarray, columns: np.ndarray, values: np.ndarray, times: np.ndarray, shape: tuple[int, int]
+) -> tuple[csr_array, csr_array]:
+    """A matrix and its times. Values of one cell add up, and have their newest time."""
+    matrix = csr_from(rows, columns, values, shape)
+    if matrix.nnz == len(values):
+        return matrix, dated_cells(rows, columns, times, shape)
+    # In a fixed order, so that a sum, and with it a fingerprint, is the same to the last bit on every read.
+    order = np.lexsort((values, keys := pair_keys(rows, columns)))
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    sums, newest = np.add.reduceat(values[order], starts), np.fmax.reduceat(times[order], starts)
+    return with_values(matrix, sums), dated_cells(row_of_cells(matrix), matrix.indices, newest, shape)
 
 
 def cells_at(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -47,6 +47,10 @@ class ConflictError(TrustGraphError):
     """Another moderator has acted on the same accounts meanwhile. Nothing was changed."""
 
 
+class FeedGapError(TrustGraphError):
+    """The feed can't go on from that number, so its reader must start again with everyone's verdicts."""
+
+
 class ModelError(TrustGraphError):
     """A model can't be fitted, read or asked this."""
 

@@ -3,17 +3,24 @@
 import getpass
 from contextlib import suppress
 from dataclasses import dataclass
+from numbers import Integral
 
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import NOT_TEXT
 
-MAX_REMARK_LENGTH = 1000
+MAX_REMARK_LENGTH, MAX_REF_LENGTH = 1000, 200
 
 
-def remark(name: str, text: str | None) -> str | None:
-    if text is not None and (not isinstance(text, str) or len(text) > MAX_REMARK_LENGTH or NOT_TEXT.search(text)):
-        raise InputError(f"{name} must be text of at most {MAX_REMARK_LENGTH:,} characters, with no NUL.")
+def remark(name: str, text: str | None, longest: int = MAX_REMARK_LENGTH) -> str | None:
+    if text is not None and (not isinstance(text, str) or len(text) > longest or NOT_TEXT.search(text)):
+        raise InputError(f"{name} must be text of at most {longest:,} characters, with no NUL.")
     return text or None
+
+
+def reference(ref: str | int | None) -> str:
+    """A dealing's reference as text, which is empty for none. An order's number means its digits."""
+    is_number = isinstance(ref, Integral) and not isinstance(ref, bool)
+    return remark("ref", str(ref) if is_number else ref, MAX_REF_LENGTH) or ""  # type: ignore[arg-type]
 
 
 def author(by: str | None) -> str | None:

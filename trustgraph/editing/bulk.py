@@ -44,6 +44,10 @@ def _write_files(rows: Rows, by: str | None, folder: Path) -> list[str]:
             columns = {f":ID({label})": np.arange(len(ids)), "id:string": pa.array(ids, pa.large_string())}
             options.append(option("nodes", label, columns))
             broken_lines |= any("\n" in id or "\r" in id for id in ids)
+    for role in ("ref", "reason"):
+        if rows.statements is not None and role in rows.statements:
+            texts = pa.array(rows.statements[role], pa.large_string())
+            broken_lines |= bool(pc.any(pc.match_substring_regex(texts, "[\\n\\r]")).as_py())
     for name, frame, target, value, sign in (
         ("TRUST", rows.statements, "User", "weight:double", 1),
         ("DISTRUST", rows.statements, "User", "weight:double", -1),
@@ -68,6 +72,7 @@ def _retractions(frame: pd.DataFrame, by: str | None) -> dict[str, pa.Array | np
     same = {"what:string": "statements", "weight:double": 0.0, "reverted:boolean": False, "by:string": by}
     same |= dict.fromkeys(("arrived:double", "noted:double"), now())
     columns = {":START_ID(User)": sources, ":END_ID(User)": targets, "time:double": to_seconds(frame["time"])}
+    columns |= _evidence(frame.drop(columns="verified", errors="ignore"), slice(None))
     return columns | {key: pa.repeat(value, len(frame)) for key, value in same.items() if value is not None}
 
 
@@ -77,6 +82,7 @@ def _columns(frame: pd.DataFrame, target: str, value: str, sign: int) -> dict[st
     order = np.argsort(sources, kind="stable")
     values = frame.iloc[:, 2].to_numpy(np.int64 if value.endswith("long") else np.float64)[order] * sign
     columns = {":START_ID(User)": sources[order], f":END_ID({target})": targets[order], value: values}
+    columns |= _evidence(frame, order)
     if "time" in frame:
         seconds = to_seconds(frame["time"])[order]
         micros = pa.array(to_micros(seconds), mask=np.isnan(seconds))
@@ -86,3 +92,10 @@ def _columns(frame: pd.DataFrame, target: str, value: str, sign: int) -> dict[st
             columns["trustgraph_early_times:double[]"] = pa.array(seconds, mask=~early)
             columns["trustgraph_counts_from:double"] = pa.array(counts_from(seconds, arrival), mask=~early)
     return columns
+
+
+def _evidence(frame: pd.DataFrame, order: np.ndarray | slice) -> dict[str, pa.Array]:
+    """What is empty or false isn't stored."""
+    types = {"ref": "string", "reason": "string", "verified": "boolean"}
+    columns = {role: frame[role].to_numpy()[order] for role in types if role in frame}
+    return {f"{role}:{types[role]}": pa.array(cells, mask=~cells.astype(bool)) for role, cells in columns.items()}

@@ -1,19 +1,21 @@
 """A load's input beside what is stored, for a sync and a dry run. It only reads."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from trustgraph.changes.pairs import LINK_KINDS, EarlyNotes, Pairs
-from trustgraph.changes.rules import Standing, needed_writes
-from trustgraph.compute.sparse import pair_keys
+from trustgraph.changes.pairs import LINK_KINDS, EarlyNotes, Pairs, keys_of
+from trustgraph.changes.rules import check_room, needed_writes
+from trustgraph.compute.sparse import dealing_keys
 from trustgraph.core.dates import now
 from trustgraph.reports.loading import PairChanges
-from trustgraph.store.columns import Links, read_links
+from trustgraph.schema.links import WordedTerms
+from trustgraph.store.columns import read_links
 from trustgraph.store.editing import replays
 from trustgraph.store.editing.forgotten import names_forgotten, read_forgotten
-from trustgraph.store.editing.links import early_by_ids, read_early
+from trustgraph.store.editing.links import early_by_ids, read_early, standing_of
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes, read_nodes
 from trustgraph.store.state import Store
@@ -32,7 +34,7 @@ class StoredPairs:
     kind: str
     users: Nodes
     targets: Nodes
-    links: dict[str, Links]
+    links: dict[str, WordedTerms]
     notes: EarlyNotes
 
     @classmethod
@@ -40,11 +42,11 @@ class StoredPairs:
         users = read_nodes(tx, "user")
         targets, parts = users if kind == "statements" else read_nodes(tx, "item"), {}
         for link_kind in LINK_KINDS[kind]:
-            links = read_links(tx, link_kind, dated=dated)
+            links = cast("WordedTerms", read_links(tx, link_kind, dated=dated, worded=True))
             source, target = users.find(links.source), targets.find(links.target)
             parts[link_kind] = replace(links, source=source, target=target)[(source >= 0) & (target >= 0)]
-        notes = early_by_ids(read_early(tx, kind, users.numbers.tolist()), users, targets) if dated else {}
-        return cls(kind, users, targets, parts, notes)
+        early, refs = read_early(tx, kind, users.numbers.tolist() if dated else [])
+        return cls(kind, users, targets, parts, early_by_ids(early, users, targets, refs))
 
     def absent(self, given: Pairs, link_kinds: tuple[str, ...], owner: str | None = None) -> tuple[Pairs, Shares]:
         """Removals for the pairs that `given` lacks, and their numbers. With an `owner`, only of that user's pairs."""
@@ -53,33 +55,36 @@ class StoredPairs:
             links = self.links[link_kind]
             if owner is not None:
                 links = links[links.source == self.users.index.match([owner])[0]]
-            stored = pd.unique(pair_keys(links.source, links.target))
-            absent.append(np.setdiff1d(stored, keys))
-            shares[link_kind] = len(absent[-1]), len(stored)
-        pairs = np.unique(np.concatenate(absent))
-        ends = self.users.index.ids[pairs >> 32], self.targets.index.ids[pairs % 2**32]
-        nothing = np.full(len(pairs), np.nan)
-        return Pairs(self.kind, *ends, nothing, nothing, only=link_kinds), shares
+            links = _distinct(links)
+            absent.append(links[given.places_of(keys, links.pairs, links.ref) < 0])
+            shares[link_kind] = len(absent[-1].source), len(links.source)
+        links = _distinct(WordedTerms.joined(absent))
+        ends = self.users.index.ids[links.source], self.targets.index.ids[links.target]
+        nothing = np.full(len(links.source), np.nan)
+        return Pairs(self.kind, *ends, nothing, nothing, only=link_kinds, refs=links.ref), shares
 
     def changes(self, tx: Transaction, store: Store, given: Pairs) -> PairChanges:
         """What writing these pairs would do."""
-        keys, stored = self._keys(given), {}
-        known = np.flatnonzero(keys >= 0)
-        for link_kind in given.link_kinds:
-            links = self.links[link_kind]
-            at = pd.Index(keys[known]).get_indexer(pair_keys(links.source, links.target))
-            stored[link_kind] = Standing(known[at[at >= 0]], links.value[at >= 0], links.time[at >= 0])
+        keys, links = self._keys(given), [self.links[kind] for kind in given.link_kinds]
+        stored = {kind: standing_of(given, keys, self.links[kind])[0] for kind in given.link_kinds}
         ends = (
             np.append(nodes.numbers, -1)[nodes.index.find(ids)]
             for nodes, ids in ((self.users, given.sources), (self.targets, given.targets))
         )
         forgotten = names_forgotten(given, read_forgotten(tx, store.secret, given.users))
-        before = replays.precedents(given, replays.read_past_of(tx, self.kind, *ends), forgotten)
-        return PairChanges.of(needed_writes(given, stored, given.notes_among(self.notes), before, now()).outcomes)
+        before = replays.precedents(given, replays.read_past_of(tx, given, *ends), forgotten)
+        needed = needed_writes(given, stored, given.notes_among(self.notes), before, now())
+        check_room(given, needed, keys, np.concatenate([some.pairs[some.ref != ""] for some in links]))
+        return PairChanges.of(needed.outcomes)
 
     def _keys(self, pairs: Pairs) -> np.ndarray:
-        sources, targets = self.users.index.find(pairs.sources), self.targets.index.find(pairs.targets)
-        return np.where((sources >= 0) & (targets >= 0), pair_keys(sources, targets), -1)
+        return keys_of(self.users.index.find(pairs.sources), self.targets.index.find(pairs.targets))
+
+
+def _distinct(links: WordedTerms) -> WordedTerms:
+    """One for each pair and ref, grouped by source."""
+    links = links[~pd.Index(dealing_keys(links.pairs, links.ref)).duplicated()]
+    return links[np.argsort(links.source, kind="stable")]
 
 
 def too_many_removed(shares: Shares) -> str:

@@ -11,8 +11,9 @@ from trustgraph.changes.applying import apply
 from trustgraph.changes.kinds import Change, Link, RoleChange, Statement, kind_of
 from trustgraph.changes.pairs import LINK_KINDS, Pairs
 from trustgraph.core.dates import now
-from trustgraph.moderation.actions import Action, act_in, drop_inferred_at
+from trustgraph.moderation.actions import Action, act_in, await_users, drop_inferred_at
 from trustgraph.reports.loading import SKIPPED, LoadReport, PairChanges
+from trustgraph.store import audit
 from trustgraph.store.editing import decisions
 from trustgraph.store.editing.forgotten import note_early_times, read_forgotten
 from trustgraph.store.editing.links import write_placed
@@ -36,17 +37,17 @@ def write_edits(store: Store, changes: Sequence[Change]) -> tuple[list[str], Cou
     if any(isinstance(change, Link) for change in changes):
         store.refuse_unless_writable()
     store = store.prepare()
-    unique = store.constrain_ids()
 
     def write(tx: Transaction) -> tuple[list[str], Counter[str]]:
-        if not unique:  # Then two writers could each make a node for one id.
-            tx.rows("state/lock")
         database, named = _Database(tx, store), _as_stored(tx, changes)
         outcomes = apply(named, database, now())
         _note_unstored_times(tx, named, outcomes)
+        for change, outcome in zip(named, outcomes, strict=True):
+            if isinstance(change, Statement) and change.moderator and outcome == "removed":
+                audit.note(tx, audit.Entry("retract", **vars(change.moderator), users=[change.user, change.target]))
         return outcomes, database.new
 
-    outcomes, new = store.write(write)
+    outcomes, new = store.write_making_nodes(write)
     stored = [change for change, outcome in zip(changes, outcomes, strict=True) if outcome not in SKIPPED]
     bans = {change.id: change.holds for change in stored if isinstance(change, RoleChange) and change.role == "banned"}
     drop_inferred_at(store, [user for user, holds in bans.items() if holds])
@@ -77,13 +78,18 @@ class _Database:
         tx, kind = self._tx, kind_of(change.action)
         if kind == "user" and self._names_a_forgotten_user(change):
             return "forgotten"
+        if change.until is not None and change.until <= now():
+            return "older"
         if change.time is not None:
+            if change.action == "ban":
+                await_users(tx, self._store, [change.id])
             [node] = find_nodes(tx, kind, [change.id])
             if outcome := decisions.admit(tx, node, change.role, change.holds, change.time, fresh):
                 return outcome
-        action = Action(change.action, [change.id], change.signature, is_dated=change.time is not None)
-        entry = act_in(tx, self._store, action)
-        if not (entry.users or entry.items):
+        action = Action(
+            change.action, [change.id], change.signature, is_dated=change.time is not None, until=change.until
+        )
+        if not act_in(tx, self._store, action).logged:
             return "unchanged"
         return "added" if change.holds else "removed"
 

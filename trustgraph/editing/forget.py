@@ -1,7 +1,7 @@
 """Remove all that we hold on one user."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,15 +13,21 @@ from trustgraph.core.ids import NOT_TEXT, Id, as_id, as_text
 from trustgraph.core.remarks import Signature
 from trustgraph.recommending.model_file import forget_in_model
 from trustgraph.reports.forgetting import ForgetReport, Mention
+from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store import audit
 from trustgraph.store.editing import erasing
+from trustgraph.store.editing.forgotten import set_ban_of_absent
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import hold_lease
-from trustgraph.store.nodes import find_users, spelled
+from trustgraph.store.nodes import find_users, nodes_still_there, spelled
 from trustgraph.store.state import Store
+from trustgraph.store.strikes import objectors
+from trustgraph.verdicts.rules import WARNINGS
 
 
-def preview(store: Store, user: Id, redact: str | Sequence[str] = ()) -> ForgetReport:
+def preview(
+    store: Store, snapshot: Callable[[], Snapshot], user: Id, redact: str | Sequence[str] = (), ban: bool = False
+) -> ForgetReport:
     user = _as_stored(store, user)
 
     def read(tx: Transaction) -> tuple[erasing.Erasure, list[str]]:
@@ -29,14 +35,22 @@ def preview(store: Store, user: Id, redact: str | Sequence[str] = ()) -> ForgetR
         return erasing.foresee(tx, store, user), _chosen(tx, user, redact)
 
     erasure, chosen = store.read(read)
-    report = _report(store, user, erasure)
+    report = _report(store, user, replace(erasure, banned=erasure.banned or ban), _is_warned_of(store, snapshot, user))
     return replace(report, dry_run=True, mentions=[one for one in report.mentions if one.id not in chosen])
 
 
-def forget(store: Store, user: Id, signature: Signature, wait: float, redact: str | Sequence[str] = ()) -> ForgetReport:
+def forget(
+    store: Store,
+    snapshot: Callable[[], Snapshot],
+    user: Id,
+    signature: Signature,
+    wait: float,
+    redact: str | Sequence[str] = (),
+    ban: bool = False,
+) -> ForgetReport:
     """From the graph and then from its model, which may still hold a user whom the graph has lost.
 
-    The id is also taken out of the log's entries to `redact`, which can be chosen afterwards too.
+    The id is also taken out of the log's entries to `redact`. Those, and a `ban`, can be chosen afterwards too.
     """
     user = _as_stored(store, user)
     chosen = store.read(partial(_chosen, user=user, redact=redact))
@@ -44,19 +58,21 @@ def forget(store: Store, user: Id, signature: Signature, wait: float, redact: st
     def note(tx: Transaction) -> None:
         erasing.redact(tx, user, chosen)
         own = replace(signature, reason=erasing.without_id(signature.reason, user))
-        audit.note(tx, audit.Entry("forget", **vars(own), forgotten=1))
+        audit.note(tx, audit.Entry("forget", **vars(own), forgotten=1, detail="with a ban" if ban else None))
 
     try:
         store.read(lambda tx: find_users(tx, [user]))
     except UnknownIdError:
-        if chosen:
+        ban = ban and store.write(lambda tx: set_ban_of_absent(tx, store.secret, user, True))
+        if chosen or ban:
             store.write(note)
-        if not ((model := forget_in_model(store, user)) or chosen):
+        if not ((model := forget_in_model(store, user)) or chosen or ban):
             raise
-        return replace(_report(store, user, erasing.Erasure(Counter(), deleted=True, banned=False)), model=model)
+        return replace(_report(store, user, erasing.Erasure(Counter(), deleted=True, banned=ban)), model=model)
+    warned = _is_warned_of(store, snapshot, user)
     with hold_lease(store, wait) as lease:
-        erasure = erasing.erase(lease, user, note)
-    report = _report(lease.store, user, erasure)  # The graph may have been attached while we waited.
+        erasure = erasing.erase(lease, user, note, ban)
+    report = _report(lease.store, user, erasure, warned)  # The graph may have been attached while we waited.
     try:
         return replace(report, model=forget_in_model(store, user))
     except ModelError as error:
@@ -79,7 +95,15 @@ def _chosen(tx: Transaction, user: str, redact: str | Sequence[str]) -> list[str
     return list(dict.fromkeys(ids))
 
 
-def _report(store: Store, user: str, erasure: erasing.Erasure) -> ForgetReport:
+def _is_warned_of(store: Store, snapshot: Callable[[], Snapshot], user: str) -> bool:
+    """Only an objector makes it worth the whole graph's verdicts."""
+    if not store.read(lambda tx: any(objectors(tx, node) for node in nodes_still_there(tx, "user", [user]))):
+        return False
+    state = snapshot().state
+    return state.judge.rule(state.users.find([user])).verdict[0] in WARNINGS
+
+
+def _report(store: Store, user: str, erasure: erasing.Erasure, warned: bool = False) -> ForgetReport:
     mentions = [
         Mention(one.id, datetime.fromtimestamp(one.at, UTC), one.action, [*one.users, *one.items], one.by, one.reason)
         for one in store.read(partial(erasing.find_mentions, user=user))
@@ -92,6 +116,7 @@ def _report(store: Store, user: str, erasure: erasing.Erasure) -> ForgetReport:
         statements_kept=store.attached,
         banned=erasure.banned,
         mentions=mentions,
+        warned=warned,
     )
 
 

@@ -11,7 +11,6 @@ import pandas as pd
 
 from trustgraph.changes.pairs import LINK_KINDS, Pairs
 from trustgraph.compute.threads import pieces, threaded
-from trustgraph.core.dates import to_seconds
 from trustgraph.core.errors import InputError
 from trustgraph.core.progress import task
 from trustgraph.core.remarks import author
@@ -121,23 +120,8 @@ def _spelled(store: Store, rows: Rows) -> dict[str, np.ndarray]:
 
 
 def _given(rows: Rows, ids: dict[str, np.ndarray]) -> list[Pairs]:
-    return [_pairs(kind, frame, ids) for kind in LINK_KINDS if (frame := getattr(rows, kind)) is not None]
-
-
-def _pairs(kind: str, frame: pd.DataFrame, ids: dict[str, np.ndarray]) -> Pairs:
-    sources, targets = (frame.iloc[:, end].cat.codes.to_numpy() for end in (0, 1))
-    order = np.argsort(sources, kind="stable")
-    values = frame.iloc[:, 2].to_numpy(np.float64)[order]
-    if kind == "statements":
-        values[values == 0] = np.nan
-    times = to_seconds(frame["time"])[order] if "time" in frame else np.full(len(order), np.nan)
-    return Pairs(
-        kind,
-        ids["user"][sources[order]],
-        ids["user" if kind == "statements" else "item"][targets[order]],
-        values,
-        times,
-    )
+    frames = {kind: frame for kind in LINK_KINDS if (frame := getattr(rows, kind)) is not None}
+    return [Pairs.of(kind, frame, ids) for kind, frame in frames.items()]
 
 
 def _planned(store: Store, rows: Rows, synced: str | Iterable[str], force: bool) -> _Load:
@@ -195,16 +179,9 @@ def _report(changes: dict[str, PairChanges], new: Counter[str], counts: RowCount
 
 def _write(store: Store, work: list[Pairs], counts: RowCounts, nodes: dict[str, np.ndarray]) -> LoadReport:
     """`nodes` has ids by kind to make first, so that batches written side by side never race to make one."""
-    unique = store.constrain_ids()
+    store.constrain_ids()
+    write = store.again().write_making_nodes
     changes, new = {pairs.kind: PairChanges() for pairs in work}, Counter[str]()
-
-    def write(batch: Callable[[Transaction], Any]) -> Any:
-        def in_turn(tx: Transaction) -> Any:
-            if not unique:  # Then two writers could each make a node for one id.
-                tx.rows("state/lock")
-            return batch(tx)
-
-        return store.write(in_turn)
 
     def write_nodes(kind: str, ids: Any) -> tuple[int, int]:
         return len(ids), write(lambda tx: make_nodes(tx, kind, _not_forgotten(tx, store, kind, ids)))[1]

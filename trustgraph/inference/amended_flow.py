@@ -50,7 +50,7 @@ class AmendedFlow:
             counts = np.diff(new.indptr)[change.speakers]
             return Side(old.rows.replaced(size, rows, counts, slots[new.indices], new.data), all_totals)
 
-        trust, distrust = map(side, flow.sides, (graph.trust, graph.distrust), divisors(graph))
+        trust, distrust = map(side, flow.sides, (graph.trust, graph.foes), divisors(graph))
         flow.sides = trust, distrust
         speakers, shares = change.places[change.speakers], graph.shares()[change.speakers]
         staying = np.flatnonzero(~np.isin(self.replaced_rows, speakers))

@@ -103,10 +103,11 @@ class Flow(Walk):
             rows = RowStore.of(side.indptr, slots[side.indices], np.ascontiguousarray(side.data, np.float64))
             return Side(replace(rows, spans=rows.spans[users]), totals[users])
 
-        trust, distrust = map(by_slot, (self.graph.trust, self.graph.distrust), divisors(self.graph))
+        trust, distrust = map(by_slot, (self.graph.trust, self.graph.foes), divisors(self.graph))
         return trust, distrust
 
 
 def divisors(graph: SignedGraph) -> tuple[np.ndarray, np.ndarray]:
     """What each user's weights of trust are divided by, and those of distrust."""
-    return graph.totals, graph.totals + graph.distrust.sum(axis=1)
+    both = graph.totals + graph.distrust.sum(axis=1)
+    return graph.totals, np.where(both > 0, both, 1)  # All that a user says may be struck.

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import keep_cells, moved, row_of_cells, values_at, with_values
+from trustgraph.compute.sparse import csr_from, keep_cells, moved, row_of_cells, values_at, with_values
 from trustgraph.core.dates import DAY
 from trustgraph.schema.edges import InferredEdges
 from trustgraph.schema.matrices import Matrices
@@ -24,7 +24,8 @@ class SignedGraph:
     """Statements as n × n CSR arrays of positive weights, with no diagonal. Positions follow the order of ids.
 
     `times` is as in `Matrices`, and `banned`, `vetted` and `introducers` hold positions. `dropped` is the trust that
-    each user gave to banned ones, once `in_force` has taken those statements out.
+    each user gave to banned ones, once `in_force` has taken those statements out, and `struck` then has the objections
+    that it took out for a strike. `marks` is as in `Matrices`.
     """
 
     trust: csr_array
@@ -34,16 +35,32 @@ class SignedGraph:
     vetted: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     introducers: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     dropped: np.ndarray | float = 0.0
+    marks: Mapping[str, csr_array] = field(default_factory=dict)
+    struck: csr_array | None = None
 
     @classmethod
     def of(cls, data: Matrices) -> "SignedGraph":
         roles = (np.sort(data.users.positions(getattr(data, role))) for role in ROLES)
         times = {sign: data.times[sign] for sign in SIGNS if sign in data.times}
-        return cls(data.trust, data.distrust, times, *roles)
+        return cls(data.trust, data.distrust, times, *roles, marks=data.marks)  # type: ignore[arg-type, misc]
 
     def times_of(self, sign: str) -> np.ndarray:
         """The time of each stored cell of "trust" or "distrust", or NaN."""
         return values_at(self.times.get(sign), getattr(self, sign))
+
+    def marked(self, mark: str, sign: str) -> np.ndarray:
+        """A mask of the stored cells of one sign whose pairs have this mark."""
+        marks, side = self.marks.get(mark), getattr(self, sign)
+        return np.zeros(side.nnz, bool) if marks is None or not marks.nnz else ~np.isnan(values_at(marks, side))
+
+    @cached_property
+    def foes(self) -> csr_array:
+        """The distrust, and with the weight 0 what is struck. That still stands for its speaker alone."""
+        if self.struck is None:
+            return self.distrust
+        live, struck = self.distrust, self.struck
+        ends = np.append(row_of_cells(live), row_of_cells(struck)), np.append(live.indices, struck.indices)
+        return csr_from(*ends, np.append(live.data, np.zeros(struck.nnz)), live.shape)
 
     def faded(self, half_life: float) -> "SignedGraph":
         """Each weight halved for every `half_life` days by which it is older than its speaker's newest statement.
@@ -70,20 +87,28 @@ class SignedGraph:
         """With each user at another position, among `size` users."""
         shape = (size or self.size,) * 2
         sides = [moved(getattr(self, sign), places, places, shape) for sign in SIGNS]
-        times = {sign: moved(cells, places, places, shape) for sign, cells in self.times.items()}
-        roles = (np.sort(places[getattr(self, role)]) for role in ROLES)
-        return SignedGraph(sides[0], sides[1], times, *roles)
+        times, marks = (
+            {name: moved(cells, places, places, shape) for name, cells in some.items()}
+            for some in (self.times, self.marks)
+        )
+        roles = {role: np.sort(places[getattr(self, role)]) for role in ROLES}
+        return SignedGraph(sides[0], sides[1], times, **roles, marks=marks)
 
     @property
     def in_force(self) -> "SignedGraph":
-        """Without what banned users say, or the trust in them. That trust is lost, and not shared out among others."""
-        if not len(self.banned):
-            return self
-        free = ~np.isin(np.arange(self.size), self.banned)
-        trust = keep_cells(self.trust, free[row_of_cells(self.trust)] & free[self.trust.indices])
-        distrust = keep_cells(self.distrust, free[row_of_cells(self.distrust)])
-        roles = {role: np.setdiff1d(getattr(self, role), self.banned) for role in ROLES}
-        return SignedGraph(trust, distrust, self.times, **roles, dropped=(self.trust @ ~free) * free)
+        """Without what is struck, what banned users say, or the trust in them. That trust is lost to others too."""
+        graph = self
+        if len(self.banned):
+            free = ~np.isin(np.arange(self.size), self.banned)
+            trust = keep_cells(self.trust, free[row_of_cells(self.trust)] & free[self.trust.indices])
+            distrust = keep_cells(self.distrust, free[row_of_cells(self.distrust)])
+            roles: dict[str, Any] = {role: np.setdiff1d(getattr(self, role), self.banned) for role in ROLES}
+            graph = replace(self, trust=trust, distrust=distrust, **roles, dropped=(self.trust @ ~free) * free)
+        if (struck := graph.marked("struck", "distrust")).any():
+            return replace(
+                graph, distrust=keep_cells(graph.distrust, ~struck), struck=keep_cells(graph.distrust, struck)
+            )
+        return graph
 
     @cached_property
     def totals(self) -> np.ndarray:

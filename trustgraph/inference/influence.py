@@ -103,7 +103,7 @@ class Influence:
         trust, tolls = self.graph.trust, self._tolls.copy()
         tolls[[source, target]] = NO_PATH
         if not self.settings.through_distrusted:
-            tolls[row_cells(self.graph.distrust, source)[0]] = NO_PATH
+            tolls[row_cells(self.graph.foes, source)[0]] = NO_PATH
         # layers[i] holds the cost of passing each user as the i-th on the way.
         layers = [np.where(np.arange(self.graph.size) == source, 0, NO_PATH)]
         for _ in range(self.max_hops - 1):
@@ -129,7 +129,7 @@ class Influence:
 
     @cached_property
     def _arrays(self) -> tuple[Any, Any]:
-        links = (_links(self.graph.trust), _links(self._trusted_by), _links(self.graph.distrust))
+        links = (_links(self.graph.trust), _links(self._trusted_by), _links(self.graph.foes))
         most = self.max_hops - 1
         return links, (self._tolls, most, self.settings.through_distrusted, most * int(self._tolls.max(initial=0)) + 1)
 

@@ -132,7 +132,7 @@ class Walk:
         least, most = (extreme.reduceat(trust.data, trust.indptr[sources]) for extreme in (np.minimum, np.maximum))
         uniform[sources] = np.where(least == most, most, 0)
         rules = (self._gains, self._floors, self.settings.capped, self.settings.through_distrusted)
-        return (*_unsigned(trust), self._totals, uniform), _unsigned(self.graph.distrust), rules
+        return (*_unsigned(trust), self._totals, uniform), _unsigned(self.graph.foes), rules
 
 
 def _unsigned(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

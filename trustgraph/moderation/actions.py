@@ -3,37 +3,43 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from trustgraph.changes.kinds import ROLES, kind_of
 from trustgraph.core.dates import When, now
-from trustgraph.core.errors import ConflictError, InputError, UnknownIdError
+from trustgraph.core.errors import ConflictError, InputError, UnknownIdError, some_of
 from trustgraph.core.ids import Id, as_id
 from trustgraph.core.remarks import Signature
 from trustgraph.inference.methods import BATCH_EDGES
 from trustgraph.moderation import reverting
+from trustgraph.moderation.history import ids_of
 from trustgraph.reports.community import RevertReport
-from trustgraph.store import audit
+from trustgraph.store import audit, bans, strikes
 from trustgraph.store.aliases import keep_aliases
 from trustgraph.store.audit import Entry
 from trustgraph.store.editing import decisions
+from trustgraph.store.editing.forgotten import set_ban_of_absent
+from trustgraph.store.editing.placing import make_nodes
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_nodes, find_users, nodes_still_there, spelled
-from trustgraph.store.roles import set_bans, set_role
+from trustgraph.store.roles import set_role
 from trustgraph.store.state import Store
 
 OPPOSITES = {
     name: next(other for other in ROLES if ROLES[other] == (role, not holds)) for name, (role, holds) in ROLES.items()
 }
-UNDOABLE = (*ROLES, "revert", "dismiss")
+STRIKES = ("strike", "clear")
+UNDOABLE = (*ROLES, *STRIKES, "revert", "dismiss")
 
 
 @dataclass(frozen=True)
 class Action:
     """`name` is one of `UNDOABLE`, and `ids` are users or, for a withdrawal, items. A revert goes back to a `cutoff`.
 
+    A ban may end by itself, at the time `until`. A strike is of what one `author` says against one account.
     It closes the findings that have this `evidence`, which rests on the ids `in_evidence`, by kind. `seen` is how many
-    entries about these ids, or about the case's `others`, the moderator knew of. If there are more, the action is
-    refused. If it `is_dated`, its own time has been noted.
+    entries about these ids or the case's `others`, and for a clearing how many objectors, the moderator knew of. If
+    there are more, the action is refused. If it `is_dated`, its own time has been noted.
     """
 
     name: str
@@ -46,6 +52,12 @@ class Action:
     seen: int | None = None
     in_evidence: Mapping[str, Sequence[str]] = field(default_factory=dict)
     is_dated: bool = False
+    until: float | None = None
+    author: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.name == "strike") != (self.author is not None) or (self.author and len(self.ids) != 1):
+            raise InputError("A strike takes one author and one account, and no other action takes an author.")
 
     @property
     def kind(self) -> str:
@@ -57,26 +69,55 @@ class Action:
         return audit.search(tx, limit=limit, users=users, items=items, in_case=self.case)
 
 
-def act(store: Store, action: Action) -> tuple[Entry, int]:
-    """The entry names those for whom it was news. Also gives the number of TRUST_INF edges that a ban took away."""
+class Done(NamedTuple):
+    """The `entry` names those for whom an action was news, and isn't `logged` if nothing was.
+
+    `objectors` are those whom it struck, and `awaited` those whom it banned before they arrived. A ban has `removed`
+    so many TRUST_INF edges.
+    """
+
+    entry: Entry
+    logged: bool
+    objectors: list[str]
+    awaited: list[str]
+    removed: int = 0
+
+
+def act(store: Store, action: Action) -> Done:
+    check(store, action)
+    if action.name != "ban":
+        return store.write_to(action.kind, list(action.ids), lambda tx, _: act_in(tx, store, action))
+    if not store.is_writable:
+        store.read(lambda tx: absent_users(tx, store, action.ids))
+    done = (store := store.prepare()).write_making_nodes(lambda tx: act_in(tx, store, action))
+    return done._replace(removed=drop_inferred_at(store, list(done.entry.users)))
+
+
+def check(store: Store, action: Action) -> None:
     if action.name == "revert":
         store.refuse_unless_writable()
-    entry = store.write_to(action.kind, list(action.ids), lambda tx, _: act_in(tx, store, action))
-    return entry, drop_inferred_at(store, list(action.ids) if action.name == "ban" else [])
+    if action.until is not None and action.until <= now():
+        raise InputError(
+            f"That ban would have ended at {_moment(action.until)}: give an `until` that is still to come."
+        )
 
 
-def act_in(tx: Transaction, store: Store, action: Action) -> Entry:
+def act_in(tx: Transaction, store: Store, action: Action) -> Done:
     """An action that changes nothing and closes no case isn't logged, so that it is safe to send again."""
     action = replace(action, ids=spelled(tx, action.kind, action.ids))
+    awaited = await_users(tx, store, action.ids) if action.name == "ban" else []
     nodes = find_nodes(tx, action.kind, action.ids)
     # Two moderators take turns on these locks, and the second then sees the first's entry.
     others = [("user", action.others), *action.in_evidence.items()]
     tx.rows("nodes/lock", nodes=sorted({*nodes}.union(*(nodes_still_there(tx, *some) for some in others))))
-    if action.seen is not None and (earlier := action.earlier(tx, 1))[0] > action.seen:
-        raise ConflictError(f"Meanwhile, {in_words(earlier[1][0])}. Nothing was changed: look again, and then decide.")
-    entry = Entry(action.name, **vars(action.signature), case=action.case)
+    objections = objections_of(tx, action, nodes)
+    if action.seen is not None:
+        _refuse_if_unseen(tx, action, action.seen - len(objections))
+    entry, objectors = Entry(action.name, **vars(action.signature), case=action.case), list[str]()
     if action.name in ROLES:
-        news = _set_role(tx, action.name, nodes, action.signature, action.is_dated)
+        news = _set_role(tx, action, nodes, entry.at)
+    elif action.name in STRIKES:
+        news, objectors = _strike(tx, action, objections, entry)
     elif action.cutoff:
         reports = (
             reverting.revert(tx, store, node, action.cutoff, action.signature, entry.at) for node in sorted(nodes)
@@ -84,10 +125,68 @@ def act_in(tx: Transaction, store: Store, action: Action) -> Entry:
         news = [report.user for report in reports if len(report.statements)]
     else:
         news = list(action.ids)
-    entry = replace(entry, **{f"{action.kind}s": news})  # type: ignore[arg-type]
+    entry = replace(entry, **{f"{action.kind}s": news}, detail=action.until and f"until {_moment(action.until)}")  # type: ignore[arg-type]
     for kind, ids in action.in_evidence.items():
         keep_aliases(tx, kind, ids)
-    return audit.note(tx, entry, action.evidence) if news or len(action.evidence) else entry
+    if logged := bool(news or len(action.evidence)):
+        audit.note(tx, entry, action.evidence)
+    return Done(entry, logged, objectors, awaited)
+
+
+def absent_users(tx: Transaction, store: Store, ids: Sequence[str]) -> list[str]:
+    """Those whom a ban would have to wait for."""
+    there = set(
+        map(str, tx.one("nodes/find", "user", ids=tx.mapping.stored_ids(ids := spelled(tx, "user", ids)))["ids"])
+    )
+    if (absent := [id for id in dict.fromkeys(ids) if id not in there]) and not store.is_writable:
+        raise UnknownIdError(
+            f"There is no user {some_of(absent)}. This graph is attached and not writable, so only its owner makes "
+            "accounts: ban one once it is there."
+        )
+    return absent
+
+
+def await_users(tx: Transaction, store: Store, ids: Sequence[str]) -> list[str]:
+    """Make the accounts that haven't arrived, to hold their bans. Returns their ids."""
+    for id in (absent := absent_users(tx, store, ids)):
+        set_ban_of_absent(tx, store.secret, id, False)  # From now on the node says whether they are banned.
+    make_nodes(tx, "user", absent)
+    return absent
+
+
+def objections_of(tx: Transaction, action: Action, nodes: list[int]) -> dict[strikes.Pair, bool]:
+    """The pairs that a strike or a clearing is about, and whether each is struck already."""
+    if action.name not in STRIKES:
+        return {}
+    [author] = [None] if action.author is None else find_users(tx, [action.author])
+    found = {pair: struck for node in nodes for pair, struck in strikes.objectors(tx, node, author).items()}
+    if action.author is not None and not found:
+        raise InputError(f"{action.author!r} has never objected to {action.ids[0]!r}: name the author first.")
+    return found
+
+
+def _strike(
+    tx: Transaction, action: Action, objections: dict[strikes.Pair, bool], entry: Entry
+) -> tuple[list[str], list[str]]:
+    """The users for the log, and the authors whose objections were in force."""
+    new = [pair for pair, is_struck in objections.items() if not is_struck]
+    accounts, ids = dict.fromkeys(account for _, account in new), ids_of(tx, {node for pair in new for node in pair})
+    strikes.strike(tx, [pair for pair in objections if pair[1] in accounts], entry.id, entry.at)
+    authors = sorted({ids[author] for author, _ in new if author in ids})
+    return [*(authors if action.name == "strike" else ()), *(ids[node] for node in accounts if node in ids)], authors
+
+
+def count_seen(tx: Transaction, action: Action) -> int:
+    nodes = find_users(tx, action.ids) if action.name in STRIKES else []
+    return action.earlier(tx, 0)[0] + len(objections_of(tx, action, nodes))
+
+
+def _refuse_if_unseen(tx: Transaction, action: Action, seen: int) -> None:
+    if (earlier := action.earlier(tx, 1))[0] > seen:
+        news = (
+            "others have objected or decided" if action.name == "clear" or not earlier[1] else in_words(earlier[1][0])
+        )
+        raise ConflictError(f"Meanwhile, {news}. Nothing was changed: look again, and then decide.")
 
 
 def revert_one(
@@ -117,8 +216,14 @@ def undo(store: Store, id: str, signature: Signature) -> tuple[Entry, Entry]:
         nodes = nodes_of(tx, undoable(tx, id))
         tx.rows("nodes/lock", nodes=sorted(nodes))
         entry = undoable(tx, id)
-        if entry.action in ROLES:
-            _set_role(tx, OPPOSITES[entry.action], nodes, signature)
+        at = now()
+        if entry.action in ("ban", "unban"):
+            if bans.set_bans(tx, bans.for_undoing(tx, nodes, entry.action, entry.at, signature), signature, at):
+                decisions.stamp(tx, nodes, *ROLES[OPPOSITES[entry.action]])
+        elif entry.action in ROLES:
+            _set_role(tx, Action(OPPOSITES[entry.action], [], signature), nodes, at)
+        elif entry.action in STRIKES:
+            strikes.undo_strikes(tx, nodes, entry.id, at)
         elif entry.action == "revert":
             store.refuse_unless_writable()
             for node in nodes:
@@ -144,7 +249,7 @@ def undoable(tx: Transaction, id: str) -> Entry:
         raise ConflictError(f"That has been undone already: {in_words(audit.search(tx, id=entry.undone_by)[1][0])}.")
     if entry.action != "dismiss" and not entry.case and not nodes_of(tx, entry):
         raise ConflictError("All whom that decision named have been deleted or forgotten, so there is nothing to undo.")
-    rivals = (entry.action, OPPOSITES.get(entry.action)) if entry.action != "dismiss" else ()
+    rivals = (entry.action, OPPOSITES.get(entry.action)) if entry.action not in ("dismiss", *STRIKES) else ()
     users, items = (audit.still_named(tx, entry, kind) for kind in ("user", "item"))
     for later in audit.search(tx, since=entry.at, users=users, items=items)[1]:
         if later.id != id and later.action in rivals and not later.undone_by:
@@ -160,9 +265,12 @@ def nodes_of(tx: Transaction, entry: Entry) -> list[int]:
 
 def in_words(entry: Entry) -> str:
     done = "undid a decision" if entry.undoes else f"chose to {entry.action}"
-    when = f"{datetime.fromtimestamp(entry.at, UTC):%Y-%m-%d %H:%M} UTC"
     why = f" (“{entry.reason}”)" if entry.reason else ""
-    return f"{entry.by or 'somebody'} {done} at {when}{why}"
+    return f"{entry.by or 'somebody'} {done} at {_moment(entry.at)}{why}"
+
+
+def _moment(time: float) -> str:
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def drop_inferred_at(store: Store, banned: list[str]) -> int:
@@ -177,12 +285,13 @@ def drop_inferred_at(store: Store, banned: list[str]) -> int:
     return removed
 
 
-def _set_role(tx: Transaction, name: str, nodes: list[int], signature: Signature, is_dated: bool = False) -> list[str]:
-    role, holds = ROLES[name]
+def _set_role(tx: Transaction, action: Action, nodes: list[int], at: float) -> list[str]:
+    role, holds = ROLES[action.name]
     if role == "banned":
-        news = set_bans(tx, nodes, holds, signature.by, signature.reason)
+        wanted = bans.for_banning(tx, nodes, action.signature, action.until) if holds else bans.for_unbanning(tx, nodes)
+        news = bans.set_bans(tx, wanted, action.signature, at)
     else:
         news = set_role(tx, role, nodes, holds)
-    if news and not is_dated:
+    if news and not action.is_dated:
         decisions.stamp(tx, nodes, role, holds)
     return news

@@ -2,24 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from trustgraph.changes.kinds import ROLES, RoleChange, kind_of
-from trustgraph.changes.pairs import Pairs
-from trustgraph.core.dates import now, to_seconds
+from trustgraph.core.dates import now
+from trustgraph.core.remarks import Signature
 from trustgraph.moderation import reverting
-from trustgraph.moderation.actions import OPPOSITES, Action, nodes_of, undoable
-from trustgraph.reports.answers import Verdict
-from trustgraph.reports.community import RevertReport
-from trustgraph.snapshot.editing import after_forgetting, applied
+from trustgraph.moderation.actions import (
+    OPPOSITES,
+    STRIKES,
+    Action,
+    absent_users,
+    check,
+    nodes_of,
+    objections_of,
+    undoable,
+)
+from trustgraph.moderation.history import ids_of
+from trustgraph.reports.community import RevertReport, VerdictChange
+from trustgraph.snapshot.editing import after_forgetting, after_restoring, after_striking, applied
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.snapshot.state import GraphState
+from trustgraph.store import bans, strikes
 from trustgraph.store.audit import Entry
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.nodes import find_nodes
+from trustgraph.store.nodes import find_nodes, spelled
 from trustgraph.store.roles import read_roles
 from trustgraph.store.state import Store
 
@@ -27,17 +37,12 @@ _EARLIER_SHOWN = 5
 _WORST_FIRST = ("avoid", "caution", "unknown", "trust")
 
 
-class VerdictChange(TypedDict):
-    user: str
-    before: Verdict
-    after: Verdict
-
-
 class StatementChange(TypedDict):
     source: str
     target: str
     before: float
     after: float
+    ref: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +50,9 @@ class Preview:
     """`news` are the ids for which the action would be news, and `said` counts those users' statements.
 
     `verdicts` are everyone else's, and `statements` a revert's. `established` is how many others would gain that, and
-    how many lose it. `seen` counts the log's entries about the same accounts, of which `earlier` has the latest.
+    how many lose it. `seen` counts the log's entries about the same accounts, of which `earlier` has the latest,
+    and the objectors that a strike or a clearing is about. Of those, the `objectors` go out of force, or come back. Of
+    the `news` of a ban, the `awaited` have no account yet, and the `banned_already` get a reason or a later end.
     """
 
     news: list[str]
@@ -55,72 +62,116 @@ class Preview:
     established: tuple[int, int]
     seen: int = 0
     earlier: Sequence[Entry] = ()
+    objectors: Sequence[str] = ()
+    awaited: Sequence[str] = ()
+    banned_already: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Change:
+    """What the action of this `name` does to the users in the `news`. `objections` are pairs of ids."""
+
+    name: str
+    news: list[str]
+    reverts: Sequence[RevertReport] = ()
+    objections: Sequence[tuple[str, str]] = ()
 
 
 def preview(store: Store, snapshot: Snapshot, action: Action) -> Preview:
     """The action may also be "forget"."""
 
-    def read(tx: Transaction) -> tuple[list[str], list[RevertReport], tuple[int, list[Entry]]]:
-        nodes, cutoff = find_nodes(tx, action.kind, action.ids), action.cutoff
-        reverts = [reverting.revert(tx, store, node, cutoff, None, now()) for node in nodes] if cutoff else []
-        return _news(tx, action.name, nodes, reverts), reverts, action.earlier(tx, _EARLIER_SHOWN)
+    def read(tx: Transaction) -> tuple[_Change, dict[str, Any]]:
+        awaited = absent_users(tx, store, action.ids) if action.name == "ban" else []
+        nodes = find_nodes(tx, action.kind, [id for id in spelled(tx, action.kind, action.ids) if id not in awaited])
+        objections, (seen, earlier) = objections_of(tx, action, nodes), action.earlier(tx, _EARLIER_SHOWN)
+        more: dict[str, Any] = {"seen": seen + len(objections), "earlier": earlier}
+        if action.name == "ban":
+            news = list(bans.for_banning(tx, nodes, action.signature, action.until))
+            more |= {"awaited": awaited, "banned_already": _ids(tx, "user", list(bans.bans_in_force(tx, nodes)))}
+            # A preview comes before its reason, and any new reason is news.
+            return _Change("ban", [*_ids(tx, "user", news if action.signature.reason else nodes), *awaited]), more
+        if action.name in STRIKES:
+            return _of_objections(tx, action.name, [pair for pair, struck in objections.items() if not struck]), more
+        if cutoff := action.cutoff:
+            return _of_reverts([reverting.revert(tx, store, node, cutoff, None, now()) for node in nodes]), more
+        return _of_roles(tx, action.name, nodes), more
 
-    if action.cutoff:
-        store.refuse_unless_writable()
-    news, reverts, (seen, earlier) = store.read(read)
-    return replace(_effects(store, snapshot, action.name, news, reverts), seen=seen, earlier=earlier)
+    check(store, action)
+    change, more = store.read(read)
+    return replace(_effects(store, snapshot, change), **more)
 
 
 def preview_of_undo(store: Store, snapshot: Snapshot, id: str) -> tuple[Entry, Preview]:
-    def read(tx: Transaction) -> tuple[Entry, list[str], list[RevertReport]]:
+    def read(tx: Transaction) -> tuple[Entry, _Change]:
         entry = undoable(tx, id)
-        nodes, is_revert = nodes_of(tx, entry), entry.action == "revert"
-        reverts = [reverting.unrevert(tx, store, node, entry.at, None) for node in nodes] if is_revert else []
-        return entry, _news(tx, OPPOSITES.get(entry.action, entry.action), nodes, reverts), reverts
+        nodes, name = nodes_of(tx, entry), OPPOSITES.get(entry.action, entry.action)
+        if name == "revert":
+            return entry, _of_reverts([reverting.unrevert(tx, store, node, entry.at, None) for node in nodes])
+        if name in STRIKES:
+            return entry, _of_objections(tx, "unstrike", strikes.freed_by_undoing(tx, nodes, entry.id))
+        if name in ("ban", "unban"):
+            wanted = bans.for_undoing(tx, nodes, entry.action, entry.at, Signature())
+            nodes = [node for node, ban in wanted.items() if (ban is None) == (name == "unban")]
+        return entry, _of_roles(tx, name, nodes)
 
-    entry, news, reverts = store.read(read)
-    return entry, _effects(store, snapshot, OPPOSITES.get(entry.action, entry.action), news, reverts)
+    entry, change = store.read(read)
+    return entry, _effects(store, snapshot, change)
 
 
-def _news(tx: Transaction, name: str, nodes: list[int], reverts: list[RevertReport]) -> list[str]:
-    if name == "revert":
-        return [report.user for report in reverts if len(report.statements)]
+def _ids(tx: Transaction, kind: str, nodes: list[int]) -> list[str]:
+    return list(map(str, tx.one("nodes/ids", kind, nodes=nodes)["ids"]))
+
+
+def _of_roles(tx: Transaction, name: str, nodes: list[int]) -> _Change:
     role, holds = ROLES.get(name, ("", None))
     if role:
         holders = set(read_roles(tx, nodes).holders[role].tolist())
         nodes = [node for node in nodes if (node in holders) != holds]
-    return list(map(str, tx.one("nodes/ids", kind_of(name), nodes=nodes)["ids"]))
+    return _Change(name, _ids(tx, kind_of(name), nodes))
 
 
-def _effects(store: Store, snapshot: Snapshot, name: str, news: list[str], reverts: list[RevertReport]) -> Preview:
-    tables = [report.statements.assign(source=report.user) for report in reverts if len(report.statements)]
-    statements = pd.concat(tables) if tables else pd.DataFrame(columns=["source", "target", "before", "after", "time"])
+def _of_reverts(reports: list[RevertReport]) -> _Change:
+    reports = [report for report in reports if len(report.statements)]
+    return _Change("revert", [report.user for report in reports], reverts=reports)
+
+
+def _of_objections(tx: Transaction, name: str, pairs: list[strikes.Pair]) -> _Change:
+    ids = ids_of(tx, {node for pair in pairs for node in pair})
+    objections = [(ids[author], ids[account]) for author, account in pairs if author in ids and account in ids]
+    return _Change(name, list(dict.fromkeys(account for _, account in objections)), objections=objections)
+
+
+def _effects(store: Store, snapshot: Snapshot, change: _Change) -> Preview:
+    name, columns = change.name, list(StatementChange.__annotations__)
+    tables = [report.statements.assign(source=report.user)[columns] for report in change.reverts]
     index, graph, before = snapshot.users, snapshot.state.graph, snapshot.state.judge
-    users = index.match([] if kind_of(name) == "item" or name == "dismiss" else news)
+    users = index.match([] if kind_of(name) == "item" or name == "dismiss" else change.news)
     users = users[users >= 0]
-    after = _after(store, snapshot.state, name, users, statements).judge if len(users) else before
-    others = ~np.isin(np.arange(len(index)), users) | (name in ("unban", "revert"))
+    after = _after(store, snapshot.state, change, users).judge if len(users) else before
+    others = ~np.isin(np.arange(len(index)), users) | (name in ("unban", "revert") or bool(change.objections))
     was, will_be = (judge.everyone["verdict"].to_numpy() for judge in (before, after))
     moved = np.flatnonzero((was != will_be) & others)
     moved = moved[np.lexsort((-before.community.standing[moved], list(map(_WORST_FIRST.index, will_be[moved]))))]
     gain = (after.community.established.astype(int) - before.community.established)[others]
     return Preview(
-        news,
+        change.news,
         said=int(np.diff(graph.trust.indptr + graph.distrust.indptr)[users].sum()),
         verdicts=pd.DataFrame({"user": index.ids[moved], "before": was[moved], "after": will_be[moved]}),
-        statements=statements[["source", "target", "before", "after"]],
+        statements=pd.concat(tables) if tables else pd.DataFrame(columns=columns),
         established=(int((gain > 0).sum()), int((gain < 0).sum())),
+        objectors=sorted({author for author, _ in change.objections}),
     )
 
 
-def _after(store: Store, state: GraphState, name: str, users: np.ndarray, statements: pd.DataFrame) -> GraphState:
+def _after(store: Store, state: GraphState, change: _Change, users: np.ndarray) -> GraphState:
     """Anchors that nobody has stored are held still, as choosing them again would double the cost."""
     state = replace(state, anchors=np.union1d(state.anchors, state.judge.community.anchors))
-    if name == "forget":
+    if change.name == "forget":
         return after_forgetting(state, users, statements_stay=store.attached)
-    if name in ROLES:
-        return applied(state, [RoleChange(name, user) for user in state.users.ids[users]])
-    known = statements[state.users.match(statements["target"].tolist()) >= 0]
-    sources, targets = (known[end].to_numpy(object) for end in ("source", "target"))
-    weights, times = known["after"].replace(0, np.nan).to_numpy(), to_seconds(known["time"])
-    return applied(state, [], Pairs("statements", sources, targets, weights, times, overrules=True, restores=True))
+    if change.name in ROLES:
+        return applied(state, [RoleChange(change.name, user) for user in state.users.ids[users]])
+    if change.objections:
+        return after_striking(state, change.objections, struck=change.name in STRIKES)
+    for report in change.reverts:
+        state = after_restoring(state, report.said_afterwards())
+    return state

@@ -1,6 +1,6 @@
 """Going back in one user's history, and forward again. With no signature, each only says what it would do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,15 +13,15 @@ from trustgraph.core.remarks import Signature
 from trustgraph.moderation.history import ids_of
 from trustgraph.reports.community import RevertReport
 from trustgraph.store.editing import history as stored
-from trustgraph.store.editing.history import Past, Version
+from trustgraph.store.editing.history import Past, Subject, Version
 from trustgraph.store.editing.links import write_pairs
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.state import Store
 from trustgraph.tables.times import one_time
 
 _NOTHING = Version(0, 0, "statements", 0.0)
-# By pair: what it has now, and what it gets.
-_Ways = dict[tuple[int, int], tuple[Version, Version]]
+# By pair and ref: what it has now, and what it gets.
+_Ways = dict[Subject, tuple[Version, Version]]
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,11 @@ def revert(
     """The caller has locked the node."""
     past, chains = _read(tx, node, at)
     ways = {pair: way for pair, chain in chains.items() if (way := _way_back(chain, cutoff))}
-    report, ways = _go(tx, store, node, ways, signature)
+    report, ways = _go(tx, store, node, chains, ways, signature)
     if ways and signature:
         note = Version(node, node, "revert", 1.0, at, at, signature.by, signature.reason, noted=at)
         wanted = {pair: _reverted(chains[pair], cutoff, at) for pair in ways}
-        stored.write_past(tx, past, wanted | {(node, node): [*past.get((node, node), ()), note]})
+        stored.write_past(tx, past, wanted | {note.subject: [*past.get(note.subject, ()), note]})
     return report
 
 
@@ -61,10 +61,10 @@ def unrevert(tx: Transaction, store: Store, node: int, at: float, signature: Sig
     """Undo the revert of that time. A pair that has been edited since stays as it is."""
     past, chains = _read(tx, node, np.inf)
     ways = {pair: way for pair, chain in chains.items() if (way := _way_forward(chain, at))}
-    report, ways = _go(tx, store, node, ways, signature)
+    report, ways = _go(tx, store, node, chains, ways, signature)
     if signature:
-        notes = [one.changed(reverted=True) if one.noted == at else one for one in past.get((node, node), ())]
-        stored.write_past(tx, past, {pair: _restored(past[pair], at) for pair in ways} | {(node, node): notes})
+        notes = [one.changed(reverted=True) if one.noted == at else one for one in past.get((node, node, ""), ())]
+        stored.write_past(tx, past, {pair: _restored(past[pair], at) for pair in ways} | {(node, node, ""): notes})
     return report
 
 
@@ -74,24 +74,36 @@ def _read(tx: Transaction, node: int, noted: float) -> tuple[Past, Past]:
     chains = {pair: list(versions) for pair, versions in past.items() if versions[0].what == "statements"}
     for version in stored.read_standing_at(tx, node):
         if version.source == node:
-            chains.setdefault((node, version.target), []).append(version.changed(noted=noted))
+            chains.setdefault(version.subject, []).append(version.changed(noted=noted))
     return past, chains
 
 
 def _go(
-    tx: Transaction, store: Store, node: int, ways: _Ways, signature: Signature | None
+    tx: Transaction, store: Store, node: int, chains: Past, ways: _Ways, signature: Signature | None
 ) -> tuple[RevertReport, _Ways]:
     """Also gives the ways whose targets are still users."""
-    ids = ids_of(tx, {target for _, target in ways} | {node})
-    ways = {pair: way for pair, way in ways.items() if pair[1] in ids}
-    rows = [(ids[pair[1]], has.weight, gets.weight, gets.time) for pair, (has, gets) in ways.items()]
-    table = pd.DataFrame(sorted(rows), columns=["target", "before", "after", "time"])
-    table = table.astype(dict.fromkeys(table.columns[1:], float))
+    ids = ids_of(tx, {subject[1] for subject in ways} | {node})
+    ways = dict(sorted((way for way in ways.items() if way[0][1] in ids), key=lambda way: (ids[way[0][1]], way[0][2])))
+    new = _as_pairs(ids, {subject: gets for subject, (_, gets) in ways.items()})
     if ways and signature:
-        values, sources = table["after"].replace(0, np.nan).to_numpy(), np.full(len(table), ids[node], object)
-        columns = sources, table["target"].to_numpy(object), values, table["time"].to_numpy()
-        write_pairs(tx, store, Pairs("statements", *columns, overrules=True, restores=True, by=signature.by))
-    return RevertReport(ids[node], not signature, table.assign(time=to_datetimes(table["time"].to_numpy()))), ways
+        write_pairs(tx, store, replace(new, overrules=True, restores=True, by=signature.by))
+    columns = {"target": new.targets, "before": np.array([has.weight for has, _ in ways.values()], float)}
+    columns |= {"after": np.nan_to_num(new.values), "time": to_datetimes(new.times)}
+    table = pd.DataFrame(columns).assign(ref=pd.Series([ref or None for *_, ref in ways], dtype=object))
+    # A version that stands is no part of the past, and so has no number.
+    whole = {key: chain[-1] for key, chain in chains.items() if key[1] in ids and chain[-1].number is None}
+    whole |= {subject: gets for subject, (_, gets) in ways.items()}
+    return RevertReport(ids[node], not signature, table, _as_pairs(ids, whole)), ways
+
+
+def _as_pairs(ids: dict[int, str], versions: dict[Subject, Version]) -> Pairs:
+    rows = [
+        (ids[source], ids[target], one.value, one.time, ref, one.reason or "", one.verified)
+        for (source, target, ref), one in versions.items()
+    ]
+    sources, targets, values, times, refs, reasons, verified = np.array(rows, object).reshape(-1, 7).T
+    numbers = values.astype(float), times.astype(float)
+    return Pairs("statements", sources, targets, *numbers, refs=refs, reasons=reasons, verified=verified.astype(bool))
 
 
 def _as_it_stands(version: Version) -> Version:
@@ -99,7 +111,7 @@ def _as_it_stands(version: Version) -> Version:
 
 
 def _differ(one: Version, other: Version) -> bool:
-    return (one.weight, one.time) != (other.weight, other.time)
+    return any(getattr(one, name) != getattr(other, name) for name in ("weight", "time", "reason", "verified"))
 
 
 def _way_back(chain: list[Version], cutoff: Cutoff) -> tuple[Version, Version] | None:

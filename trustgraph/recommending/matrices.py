@@ -13,8 +13,9 @@ from trustgraph.core.progress import task
 from trustgraph.inference.graph import SIGNS
 from trustgraph.replica.reading import Whole, read_whole
 from trustgraph.replica.replica import Replica
+from trustgraph.schema.links import Links
 from trustgraph.schema.matrices import Matrices
-from trustgraph.store.columns import Links, read_links
+from trustgraph.store.columns import read_links
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Faults, Nodes, find_users, matrix_of, read_nodes
 from trustgraph.store.roles import Roles, read_roles

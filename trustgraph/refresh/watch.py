@@ -17,11 +17,15 @@ _REFUSED_REST_SECONDS = 10.0
 
 
 def watch(
-    pipeline: Pipeline, stop: threading.Event, interval: float, engine: str, after: Callable[[InferenceReport], None]
+    pipeline: Pipeline,
+    stop: threading.Event,
+    interval: float,
+    engine: str,
+    after: Callable[[InferenceReport], InferenceReport],
 ) -> Iterator[InferenceReport]:
-    """Yields the first round, and each later one that had work or met other unreadable edges, until `stop` is set.
+    """Yields the first round, and each later one that had work, alerts or other unreadable edges, until `stop` is set.
 
-    `after` is called after every round, also an idle one.
+    `after` is called after every round, also an idle one, and may add to its report.
     """
     interval = checked("interval", interval, number(gt=0, le=86_400))
     request, trouble, unreadable = Request(scan=False, engine=engine, wait=0, stop=stop, watching=True), None, None
@@ -29,11 +33,11 @@ def watch(
         rest = interval
         try:
             pipeline.follower.keep_up()
-            report = pipeline.run(request)
-            after(report)
+            report = after(pipeline.run(request))
+            had_work = report.users_changed or report.sources_redone or report.removed
             if trouble:
                 log.info("Going on.")
-            if report.unreadable != unreadable or report.users_changed or report.sources_redone or report.removed:
+            if had_work or report.alerts or report.unreadable != unreadable:
                 rest = 0
                 yield report
             trouble, unreadable = None, report.unreadable

@@ -135,7 +135,7 @@ class Follower:
             place, roles, (whole, faults) = (
                 read_log(tx, store.trimmed, None)[0],
                 read_roles(tx),
-                read_whole(tx, lists, NOTES),
+                read_whole(tx, lists, notes=True),
             )
             doubt = Doubt.NONE if store.mapping == opened.mapping else Doubt.STUCK
             logged_under = administration if store.log_has_room else None
@@ -146,7 +146,8 @@ class Follower:
     def _advanced(self, old: Followed, lists: bool) -> Followed:
         asked, version, lists = time.monotonic(), self._version(), lists and old.replica.has_lists
         new = old
-        if old.doubt < Doubt.STUCK and (version != old.version or (lists and old.unread)):
+        has_news = version != old.version or (lists and old.unread) or old.replica.roles.are_outdated
+        if old.doubt < Doubt.STUCK and has_news:
             try:
                 new = old.store.read(lambda tx: _after_changes(tx, old, version, lists))
             except MisfitError:
@@ -182,6 +183,7 @@ def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool
         time.sleep(pause)
     if store.mapping != old.store.mapping or len(touched.statements) > _MOST_FOLLOWED_USERS:
         raise MisfitError
+    touched = replace(touched, roles=touched.roles or old.replica.roles.are_outdated)
     logged = goes_on and store.log_has_room and _is_still_logged(tx, old)
     doubt = Doubt.UNLOGGED if not logged and version != old.version else Doubt.NONE
     doubt = max(old.doubt, Doubt.MISSED if touched.everything or not goes_on else doubt)
@@ -204,8 +206,9 @@ def _of_lists(touched: Touched) -> dict[str, Any]:
 
 
 def _read(tx: Transaction, replica: Replica, wanted: Touched) -> Reading:
-    sources = {kind: nodes for name, kinds in KINDS.items() if len(nodes := getattr(wanted, name)) for kind in kinds}
-    rows = {kind: read_rows(tx, kind, nodes.tolist()) for kind, nodes in sources.items()}
+    named = {name: nodes for name in KINDS if len(nodes := getattr(wanted, name))}
+    sources = {kind: nodes for name, nodes in named.items() for kind in KINDS[name]}
+    rows = {kind: links for name, nodes in named.items() for kind, links in read_rows(tx, name, nodes.tolist()).items()}
     targets = [replica.unknown(np.unique(links.target)) for kind, links in rows.items() if kind not in NOTES]
     asked = np.unique(np.concatenate([wanted.nodes, wanted.statements, replica.unknown(wanted.ratings), *targets]))
     kinds = ("user", "item") if replica.has_lists else ("user",)

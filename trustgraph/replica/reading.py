@@ -1,23 +1,25 @@
 """Reading everything, or just what the log names."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import cast
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.core.ids import IdIndex
 from trustgraph.inference.graph import SIGNS, SignedGraph
-from trustgraph.store.columns import Links, read_links
-from trustgraph.store.editing.history import read_spans
+from trustgraph.schema.links import NO_REF, STRIKE, Links, Spans, Terms
+from trustgraph.store.columns import read_links
 from trustgraph.store.editing.links import read_early
+from trustgraph.store.editing.spans import read_spans
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.nodes import Faults, Nodes, matrix_of, read_nodes
+from trustgraph.store.nodes import Faults, Nodes, as_read, matrix_of, read_nodes
 from trustgraph.store.roles import Roles
 
+MARKS, NOTES = ("verified", "dealt", "struck"), ("past", "early")
 # The kinds of rows that go with each name in the log. Only lists need the last two.
-KINDS = {"statements": (*SIGNS, "past", "early"), "ratings": ("ratings", "events"), "inferred": ("inferred",)}
-NOTES = ("past", "early")
+KINDS = {"statements": (*SIGNS, *MARKS, *NOTES), "ratings": ("ratings", "events"), "inferred": ("inferred",)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,24 +51,47 @@ def leads_to(kind: str) -> str:
     return "item" if kind in KINDS["ratings"] else "user"
 
 
-def read_rows(tx: Transaction, kind: str, sources: list[int], everyone: bool = False) -> Links:
-    if kind in NOTES:
-        return read_spans(tx, sources) if kind == "past" else read_early(tx, "statements", sources)
-    return read_links(tx, kind, None if everyone else sources, dated=kind != "inferred")
+def read_rows(
+    tx: Transaction, name: str, sources: list[int], everyone: bool = False, notes: bool = True
+) -> dict[str, Links]:
+    """Those of each kind that goes with a name in the log."""
+    named = None if everyone else sources
+    if name != "statements":
+        return {kind: read_links(tx, kind, named, dated=kind != "inferred") for kind in KINDS[name]}
+    rows = {kind: read_links(tx, kind, named, dated=True) for kind in (*SIGNS, "struck")}
+    trust, distrust = (cast("Terms", as_read(rows[sign], sign)) for sign in SIGNS)
+    terms = Terms.joined([trust, replace(distrust, value=-distrust.value)])
+    terms = terms[terms.source != terms.target]
+    rows |= {"verified": _pairs_in(terms[terms.verified]), "dealt": _pairs_in(terms[terms.slot != NO_REF])}
+    if notes:
+        rows["past"] = Spans.joined([read_spans(tx, sources, terms), Spans.of(rows["struck"], STRIKE)])
+        early, refs = read_early(tx, "statements", sources)
+        rows["early"] = early[refs == ""]
+    return rows
 
 
-def read_whole(tx: Transaction, lists: bool, notes: tuple[str, ...] = ()) -> tuple[Whole, Faults]:
+def _pairs_in(terms: Terms) -> Links:
+    return Links(terms.source, terms.target, np.ones(len(terms.source)), np.full(len(terms.source), np.nan))
+
+
+def read_whole(tx: Transaction, lists: bool, notes: bool = False) -> tuple[Whole, Faults]:
     """With what can't be read among the statements."""
     no_items = Nodes(IdIndex([], "item"), np.empty(0, np.int64))
     nodes = {"user": read_nodes(tx, "user"), "item": read_nodes(tx, "item") if lists else no_items}
-    numbers, weights, times, faults, others = nodes["user"].numbers.tolist(), {}, {}, Faults(), Faults()
-    for kind in (*SIGNS, *KINDS["ratings"], *KINDS["inferred"]) if lists else SIGNS:
-        links, ends = read_rows(tx, kind, numbers, everyone=True), (nodes["user"], nodes[leads_to(kind)])
-        weights[kind], times[kind] = matrix_of(links, kind, *ends, faults if kind in SIGNS else others)
+    numbers, weights, times, noted, faults, others = nodes["user"].numbers.tolist(), {}, {}, {}, Faults(), Faults()
+    for name in KINDS if lists else ["statements"]:
+        for kind, links in read_rows(tx, name, numbers, everyone=True, notes=notes).items():
+            if kind in NOTES:
+                noted[kind] = links
+                continue
+            found = faults if kind in SIGNS else Faults() if kind in MARKS else others
+            weights[kind], times[kind] = matrix_of(links, kind, nodes["user"], nodes[leads_to(kind)], found)
     others.warn()
-    return Whole(nodes, weights, times, {kind: read_rows(tx, kind, numbers) for kind in notes}), faults
+    return Whole(nodes, weights, times, noted), faults
 
 
-def signed_graph(links: Mapping[str, Links], users: Nodes, banned: np.ndarray, faults: Faults) -> SignedGraph:
-    weights, times = zip(*(matrix_of(links[sign], sign, users, users, faults) for sign in SIGNS), strict=True)
-    return SignedGraph(weights[0], weights[1], dict(zip(SIGNS, times, strict=True)), banned)
+def signed_graph(links: Mapping[str, Links], users: Nodes, banned: np.ndarray) -> SignedGraph:
+    """`links` has both signs, and any of the marks."""
+    cells = {kind: matrix_of(some, kind, users, users, Faults()) for kind, some in links.items()}
+    times, marks = {sign: cells[sign][1] for sign in SIGNS}, {mark: cells[mark][0] for mark in MARKS if mark in cells}
+    return SignedGraph(cells["trust"][0], cells["distrust"][0], times, banned, marks=marks)

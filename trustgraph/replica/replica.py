@@ -5,16 +5,16 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from trustgraph.compute.sparse import pair_keys, row_of_cells, unstated, values_at, widened, with_rows
 from trustgraph.core.ids import IdIndex
 from trustgraph.inference.graph import ROLES, SIGNS, SignedGraph
-from trustgraph.replica.reading import NOTES, Reading, Whole, leads_to, signed_graph
+from trustgraph.replica.reading import MARKS, NOTES, Reading, Whole, leads_to, signed_graph
+from trustgraph.schema.links import NO_LINKS, Links
 from trustgraph.schema.matrices import Matrices
-from trustgraph.store.columns import Links
 from trustgraph.store.log import Touched
 from trustgraph.store.nodes import Faults, Nodes, matrix_of, placed
 from trustgraph.store.roles import Roles
@@ -22,6 +22,7 @@ from trustgraph.store.roles import Roles
 # Each `apply` copies the table of changed rows, so past this many they are merged.
 _MOST_CHANGED_ROWS = 20_000
 _REMEMBERED_CHANGES = 5000
+_HEARD = (*SIGNS, "verified", "struck")
 _serials = count()
 
 
@@ -120,17 +121,18 @@ class Replica:
         base, rows, users = layers.base, layers.rows[kind], layers.base.nodes["user"]
         changed = np.array([node in rows for node in sources.tolist()], bool)
         at = users.find(sources[~changed])
+        newer = [rows[node][1] for node in sources[changed].tolist()]
+        if not base.weights[kind].nnz:
+            return Links.joined([NO_LINKS, *newer])
         weights, times = base.weights[kind][at := at[at >= 0]], base.times[kind][at]
         ends = users.numbers[at][row_of_cells(weights)], base.nodes[leads_to(kind)].numbers[weights.indices]
-        return Links.joined(
-            [Links(*ends, weights.data, values_at(times, weights)), *(rows[n][1] for n in sources[changed].tolist())]
-        )
+        return Links.joined([Links(*ends, weights.data, values_at(times, weights)), *newer])
 
     def targets_changed(self, earlier: "Replica", speakers: np.ndarray) -> np.ndarray:
         """Those about whom these distinct users said something else in an earlier replica."""
         found = []
-        for sign in SIGNS:
-            sides = earlier.links(sign, speakers), self.links(sign, speakers)
+        for kind in _HEARD:
+            sides = earlier.links(kind, speakers), self.links(kind, speakers)
             both, side = Links.joined(sides), np.repeat([-1, 1], [len(links.source) for links in sides])
             pairs, pair = np.unique(pair_keys(both.source, both.target), return_inverse=True)
             weights, times = (np.bincount(pair, side * np.nan_to_num(column)) for column in (both.value, both.time))
@@ -139,9 +141,9 @@ class Replica:
 
     def part(self, speakers: np.ndarray) -> tuple[Nodes, SignedGraph]:
         """These distinct users' statements, as a graph of just the users whom they name."""
-        links = {sign: self.links(sign, speakers) for sign in SIGNS}
+        links = {kind: self.links(kind, speakers) for kind in _HEARD}
         users = self.nodes("user", np.concatenate([speakers, *(side.target for side in links.values())]))
-        return users, signed_graph(links, users, self.roles.among("banned", users), Faults())
+        return users, signed_graph(links, users, self.roles.among("banned", users))
 
     @cached_property
     def whole(self) -> Whole:
@@ -159,16 +161,18 @@ class Replica:
     @property
     def graph(self) -> SignedGraph:
         weights, times = self.whole.weights, {sign: self.whole.times[sign] for sign in SIGNS}
-        roles = (self.roles.among(role, self.users) for role in ROLES)
-        return SignedGraph(weights["trust"], weights["distrust"], times, *roles)
+        roles: dict[str, Any] = {role: self.roles.among(role, self.users) for role in ROLES}
+        marks = {mark: weights[mark] for mark in MARKS}
+        return SignedGraph(weights["trust"], weights["distrust"], times, **roles, marks=marks)
 
     def matrices(self) -> Matrices:
         """They share this replica's arrays, so don't change them."""
         whole, items = self.whole, self.whole.nodes["item"]
         weights = {**whole.weights, "inferred": unstated(*map(whole.weights.__getitem__, ("inferred", *SIGNS)))}
-        times = {kind: times for kind, times in whole.times.items() if kind != "inferred"}
+        times = {kind: times for kind, times in whole.times.items() if kind not in ("inferred", *MARKS)}
+        marks = {mark: cells for mark in MARKS if (cells := weights.pop(mark, None)) is not None and cells.nnz}
         roles = self.roles.by_ids(self.users, items)
-        return Matrices(self.users.index, items.index, **weights, times=times, **roles)
+        return Matrices(self.users.index, items.index, **weights, times=times, marks=marks, **roles)
 
     def _newest(self) -> _Layers:
         layers, (serial, base) = self._layers, self._merged[0]

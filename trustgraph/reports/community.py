@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import pandas as pd
 
@@ -27,6 +27,25 @@ class RevertedStatement(TypedDict):
     before: float
     after: float
     time: datetime | None
+    ref: str | None
+
+
+class Complaint(TypedDict):
+    """One statement of distrust, with its author's own words. One that is `struck` doesn't count."""
+
+    user: str
+    weight: float
+    time: datetime | None
+    ref: str | None
+    reason: str | None
+    verified: bool
+    struck: bool
+
+
+class VerdictChange(TypedDict):
+    user: str
+    before: Verdict
+    after: Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +55,9 @@ class UserReport:
     `why_established` says why the user is `established`, or isn't. `why_heard` says where their `say` comes from: they
     are an `introducer`, or borrow a voice from their `lenders`. `vouchers` and `objectors` have user, say, weight and
     time, where `say` is what the statement counts for, the largest first. `history` has time, standing, verdict,
-    chance, vouchers and objectors, and is empty if no statement about the user has a time.
+    chance, vouchers and objectors, and is empty if no statement about the user has a time. `complaints` has user,
+    weight, time, ref, reason, verified and struck for each statement of distrust, the newest first. A snapshot holds no
+    texts, so only a client's report has them.
     """
 
     user: str
@@ -62,6 +83,9 @@ class UserReport:
     objectors: Annotated[pd.DataFrame, Witness] = field(repr=False)
     history: pd.DataFrame = field(repr=False)
     _draw: Callable[["UserReport", bool], str] = field(repr=False)
+    complaints: Annotated[pd.DataFrame, Complaint] = field(
+        default_factory=lambda: pd.DataFrame(columns=list(Complaint.__annotations__)), repr=False
+    )
 
     def html(self) -> str:
         """The report as one page that needs no network."""
@@ -90,6 +114,7 @@ class UserReport:
                 for user, say, weight, time in table[:_LISTED].to_numpy()
             ]
             lines += aligned(rows)
+        lines += self._evidence()
         past = [
             (
                 "",
@@ -102,6 +127,24 @@ class UserReport:
             for time, standing, verdict, chance, *counts in self.history.to_numpy()
         ]
         return lines + (["Over time:", *aligned([("", *self.history), *past])] if past else [])
+
+    def _evidence(self) -> list[str]:
+        """The complaints that say more than the list of objectors does."""
+        told = [one for one in self.complaints.itertuples() if one.ref or one.reason or one.verified or one.struck]
+        rows = [
+            (
+                "",
+                str(one.user),
+                f"weight {one.weight:g}",
+                "" if pd.isna(one.time) else f"{one.time:%Y-%m-%d}",
+                f"ref {one.ref!s}" if one.ref else "",
+                ", ".join(mark for mark in ("verified", "struck") if getattr(one, mark)),
+                f"“{one.reason!s}”" if one.reason else "",
+            )
+            for one in told[: 4 * _LISTED]
+        ]
+        more = [f"  and {len(told) - len(rows):,} more, which --json lists"] if len(told) > len(rows) else []
+        return ["The complaints, the newest first:", *aligned(rows), *more] if rows else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,22 +205,66 @@ class WithdrawalReport:
 
 @dataclass(frozen=True)
 class BanReport:
-    """`users` are those whose ban began, or ended. `removed` counts the TRUST_INF edges that went at once."""
+    """`users` are those whose ban began, ended, grew longer or got another reason.
+
+    `removed` counts the TRUST_INF edges that went at once. The `awaited` had no account yet, and now have a banned one.
+    """
 
     banned: bool
     users: list[str]
     removed: int
+    awaited: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
         if not self.users:
             return [f"Nothing to do: they are {'banned already' if self.banned else 'not banned'}."]
         edges = f", and removed {counted(self.removed, 'TRUST_INF edge')}" if self.banned else ""
-        return [f"{'Banned' if self.banned else 'Unbanned'} {some_names(self.users)}{edges}. The next refresh follows."]
+        lines = [
+            f"{'Banned' if self.banned else 'Unbanned'} {some_names(self.users)}{edges}. The next refresh follows."
+        ]
+        if self.awaited:
+            lines.append(
+                f"There was no account {some_names(self.awaited)} yet, so check the spelling. The ban awaits it."
+            )
+        return lines
+
+
+@dataclass(frozen=True, eq=False)
+class ActionReport:
+    """A "strike", a "clear" or an "undo". `users` are those for whom it was news, which may also be items.
+
+    `objectors` are those whose objections are struck or, in the `dry_run` of an undo, would count again. `entry` is its
+    key in the log, unless nothing changed. Only a dry run has `verdicts`: user, before and after, for each that turns.
+    """
+
+    action: str
+    users: list[str]
+    objectors: list[str]
+    entry: str | None = None
+    dry_run: bool = False
+    verdicts: Annotated[pd.DataFrame, VerdictChange] = field(
+        default_factory=lambda: pd.DataFrame(columns=list(VerdictChange.__annotations__)), repr=False
+    )
+
+    def lines(self) -> list[str]:
+        if self.action == "undo":
+            lines = [f"{'Would undo' if self.dry_run else 'Undid'} that decision."]
+        elif self.objectors:
+            said = f"the objections of {some_names(self.objectors)} to {some_names(self.users)}"
+            undo = f" To undo that: trustgraph undo {self.entry}" if self.entry else ""
+            lines = [f"{'Would strike' if self.dry_run else 'Struck'} {said}.{undo}"]
+        else:
+            lines = ["Nothing to do: no such objection is in force."]
+        if not self.dry_run:
+            return lines
+        rows = [("", user, f"{before} → {after}") for user, before, after in self.verdicts[: 4 * _LISTED].to_numpy()]
+        lines.append(f"It would change {counted(len(self.verdicts), 'verdict')}{':' if rows else '.'}")
+        return [*lines, *aligned(rows), "This was a dry run: nothing was written."]
 
 
 @dataclass(frozen=True, eq=False)
 class RevertReport:
-    """`statements` has target, before, after and time, for each of the user's statements that goes back.
+    """`statements` has target, before, after, time and ref, for each of the user's statements that goes back.
 
     `before` and `after` are weights, where a negative one is distrust and 0 is none. `time` is that of `after`.
     """
@@ -185,6 +272,12 @@ class RevertReport:
     user: str
     dry_run: bool
     statements: Annotated[pd.DataFrame, RevertedStatement] = field(repr=False)
+    # All that the user then says of those targets, for a preview.
+    _said: Any = field(default=None, repr=False)
+
+    def said_afterwards(self) -> Any:
+        """:meta private:"""
+        return self._said
 
     def lines(self) -> list[str]:
         def said(weight: float) -> str:
@@ -192,7 +285,10 @@ class RevertReport:
 
         if not len(self.statements):
             return [f"Nothing to revert: {self.user}'s statements are as they were then."]
-        rows = [("", target, said(before), "→", said(after)) for target, before, after, _ in self.statements.to_numpy()]
+        rows = [
+            ("", target, said(before), "→", said(after), f"ref {ref}" if ref else "")
+            for target, before, after, _, ref in self.statements.to_numpy()
+        ]
         head = f"{'Would revert' if self.dry_run else 'Reverted'} {counted(len(rows), 'statement')} by {self.user}:"
         lines = [head, *aligned(rows)]
         if self.dry_run:

@@ -24,6 +24,7 @@ class ForgetReport:
     `model` is the model file that they were removed from, and `remains` names each place that may still hold them.
     With `statements_kept`, the graph is attached, so that its owner's data stays. If they are `banned`, that holds.
     `mentions` are other people's entries in the log that hold the id, and stay as they are unless you redact them.
+    `warned` says that the community warned of them, which goes with the statements.
     """
 
     user: str
@@ -35,6 +36,7 @@ class ForgetReport:
     banned: bool = False
     mentions: list[Mention] = field(default_factory=list)
     dry_run: bool = False
+    warned: bool = False
 
     def lines(self) -> list[str]:
         edges = ", ".join(f"{count:,} {name}" for name, count in self.removed.items()) or "no edges"
@@ -47,6 +49,9 @@ class ForgetReport:
             lines.append(f"Removed them from the model in {self.model}.")
         if self.banned:
             lines.append("Their ban holds if they come back." if self.node_deleted else "Their ban holds.")
+        elif self.warned and not self.statements_kept:
+            again = "give" if self.dry_run else "run this again with"
+            lines.append(f"They are warned of, and could come back with a clean record: to keep a ban, {again} --ban.")
         if self.mentions:
             lines.append("These entries of the log hold the id. To take it out of one, give --redact with its key:")
         for one in self.mentions:

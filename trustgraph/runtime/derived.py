@@ -58,7 +58,6 @@ QUEUE = Recipe(_statements_and_roles)
 LISTS = Recipe(_everything)
 # These follow the snapshot.
 WHOLE_VIEW = Pace(rest=3, least_rest=0.25, longest_rest=20)
-ALERTS = Pace(rest=4)
 # TRUST_INF outlives the process, so what it was made from is stored too, as fingerprints on the users.
 INFERRED_TRUST = Pace(rest=3, longest_rest=20)
 INFERENCE_LAG = Pace(rest=4, least_rest=0.25, longest_rest=20)

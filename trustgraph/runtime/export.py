@@ -19,10 +19,11 @@ from trustgraph.reports.loading import ExportReport
 from trustgraph.runtime.status import pending
 from trustgraph.schema.edges import InferredEdges
 from trustgraph.schema.matrices import Matrices
-from trustgraph.store.columns import page_size
+from trustgraph.store.columns import page_size, read_links
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.inferred import read_inferred
-from trustgraph.store.nodes import Nodes
+from trustgraph.store.nodes import Faults, Nodes, placed, read_nodes
+from trustgraph.tables.kinds import EVIDENCE
 
 log = logging.getLogger(__name__)
 
@@ -50,16 +51,18 @@ def export(follower: Follower, files: dict[str, str | Path | None], overwrite: b
         tables["inferred"] = store.ask(lambda tx: _inferred(tx, now.replica.users, data))
         if stale := store.settings is not None and not pending(now).is_empty:
             log.warning("The inferred edges are stale: run `refresh`, and export them again.")
-    written = {}
+    summed, written = tables["edges"], {}
+    if "edges" in paths and store.ask(lambda tx: tx.one("links/evidence_any")):
+        tables["edges"] = store.ask(_with_evidence)
     for name, path in paths.items():
         with task(f"Writing {path}"):
             if name == "graphml":
-                write_graphml(
-                    path, data.users, data.items, *(tables[key] for key in ("edges", "inferred", "ratings", "events"))
-                )
+                write_graphml(path, data.users, data.items, summed, *map(tables.get, ("inferred", "ratings", "events")))
             else:
                 write_table(tables[name], path)
-        written[str(path)] = len(tables[name]) if name in tables else sum(map(len, tables.values()))
+        written[str(path)] = (
+            len(tables[name]) if name in tables else sum(map(len, (tables | {"edges": summed}).values()))
+        )
     return ExportReport(written, stale)
 
 
@@ -78,6 +81,25 @@ def _frame(data: Matrices, kind: str, columns: IdIndex, *names: str) -> pd.DataF
     matrix = getattr(data, kind)
     cells = (data.users.ids[row_of_cells(matrix)], columns.ids[matrix.indices], matrix.data)
     return pd.DataFrame(dict(zip(names, cells, strict=True)) | {"time": to_datetimes(data.times_of(kind))})
+
+
+def _with_evidence(tx: Transaction) -> pd.DataFrame:
+    """A row for each dealing. Only the database has the texts."""
+    users, parts = read_nodes(tx, "user"), []
+    struck = placed(read_links(tx, "struck"), "struck", users, users, Faults()).pairs
+    for sign, factor in (("trust", 1), ("distrust", -1)):
+        links = placed(read_links(tx, sign, dated=True, worded=True), sign, users, users, Faults())
+        is_struck = np.isin(links.pairs, struck) & (sign == "distrust")
+        rows = pd.DataFrame(vars(links) | {"weight": factor * links.value, "struck": is_struck})
+        how = {"weight": "sum", "time": "max", "reason": "first", "verified": "max", "struck": "max"}
+        is_parallel = rows.duplicated(keys := ["source", "target", "ref"], keep=False)
+        added_up = rows[is_parallel].groupby(keys, as_index=False).agg(how)
+        parts.append(pd.concat([rows[~is_parallel], added_up]).sort_values(keys))
+    table = pd.concat(parts, ignore_index=True)
+    ends = {end: users.index.ids[table[end]] for end in ("source", "target")}
+    table = table.assign(**ends, time=to_datetimes(table["time"].to_numpy()))
+    used = [name for name in (*EVIDENCE, "struck") if table[name].astype(bool).any()]
+    return table[["source", "target", "weight", *(["time"] if table["time"].notna().any() else []), *used]]
 
 
 def _inferred(tx: Transaction, users: Nodes, data: Matrices) -> pd.DataFrame:

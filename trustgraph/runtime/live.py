@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,7 +19,7 @@ from trustgraph.refresh.watch import INTERVAL_SECONDS
 from trustgraph.replica.follower import Doubt, Followed
 from trustgraph.reports.forgetting import ForgetReport
 from trustgraph.runtime import derived
-from trustgraph.runtime.alerts import AvoidedUsers
+from trustgraph.runtime.alerts import WarnedAnchors
 from trustgraph.runtime.cases import Cases
 from trustgraph.runtime.heartbeat import Heartbeat
 from trustgraph.runtime.lists import Lists
@@ -38,23 +37,20 @@ Result = TypeVar("Result")
 _RETRY_SECONDS = 2
 _PATIENCE_SECONDS = 20
 FORGET_WAIT_SECONDS = 120
-MOST_ALERTS = 1000
+# After these, what users have of a say can't be told from their last known one.
+_NEED_A_PASS = {"vet", "unvet", "unban", "strike", "clear"}
 
 
 class LiveGraph:
-    """Readers take `view` and `lists.now`, and never wait. Any thread may edit.
-
-    `alerts` has when whose community verdict turned to `avoid`, newest first. Here `forget` reaches them.
-    """
+    """Readers take `view` and `lists.now`, and never wait. Any thread may edit."""
 
     def __init__(self, gateway: Gateway, model_file: Path | None = None, watching: bool = True) -> None:
         gateway.retry_seconds = _RETRY_SECONDS
         self._runtime = runtime = Runtime(gateway)
-        self._follower, self._heartbeat, self._avoided = runtime.follower, Heartbeat(gateway), AvoidedUsers()
+        self._follower, self._heartbeat, self._anchors = runtime.follower, Heartbeat(gateway), WarnedAnchors()
         self.cases, self.lists = Cases(runtime), Lists(runtime.follower, model_file or model_path(runtime.store()))
         self.view: View | None = None
-        self.alerts: list[tuple[datetime, str]] = []
-        self.alerts_total, self.ready, self._whole_to = 0, False, time.monotonic()
+        self.ready, self._whole_to = False, time.monotonic()
         self._amending, self._rebuilding = threading.Lock(), threading.Lock()
         self._scheduler = Scheduler(
             Job(self._follow, derived.AMENDED_VIEW),
@@ -102,27 +98,28 @@ class LiveGraph:
 
     def act(self, action: Action) -> Entry:
         users = list(action.ids) if action.kind == "user" else []
-        return self.written(lambda store: act(store, action)[0], users, {action.name})
+        return self.written(lambda store: act(store, action).entry, users, {action.name})
 
     def undo(self, id: str, signature: Signature) -> Entry:
         entry, undone = undo(self.store, id, signature)
-        return self.written(lambda _: entry, list(undone.users), {OPPOSITES.get(undone.action, "")})
+        return self.written(lambda _: entry, list(undone.users), {OPPOSITES.get(undone.action, undone.action)})
 
     def written(self, write: Callable[[Store], Result], users: list[str], kinds: Set[str] = frozenset()) -> Result:
         """`kinds` are those of the edits, or the names of the actions."""
         result, rates = write(self.store), bool(self.lists.now and kinds & {"ratings", "events"})
-        # After these three, users have no last known say.
-        if not self._amend(now := self._follower.current(rates, Doubt.MISSED)) or kinds & {"vet", "unvet", "unban"}:
+        if not self._amend(now := self._follower.current(rates, Doubt.MISSED)) or kinds & _NEED_A_PASS:
             self._rebuild_view(now)
         self.lists.expect(users, now.replica)
         if self.lists.now and kinds & ROLES.keys():
             self.lists.take_in(self._follower.current(True, Doubt.MISSED).replica)
         return result
 
-    def forget(self, user: Id, signature: Signature, redact: Sequence[str]) -> ForgetReport:
+    def forget(self, user: Id, signature: Signature, redact: Sequence[str], ban: bool) -> ForgetReport:
         """It returns once answers hold nothing of the user."""
         try:
-            report = forget.forget(self._runtime.store(), user, signature, FORGET_WAIT_SECONDS, redact)
+            report = forget.forget(
+                self._runtime.store(), self.snapshot, user, signature, FORGET_WAIT_SECONDS, redact, ban
+            )
         except UnknownIdError:
             if self.view and as_text(user) in self.view.users.index:  # Somebody else has just forgotten them.
                 self._rebuild_all(self._follower.current)
@@ -153,9 +150,7 @@ class LiveGraph:
                 with self._amending:
                     view = whole.after(self._follower.latest or now)
                     self.view = view or self.view
-            new = [(datetime.now(UTC), user) for user in self._avoided.newly_avoided(view.snapshot)]
-            self.alerts = [*new, *(alert for alert in self.alerts if alert[1] in view.snapshot.users)][:MOST_ALERTS]
-            self.alerts_total += len(new)
+            self._anchors.look_at(view.snapshot)
 
     def _rebuild_all(self, follow: Callable[[bool], Followed]) -> None:
         started = time.monotonic()

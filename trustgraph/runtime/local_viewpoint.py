@@ -8,11 +8,12 @@ import numpy as np
 from trustgraph.inference import method_for
 from trustgraph.inference.graph import SIGNS
 from trustgraph.replica.reading import signed_graph
+from trustgraph.schema.links import Links
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot.explain.viewpoint import Viewpoint
-from trustgraph.store.columns import Links, read_links, read_node_columns
+from trustgraph.store.columns import read_links, read_node_columns
 from trustgraph.store.gateway import Transaction
-from trustgraph.store.nodes import Faults, Nodes, find_users, spelled
+from trustgraph.store.nodes import Nodes, find_users, spelled
 from trustgraph.store.roles import read_banned
 
 
@@ -25,7 +26,7 @@ class LocalViewpoint(Viewpoint):
     def __init__(self, tx: Transaction, settings: InferenceSettings, source: str) -> None:
         self._tx, self.settings, [self.source_id] = tx, settings, spelled(tx, "user", [source])
         self._chains: dict[tuple[Any, ...], list[str]] = {}
-        self._links: dict[str, list[Links]] = {sign: [] for sign in SIGNS}
+        self._links: dict[str, list[Links]] = {kind: [] for kind in (*SIGNS, "struck")}
         self._read = self._met = np.empty(0, np.int64)
         self._named: dict[str, list[Any]] = {"nodes": [], "ids": []}
         unread = np.array(find_users(tx, [source]))
@@ -49,17 +50,17 @@ class LocalViewpoint(Viewpoint):
 
     def _read_rows(self, numbers: np.ndarray) -> np.ndarray:
         """Read these users' statements, and return the node numbers of all whom the walk now expands."""
-        for sign in SIGNS:
-            self._links[sign].append(read_links(self._tx, sign, numbers.tolist(), dated=self.settings.half_life > 0))
+        for kind, parts in self._links.items():
+            parts.append(read_links(self._tx, kind, numbers.tolist(), dated=self.settings.half_life > 0))
         met = np.setdiff1d(np.concatenate([numbers, *(side[-1].target for side in self._links.values())]), self._met)
         for name, values in read_node_columns(self._tx, "nodes/ids", "user", met.tolist()).items():
             self._named[name] += values
         self._read, self._met = np.append(self._read, numbers), np.append(self._met, met)
         self.users = Nodes.of(self._named["nodes"], self._named["ids"], self._tx.mapping)
-        links = {sign: Links.joined(self._links[sign]) for sign in SIGNS}
+        links = {kind: Links.joined(parts) for kind, parts in self._links.items()}
         self.index, self.graph = (
             self.users.index,
-            signed_graph(links, self.users, read_banned(self._tx, self.users), Faults()),
+            signed_graph(links, self.users, read_banned(self._tx, self.users)),
         )
         self.method = method_for(self.graph, self.settings)
         return self.users.numbers[self.method.expanded(self.source)]

@@ -19,10 +19,12 @@ from trustgraph.reports.inference import InferenceReport
 from trustgraph.runtime.derived import STORED_VERDICTS, Rest
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot.snapshot import Snapshot
+from trustgraph.store import bans, feed
 from trustgraph.store.findings import read_groups, read_verdicts, write_properties
-from trustgraph.store.gateway import Transaction
+from trustgraph.store.lease import Lease
+from trustgraph.store.nodes import Nodes
 from trustgraph.store.roles import Roles
-from trustgraph.store.state import set_state
+from trustgraph.store.state import Store, set_state
 from trustgraph.verdicts.judge import Judge
 
 # Two processes may add up the same numbers in another order.
@@ -49,15 +51,19 @@ class Publisher:
 
     def after(self, report: InferenceReport, wait: float) -> InferenceReport:
         """Bring the verdicts up to the graph that a round has just gone by."""
-        started = time.perf_counter()
-        stored = self._update(self._latest(), report.settings.tolerance, wait)
+        started, now = time.perf_counter(), self._latest()
+        if expired := now.replica.roles.expired.tolist():
+            now.store.write(lambda tx: bans.end_expired(tx, expired))
+            now = self._latest()
+        stored = self._update(now, report.settings.tolerance, wait)
         return replace(report, verdicts_stored=stored, seconds=report.seconds + time.perf_counter() - started)
 
-    def keep_up(self, report: InferenceReport) -> None:
+    def keep_up(self, report: InferenceReport) -> InferenceReport:
         """The same, for a watcher's every turn."""
         if self._rest.is_over:
             with suppress(LeaseError), self._rest.earned_by():
                 self.after(report, 0)
+        return report
 
     def write_exactly(self, wait: float) -> None:
         self._stored = None
@@ -94,26 +100,29 @@ class Publisher:
     def _update(self, now: Followed, tolerance: float, wait: float) -> int:
         with self._lock:
             store, replica, stored = self._pipeline.store(), now.replica, self._stored
-            made_from = STORED_VERDICTS.inputs(now)
             is_known = stored and stored.at == store.verdicts_at and stored.roles is replica.roles
-            if stored and is_known and stored.made_from == made_from:
+            if stored and is_known and stored.made_from == STORED_VERDICTS.inputs(now):
                 return 0
-            users, self._stored = replica.users, None
+            self._stored = None
             with task("Storing verdicts"):
                 wanted, at = self._wanted(now), store.verdicts_at
                 had = stored.values.reindex(wanted.index) if stored and is_known else _read(now)
-                moved = _moved(had, wanted, tolerance)
-                if moved.any() or at is None:
+                moved, is_astray = (
+                    _moved(had, wanted, tolerance),
+                    not is_known and _is_astray(had, replica.users, store),
+                )
+                if moved.any() or at is None or is_astray:
                     with self._pipeline.lease(wait) as lease:
-                        if lease.store.verdicts_at != at:  # Another process has stored some meanwhile.
-                            had, at = _read(now), lease.store.verdicts_at
+                        # Another process has stored some since our look. Ours may be older, and would turn them back.
+                        if lease.store.verdicts_at != now.store.verdicts_at:
+                            now = self._latest()
+                            wanted, had, is_astray = self._wanted(now), _read(now), True
                             moved = _moved(had, wanted, tolerance)
-                        # Before the first batch, so that no other process takes a part for the whole.
-                        lease.write(lambda tx: set_state(tx, verdicts_at=at and unix_now()))
-                        write_properties(lease, users, wanted.reset_index(drop=True)[moved])
-                        at = unix_now()
-                        lease.write(lambda tx: _note_stored(tx, at, now.exact_to))
-            self._stored = _Stored(pd.concat([had[~moved], wanted[moved]]), at, replica.roles, made_from)
+                        if is_astray:
+                            feed.restart_if_astray(lease)
+                        at = _write(lease, now, wanted.reset_index(drop=True)[moved])
+            values = pd.concat([had[~moved], wanted[moved]])
+            self._stored = _Stored(values, at, now.replica.roles, STORED_VERDICTS.inputs(now))
             return int(moved.sum())
 
 
@@ -123,8 +132,19 @@ def refuse_storing_the_past(write: bool, as_of: When) -> None:
         raise InputError("Only today's results can be stored: give --write or --as-of (write= or as_of=), not both.")
 
 
-def _note_stored(tx: Transaction, at: float | None, exact_to: float) -> None:
-    tx.rows("state/verdicts_stored", at=at, milliseconds=round(1000 * (time.monotonic() - exact_to)))
+def _write(lease: Lease, now: Followed, values: pd.DataFrame) -> float:
+    # Before the first batch, so that no other process takes a part for the whole.
+    lease.write(lambda tx: set_state(tx, verdicts_at=lease.store.verdicts_at and unix_now()))
+    write_properties(lease, now.replica.users, values)
+    at, behind = unix_now(), round(1000 * (time.monotonic() - now.exact_to))
+    lease.write(lambda tx: tx.rows("state/verdicts_stored", at=at, milliseconds=behind))
+    return at
+
+
+def _is_astray(had: pd.DataFrame, users: Nodes, store: Store) -> bool:
+    """Whether the feed may have told other verdicts than these."""
+    told = had["verdict"].where(had["verdict"].notna(), had["in_feed"])
+    return feed.checksum(users.index.ids[told.notna()], told.dropna()) != store.feed.checksum
 
 
 def _tolerance(now: Followed) -> float:
@@ -148,7 +168,7 @@ def _verdicts(judge: Judge) -> pd.DataFrame:
     """By position. A user whom nothing touches gets none, as their node may be another application's."""
     community, graph = judge.community, judge.graph
     table = judge.everyone.assign(
-        credibility=community.credibility, say=community.say, established=community.established
+        credibility=community.credibility, say=community.say, established=community.established, in_feed=None
     ).astype({"established": object, "verdict": object})
     touched = judge.speaks[:-1] | judge.is_banned[:-1] | community.established
     touched[graph.trust.indices] = touched[graph.distrust.indices] = True

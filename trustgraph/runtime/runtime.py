@@ -1,9 +1,9 @@
 """`Runtime`: all that one process keeps of one database. The client, the watcher and the service each stand on one."""
 
 import threading
-from collections.abc import Iterator
-
-import pandas as pd
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import cast
 
 from trustgraph.cases.queue import Findings, Queue
 from trustgraph.core.progress import task
@@ -18,6 +18,7 @@ from trustgraph.reports.inference import InferenceReport
 from trustgraph.runtime import derived
 from trustgraph.runtime.derived import Derived
 from trustgraph.runtime.publishing import Publisher
+from trustgraph.schema.links import Links, Spans
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.snapshot.state import GraphState
@@ -113,22 +114,27 @@ class Runtime:
         self._findings.drop()
         self._queue.drop()
 
-    def watch(self, stop: threading.Event, interval: float, engine: str) -> Iterator[InferenceReport]:
-        """Keep TRUST_INF and the stored verdicts fresh, for as long as the caller iterates."""
-        return watch(self.pipeline, stop, interval, engine, self.publisher.keep_up)
+    def watch(
+        self,
+        stop: threading.Event,
+        interval: float,
+        engine: str,
+        add_to: Callable[[InferenceReport], InferenceReport] = lambda report: report,
+    ) -> Iterator[InferenceReport]:
+        """Keep TRUST_INF, the stored verdicts and the feed fresh, for as long as the caller iterates."""
+        return watch(self.pipeline, stop, interval, engine, lambda report: add_to(self.publisher.keep_up(report)))
 
 
 def _state_of(now: Followed) -> GraphState:
     replica, users, notes = now.replica, now.replica.users, now.replica.whole.notes
-    ids, graph, past = users.index.ids, replica.graph, notes["past"]
-    past = past[(users.find(past.source) >= 0) & (users.find(past.target) >= 0)]
+    spans = Links.joined([notes["past"], replica.roles.bans])
+    spans = replace(spans, source=users.find(spans.source), target=users.find(spans.target))
     return GraphState(
         users.index,
-        graph,
+        replica.graph,
         now.store.settings or InferenceSettings(),
         replica.roles.among("anchors", users),
         now.store.calibration,
-        banned_at={ids[user]: replica.roles.banned_at[users.numbers[user]] for user in graph.banned},
         early=early_by_ids(notes["early"], users, users),
-        past=pd.DataFrame(vars(past) | {end: ids[users.find(getattr(past, end))] for end in ("source", "target")}),
+        spans=cast("Spans", spans[(spans.source >= 0) & (spans.target >= 0)]),
     )

@@ -9,14 +9,17 @@ from typing import Any, NamedTuple, TypeAlias
 from trustgraph.core.checks import checked, number
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import NOT_TEXT, Id, is_id
+from trustgraph.tables.kinds import EVIDENCE
 
 # One relationship type, or several, each with the factor by which its weights count.
 Types: TypeAlias = str | dict[str, float] | None
 
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,18}")
-_OUR_TYPES = ("TRUST_INF", "RECOMMENDED", "TRUSTGRAPH_PAST")
+_OUR_TYPES = ("TRUST_INF", "RECOMMENDED", "TRUSTGRAPH_PAST", "TRUSTGRAPH_STRUCK")
 _MOST_TYPES = 50
 STATEMENT_FIELDS = ("trust", "distrust", "signed")
+# On an attached graph, a property called `verified` may mean anything, so it is read only if it is named.
+UNNAMED_EVIDENCE: dict[str, Any] = {role: f"trustgraph_{role}" for role in EVIDENCE}
 
 
 class Carrier(NamedTuple):
@@ -38,6 +41,7 @@ class Mapping:
 
     `trust`, `distrust` and `signed` are each a type, a dict of types with their weights, or None. `where` has the
     properties that a relationship must have to be a statement. Edits are refused unless the graph is `writable`.
+    `ref`, `reason` and `verified` are the properties with a statement's evidence.
     """
 
     user_label: str = "User"
@@ -63,6 +67,9 @@ class Mapping:
     signed_time: str = "time"
     where: dict[str, str | int | float | bool] = field(default_factory=dict)
     writable: bool = False
+    ref: str = "ref"
+    reason: str = "reason"
+    verified: str = "verified"
 
     def __post_init__(self) -> None:
         for name, value in self.names().items():
@@ -99,7 +106,7 @@ class Mapping:
         return {types: 1.0} if isinstance(types, str) else types or {}
 
     def carriers(self, kind: str) -> list[Carrier]:
-        """For "trust", "distrust", "ratings", "events" or "inferred". Edits write the first.
+        """For "trust", "distrust", "ratings", "events", "inferred" or "struck". Edits write the first.
 
         :meta private:
         """
@@ -108,7 +115,10 @@ class Mapping:
                 Carrier(self.rated, self.rating, self.rating_time),
                 Carrier(self.events, self.event_count, self.event_time),
             )
-            return [{"ratings": ratings, "events": events, "inferred": Carrier("TRUST_INF", "weight", "time")}[kind]]
+            ours = {"inferred": "TRUST_INF", "struck": "TRUSTGRAPH_STRUCK"}
+            return [
+                Carrier(ours[kind], "weight", "time") if kind in ours else {"ratings": ratings, "events": events}[kind]
+            ]
         return [
             Carrier(type, getattr(self, f"{name}_weight"), getattr(self, f"{name}_time"), sign * factor, name != kind)
             for name, sign in (("signed", 1 if kind == "trust" else -1), (kind, 1))
@@ -143,6 +153,8 @@ class Mapping:
                 lines.append(line)
         if topic := " and ".join(f"{key} = {value!r}" for key, value in self.where.items()):
             lines.append(f"Statements count only where {topic}.")
+        if named := [f"{role} in {key}" for role in EVIDENCE if (key := getattr(self, role)) != UNNAMED_EVIDENCE[role]]:
+            lines.append(f"Statements have their {', '.join(named)}.")
         if self.writable:
             written = " and ".join(dict.fromkeys(self.carriers(sign)[0].type for sign in ("trust", "distrust")))
             lines.append(f"Edits write {written}.")

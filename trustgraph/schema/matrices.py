@@ -1,6 +1,6 @@
 """The sparse matrices that models learn from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import csr_from, dated_cells, empty_csr, keep_cells, moved, values_at
+from trustgraph.compute.sparse import csr_from, empty_csr, moved, summed_cells, values_at
 from trustgraph.core.dates import to_seconds
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
@@ -31,7 +31,8 @@ class Matrices:
     Unix seconds of those of its cells that have a time; `times_of` lines them up with its `data`. The statements
     of `banned` users stand in the matrices, and inference passes them over. The operator has verified the `vetted`,
     standing flows from the `anchors`, and the `withdrawn` items are on no list. The last `calibrate` found the
-    `introducers`.
+    `introducers`. A pair's dealings of one sign are added up. `marks` may have more arrays of users × users, with a
+    cell for each pair that has "dealt" under a ref, that has a "verified" statement, or whose objections are "struck".
     """
 
     users: IdIndex
@@ -49,6 +50,7 @@ class Matrices:
     anchors: tuple[str, ...] = ()
     withdrawn: tuple[str, ...] = ()
     introducers: tuple[str, ...] = ()
+    marks: Mapping[str, csr_array] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         """Kernels don't check their indexes."""
@@ -112,17 +114,20 @@ class Matrices:
             The matrices, with nothing inferred.
         """
         users, items = IdIndex(rows.users), IdIndex(rows.items, "item")
-        signed = _matrix(rows.statements, users, users)
+        said = {"ratings": _cells(rows.ratings, users, items), "events": _cells(rows.events, users, items)}
+        said |= {name: _cells(rows.statements, users, users, sign) for name, sign in (("trust", 1), ("distrust", -1))}
+        marks, table = {}, rows.statements
+        for mark, column in (("verified", "verified"), ("dealt", "ref")):
+            if table is not None and column in table:
+                marked = table[table[column].to_numpy().astype(bool) & (table["weight"] != 0)]
+                marks[mark] = _cells(marked.assign(weight=1.0), users, users)[0]
         return cls(
             users,
             items,
-            ratings=_matrix(rows.ratings, users, items),
-            events=_matrix(rows.events, users, items),
-            trust=keep_cells(signed, signed.data > 0),
-            inferred=empty_csr(signed.shape),
-            distrust=-keep_cells(signed, signed.data < 0),
-            times=dict.fromkeys(("trust", "distrust"), _times(rows.statements, users, users))
-            | {"ratings": _times(rows.ratings, users, items), "events": _times(rows.events, users, items)},
+            **{name: matrix for name, (matrix, _) in said.items()},
+            inferred=empty_csr((len(users), len(users))),
+            times={name: times for name, (_, times) in said.items()},
+            marks=marks,
         )
 
     def times_of(self, name: str) -> np.ndarray:
@@ -152,8 +157,7 @@ class Matrices:
             places, index = (columns, items) if name in _NAMES[:2] else (rows, users)
             return moved(matrix, rows, places, (len(users), len(index)))
 
-        times = {name: move(name, matrix) for name, matrix in self.times.items()}
-        return replace(self, users=users, items=items, times=times, **{n: move(n, getattr(self, n)) for n in _NAMES})
+        return replace(self, users=users, items=items, **self._each(move))
 
     def without_banned(self) -> "Matrices":
         """The data as if the banned users had never been there.
@@ -170,9 +174,12 @@ class Matrices:
             name: tuple(user for user in getattr(self, name) if user not in gone)
             for name in ("banned", "vetted", "anchors", "introducers")
         }
-        times = {name: cut(name, matrix) for name, matrix in self.times.items()}
-        matrices = {name: cut(name, getattr(self, name)) for name in _NAMES}
-        return replace(self, users=IdIndex(self.users.ids[kept]), times=times, **roles | matrices)
+        return replace(self, users=IdIndex(self.users.ids[kept]), **roles | self._each(cut))
+
+    def _each(self, change: Callable[[str, csr_array], csr_array]) -> dict[str, Any]:
+        """The fields that hold arrays, with each of those changed."""
+        named = {part: {n: change(n, cells) for n, cells in getattr(self, part).items()} for part in ("times", "marks")}
+        return named | {name: change(name, getattr(self, name)) for name in _NAMES}
 
     def own_rows(self, rows: np.ndarray) -> "Matrices":
         """Only these users' rows, on indexes of just the ids that those hold.
@@ -221,16 +228,13 @@ class Matrices:
         return f"Matrices({len(self.users):,} users, {len(self.items):,} items, {', '.join(cells)})"
 
 
-def _matrix(frame: pd.DataFrame | None, rows: IdIndex, columns: IdIndex) -> csr_array:
+def _cells(frame: pd.DataFrame | None, rows: IdIndex, columns: IdIndex, sign: int = 0) -> tuple[csr_array, csr_array]:
+    """A matrix and its times. With a `sign`, of just the statements that have it."""
     shape = (len(rows), len(columns))
     if frame is None:
-        return empty_csr(shape)
-    return csr_from(frame.iloc[:, 0].cat.codes, frame.iloc[:, 1].cat.codes, frame.iloc[:, 2], shape)
-
-
-def _times(frame: pd.DataFrame | None, rows: IdIndex, columns: IdIndex) -> csr_array:
-    shape = (len(rows), len(columns))
-    if frame is None or "time" not in frame:
-        return empty_csr(shape)
-    ends = (frame.iloc[:, end].cat.codes.to_numpy() for end in (0, 1))
-    return dated_cells(next(ends), next(ends), to_seconds(frame["time"]), shape)
+        return empty_csr(shape), empty_csr(shape)
+    values = frame.iloc[:, 2].to_numpy(np.float64) * (sign or 1)
+    times = to_seconds(frame["time"]) if "time" in frame else np.full(len(frame), np.nan)
+    kept = values > 0 if sign else slice(None)
+    sources, targets = (frame.iloc[:, end].cat.codes.to_numpy()[kept] for end in (0, 1))
+    return summed_cells(sources, targets, values[kept], times[kept], shape)

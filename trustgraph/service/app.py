@@ -19,7 +19,7 @@ from trustgraph.compute.threads import one_blas_thread
 from trustgraph.core.errors import InputError
 from trustgraph.runtime.connection import open_connection
 from trustgraph.runtime.live import FORGET_WAIT_SECONDS, LiveGraph
-from trustgraph.service import cases, edits, moderation, questions
+from trustgraph.service import cases, edits, feed, moderation, questions
 from trustgraph.service.access import Access
 from trustgraph.service.connections import KEEP_ALIVE_SECONDS, BoundedConnection
 from trustgraph.service.console import forms, pages, sessions
@@ -73,7 +73,7 @@ def make_app(workers: Workers, access: Access) -> FastAPI:
         telemetry=_NO_TRACES,
     )
     app.state.workers, app.state.access, app.state.metrics = workers, access, Metrics(workers.live)
-    for router in (questions.router, edits.router, moderation.router, cases.router):
+    for router in (questions.router, edits.router, feed.router, moderation.router, cases.router):
         app.include_router(router, responses=failures(401, 422))
     for router in (probes, sessions.router, pages.router, forms.router):
         app.include_router(router)
@@ -106,6 +106,7 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
                 timeout_graceful_shutdown=FORGET_WAIT_SECONDS,
             )
             server = uvicorn.Server(options)
+            workers.is_draining = lambda: server.should_exit
             # uvicorn raises the signal again once it has drained, which would end us before our background jobs.
             for interrupt in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(interrupt, server.handle_exit)

@@ -54,13 +54,14 @@ async def one_case(id: shapes.Key, moderator: AsModerator, page: Page) -> Any:
 
 @router.get("/v1/account", response_model=shapes.Account)
 async def account(user: Text, moderator: AsModerator, page: Page) -> Any:
-    """The community's view of one account, with a page of its vouchers and of its objectors."""
+    """The community's view of one account, with a page of its vouchers, of its objectors and of the complaints."""
     found, cases = await moderator.account(user)
     sides = {
         name: {"total": len(table), "say": table["say"].sum(), "results": plain(table[page])}
         for name, table in (("vouchers", found.vouchers), ("objectors", found.objectors))
     }
     more = {"neighbours": plain(found.neighbours), "timeline": plain(found.timeline), "period": found.period}
+    more["complaints"] = {"total": len(found.report.complaints), "results": plain(found.report.complaints[page])}
     more["cases"] = [case.id for case in cases]
     return vars(found.report) | assessment(found.report.user, found.answer) | sides | more
 

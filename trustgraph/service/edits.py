@@ -48,14 +48,24 @@ async def edit(batch: asked.Edits, workers: ReadyWorkers, token: Caller) -> Any:
 
 @router.put("/v1/statements", response_model=Stored)
 async def state(said: asked.Statement, workers: ReadyWorkers, token: Caller) -> Any:
-    """Store trust or distrust, in place of whatever the source said of the target. New users are made."""
+    """Store trust or distrust, in place of the pair's statement with the same ref, or with none. New users are made."""
     return await _one(workers, token, said)
 
 
 @router.delete("/v1/statements", response_model=Stored)
-async def retract(source: Text, target: Text, workers: ReadyWorkers, token: Caller, by: Remark = None) -> Any:
-    """Take back whatever the source said of the target."""
-    return await _one(workers, token, asked.Statement(source=source, target=target, weight=0, by=by))
+async def retract(
+    source: Text,
+    target: Text,
+    workers: ReadyWorkers,
+    token: Caller,
+    ref: Annotated[asked.Ref, Query()] = None,
+    reason: Remark = None,
+    by: Remark = None,
+) -> Any:
+    """Take back what the source said of the target, or with a ref one dealing. A moderator's doing so is logged."""
+    return await _one(
+        workers, token, asked.Statement(source=source, target=target, weight=0, ref=ref, reason=reason, by=by)
+    )
 
 
 @router.put("/v1/ratings", response_model=Stored)
@@ -89,8 +99,11 @@ async def reinstate(item: Text, workers: ReadyWorkers, token: Caller, reason: Re
 
 
 @router.put("/v1/bans", response_model=Stored, responses=failures(404), dependencies=_MODERATE)
-async def ban(account: asked.Account, workers: ReadyWorkers, token: Caller) -> Any:
-    """A banned user passes no trust and has no say in verdicts or recommendations. Every statement stays."""
+async def ban(account: asked.Ban, workers: ReadyWorkers, token: Caller) -> Any:
+    """A banned user passes no trust and has no say in verdicts or recommendations. Every statement stays.
+
+    A second ban adds its reason, and never shortens the first. An id that isn't there gets a banned account.
+    """
     return await _one(workers, token, asked.OnAccount(kind="ban", **vars(account)))
 
 
@@ -130,7 +143,7 @@ async def past(
     limit: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 100,
     offset: shapes.Offset = 0,
 ) -> Any:
-    """The latest of the statements by and about a user, with their bans and reverts. The oldest comes first.
+    """The latest of the statements by and about a user, with their bans, reverts and strikes, the oldest first.
 
     `offset` skips so many of the latest.
     """
@@ -141,4 +154,5 @@ async def past(
 @router.post("/v1/forget", response_model=asked.Forgotten, responses=failures(404), dependencies=_MODERATE)
 async def forget(account: asked.AnyAccount, workers: ReadyWorkers, token: Caller) -> Any:
     """Remove all that is held on a user, from the graph, the model and memory. On a big graph this takes a while."""
-    return plain(await workers.forget(account.user, signature(token, account.by, account.reason), account.redact))
+    who = signature(token, account.by, account.reason)
+    return plain(await workers.forget(account.user, who, account.redact, account.ban))

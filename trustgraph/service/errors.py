@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from trustgraph.core.errors import (
+    FeedGapError,
     InputError,
     LeaseError,
     ModelError,
@@ -27,6 +28,7 @@ CODES = {
     404: "not_found",
     405: "method_not_allowed",
     409: "conflict",
+    410: "gone",
     413: "too_large",
     422: "invalid",
     431: "head_too_large",
@@ -34,7 +36,13 @@ CODES = {
     503: "unavailable",
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
-_STATUSES = ((UnknownIdError, 404), (InputError, 422), (ModelError, 409), (ServerError | LeaseError, 503))
+_STATUSES = (
+    (UnknownIdError, 404),
+    (InputError, 422),
+    (FeedGapError, 410),
+    (ModelError, 409),
+    (ServerError | LeaseError, 503),
+)
 
 
 def failure(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:

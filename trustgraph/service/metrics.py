@@ -19,8 +19,8 @@ class _Alerts(Collector):
         self._live = live
 
     def collect(self) -> list[CounterMetricFamily]:
-        meaning = "Verdicts that have turned to avoid since the start."
-        return [CounterMetricFamily("trustgraph_alerts", meaning, self._live.alerts_total)]
+        avoids = self._live.store.feed.avoids if self._live.ready else None
+        return [CounterMetricFamily("trustgraph_alerts", "Verdicts that the feed has seen turn to avoid.", avoids)]
 
 
 class Metrics:

@@ -4,12 +4,14 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
+from trustgraph.moderation.history import complaints
+from trustgraph.moderation.own_data import data_of
+from trustgraph.reports.own_data import MemberData
 from trustgraph.reports.plain import plain
 from trustgraph.runtime.view import View
 from trustgraph.service import shapes
 from trustgraph.service.access import requires
-from trustgraph.service.describing import Paged, Results
-from trustgraph.service.questions import assessments
+from trustgraph.service.describing import Paged, Results, Served
 from trustgraph.service.shapes import MAX_TARGETS, Text, failures
 from trustgraph.service.workers import ReadyWorkers
 
@@ -33,8 +35,9 @@ def matching_users(view: View, containing: str) -> list[str]:
 
 @router.get("/v1/report", response_model=shapes.Report, responses=failures(404))
 async def report(user: Text, workers: ReadyWorkers) -> Any:
-    """The community's view of one user, and who vouches and objects."""
-    return await workers.slow(lambda snapshot: plain(snapshot.report(user)))
+    """The community's view of one user, who vouches and objects, and each complaint."""
+    found = await workers.slow(lambda snapshot: plain(snapshot.report(user)))
+    return found | {"complaints": plain(await workers.in_neo4j(complaints, workers.live.store, user))}
 
 
 @router.get("/v1/rings", response_model=Results[shapes.RingMember])
@@ -50,10 +53,11 @@ async def changes(since: Annotated[str, Query(max_length=60)], workers: ReadyWor
     return {"total": len(moves), "results": plain(moves[:limit])}
 
 
-@router.get("/v1/alerts", response_model=Results[shapes.Alert])
-async def alerts(workers: ReadyWorkers, limit: Limit = 100) -> Any:
-    """Whose community verdict has turned to `avoid` since this copy of the service started, the newest first."""
-    latest = workers.live.alerts[:limit]
-    # Reasons name objectors, so they are worked out now, and none is kept.
-    today = await workers.quick(assessments, workers.view, None, [user for _, user in latest], False)
-    return {"results": [row | {"time": time.isoformat()} for (time, _), row in zip(latest, today, strict=True)]}
+@router.get("/v1/data", response_model=Served[MemberData], responses=failures(404))
+async def own_data(user: Text, workers: ReadyWorkers) -> Any:
+    """What a member may be given about themselves. It holds their own distrust, and tells nothing of who objects."""
+    return plain(
+        await workers.in_neo4j(
+            data_of, workers.live.store, user, lambda id: workers.view.answers([None], [id], True)[0]
+        )
+    )

@@ -8,12 +8,13 @@ from fastapi import HTTPException
 
 from trustgraph.cases.findings import Finding, ids_in_evidence
 from trustgraph.cases.queue import Case, Queue
-from trustgraph.changes.kinds import kind_of
+from trustgraph.changes.kinds import end_of_ban, kind_of
 from trustgraph.core.errors import ConflictError, InputError, UnknownIdError
-from trustgraph.core.ids import as_ids
+from trustgraph.core.ids import as_id, as_ids
 from trustgraph.editing import forget
 from trustgraph.moderation import accounts, previews
-from trustgraph.moderation.actions import Action, in_words
+from trustgraph.moderation.actions import Action, count_seen, in_words
+from trustgraph.moderation.history import complaints
 from trustgraph.moderation.reverting import Cutoff
 from trustgraph.moderation.tokens import Token
 from trustgraph.reports.forgetting import ForgetReport
@@ -53,6 +54,8 @@ class Moderator:
 
     async def account(self, user: str) -> tuple[accounts.Account, list[Case]]:
         found = await self.workers.about([user], lambda snapshot: accounts.account(snapshot, user))
+        said = await self.workers.in_neo4j(complaints, self.workers.live.store, user)
+        found = replace(found, report=replace(found.report, complaints=said))
         queue = (await self.workers.in_neo4j(self.workers.live.cases.queue))[0]
         return found, queue.cases_of(found.report.user) if queue else []
 
@@ -64,7 +67,9 @@ class Moderator:
         closes: list[Finding] = []
         if users if kind_of(name) == "item" else items:
             raise InputError("Withdrawing and reinstating take items, and every other action takes users.")
-        action = Action(name, items or users, signature(self.token, asked.by, asked.reason), seen=asked.seen)
+        who, until = signature(self.token, asked.by, asked.reason), end_of_ban(name, asked.until)
+        author = None if asked.author is None else as_id(asked.author)
+        action = Action(name, items or users, who, seen=asked.seen, until=until, author=author)
         if name == "revert":
             action = replace(action, cutoff=Cutoff.of(asked.since, asked.arrived_since))
         if asked.case:
@@ -83,11 +88,13 @@ class Moderator:
     async def _on_case(self, action: Action, id: str) -> tuple[Action, list[Finding]]:
         named = list(action.ids) if action.kind == "user" else []
         case = await self.case(id, named)
+        if action.name == "clear" and not action.ids:
+            raise InputError("Name the accounts to clear, as a case may hold both sides.")
         whole = case.items if action.kind == "item" else list(case.roles) if action.name == "dismiss" else case.suspects
         action = replace(action, ids=action.ids or whole, case=case.id, others=list(case.roles))
         if action.seen is None:
             # Counted while the case is still open, so a decision that comes between is never taken as seen.
-            seen = (await self.workers.in_neo4j(self.workers.live.store.read, lambda tx: action.earlier(tx, 0)))[0]
+            seen = await self.workers.in_neo4j(self.workers.live.store.read, lambda tx: count_seen(tx, action))
             action, case = replace(action, seen=seen), await self.case(id, named)
         return action, case.findings_on(*([[], action.ids] if action.kind == "item" else [action.ids, []]))
 
@@ -99,7 +106,9 @@ class Moderator:
 
     async def preview_of_forgetting(self, user: str) -> tuple[ForgetReport, previews.Preview]:
         effects = await self.preview(Action("forget", [user], signature(self.token)))
-        return await self.workers.in_neo4j(forget.preview, self.workers.live.store, user), effects
+        return await self.workers.in_neo4j(
+            forget.preview, self.workers.live.store, self.workers.live.snapshot, user
+        ), effects
 
     async def act(self, action: Action) -> Entry:
         check_reason(action.signature.reason)

@@ -146,9 +146,3 @@ class Move(BaseModel):
     standing_before: float
     standing: float
     through: list[str]
-
-
-class Alert(Assessment):
-    """`time` is when the target's community verdict was seen to turn to `avoid`. The verdict given is today's."""
-
-    time: str

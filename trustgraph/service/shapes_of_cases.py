@@ -9,15 +9,15 @@ from trustgraph.cases.findings import Kind
 from trustgraph.core.dates import to_datetimes
 from trustgraph.moderation import accounts, previews
 from trustgraph.moderation.tokens import Role, Token
-from trustgraph.reports.community import UserReport
+from trustgraph.reports.community import Complaint, UserReport
 from trustgraph.reports.plain import plain
 from trustgraph.service.describing import Paged, fields_of
 from trustgraph.service.shapes import Asked, Assessment, Id
-from trustgraph.service.shapes_of_edits import By, Forgotten, Key, Remark, When
+from trustgraph.service.shapes_of_edits import By, Forgotten, Key, Remark, Until, When
 from trustgraph.store import audit
 
 MAX_ACCOUNTS = 1000
-Name = Literal["ban", "unban", "vet", "unvet", "revert", "dismiss", "withdraw", "reinstate"]
+Name = Literal["ban", "unban", "vet", "unvet", "revert", "dismiss", "withdraw", "reinstate", "strike", "clear"]
 _FROM_SECONDS = BeforeValidator(lambda seconds: plain(to_datetimes(np.array([seconds]))[0]))
 
 
@@ -64,6 +64,7 @@ class Witnesses(Paged[accounts.Described]):
 class Account(Assessment):
     vouchers: Witnesses
     objectors: Witnesses
+    complaints: Paged[Complaint]
     cases: list[str]
 
 
@@ -82,9 +83,11 @@ class Decision(Reasoned):
     items: list[Id] = Field([], max_length=MAX_ACCOUNTS)
     since: Annotated[When, Field(description="For a revert, as in /v1/revert.")] = None
     arrived_since: When = None
+    until: Until = None
+    author: Annotated[Id | None, Field(description="For a strike: who objects to the one account in `users`.")] = None
     seen: Annotated[
         Annotated[StrictInt, Field(ge=0)] | None,
-        Field(description="From the dry run. If anybody has acted on the same accounts since, the answer is 409."),
+        Field(description="From the dry run. If anybody has acted since, or a clearing has a new objector, it is 409."),
     ] = None
 
 

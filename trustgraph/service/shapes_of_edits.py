@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 
 from trustgraph.changes import kinds
-from trustgraph.core.remarks import MAX_REMARK_LENGTH
+from trustgraph.core.remarks import MAX_REF_LENGTH, MAX_REMARK_LENGTH
 from trustgraph.moderation.tokens import Token
 from trustgraph.reports.forgetting import ForgetReport
 from trustgraph.service.access import SERVICE, signature
@@ -25,6 +25,8 @@ Time = Annotated[
 ]
 Key = Annotated[StrictStr, Field(pattern="^[0-9a-f]{16}$")]
 Remark = Annotated[StrictStr, Field(max_length=MAX_REMARK_LENGTH)] | None
+Ref = Annotated[StrictStr, Field(max_length=MAX_REF_LENGTH)] | None
+Until = Annotated[When, Field(description="When a ban ends by itself: ISO 8601 or Unix seconds.")]
 By = Annotated[Remark, Field(description=f'Who acts; by default the name of the token, or "{SERVICE}".')]
 
 
@@ -41,11 +43,18 @@ class Statement(Edited):
     ]
     time: Time = None
     by: By = None
+    ref: Annotated[
+        Ref | StrictInt, Field(description="The dealing. Dealings add up, and the same ref corrects one.")
+    ] = None
+    reason: Annotated[Remark, Field(description="The speaker's words. Only moderators get them, and the ref.")] = None
+    verified: Annotated[StrictBool, Field(description="You vouch for the dealing, as for a paid order.")] = False
 
     def edit(self, token: Token) -> kinds.Change:
-        sign = -1 if self.weight < 0 else 1
+        who, sign = signature(token, self.by, self.reason), -1 if self.weight < 0 else 1
+        moderator = who if token.may("moderate") and not self.weight else None
+        evidence = self.ref, None if moderator else self.reason, self.verified
         return kinds.statement(
-            self.source, self.target, abs(self.weight), sign, self.time, signature(token, self.by).by
+            self.source, self.target, abs(self.weight), sign, self.time, who.by, *evidence, moderator
         )
 
 
@@ -83,6 +92,10 @@ class Account(Signed):
     time: Time = None
 
 
+class Ban(Account):
+    until: Until = None
+
+
 class Stating(Statement):
     kind: Literal["statement"]
 
@@ -102,11 +115,11 @@ class Unrating(Event):
         return kinds.no_rating(self.user, self.item, self.time)
 
 
-class OnAccount(Account, Edited):
+class OnAccount(Ban, Edited):
     kind: Literal["ban", "unban", "vet", "unvet"]
 
     def edit(self, token: Token) -> kinds.Change:
-        return kinds.role(self.kind, self.user, signature(token, self.by, self.reason), self.time)
+        return kinds.role(self.kind, self.user, signature(token, self.by, self.reason), self.time, self.until)
 
 
 class Withdrawal(Item, Edited):
@@ -145,6 +158,7 @@ class AnyAccount(Signed):
 
     user: Annotated[StrictStr, Field(max_length=_LONGEST_STORED_ID)] | StrictInt
     redact: list[Key] = Field([], max_length=MAX_EDITS, description="Mentions from the preview, to take the id out of.")
+    ban: Annotated[StrictBool, Field(description="Keep a ban, which holds if they come back.")] = False
 
 
 @fields_of(ForgetReport, without=("model", "dry_run"))
@@ -152,4 +166,5 @@ class Forgotten(BaseModel):
     """The edges removed, by type, and each place that may still hold the user.
 
     With `statements_kept`, the graph is attached, so that its owner's data stays. If they are `banned`, that holds.
+    If they were `warned` of, they could come back with a clean record unless you keep a `ban`.
     """

@@ -24,6 +24,7 @@ _UNCONFIRMED = "The edit wasn't confirmed in time; it is safe to send again."
 class Workers:
     def __init__(self, live: LiveGraph) -> None:
         self.live = live
+        self.is_draining: Callable[[], bool] = lambda: False
         self._quick, self._writers = ThreadPoolExecutor(thread_count()), ThreadPoolExecutor(_WRITERS)
         self._slow, self._forgets = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
@@ -57,9 +58,9 @@ class Workers:
     async def in_neo4j(self, work: Callable[..., Result], *arguments: Any) -> Result:
         return await self._in_neo4j(self._writers, work, *arguments)
 
-    async def forget(self, user: Any, signature: Signature, redact: Sequence[str]) -> Any:
+    async def forget(self, user: Any, signature: Signature, redact: Sequence[str], ban: bool) -> Any:
         """It waits for the lease, and other edits shouldn't."""
-        return await self._in_neo4j(self._forgets, self.live.forget, user, signature, redact)
+        return await self._in_neo4j(self._forgets, self.live.forget, user, signature, redact, ban)
 
     async def _in_neo4j(self, pool: ThreadPoolExecutor, work: Callable[..., Result], *arguments: Any) -> Result:
         """Waits only while Neo4j answers. Work that hasn't begun by then is dropped."""

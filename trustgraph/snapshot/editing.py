@@ -8,10 +8,10 @@ import numpy as np
 from trustgraph.changes.applying import apply
 from trustgraph.changes.early import EarlyNote
 from trustgraph.changes.kinds import Change, RoleChange
-from trustgraph.changes.pairs import Pairs
+from trustgraph.changes.pairs import Pairs, keys_of
 from trustgraph.changes.rules import Precedents, Standing, needed_writes
 from trustgraph.compute.sparse import keep_cells, row_of_cells
-from trustgraph.core.dates import now, to_seconds
+from trustgraph.core.dates import now
 from trustgraph.core.ids import IdIndex
 from trustgraph.inference import SignedGraph, method_for
 from trustgraph.inference.differences import differences
@@ -20,13 +20,18 @@ from trustgraph.inference.graph import SIGNS, affected
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges
 from trustgraph.reports.inference import Changes
 from trustgraph.reports.loading import OUTCOMES
+from trustgraph.schema.links import BAN, Spans, Terms, bans_as_spans, slots_of
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot.state import GraphState
+from trustgraph.snapshot.terms import terms_of, with_marks
 from trustgraph.tables.rows import Rows
 
 
 def applied(state: GraphState, changes: Sequence[Change], table: Pairs | None = None) -> GraphState:
-    """As the database would be after these. A state holds no ratings, no items, and nothing to know a replay by."""
+    """As the database would be after these. A state holds no ratings, no items, and nothing to know a replay by.
+
+    Nor does it hold refs, so a dealing counts as a new one.
+    """
     memory = _Memory(state)
     apply(changes, memory, memory.stamp, table)
     return memory.with_roles()
@@ -34,24 +39,42 @@ def applied(state: GraphState, changes: Sequence[Change], table: Pairs | None = 
 
 def statements_in(rows: Rows, state: GraphState) -> Pairs:
     """As edits: one with no time is stamped, and then always stands."""
-    table = rows.statements
-    assert table is not None
-    sources, targets = (np.asarray(rows.users, object)[table.iloc[:, end].cat.codes] for end in (0, 1))
-    weights = table.iloc[:, 2].to_numpy()
-    given = to_seconds(table["time"]) if "time" in table else np.full(len(table), np.nan)
-    values, times = np.where(weights == 0, np.nan, weights), np.nan_to_num(given, nan=state.as_of or now())
-    return Pairs("statements", sources, targets, values, times, overrules=np.isnan(given))
+    assert rows.statements is not None
+    pairs = Pairs.of("statements", rows.statements, {"user": np.asarray(rows.users, object)})
+    return replace(pairs, times=np.nan_to_num(pairs.times, nan=state.as_of or now()), overrules=np.isnan(pairs.times))
 
 
 def after_forgetting(state: GraphState, users: np.ndarray, statements_stay: bool) -> GraphState:
     """These positions stay, so that the two states can be compared."""
     vetted, introducers = (np.setdiff1d(holders, users) for holders in (state.graph.vetted, state.graph.introducers))
+    struck = state.graph.marks.get("struck")
     graph = replace(state.graph, vetted=vetted, introducers=introducers)
+    if struck is not None:
+        theirs = np.isin(row_of_cells(struck), users) | np.isin(struck.indices, users)
+        graph = replace(graph, marks={**graph.marks, "struck": keep_cells(struck, ~theirs)})
     if not statements_stay:
         stays, sides = ~np.isin(np.arange(graph.size), users), (graph.trust, graph.distrust)
         trust, distrust = (keep_cells(side, stays[row_of_cells(side)] & stays[side.indices]) for side in sides)
         graph = replace(graph, trust=trust, distrust=distrust)
     return replace(state, graph=graph, anchors=np.setdiff1d(state.anchors, users))
+
+
+def after_striking(state: GraphState, objections: Sequence[tuple[str, str]], struck: bool) -> GraphState:
+    keys = keys_of(*(state.users.match(list(end)) for end in zip(*objections, strict=True)))
+    return replace(state, graph=with_marks(state.graph, "struck", keys[keys >= 0], struck))
+
+
+def after_restoring(state: GraphState, said: Pairs) -> GraphState:
+    """Each of these pairs has just the statements that are given for it."""
+    terms = _as_terms(state, said)
+    terms = terms[(terms.source >= 0) & (terms.target >= 0)]
+    return state.with_terms(np.unique(terms.pairs), terms[~np.isnan(terms.value)])
+
+
+def _as_terms(state: GraphState, pairs: Pairs) -> Terms:
+    ends = state.users.match(pairs.sources), state.users.match(pairs.targets)
+    verified = np.zeros(len(pairs), bool) if pairs.verified is None else pairs.verified
+    return Terms(*ends, pairs.values, pairs.times, verified, slots_of(pairs.all_refs))
 
 
 class _Memory:
@@ -69,21 +92,26 @@ class _Memory:
         return [np.zeros(len(pairs), bool) for pairs in work]
 
     def write_pairs(self, pairs: Pairs) -> np.ndarray:
-        state, stored = self._state, {}
+        state = self._state
         if pairs.kind != "statements":
             return np.full(len(pairs), OUTCOMES.index("unchanged"))
-        for sign in SIGNS:
-            weights, times = state.statements_of(sign, pairs.sources, pairs.targets)
-            has = np.flatnonzero(~np.isnan(weights))
-            stored[sign] = Standing(has, weights[has], times[has])
-        needed = needed_writes(pairs, stored, pairs.notes_among(state.early), Precedents.none(pairs), now())
+        given = _as_terms(state, pairs)
+        keys = keys_of(given.source, given.target)
+        old = terms_of(state.graph, state.spans, known := np.unique(keys[keys >= 0]))
+        rows, stored = replace(pairs, refs=given.slot).places_of(keys, old.pairs, old.slot), {}
+        for sign, factor in zip(SIGNS, (1, -1), strict=True):
+            own = old[has := (rows >= 0) & (factor * old.value > 0)]
+            stored[sign] = Standing(rows[has], abs(own.value), own.time, np.full(has.sum(), "", object), own.verified)
+        unworded = replace(pairs, reasons=None)
+        needed = needed_writes(unworded, stored, pairs.notes_among(state.early), Precedents.none(pairs), now())
         # A retraction leaves no relationship to hold a note.
+        subjects = list(zip(pairs.sources, pairs.targets, pairs.all_refs, strict=True)) if needed.notes else []
         notes = {
-            (pairs.sources[pair], pairs.targets[pair]): EarlyNote() if np.isnan(pairs.values[pair]) else note
-            for pair, note in needed.notes.items()
+            subjects[row]: EarlyNote() if np.isnan(pairs.values[row]) else note for row, note in needed.notes.items()
         }
-        new = pairs[needed.touched]
-        state = state.with_statements(new.sources, new.targets, new.values, new.times)
+        if needed.touched.any():
+            new = given[needed.touched & ~np.isnan(pairs.values)]
+            state = state.with_terms(known, Terms.joined([new, old[~np.append(needed.touched, False)[rows]]]))
         self._state = replace(state, early={**state.early, **notes})
         return needed.outcomes
 
@@ -100,9 +128,10 @@ class _Memory:
     def with_roles(self) -> GraphState:
         state, users = self._state, self._state.users
         banned, vetted = (np.sort(users.find(list(holders))) for holders in self._holders.values())
-        stamps = dict.fromkeys(users.ids[np.setdiff1d(banned, state.graph.banned)], self.stamp)
-        graph = replace(state.graph, banned=banned, vetted=vetted)
-        return replace(state, graph=graph, banned_at={**state.banned_at, **stamps})
+        new, spans = np.setdiff1d(banned, state.graph.banned), state.spans
+        lifted = (spans.what == BAN) & (spans.until > self.stamp) & ~np.isin(spans.source, banned)
+        spans = Spans.joined([spans[~lifted], bans_as_spans(new, np.full(len(new), self.stamp))])
+        return replace(state, graph=replace(state.graph, banned=banned, vetted=vetted), spans=spans)
 
 
 def inferred_changes(

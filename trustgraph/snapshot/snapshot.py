@@ -385,7 +385,8 @@ class Snapshot:
         if time is None:
             return self
         seconds = one_time(time)
-        if not len(self.state.past) and all(np.isnan(self.state.graph.times_of(sign)).all() for sign in SIGNS):
+        has_past = np.isfinite(self.state.spans.until).any()
+        if not has_past and all(np.isnan(self.state.graph.times_of(sign)).all() for sign in SIGNS):
             raise InputError("No statement has a time, so the past can't be told from the present.")
         return Snapshot.of(self.state.at(seconds))
 

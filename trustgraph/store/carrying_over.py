@@ -125,7 +125,7 @@ def _forget_again(store: Store, old: Decisions, restored: Decisions) -> tuple[in
 
 def _as_first_noted(gone: Forgotten, here: Forgotten | None) -> Forgotten:
     """With the time at which they were forgotten, and not that of the restore, so that later rows can be sent again."""
-    return replace(gone, back=False, banned=gone.banned or bool(here and here.banned))
+    return replace(gone.with_ban_of(here or gone), back=False)
 
 
 def _carry_log(tx: Transaction, entries: list[audit.Entry]) -> None:

@@ -5,36 +5,19 @@ node's number, so a number is trusted only inside the transaction that read it, 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from trustgraph.compute.threads import spans
 from trustgraph.core.dates import rounded
+from trustgraph.schema.links import Links, Terms, WordedTerms
 from trustgraph.store.gateway import Transaction
 
 # The server builds each column in memory, so longer ones are read in pages.
 PAGE = 1_000_000
 NODE_PAGE = 250_000
-_ABSENT = {"trust": 1.0, "distrust": 1.0, "events": 1.0}
-
-
-@dataclass(frozen=True)
-class Links:
-    """Relationships of one kind: the node numbers of their ends, their values and their times, or NaN."""
-
-    source: np.ndarray
-    target: np.ndarray
-    value: np.ndarray
-    time: np.ndarray
-
-    def __getitem__(self, which: np.ndarray | slice) -> Self:
-        return type(self)(*(column[which] for column in vars(self).values()))
-
-    @staticmethod
-    def joined(parts: Sequence["Links"]) -> "Links":
-        return type(parts[0])(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
+_ABSENT = {"trust": 1.0, "distrust": 1.0, "events": 1.0, "struck": 1.0}
 
 
 def whole_numbers(values: Sequence[int]) -> np.ndarray:
@@ -78,18 +61,19 @@ def read_node_columns(
     return columns
 
 
-def read_links(tx: Transaction, kind: str, sources: Sequence[int] | None = None, dated: bool = False) -> Links:
+def read_links(
+    tx: Transaction, kind: str, sources: Sequence[int] | None = None, dated: bool = False, worded: bool = False
+) -> Links:
     """All relationships of a kind, or those that leave the given nodes. Their ends may be any nodes.
 
-    Times are read only if `dated`.
+    Times are read only if `dated`. Statements are `Terms`, and with `worded` any kind is `WordedTerms`.
     """
-    absent = absent_value(kind)
+    asked: dict[str, Any] = {"absent": absent_value(kind), "dated": dated}
+    more = {"marked": worded or kind in ("trust", "distrust"), "worded": worded}
     if sources is None and tx.one("links/count", kind)["links"] <= 2 * page_size(tx):
-        return links_of(tx.one("links/all", kind, absent=absent, dated=dated))
+        return links_of(tx.one("links/all", kind, more, **asked))
     pages = source_pages(tx, kind, read_node_numbers(tx, "user") if sources is None else sources)
-    return Links.joined(
-        [links_of(tx.one("links/from", kind, nodes=nodes, absent=absent, dated=dated)) for nodes in pages]
-    )
+    return Links.joined([links_of(tx.one("links/from", kind, more, nodes=nodes, **asked)) for nodes in pages])
 
 
 def source_pages(tx: Transaction, kind: str, nodes: Sequence[int]) -> list[Sequence[int]]:
@@ -104,7 +88,13 @@ def source_pages(tx: Transaction, kind: str, nodes: Sequence[int]) -> list[Seque
 def links_of(columns: dict[str, Any]) -> Links:
     sources, targets = whole_numbers(columns["sources"]), whole_numbers(columns["targets"])
     times = rounded(columns["times"]) if columns["times"] else np.full(len(sources), np.nan)
-    return Links(sources, targets, numbers(columns["values"]), times)
+    plain = sources, targets, numbers(columns["values"]), times
+    if "marks" not in columns:
+        return Links(*plain)
+    verified, slots = np.divmod(np.frombuffer(bytes(columns["marks"]), np.int8), 2)
+    if "refs" not in columns:
+        return Terms(*plain, verified > 0, slots)
+    return WordedTerms(*plain, verified > 0, slots, *(np.array(columns[name], object) for name in ("refs", "reasons")))
 
 
 def count_nodes(tx: Transaction, kind: str) -> int:

@@ -6,12 +6,13 @@ from typing import Any
 from trustgraph.core.errors import ServerError
 from trustgraph.reports import calibration
 from trustgraph.reports.calibration import Calibration
+from trustgraph.schema.mapping import UNNAMED_EVIDENCE, Mapping
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store import audit
 from trustgraph.store.aliases import keep_aliases
 from trustgraph.store.gateway import Transaction
 
-SCHEMA_VERSION = 5
+SCHEMA_VERSION = 6
 OLD_DEFAULTS = InferenceSettings(method="walk")
 _OLD_PRECISION = 0.8
 
@@ -32,6 +33,11 @@ def migrate(tx: Transaction, changes: dict[str, Any]) -> None:
     entries = audit.search(tx)[1]
     for kind in ("user", "item"):
         keep_aliases(tx, kind, sorted({id for entry in entries for id in audit.still_named(tx, entry, kind)}))
+
+
+def mapping_from(stored: dict[str, Any]) -> Mapping:
+    """Before version 6, a mapping named no evidence."""
+    return Mapping(**UNNAMED_EVIDENCE | stored)
 
 
 def calibration_from(stored: dict[str, Any]) -> Calibration:

@@ -3,25 +3,27 @@
 import logging
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import csr_from, dated_cells, row_of_cells, with_values
+from trustgraph.compute.sparse import csr_from, summed_cells, with_values
 from trustgraph.core.errors import UnreadableGraphError
 from trustgraph.core.ids import IdIndex, composed, is_id, unknown_ids
 from trustgraph.core.words import counted
+from trustgraph.schema.links import NO_REF, Links, Terms
 from trustgraph.schema.mapping import Mapping
-from trustgraph.store.columns import Links, read_node_columns, read_node_numbers, whole_numbers
+from trustgraph.store.columns import read_node_columns, read_node_numbers, whole_numbers
 from trustgraph.store.gateway import Transaction
 from trustgraph.tables.rows import MAX_WEIGHT
 
 log = logging.getLogger(__name__)
 
+AnyLinks = TypeVar("AnyLinks", bound=Links)
 _EXAMPLES = 3
 
 
@@ -136,11 +138,8 @@ def shared_id(kind: str, ids: list[Any]) -> UnreadableGraphError:
     return UnreadableGraphError(f"Several {kind}s have the id {shared!r}: give each its own in Cypher.")
 
 
-def placed(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults) -> Links:
-    """The links between these nodes, with positions for ends. Any other node is another application's.
-
-    What can't be read is taken on the safe side: distrust counts as 1, and all else is left out.
-    """
+def placed(links: AnyLinks, kind: str, users: Nodes, targets: Nodes, faults: Faults) -> AnyLinks:
+    """The links between these nodes, with positions for ends. Any other node is another application's."""
     source, target = users.find(links.source), targets.find(links.target)
     if users.unusable or targets.unusable:
         bad_source, bad_target = (
@@ -157,14 +156,23 @@ def placed(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults
     if targets is users:
         faults.self_loops += int((ours & (source == target)).sum())
         ours &= source != target
-    readable = np.isfinite(links.value) if kind == "ratings" else (links.value > 0) & (links.value <= MAX_WEIGHT)
+    readable = _are_readable(links, kind)
     faults.values += int((ours & ~readable).sum())
     faults.sources.update(links.source[ours & ~readable].tolist())
     for at in np.flatnonzero(ours & ~readable)[:_EXAMPLES]:
         faults.examples.append(_about_value(kind, users.index.ids[source[at]], targets.index.ids[target[at]]))
-    return Links(source, target, np.where(readable, links.value, 1.0), links.time)[
-        ours & (readable | (kind == "distrust"))
-    ]
+    return as_read(replace(links, source=source, target=target)[ours], kind)
+
+
+def as_read(links: AnyLinks, kind: str) -> AnyLinks:
+    """What can't be read is taken on the safe side: distrust counts as 1, and all else is left out."""
+    if (readable := _are_readable(links, kind)).all():
+        return links
+    return replace(links, value=np.where(readable, links.value, 1.0))[readable | (kind == "distrust")]
+
+
+def _are_readable(links: Links, kind: str) -> np.ndarray:
+    return np.isfinite(links.value) if kind == "ratings" else (links.value > 0) & (links.value <= MAX_WEIGHT)
 
 
 def item_link_faults(tx: Transaction) -> Faults:
@@ -180,17 +188,15 @@ def item_link_faults(tx: Transaction) -> Faults:
 def matrix_of(links: Links, kind: str, users: Nodes, targets: Nodes, faults: Faults) -> tuple[csr_array, csr_array]:
     """Links as a matrix, and their times. Parallel edges add up, or for ratings average, and have their newest time."""
     cells, shape = placed(links, kind, users, targets, faults), (len(users), len(targets))
-    matrix = csr_from(cells.source, cells.target, cells.value, shape)
-    if matrix.nnz == len(cells.value):
-        return matrix, dated_cells(cells.source, cells.target, cells.time, shape)
-    faults.parallel += len(cells.value) - matrix.nnz
-    # In a fixed order, so that a sum, and with it a fingerprint, is the same to the last bit on every read.
-    cells = cells[np.lexsort((cells.value, cells.target, cells.source))]
-    repeats = csr_from(cells.source, cells.target, np.ones(len(cells.value)), shape).data.astype(np.int64)
-    starts = np.cumsum(repeats) - repeats
-    sums, times = np.add.reduceat(cells.value, starts), np.fmax.reduceat(cells.time, starts)
-    matrix = with_values(matrix, sums / repeats if kind == "ratings" else sums)
-    return matrix, dated_cells(row_of_cells(matrix), matrix.indices, times, shape)
+    matrix, times = summed_cells(cells.source, cells.target, cells.value, cells.time, shape)
+    if matrix.nnz == len(cells.value) or kind not in ("trust", "distrust", "ratings"):
+        return matrix, times
+    if kind == "ratings":
+        repeats = csr_from(cells.source, cells.target, np.ones(len(cells.value)), shape)
+        return with_values(matrix, matrix.data / repeats.data), times
+    plain = cells[cells.slot == NO_REF] if isinstance(cells, Terms) else cells
+    faults.parallel += len(plain.source) - len(pd.unique(plain.pairs))
+    return matrix, times
 
 
 def _about_value(kind: str, source: str, target: str) -> str:

@@ -2,6 +2,8 @@
 
     <<User>>  <<user_id>>  <<Item>>  <<item_id>>    labels and id properties
     <<trust>>  <<distrust>>  <<ratings>>  <<events>>  each a `Link`; <<statement>> has both signs
+    <<Ref>>  <<Reason>>  <<Verified>>                 the properties with a statement's evidence
+    <<banned('user')>>  <<is_struck('one', 'other')>> tests of a ban that is in force, and of a strike
     <<link>>  <<Node>>  <<node_id>>                   those of the kind that a query is run for
 
 Names are quoted. Values, such as a topic or a type's weight, are parameters.
@@ -14,8 +16,9 @@ from functools import lru_cache
 from typing import Any
 
 from trustgraph.schema.mapping import Carrier, Mapping
+from trustgraph.tables.kinds import EVIDENCE
 
-LEADS_TO = {"trust": "user", "distrust": "user", "inferred": "user", "ratings": "item", "events": "item"}
+LEADS_TO = dict.fromkeys(("trust", "distrust", "inferred", "struck"), "user") | {"ratings": "item", "events": "item"}
 VERDICT_PROPERTIES = ("standing", "credibility", "say", "established", "verdict", "chance")
 _SIGNS = ("trust", "distrust")
 
@@ -69,6 +72,19 @@ class Link:
 
     def time(self, edge: str) -> str:
         return self._by_type(edge, lambda carrier: f"{edge}.{quoted(carrier.time)}")
+
+    def ref(self, edge: str) -> str:
+        """Text, which is empty for none."""
+        return self._text(edge, self.mapping.ref)
+
+    def reason(self, edge: str) -> str:
+        return self._text(edge, self.mapping.reason)
+
+    def verified(self, edge: str) -> str:
+        return f"coalesce({edge}.{quoted(self.mapping.verified)} = true, false)" if self.kinds[0] in _SIGNS else "false"
+
+    def _text(self, edge: str, key: str) -> str:
+        return f"coalesce(toStringOrNull({edge}.{quoted(key)}), '')" if self.kinds[0] in _SIGNS else "''"
 
     @property
     def written_type(self) -> str:
@@ -127,7 +143,18 @@ def placeholders(mapping: Mapping, kind: str | None) -> dict[str, Any]:
             names[name.title()] = quoted(getattr(mapping, f"{node}_label"))
             names[f"{name}_id"] = quoted(getattr(mapping, f"{node}_id"))
     names["verdict_properties"] = lambda user: ", ".join(f"{user}.trustgraph_{key}" for key in VERDICT_PROPERTIES)
+    names |= {name.title(): quoted(getattr(mapping, name)) for name in EVIDENCE} | {"banned": _banned}
+    names["is_struck"] = _is_struck
     return names | ({"link": names[kind]} if kind in LEADS_TO else {})
+
+
+def _banned(user: str) -> str:
+    """A ban that has run out keeps its label until the next refresh."""
+    return f"({user}:TrustgraphBanned AND coalesce({user}.trustgraph_banned_until > datetime(), true))"
+
+
+def _is_struck(author: str, account: str) -> str:
+    return f"EXISTS {{ ({author})-[:TRUSTGRAPH_STRUCK]->({account}) }}"
 
 
 def parameters_of(mapping: Mapping) -> dict[str, Any]:

@@ -1,27 +1,39 @@
 """Roles, such as a ban. They are labels, so they follow a renamed node, and Cypher can see them."""
 
-from dataclasses import dataclass
+import math
+import time
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from trustgraph.core.dates import now, rounded
-from trustgraph.store.columns import whole_numbers
-from trustgraph.store.editing import history
+from trustgraph.core.dates import rounded
+from trustgraph.schema.links import NO_SPANS, Spans, bans_as_spans
+from trustgraph.store.columns import numbers, whole_numbers
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import Nodes
 
-_QUERIES = {"banned": "bans_read"} | {
-    role: f"{role}_read" for role in ("vetted", "anchors", "introducers", "withdrawn")
-}
+_LABELLED = ("vetted", "anchors", "introducers", "withdrawn")
 
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    """The node numbers of each role's `holders`, and the Unix seconds of each ban, or NaN."""
+    """The node numbers of each role's `holders`. `bans` also has those that have run out, but keep their label.
+
+    The next one runs out at the monotonic time `valid_to`.
+    """
 
     holders: dict[str, np.ndarray]
-    banned_at: dict[int, float]
+    bans: Spans = field(default_factory=lambda: NO_SPANS)
+    valid_to: float = math.inf
+
+    @property
+    def are_outdated(self) -> bool:
+        return time.monotonic() >= self.valid_to
+
+    @property
+    def expired(self) -> np.ndarray:
+        return np.setdiff1d(self.bans.source, self.holders["banned"])
 
     def among(self, role: str, nodes: Nodes) -> np.ndarray:
         """Ascending positions."""
@@ -37,34 +49,26 @@ class Roles:
 def read_roles(tx: Transaction, among: list[int] | None = None) -> Roles:
     """All, or without the times of bans those among some nodes."""
     if among is not None:
-        return Roles({role: whole_numbers(nodes) for role, nodes in tx.one("roles/among", nodes=among).items()}, {})
-    found = {role: tx.one(f"roles/{query}") for role, query in _QUERIES.items()}
-    times = dict(zip(found["banned"]["nodes"], rounded(found["banned"]["times"]).tolist(), strict=True))
-    return Roles({role: whole_numbers(row["nodes"]) for role, row in found.items()}, times)
+        return Roles({role: whole_numbers(nodes) for role, nodes in tx.one("roles/among", nodes=among).items()})
+    bans = _read_bans(tx)
+    others = {role: whole_numbers(tx.one(f"roles/{role}_read")["nodes"]) for role in _LABELLED}
+    return replace(bans, holders=bans.holders | others)
 
 
 def read_banned(tx: Transaction, users: Nodes) -> np.ndarray:
-    return Roles({"banned": whole_numbers(tx.one("roles/bans_read")["nodes"])}, {}).among("banned", users)
+    return _read_bans(tx).among("banned", users)
+
+
+def _read_bans(tx: Transaction) -> Roles:
+    asked, found = time.monotonic(), tx.one("roles/bans_read")
+    nodes, ends = whole_numbers(found["nodes"]), numbers(found["ends"])
+    left = ends - found["now"]
+    bans = bans_as_spans(nodes, rounded(found["times"]), ends)
+    return Roles({"banned": nodes[left > 0]}, bans, asked + left[left > 0].min(initial=math.inf))
 
 
 def set_role(tx: Transaction, role: str, nodes: list[int], holds: bool) -> list[str]:
     """`role` is "vetted" or "withdrawn". Returns the ids for which this is news."""
     ids = tx.one(f"roles/{role}_set", "item" if role == "withdrawn" else "user", nodes=nodes, **{role: holds})["ids"]
-    tx.note(roles=bool(ids))
-    return ids
-
-
-def set_bans(tx: Transaction, nodes: list[int], banned: bool, by: str | None, reason: str | None) -> list[str]:
-    """Returns the ids for which this is news. A ban that ends is kept in the history."""
-    tx.rows("nodes/lock", nodes=sorted(nodes))
-    if ended := [] if banned else history.read_standing_bans(tx, nodes):
-        past, time = history.read_past(tx, nodes, nodes), now()
-        wanted = {}
-        for ban in ended:
-            pair = ban.source, ban.source
-            unban = history.Version(*pair, "unban", 1.0, time, time, by, reason, noted=time)
-            wanted[pair] = [*past.get(pair, ()), ban.changed(until=time, noted=time), unban]
-        history.write_past(tx, past, wanted)
-    ids = tx.one("roles/bans_set", "user", nodes=nodes, banned=banned, by=by, reason=reason)["ids"]
     tx.note(roles=bool(ids))
     return ids

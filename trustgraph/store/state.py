@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from trustgraph.core.errors import InputError, QueryError
 from trustgraph.reports.calibration import Calibration
@@ -16,12 +16,21 @@ from trustgraph.schema.methods import METHODS
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.gateway import Gateway, Transaction
 from trustgraph.store.log import FULL_ENTRIES, KEPT_ENTRIES, MOST_ENTRIES, TOKEN_RANGE
-from trustgraph.store.migrations import SCHEMA_VERSION, as_of_today, calibration_from, migrate
+from trustgraph.store.migrations import SCHEMA_VERSION, as_of_today, calibration_from, mapping_from, migrate
 from trustgraph.store.nodes import find_nodes
 
 Result = TypeVar("Result")
 # A transaction that found the log full may commit after its trim, but not this much later.
 _LONGEST_COMMIT_SECONDS = 60
+_OF_STATEMENTS = ("TRUSTGRAPH_PAST", "TRUSTGRAPH_STRUCK")
+
+
+class FeedEnd(NamedTuple):
+    """The feed's last `number`, a `checksum` of the verdicts that it has told by then, and how many were `avoids`."""
+
+    number: int
+    checksum: int
+    avoids: int
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,7 @@ class Store:
     `inferred_to`, and the stored verdicts all from before `verdicts_to`.
     `trimmed` is as in `log.Place`, `log_has_room` says that a trigger would log, and `secret` is the key of the
     digests of forgotten ids. `verdicts_at` is when verdicts were last stored on the users, and `wrote_lists` says
-    that RECOMMENDED edges may be ours.
+    that RECOMMENDED edges may be ours. `feed` is how far the feed has come.
     """
 
     gateway: Gateway
@@ -57,6 +66,7 @@ class Store:
     trimmed: int | None
     log_size: int
     log_has_room: bool
+    feed: FeedEnd
     secret: str = field(repr=False)
 
     @classmethod
@@ -74,7 +84,7 @@ class Store:
             prepared=state.get("schema_version") == SCHEMA_VERSION,
             constrained=state.get("constrained", False),
             attached="mapping" in state,
-            mapping=Mapping(**json.loads(state.get("mapping", "{}"))),
+            mapping=mapping_from(json.loads(state["mapping"])) if "mapping" in state else Mapping(),
             settings=settings,
             formula=state["formula_version"],
             max_edges=state.get("max_edges"),
@@ -90,6 +100,7 @@ class Store:
             trimmed=state.get("log_sum"),
             log_size=row.get("log_size", 0),
             log_has_room=row.get("log_size", 0) < state.get("log_limit", 0) and not recently_full,
+            feed=FeedEnd(*(state.get(f"feed_{name}", 0) for name in FeedEnd._fields)),
             secret=state.get("secret", ""),
         )
 
@@ -122,8 +133,23 @@ class Store:
     ) -> Result:
         return self.gateway.transact(work, self.mapping, write=True, timeout=timeout, patient=patient)
 
+    def write_making_nodes(self, work: Callable[[Transaction], Result]) -> Result:
+        """Unless Neo4j keeps ids unique, writers take turns, or two could each make a node for one id."""
+        unique = self.constrain_ids()
+
+        def in_turn(tx: Transaction) -> Result:
+            if not unique:
+                tx.rows("state/lock")
+            return work(tx)
+
+        return self.write(in_turn)
+
+    @property
+    def is_writable(self) -> bool:
+        return not self.attached or self.mapping.writable
+
     def refuse_unless_writable(self) -> None:
-        if self.attached and not self.mapping.writable:
+        if not self.is_writable:
             raise InputError(
                 "This graph is attached, so its statements and ratings belong to its owner: change them with the "
                 "owner's own Cypher and refresh, or attach it again as writable."
@@ -143,6 +169,8 @@ class Store:
             "log_limit": FULL_ENTRIES,
         }
         self._change_schema("state/constraint_state")
+        with suppress(QueryError):  # It only makes the feed quicker.
+            self._change_schema("state/index_feed")
         self.write(lambda tx: migrate(tx, changes))
         return self.again()
 
@@ -213,7 +241,7 @@ def _logged_names(mapping: Mapping) -> dict[str, Any]:
     return {
         "log_labels": [mapping.user_label, mapping.item_label],
         "log_ids": [mapping.user_id, mapping.item_id],
-        "log_statements": [*(type for name in STATEMENT_FIELDS for type in mapping.types(name)), "TRUSTGRAPH_PAST"],
+        "log_statements": [*(type for name in STATEMENT_FIELDS for type in mapping.types(name)), *_OF_STATEMENTS],
         "log_ratings": [mapping.rated, mapping.events],
     }
 

@@ -6,17 +6,17 @@ from trustgraph.store.gateway import Transaction
 from trustgraph.store.placeholders import VERDICT_PROPERTIES
 
 _ON_USERS = (
-    *("id", "fingerprint", "kept", "edits", "banned_at", "banned_by", "ban_reason", "faction", "ring"),
-    *("decisions", "early_times", "user_alias", "item_alias"),
+    *("id", "fingerprint", "kept", "edits", "banned_at", "banned_by", "banned_until", "ban_reason"),
+    *("faction", "ring", "in_feed", "decisions", "early_times", "user_alias", "item_alias"),
     *VERDICT_PROPERTIES,
 )
 # Those of them that are worked out from the statements.
-_FROM_STATEMENTS = ("id", "fingerprint", "kept", "faction", "ring", *VERDICT_PROPERTIES)
-_ON_RELATIONSHIPS = ("arrived", "by", "early_times", "counts_from")
+_FROM_STATEMENTS = ("id", "fingerprint", "kept", "faction", "ring", "in_feed", *VERDICT_PROPERTIES)
+_ON_RELATIONSHIPS = ("arrived", "by", "early_times", "counts_from", "ref", "reason", "verified")
 _LABELS = ("Anchor", "Introducer", "Banned", "Vetted", "Withdrawn", "Changed", "Logged")
-_NODES = ("Change", "Forgotten", "Action", "Token", "Session")
+_NODES = ("Change", "Forgotten", "Action", "Token", "Session", "Turn")
 # The names of our constraints and indexes.
-_SCHEMA = "trustgraph_(state|forgotten|(user|item)_(id|[0-9a-f]{8}))"
+_SCHEMA = "trustgraph_(state|forgotten|feed|(user|item)_(id|[0-9a-f]{8}))"
 
 
 class Trace(NamedTuple):
@@ -61,6 +61,7 @@ def traces(wrote_lists: bool) -> list[Trace]:
     return [
         INFERRED,
         _relationships("TRUSTGRAPH_PAST"),
+        _relationships("TRUSTGRAPH_STRUCK"),
         *([RECOMMENDED] if wrote_lists else []),
         Trace(
             "sets of trustgraph's properties on your relationships",

@@ -42,6 +42,8 @@ class Layout:
         self.headings = self.names or [str(at + 1) for at in range(len(sample))]
         self.tested = self._tested()
         self._by_option()
+        if origin.owner:  # In a list of accounts, such a column says who has a badge.
+            self.found.setdefault("verified", [])
         self._by_name()
         placed = {} if names and not is_numbering(names) else self._by_order()
         self._check_found()

@@ -30,11 +30,13 @@ _USUAL_NAMES = {
 }
 _USUAL = {role: set(names.split()) for role, names in _USUAL_NAMES.items()}
 _KNOWN = set(_USUAL).union(*_USUAL.values())
+# These go by their own names alone, as a wrong guess would change what a row counts for.
+EVIDENCE = ("ref", "reason", "verified")
 MOST_LABELS = 100
 # Names of columns that say what sort of row it is, even in numbers, and of those that say that a row has ended.
 LABEL = re.compile(r"\w*(kind|type|severity|action|status)")
 ENDING = re.compile(
-    r"(is|date)?(deleted?|removed|revoked|retracted|ended|expire[sd]|expiry|expiration|cancell?ed|unfollowed|until)"
+    r"(is|date)?(deleted?|removed|revoked|retracted|ended|expire[sd]|expiry|expiration|cancell?ed|unfollowed|until|struck)"
     r"(at|on|date|time)?|(end|stop)(date|time)|valid(to|until)"
 )
 _TYPE = re.compile(r"^.*:(?=(start|end)_id)|\(.*\)$|:(int|long|short|float|double|string|token|\w*date\w*)$", re.I)
@@ -68,7 +70,8 @@ class Kind:
 
     @property
     def roles(self) -> tuple[str, ...]:
-        return (*self.ids, self.value, "time") if self.value else (*self.ids, "time")
+        evidence = EVIDENCE if self.value == "weight" else ()
+        return (*self.ids, self.value, "time", *evidence) if self.value else (*self.ids, "time")
 
     def named(self, role: str, names: list[str]) -> list[int]:
         """The columns whose names suggest this role. An id's or a number's own name beats its other names."""
@@ -76,7 +79,7 @@ class Kind:
         if role in self.ids:
             plain = [name if name in _USUAL[role] else name.removesuffix("id") for name in plain]
         own = [at for at, name in enumerate(plain) if name == role]
-        usual = [at for at, name in enumerate(plain) if name in _USUAL[role]]
+        usual = [at for at, name in enumerate(plain) if name in _USUAL.get(role, ())]
         return sorted(own + usual) if role == "time" else own or usual
 
     def has_ids(self, names: list[str]) -> bool:

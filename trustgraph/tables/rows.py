@@ -1,4 +1,4 @@
-"""Checked statements, ratings and events, with one row for each pair."""
+"""Checked statements, ratings and events, with one row for each pair, or for each dealing."""
 
 import logging
 import re
@@ -11,11 +11,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trustgraph.compute.sparse import pair_keys
+from trustgraph.compute.sparse import dealing_keys, pair_keys
 from trustgraph.core.dates import to_datetimes
 from trustgraph.core.errors import InputError, some_of
 from trustgraph.core.ids import composed
 from trustgraph.core.words import counted
+from trustgraph.tables.dealings import evidence_in, refuse_too_many
+from trustgraph.tables.kinds import EVIDENCE
 from trustgraph.tables.meanings import check_cells, check_rows, chosen_rows
 from trustgraph.tables.numbers import numbers, weights, words_of
 from trustgraph.tables.table import Table, first
@@ -83,8 +85,9 @@ class Rows:
     """One load's input. A frame is None where that input wasn't given.
 
     `statements` has source, target and weight: negative is distrust, and 0 retracts. `ratings` has user, item and
-    rating, and `events` user, item and count. A frame whose input has times also has `time`, in UTC. `users` and
-    `items` are sorted arrays of every id named, in a skipped self-loop too.
+    rating, and `events` user, item and count. A frame whose input has times also has `time`, in UTC. Likewise,
+    `statements` may have `ref`, `reason` and `verified`, where empty text is none. `users` and `items` are sorted
+    arrays of every id named, in a skipped self-loop too.
     Id columns are categorical over those arrays, so `.cat.codes` are positions in them.
     `owners` says whose list it is, for each of the three frames that is one person's.
     """
@@ -107,6 +110,11 @@ class _Part:
     codes: tuple[np.ndarray, np.ndarray]
     values: np.ndarray
     seconds: np.ndarray
+    evidence: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def evidence_of(self, role: str) -> np.ndarray:
+        nothing = np.zeros(len(self.values), bool) if role == "verified" else np.full(len(self.values), "", object)
+        return self.evidence.get(role, nothing)
 
 
 def checked_rows(tables: Iterable[Table]) -> Rows:
@@ -139,11 +147,18 @@ def checked_rows(tables: Iterable[Table]) -> Rows:
             columns[role] = pd.Categorical.from_codes(np.concatenate(codes), pd.Index(known.to_pandas()))
         table = pd.DataFrame({**columns, value: np.concatenate([part.values for part in chosen])})
         seconds = np.concatenate([part.seconds for part in chosen])
-        return table if np.isnan(seconds).all() else table.assign(time=to_datetimes(seconds))
+        table = table if np.isnan(seconds).all() else table.assign(time=to_datetimes(seconds))
+        for role in (role for role in EVIDENCE if any(role in part.evidence for part in chosen)):
+            column = np.concatenate([part.evidence_of(role) for part in chosen])
+            table[role] = pd.Series(column, dtype=column.dtype)
+        return table
 
     statements = frame(("edges", "trust", "distrust"), "weight")
     if statements is not None and len(parts.keys() & {"edges", "trust", "distrust"}) > 1:
         statements = _across_inputs(statements, counts)
+    if statements is not None and "ref" in statements:
+        dealings = statements[statements["ref"] != ""]
+        refuse_too_many(_pairs_of(dealings), np.empty(0, np.int64), lambda at: tuple(dealings.iloc[at, :2]))
     ratings, events = frame(("ratings",), "rating"), frame(("events",), "count")
     return Rows(statements, ratings, events, np.asarray(users), np.asarray(items), RowCounts(**counts), owners)
 
@@ -202,14 +217,18 @@ def _statements(table: Table, counts: Counter[str]) -> _Part:
             del labels[name]
     if table.origin.options.undirected is False and both_ways.any():
         raise InputError(f"{table.origin.name} says that it is undirected: remove that mark, or undirected=False.")
-    values = _signed(table, weights(table, labels))
+    # Such words may be all that tells trust from distrust.
+    is_label = "reason" in table.columns and (table.origin.options.distrust_values or "weight" not in table.columns)
+    reasons = {table.headings["reason"]: words_of(table.columns["reason"])} if is_label else {}
+    values = _signed(table, weights(table, labels | reasons))
     check_rows(table, labels)
     blank = np.isnan(values)
     used = ~blank & (ends[0] != ends[1])
     # The way back follows its row, so the later row of a pair stands in both directions.
     rows, back = np.nonzero(np.column_stack([used, used & both_ways]))
     left, right, values = ends[back, rows], ends[1 - back, rows], values[rows]
-    times, keys = _times(table, counts), pair_keys(left, right)
+    times, evidence = _times(table, counts), {role: column[rows] for role, column in evidence_in(table).items()}
+    keys = dealing_keys(pair_keys(left, right), evidence.get("ref"))
     kept = _standing_rows(table, times, rows, keys, values)
     replaced = np.delete(np.arange(len(rows)), kept)
     standing = values[kept][pd.Index(keys[kept]).get_indexer(keys[replaced])] if len(replaced) else values[:0]
@@ -218,7 +237,8 @@ def _statements(table: Table, counts: Counter[str]) -> _Part:
     counts.update(statement_rows=len(table), blank_weights=int(blank.sum()), self_loops=int((~used & ~blank).sum()))
     counts.update(mirrored_statements=int(back.sum()))
     ids, pairs = (users.dictionary, users.dictionary), (left[kept], right[kept])
-    return _Part(table.origin.kind.ids, ids, pairs, values[kept], _seconds(times, rows[kept]))
+    evidence = {role: column[kept] for role, column in evidence.items()}
+    return _Part(table.origin.kind.ids, ids, pairs, values[kept], _seconds(times, rows[kept]), evidence)
 
 
 def _signed(table: Table, weights: np.ndarray) -> np.ndarray:
@@ -245,10 +265,14 @@ def _check_counts(table: Table, values: np.ndarray) -> None:
 def _across_inputs(statements: pd.DataFrame, counts: Counter[str]) -> pd.DataFrame:
     """Distrust beats trust, which beats a retraction."""
     weights = statements["weight"].to_numpy()
-    pairs = pair_keys(statements["source"].cat.codes, statements["target"].cat.codes)
+    pairs = dealing_keys(_pairs_of(statements), statements["ref"].to_numpy() if "ref" in statements else None)
     kept = np.sort(_last_of_each(pairs, 2 * (weights < 0) + (weights > 0)))
     counts["overruled_statements"] += len(statements) - len(kept)
     return statements.iloc[kept].reset_index(drop=True)
+
+
+def _pairs_of(statements: pd.DataFrame) -> np.ndarray:
+    return pair_keys(statements["source"].cat.codes, statements["target"].cat.codes)
 
 
 def _last_of_each(pairs: np.ndarray, rank: np.ndarray | None = None) -> np.ndarray:

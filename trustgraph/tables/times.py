@@ -67,18 +67,19 @@ def read_times(table: Table) -> Times | None:
     return found[0] if found else None
 
 
-def one_time(when: When) -> float:
-    """A time that a user gave in an argument, by the rules for columns. None is now."""
+def one_time(when: When, ahead: bool = False) -> float:
+    """A time that a user gave in an argument, by the rules for columns. None is now. It may lie far `ahead`."""
     if when is None:
         return now()
     origin = Origin("The time", INPUT_KINDS["edges"], ReadOptions(), is_file=False)
     with suppress(InputError, pa.ArrowException, OverflowError, UnicodeError):
         column = pa.chunked_array([pa.array(pd.Series([when]))])
-        if not np.isnan(seconds := _Column(Table(origin, {}, [], {}, np.ones(1)), column).times().seconds[0]):
+        read = _Column(Table(origin, {}, [], {}, np.ones(1)), column, 36_525 * DAY if ahead else DAY)
+        if not np.isnan(seconds := read.times().seconds[0]):
             return float(seconds)
     raise InputError(
         f"The time must be a date such as 2024-01-31 or 2024-01-31T10:00Z, or Unix seconds, "
-        f"and at most a day ahead, not {shown(when)}."
+        f"and at most {'a hundred years' if ahead else 'a day'} ahead, not {shown(when)}."
     )
 
 
@@ -89,7 +90,8 @@ def _all_match(texts: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
 class _Column:
     """A column's distinct `values`, of which the `missing` stand for no time."""
 
-    def __init__(self, table: Table, column: pa.ChunkedArray) -> None:
+    def __init__(self, table: Table, column: pa.ChunkedArray, most_ahead: float = DAY) -> None:
+        self.latest = now() + most_ahead
         self.table, self.origin, options = table, table.origin, table.origin.options
         self.stated = options.time_format or {True: "dmy", False: "mdy", None: ""}[options.day_first]
         if not (self.stated in ("", "order", *ORDERS) or "%" in self.stated or COUNT.fullmatch(self.stated)):
@@ -121,7 +123,7 @@ class _Column:
             if isinstance(error, InputError) or not self.stated:
                 raise
             raise InputError(f"The time format {self.stated!r} can't be used: {error}.") from None
-        self._refuse(seconds > now() + DAY, "is more than a day ahead")
+        self._refuse(seconds > self.latest, "is more than a day ahead")
         self._refuse(seconds < _EARLIEST, "is before 1700")
         # Numbers also order what is less than a microsecond apart.
         ranks = pc.rank(pa.array(seconds if order is None or "%" in self.stated else order), tiebreaker="dense")
@@ -159,7 +161,7 @@ class _Column:
             return self._of_text(pa.array(numbers).cast(pa.string()))
         if self.stated == "order" and known.max() < _LEAST_UNIX_TIME:
             return np.full(len(numbers), np.nan)
-        self.missing, latest = unknown, now() + DAY
+        self.missing, latest = unknown, self.latest
         readings = {name: counted_from(numbers, name) for name in COUNTS}
         readings = {name: np.where((s >= _LEAST_UNIX_TIME) & (s <= latest), s, np.nan) for name, s in readings.items()}
         if not np.isnan(readings.pop("spreadsheet")[~unknown]).any():

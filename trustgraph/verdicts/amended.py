@@ -44,7 +44,7 @@ def amended(judge: PairJudge, change: Amendment, targets: np.ndarray, banned: np
     objections, vouches = witnesses.budgets
     witnesses.budgets = spending(objections, news.force, is_new & ~trusts), spending(vouches, earning, is_new & trusts)
     trust, distrust = (
-        _with_rows(said, change, side) for said, side in zip(witnesses.said, (graph.trust, graph.distrust), strict=True)
+        _with_rows(said, change, side) for said, side in zip(witnesses.said, (graph.trust, graph.foes), strict=True)
     )
     witnesses.said = trust, distrust
 

@@ -4,13 +4,12 @@ from copy import copy
 
 import numpy as np
 
-from trustgraph.compute.sparse import with_values
 from trustgraph.core.dates import DAY
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.reports.calibration import Calibration
 from trustgraph.verdicts import admission
 from trustgraph.verdicts.testimony import Testimony, weighted_quantile
-from trustgraph.verdicts.voices import SHARED_OBJECTIONS, SharedBudget, Voices
+from trustgraph.verdicts.voices import SHARED_OBJECTIONS, VERIFIED, SharedBudget, Voices
 
 STOP, STEPS = 0.15, 30
 CREDIBLE = 0.5
@@ -35,6 +34,8 @@ class Community:
         self.is_anchor = np.isin(everyone, self.anchors)
         self.is_vetted = np.isin(everyone, self.graph.vetted)
         self.banned_objectors = np.bincount(graph.distrust[graph.banned].indices, minlength=graph.size)
+        struck = self.graph.struck
+        self.struck_objectors = np.bincount(everyone[:0] if struck is None else struck.indices, minlength=graph.size)
         # By coordinates, a product is one long loop. With so few cells a row, that is much the faster.
         self._into = self.graph.shares().T.tocoo(copy=False)
         # A quorum is as high as its own graph allows, so on another it might admit nobody.
@@ -73,8 +74,9 @@ class Community:
 
     def most_against(self) -> np.ndarray:
         """By user, a quick upper bound on what the objections count for."""
-        distrust, force = self.graph.distrust, self.testimony.force[self.graph.trust.nnz :]
-        return self.say @ with_values(distrust, force)
+        testimony, cells = self.testimony, slice(self.graph.trust.nnz, None)
+        say = np.maximum(self.say[testimony.speaker[cells]], VERIFIED * testimony.verified[cells])
+        return np.bincount(self.graph.distrust.indices, say * testimony.force[cells], self.graph.size)
 
     @property
     def repute(self) -> np.ndarray:
@@ -105,6 +107,6 @@ class Community:
         from trustgraph.compute.kernels import run
         from trustgraph.verdicts.voices_kernel import disputes
 
-        spans, speakers, trusts, _, _, time = self.testimony.by_target.arrays
-        statements = speakers, force, time
+        spans, speakers, trusts, _, _, time, verified = self.testimony.by_target.arrays
+        statements = speakers, force, time, verified
         return run(disputes, self.voices.arrays, budget.arrays, spans, trusts, statements, BENEFIT_OF_DOUBT)

@@ -7,7 +7,6 @@ import numpy as np
 
 from trustgraph.compute.growing import Growing, RowStore
 from trustgraph.compute.scratch import ScratchPool
-from trustgraph.compute.sparse import cells_of_rows
 from trustgraph.compute.threads import threaded
 from trustgraph.core.dates import DAY
 from trustgraph.inference.flow import Flow
@@ -18,7 +17,7 @@ from trustgraph.verdicts.community import BENEFIT_OF_DOUBT, Community
 PAIRS_AT_ONCE = 2000
 SILENCED_BY_A_BAN = ("say", "repute", "credibility", "standing", "is_vetted", "is_anchor", "is_introducer")
 _OF_WITNESSES = ("say", "repute", "standing", "is_vetted", "trusters")
-_OF_TARGETS = ("standing", "dispute", "is_anchor", "is_introducer", "say", "banned_objectors")
+_OF_TARGETS = ("standing", "dispute", "is_anchor", "is_introducer", "say", "banned_objectors", "struck_objectors")
 # On each side of a target, all who have no voice count for no more than this together, and only in the chance.
 VOICELESS_AT_MOST = 0.5
 PRAISE_HALF_LIFE = 180 * DAY
@@ -67,7 +66,8 @@ class Witnesses:
         """For `only_warnings`, nothing earns `trust`, which spares working out the budgets of vouches."""
         graph, testimony, self.voices = community.graph, community.testimony, community.voices
         self.cap, self.present = testimony.cap, testimony.present
-        vouches = cells_of_rows(graph.trust.indptr, np.flatnonzero((community.say > 0) & (not only_warnings)))[0]
+        praise = slice(0 if only_warnings else graph.trust.nnz)
+        vouches = np.flatnonzero((community.say > 0)[testimony.speaker[praise]] | testimony.verified[praise])
         vouches = vouches[~community.is_introducer[graph.trust.indices[vouches]]]
         earning = testimony.earning(vouches)
         self.testimony = testimony.by_target.beside(earning[testimony.in_order_of_targets])
@@ -76,7 +76,7 @@ class Witnesses:
             community.objections_budget(),
             voices.SharedBudget.of(voices.SHARED_VOUCHES, self.voices, *vouched),
         )
-        self.said = RowStore.pattern_of(graph.trust), RowStore.pattern_of(graph.distrust)
+        self.said = RowStore.pattern_of(graph.trust), RowStore.pattern_of(graph.foes)
         by_user = {name: getattr(community, name) for name in (*SILENCED_BY_A_BAN, *_OF_TARGETS)}
         by_user |= {name: getattr(self.voices.arrays, name) for name in voices.BY_USER}
         by_user["trusters"] = np.bincount(graph.trust.indices, minlength=graph.size)

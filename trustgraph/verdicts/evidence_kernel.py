@@ -1,9 +1,9 @@
 """The compiled loop that hears each pair's witnesses. evidence.py prepares its arrays.
 
 The `graph` is (testimony, witnesses, voices, budgets, said). `testimony` is ordered by target: (spans, speakers,
-whether each trusts, force, recency, time, the force with which it earns `trust`). `witnesses` is by user: (say, repute,
-standing, whether vetted, how many trust them). voices.py describes the next two. `said` has the spans and the
-targets of trust, and then of distrust.
+whether each trusts, force, recency, time, whether verified, the force with which it earns `trust`). `witnesses` is by
+user: (say, repute, standing, whether vetted, how many trust them). voices.py describes the next two. `said` has the
+spans and the targets of trust, and then of distrust, struck or not.
 """
 
 from typing import NamedTuple
@@ -122,7 +122,7 @@ def _hear_pairs(
     results: Arrays,
 ) -> None:
     testimony, _, voices, _, said = graph
-    spans, speakers, trusts, _, _, time, _ = testimony
+    spans, speakers, trusts, _, _, time, _, _ = testimony
     (sums, named, counts), (found, cells), ties = results, scratch[:2], notes.ties
     circle, done = circles[1][:0], 0
     for pair in range(len(targets)):
@@ -137,9 +137,10 @@ def _hear_pairs(
         if viewer >= 0 and target >= 0:
             foes = _foes(said, target)
             found[0, RETURNED] = np.searchsorted(foes, viewer + 1) - np.searchsorted(foes, viewer)
+            found[0, OWN] = ties[target] == _FOE
         for at in range(first, end if target >= 0 and ties[target] else first):
-            if speakers[at] == viewer:
-                found[int(trusts[at]), OWN], trusted_at = 1, time[at] if trusts[at] else trusted_at
+            if speakers[at] == viewer and trusts[at]:
+                found[1, OWN], trusted_at = 1, time[at]
         for side in range(2):
             listed, heeded = 0, _FRIEND * side if for_members else _FRIEND | _FOE | _IN_CIRCLE
             for at in range(first, end):
@@ -179,8 +180,8 @@ def _hear_side(
 ) -> None:
     """Add up the first `listed` of the cells. Of what a witness is to the viewer, only the `heeded` bits count."""
     testimony, (say, repute, standing, vetted, trusters), voices, budgets, said = graph
-    _, speakers, _, force, recency, time, _ = testimony
-    (ties, agreed), credibility, statements = notes, voices.credibility, (speakers, force, time)
+    _, speakers, _, force, recency, time, verified, _ = testimony
+    (ties, agreed), credibility, statements = notes, voices.credibility, (speakers, force, time, verified)
     found, cells, parts, keys = scratch.found[side], scratch.cells[:listed], scratch.parts, scratch.keys
     keys[:] = -1.0
     if side:
@@ -224,9 +225,9 @@ def _hear_side(
 @uncounted
 def _earned(graph: Arrays, ties: np.ndarray, scratch: _Scratch, listed: int) -> float:
     """What the listed vouches, the friends' aside, do towards `trust`. It uses the list up."""
-    (_, speakers, _, _, _, time, earning), _, voices, budgets, _ = graph
-    cells, kept = scratch.cells, 0
+    (_, speakers, _, _, _, time, verified, earning), _, voices, budgets, _ = graph
+    cells, kept, statements = scratch.cells, 0, (speakers, earning, time, verified)
     for at in cells[:listed]:
         if earning[at] > 0 and ties[speakers[at]] != _FRIEND:
             cells[kept], kept = at, kept + 1
-    return weigh(voices, budgets[1], LOAN, (speakers, earning, time), cells[:kept], scratch.groups, scratch.parts)[0]
+    return weigh(voices, budgets[1], LOAN, statements, cells[:kept], scratch.groups, scratch.parts)[0]

@@ -33,10 +33,11 @@ _MOST_LESSONS = 50
 
 
 def with_standing(graph: SignedGraph, anchors: np.ndarray) -> SignedGraph:
-    """Only the statements of speakers with standing. Even the split goes by these alone."""
+    """Only the statements of speakers with standing, and none that is struck. Even the split goes by these alone."""
     community = Community(graph, anchors)
     heard = (community.standing >= _LEAST_STANDING) | community.is_vetted
-    trust, distrust = (keep_cells(side, heard[row_of_cells(side)]) for side in (graph.trust, graph.distrust))
+    trust = keep_cells(graph.trust, heard[row_of_cells(graph.trust)])
+    distrust = keep_cells(graph.distrust, heard[row_of_cells(graph.distrust)] & ~graph.marked("struck", "distrust"))
     return replace(graph, trust=trust, distrust=distrust)
 
 

@@ -19,6 +19,7 @@ _UNHEARD = (
     "from accounts that have no voice",
     "from banned or discredited accounts",
     "from accounts that the viewer distrusts",
+    "that a moderator has struck",
     "with next to no weight, or past a budget",
 )
 # Cypher can store a time that no calendar shows.
@@ -94,7 +95,13 @@ def _unheard(amounts: Amounts) -> list[list[int]]:
     """By pair, the complaints of each kind in `_UNHEARD`."""
     discredited = amounts["discredited against"] + amounts["banned_objectors"]
     faint = np.where(_are_faint(amounts), amounts["heard against"], 0)
-    counts = amounts["without a voice against"], discredited, amounts["foes against"], faint
+    counts = (
+        amounts["without a voice against"],
+        discredited,
+        amounts["foes against"],
+        amounts["struck_objectors"],
+        faint,
+    )
     return np.column_stack(counts).astype(int).tolist()
 
 

@@ -39,7 +39,7 @@ def chances(amounts: Amounts, calibration: Calibration | None) -> np.ndarray:
 
 def has_several_objectors(amounts: Amounts) -> np.ndarray:
     """Half a voice objects even without the largest witness, or introducer with its borrowers."""
-    return amounts["words against"] - amounts["largest against"] >= SEVERAL
+    return (amounts["words against"] - amounts["largest against"]).round(9) >= SEVERAL
 
 
 def has_real_objection(amounts: Amounts) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from trustgraph.compute.growing import RowStore
-from trustgraph.compute.sparse import cells_of_rows, row_of_cells
+from trustgraph.compute.sparse import cells_of_rows, row_of_cells, values_at
 from trustgraph.core.dates import DAY, now
 from trustgraph.inference.graph import SIGNS, SignedGraph
 
@@ -19,7 +19,7 @@ _UNDATED = 1e18
 
 
 class Testimony:
-    """`speaker`, `force` and `time` are in the graph's order, trust first. A statement's *cell* is its place there.
+    """`speaker`, `force`, `time` and `verified` are in the graph's order, trust first. A *cell* is a place there.
 
     `cap` is the weight that counts in full. Left out, it is the introducers' median, which fakes can't move.
     """
@@ -31,9 +31,8 @@ class Testimony:
         weight = np.concatenate([graph.trust.data, graph.distrust.data])
         self.cap = cap or weighted_quantile(weight, is_introducer[self.speaker], 0.5)
         self.force = np.minimum(weight, self.cap) / self.cap
-        self.force[self._praise :] *= _budget_shares(
-            self.speaker[self._praise :], self.time[self._praise :], OBJECTIONS
-        )
+        self.force[self._praise :] *= self._objections_shares()
+        self.verified = np.concatenate([graph.marked("verified", sign) for sign in SIGNS])
         self.present = self._present(is_introducer)
 
     def trusts(self, cells: np.ndarray) -> np.ndarray:
@@ -59,10 +58,10 @@ class Testimony:
 
     @cached_property
     def by_target(self) -> RowStore:
-        """The speakers, signs, force, recency and time, or -inf, of the statements about each user."""
+        """The speakers, signs, force, recency, time or -inf, and `verified` of the statements about each user."""
         cells = self.in_order_of_targets
         columns = self.force[cells], self.recency(cells, LATELY), np.fmax(self.time[cells], -np.inf)
-        return RowStore.of(self._turned.indptr, self.speaker[cells], self.trusts(cells), *columns)
+        return RowStore.of(self._turned.indptr, self.speaker[cells], self.trusts(cells), *columns, self.verified[cells])
 
     @property
     def in_order_of_targets(self) -> np.ndarray:
@@ -75,6 +74,14 @@ class Testimony:
         targets = np.concatenate([trust.indices, distrust.indices])
         starts = np.concatenate([trust.indptr, distrust.indptr[1:] + trust.nnz])
         return csr_array((np.arange(len(targets), dtype=np.int32), targets, starts), shape=(2 * size, size)).tocsc()
+
+    def _objections_shares(self) -> np.ndarray:
+        """What is struck stays spent, or striking some of a flood would strengthen the rest."""
+        speakers, times, struck = self.speaker[self._praise :], self.time[self._praise :], self.graph.struck
+        if struck is not None:
+            speakers = np.append(speakers, row_of_cells(struck))
+            times = np.append(times, values_at(self.graph.times.get("distrust"), struck))
+        return _budget_shares(speakers, times, OBJECTIONS)[: self.graph.distrust.nnz]
 
     def _present(self, is_introducer: np.ndarray) -> float:
         """The latest time since which several introducers have spoken, so that one edit or fakes can't move it."""

@@ -12,6 +12,8 @@ from trustgraph.core.dates import DAY
 from trustgraph.verdicts.testimony import BUDGET_SPAN
 
 LOAN = 1 / 3
+# The least voice of a speaker on a pair that has a verified dealing.
+VERIFIED = 0.1
 # One introducer's borrowers share these budgets, besides each one's own.
 SHARED_OBJECTIONS, SHARED_VOUCHES = 5, 20
 MONTH, LAST_MONTH, UNDATED_MONTH = 30 * DAY, 2400.0, -100.0

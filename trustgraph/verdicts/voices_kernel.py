@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from trustgraph.compute.kernels import compiled, uncounted
-from trustgraph.verdicts.voices import LAST_MONTH, LOAN, MONTH, UNDATED_MONTH, VoiceArrays
+from trustgraph.verdicts.voices import LAST_MONTH, LOAN, MONTH, UNDATED_MONTH, VERIFIED, VoiceArrays
 
 Arrays = tuple[Any, ...]
 _NOTHING = 1e-100
@@ -100,18 +100,22 @@ def weigh(
 ) -> tuple[float, float]:
     """What some statements on one side of one account count for: in all, and from the largest witness or group.
 
-    `statements` has speakers, force and time. `counts` gets each one's part, in the order of `cells`. A seat's
-    borrowers have the `room`, or what its introducer leaves of one voice. A borrower is held to one voice last of all,
-    so that a hostile lender takes nothing from them. With no budget, as for praise, the largest leaves groups out.
+    `statements` has speakers, force, time and whether each is verified. `counts` gets each one's part, in the order of
+    `cells`. A seat's borrowers have the `room`, or what its introducer leaves of one voice. A borrower is held to one
+    voice last of all, so that a hostile lender takes nothing from them. With no budget, as for praise, the largest
+    leaves groups out.
     """
     credibility, has_own_voice, seat_of, first_lender, lenders_end, lenders, _ = voices
-    speakers, force, time = statements
+    speakers, force, time, verified = statements
     own, asked, granted, given, speaking, _, borrowing = groups
     seats, borrowers, column, total, largest = 0, 0, 0, 0.0, 0.0
     for place in range(len(cells)):
         witness, counts[place] = speakers[cells[place]], 0.0
         first, end = first_lender[witness], lenders_end[witness]
         if first == end and not has_own_voice[witness]:
+            if verified[cells[place]]:
+                counts[place] = VERIFIED * credibility[witness] * force[cells[place]]
+                total, largest = total + counts[place], max(largest, counts[place])
             continue
         amount = credibility[witness] * force[cells[place]]
         counts[place] = amount
@@ -139,7 +143,7 @@ def weigh(
             part = counts[place] / max(borrowed, 1.0)
             for loan in range(first_lender[witness], lenders_end[witness]):
                 given[lenders[loan]] += part * granted[lenders[loan]] * _afforded(budget, lenders[loan], column)
-        counts[place] *= min(borrowed, 1.0)
+        counts[place] *= max(min(borrowed, 1.0), VERIFIED * verified[cells[place]])
         total, largest = total + counts[place], max(largest, counts[place])
     for seat in speaking[:seats]:
         largest, asked[seat], given[seat] = max(largest, own[seat] + given[seat]), 0.0, 0.0

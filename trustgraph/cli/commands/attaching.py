@@ -14,6 +14,7 @@ from trustgraph.cli.terminal import say
 from trustgraph.core.errors import InputError
 from trustgraph.schema.mapping import STATEMENT_FIELDS, Mapping
 from trustgraph.store.lease import WAIT_SECONDS
+from trustgraph.tables.kinds import EVIDENCE
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what was found, and write nothing.")]
 
@@ -26,6 +27,9 @@ _HELP = {
     "trust_weight": "Its weight property; where absent, 1.",
     "distrust": "A type that means distrust, likewise.",
     "distrust_weight": "Its weight property; where absent, 1.",
+    "ref": "The property of a statement that names its dealing, such as an order's number.",
+    "reason": "The one with its author's words, for moderators.",
+    "verified": "The one that is true if you vouch for the dealing.",
     "item_label": "The label of items.",
     "item_id": "Their id property.",
     "rated": "The type that holds a rating.",
@@ -64,7 +68,7 @@ def attach(
 
 
 def _option(field: str) -> Any:
-    default, several = getattr(Mapping(), field) or False, field in STATEMENT_FIELDS
+    default, several = field not in EVIDENCE and (getattr(Mapping(), field) or False), field in STATEMENT_FIELDS
     option = typer.Option(metavar="TYPE" if several else "NAME", help=_HELP[field], show_default=default)
     return Annotated[(list[str] if several else str) | None, option]
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from trustgraph.cli.connection import open_graph
-from trustgraph.cli.options import AsOf, By, Html, Limit, Reason, Write
+from trustgraph.cli.options import AsOf, Html, Limit, Write
 from trustgraph.cli.output import Json, save_page, show, show_lines
 from trustgraph.core.errors import InputError
 from trustgraph.runtime.publishing import refuse_storing_the_past
@@ -91,6 +91,19 @@ def changes(
         show(graph.changes(since, as_of=as_of)[: limit or None], as_json)
 
 
+def feed(
+    after: Annotated[int, typer.Option(min=0, metavar="NUMBER", help="The last number that you have seen.")] = 0,
+    everyone: Annotated[
+        bool, typer.Option("--everyone", help="List all verdicts, with the number to go on from.")
+    ] = False,
+    wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for news.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """List the stored verdicts that have turned, in their order."""
+    with open_graph() as graph:
+        show(graph.feed(after, everyone=everyone, wait=wait), as_json)
+
+
 def what_if(
     ban: Annotated[list[str] | None, typer.Option(metavar="ID", help="Ban this user; repeat it.")] = None,
     unban: Annotated[list[str] | None, typer.Option(metavar="ID", help="End this user's ban; repeat it.")] = None,
@@ -105,27 +118,3 @@ def what_if(
         raise InputError("Give --ban, --unban or --edges.")
     with open_graph() as graph:
         show(graph.what_if(ban=ban or (), unban=unban or (), statements=edges, as_of=as_of), as_json)
-
-
-def ban(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
-    """Let these users pass no trust, have no say and get no inferred trust. Every statement stays."""
-    with open_graph() as graph:
-        show(graph.ban(users, reason=reason, by=by), as_json)
-
-
-def unban(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
-    """End these users' bans."""
-    with open_graph() as graph:
-        show(graph.unban(users, reason=reason, by=by), as_json)
-
-
-def vet(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
-    """Mark accounts that you have verified. Each is established, and has a full say while it is credible."""
-    with open_graph() as graph:
-        show(graph.vet(users, reason=reason, by=by), as_json)
-
-
-def unvet(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
-    """End these users' vetting."""
-    with open_graph() as graph:
-        show(graph.unvet(users, reason=reason, by=by), as_json)

@@ -9,11 +9,17 @@ from trustgraph.cli.inputs import with_inputs
 from trustgraph.cli.options import By, Force, Reason, Sync, Wait
 from trustgraph.cli.output import Json, show
 from trustgraph.client import connect
+from trustgraph.core.remarks import author
 from trustgraph.editing.load import preview_of_first_load, read_inputs
 from trustgraph.store.lease import WAIT_SECONDS
 
 Weight = Annotated[float, typer.Argument(help="A positive number, in your own unit.")]
 Time = Annotated[str | None, typer.Option(metavar="DATE", help="When, if not now. What is stored and newer stays.")]
+Ref = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="The dealing that it is about, such as an order's number.")
+]
+Words = Annotated[str | None, typer.Option(metavar="TEXT", help="The speaker's own words, for moderators.")]
+Verified = Annotated[bool, typer.Option("--verified", help="You vouch for the dealing, as for a paid order.")]
 
 
 @with_inputs
@@ -38,25 +44,50 @@ def load(
 
 
 def trust(
-    source: str, target: str, weight: Weight = 1, time: Time = None, by: By = None, as_json: Json = False
+    source: str,
+    target: str,
+    weight: Weight = 1,
+    ref: Ref = None,
+    reason: Words = None,
+    verified: Verified = False,
+    time: Time = None,
+    by: By = None,
+    as_json: Json = False,
 ) -> None:
     """Say that SOURCE trusts TARGET."""
     with open_graph() as graph:
-        show(graph.trust(source, target, weight, time=time, by=by), as_json)
+        show(graph.trust(source, target, weight, time=time, by=by, ref=ref, reason=reason, verified=verified), as_json)
 
 
 def distrust(
-    source: str, target: str, weight: Weight = 1, time: Time = None, by: By = None, as_json: Json = False
+    source: str,
+    target: str,
+    weight: Weight = 1,
+    ref: Ref = None,
+    reason: Words = None,
+    verified: Verified = False,
+    time: Time = None,
+    by: By = None,
+    as_json: Json = False,
 ) -> None:
     """Say that SOURCE distrusts TARGET."""
     with open_graph() as graph:
-        show(graph.distrust(source, target, weight, time=time, by=by), as_json)
+        said = graph.distrust(source, target, weight, time=time, by=by, ref=ref, reason=reason, verified=verified)
+    show(said, as_json)
 
 
-def retract(source: str, target: str, time: Time = None, by: By = None, as_json: Json = False) -> None:
-    """Take back what SOURCE said of TARGET."""
+def retract(
+    source: str,
+    target: str,
+    ref: Ref = None,
+    time: Time = None,
+    reason: Reason = None,
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Take back what SOURCE said of TARGET, or with --ref one dealing. It goes into the log."""
     with open_graph() as graph:
-        show(graph.retract(source, target, time=time, by=by), as_json)
+        show(graph.retract(source, target, time=time, by=author(by), ref=ref, reason=reason), as_json)
 
 
 def rate(user: str, item: str, rating: float, time: Time = None, as_json: Json = False) -> None:
@@ -88,8 +119,10 @@ def forget(
     redact: Annotated[
         list[str] | None, typer.Option(metavar="KEY", help="Also take the id out of this entry of the log; repeatable.")
     ] = None,
+    ban: Annotated[bool, typer.Option("--ban", help="Keep a ban, which holds if they come back.")] = False,
     as_json: Json = False,
 ) -> None:
     """Remove all that the graph holds on USER."""
     with open_graph() as graph:
-        show(graph.forget(user, reason=reason, by=by, wait=wait, dry_run=dry_run, redact=redact or ()), as_json)
+        report = graph.forget(user, reason=reason, by=by, wait=wait, dry_run=dry_run, redact=redact or (), ban=ban)
+    show(report, as_json)

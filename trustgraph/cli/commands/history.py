@@ -7,16 +7,22 @@ import typer
 from trustgraph.cli.connection import open_graph
 from trustgraph.cli.options import By, Reason
 from trustgraph.cli.output import Json, show
+from trustgraph.core.errors import InputError
 
 
 def history(
     user: str,
     limit: Annotated[int, typer.Option(min=0, help="Only the latest rows; 0 gives all.")] = 0,
+    own_data: Annotated[
+        bool, typer.Option("--own-data", help="Instead, print as JSON what they may be given: nothing on who objects.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """List the statements by and about USER, past ones too, and their bans and reverts."""
+    """List the statements by and about USER, past ones too, and their bans, reverts and strikes."""
+    if own_data and limit:
+        raise InputError("--own-data is always whole, so it takes no --limit.")
     with open_graph() as graph:
-        show(graph.history(user)[-limit:], as_json)
+        show(graph.data_of(user) if own_data else graph.history(user)[-limit:], as_json or own_data)
 
 
 def revert(

@@ -91,7 +91,7 @@ def _naming_nobody(report: InferenceReport) -> tuple[dict[str, Any], list[str]]:
     alerts = [{"verdict": alert.verdict, "chance": alert.chance} for alert in report.alerts]
     lines = bare.lines()
     if alerts:
-        lines.append(f"Alert: {counted(len(alerts), 'user')} turned to avoid; `trustgraph changes` says who.")
+        lines.append(f"Alert: {counted(len(alerts), 'user')} turned to avoid; `trustgraph feed` says who.")
     return vars(bare) | {"alerts": alerts}, lines
 
 

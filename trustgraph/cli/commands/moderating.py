@@ -1,4 +1,4 @@
-"""Commands beside the console: its queue, its log and its tokens."""
+"""Commands beside the console: its queue, its actions, its log and its tokens."""
 
 from typing import Annotated
 
@@ -9,6 +9,8 @@ from trustgraph.cli.options import By, Limit, Reason
 from trustgraph.cli.output import Json, show, show_lines
 from trustgraph.cli.terminal import note, say
 
+Preview = Annotated[bool, typer.Option("--dry-run", help="Show whose verdicts would change, and write nothing.")]
+
 
 def cases(limit: Limit = 20, as_json: Json = False) -> None:
     """List what a moderator should look at, the most harmful first."""
@@ -18,6 +20,64 @@ def cases(limit: Limit = 20, as_json: Json = False) -> None:
         show(table, as_json)
     else:
         show_lines([f"{rank}. {why}" for rank, why in enumerate(table["why"], start=1)] or ["There are no open cases."])
+
+
+def ban(
+    users: list[str],
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="When it ends by itself.")] = None,
+    reason: Reason = None,
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Let these users pass no trust, have no say and get no inferred trust. Every statement stays."""
+    with open_graph() as graph:
+        show(graph.ban(users, until=until, reason=reason, by=by), as_json)
+
+
+def unban(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
+    """End these users' bans."""
+    with open_graph() as graph:
+        show(graph.unban(users, reason=reason, by=by), as_json)
+
+
+def vet(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
+    """Mark accounts that you have verified. Each is established, and has a full say while it is credible."""
+    with open_graph() as graph:
+        show(graph.vet(users, reason=reason, by=by), as_json)
+
+
+def unvet(users: list[str], reason: Reason = None, by: By = None, as_json: Json = False) -> None:
+    """End these users' vetting."""
+    with open_graph() as graph:
+        show(graph.unvet(users, reason=reason, by=by), as_json)
+
+
+def strike(
+    author: str, account: str, reason: Reason = None, by: By = None, dry_run: Preview = False, as_json: Json = False
+) -> None:
+    """Take AUTHOR's objections to ACCOUNT out of force, later ones too."""
+    with open_graph() as graph:
+        show(graph.strike(author, account, reason=reason, by=by, dry_run=dry_run), as_json)
+
+
+def clear(
+    users: list[str], reason: Reason = None, by: By = None, dry_run: Preview = False, as_json: Json = False
+) -> None:
+    """Strike all who object to these users now. Others' later objections count."""
+    with open_graph() as graph:
+        show(graph.clear(users, reason=reason, by=by, dry_run=dry_run), as_json)
+
+
+def undo(
+    entry: Annotated[str, typer.Argument(help="Its id in the log.")],
+    reason: Reason = None,
+    by: By = None,
+    dry_run: Preview = False,
+    as_json: Json = False,
+) -> None:
+    """Undo a moderator's action."""
+    with open_graph() as graph:
+        show(graph.undo(entry, reason=reason, by=by, dry_run=dry_run), as_json)
 
 
 def audit(

@@ -12,13 +12,13 @@ MATCH (person:<<User>>) WHERE EXISTS { (person)<-[<<distrust()>>]-() } AND EXIST
 WITH person,
   COUNT {
     MATCH (person)<-[<<trust.readable('trust')>>]-(other:<<User>>)
-    WHERE other <> person AND NOT other:TrustgraphBanned
+    WHERE other <> person AND NOT <<banned('other')>>
       AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
     RETURN DISTINCT other
   } AS trusted_by,
   COUNT {
     MATCH (person)<-[<<distrust()>>]-(other:<<User>>)
-    WHERE other <> person AND NOT other:TrustgraphBanned
+    WHERE other <> person AND NOT <<banned('other')>> AND NOT <<is_struck('other', 'person')>>
       AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
     RETURN DISTINCT other
   } AS distrusted_by

@@ -12,7 +12,7 @@
 MATCH (person:<<User>>) WHERE EXISTS { (person)<-[<<distrust()>>]-() }
 CALL (person) {
   MATCH (person)<-[<<distrust('distrust')>>]-(other:<<User>>)
-  WHERE other <> person AND NOT other:TrustgraphBanned
+  WHERE other <> person AND NOT <<banned('other')>> AND NOT <<is_struck('other', 'person')>>
     AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
   RETURN count(DISTINCT other) AS distrusted_by,
     sum(CASE WHEN 0 < <<distrust.value('distrust')>> <= 1e300 THEN toFloat(<<distrust.value('distrust')>>) ELSE 1.0 END) AS blame
@@ -22,7 +22,7 @@ WITH person, distrusted_by, blame ORDER BY distrusted_by DESC, toString(person.<
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END
 CALL (person) {
   MATCH (person)<-[<<trust.readable('trust')>>]-(other:<<User>>)
-  WHERE other <> person AND NOT other:TrustgraphBanned
+  WHERE other <> person AND NOT <<banned('other')>>
     AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
   RETURN count(DISTINCT other) AS trusted_by, toFloat(sum(toFloat(coalesce(<<trust.value('trust')>>, 1)))) AS praise
 }

@@ -15,6 +15,7 @@ MATCH (me)-[inferred:TRUST_INF]->(other:<<User>>) WHERE inferred.opposition > 0 
 RETURN other.<<user_id>> AS user, inferred.weight AS weight, inferred.opposition AS opposition,
   COLLECT {
     MATCH (other)<-[<<distrust()>>]-(objector) WHERE objector IN circle AND objector <> other
+      AND NOT <<is_struck('objector', 'other')>>
     RETURN DISTINCT objector.<<user_id>> AS name ORDER BY toString(name)
   } AS objectors
 ORDER BY round(log(opposition / weight), 9) DESC, toString(user)

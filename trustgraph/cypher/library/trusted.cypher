@@ -16,7 +16,7 @@ CALL (me) {
   MATCH (me)-[<<trust.readable('trust')>>]->(other:<<User>>)
   WHERE other <> me AND NOT other IN foes
   RETURN other, sum(toFloat(coalesce(<<trust.value('trust')>>, 1))) AS weight,
-    CASE WHEN other:TrustgraphBanned THEN 'banned' ELSE 'direct' END AS kind, 1 AS hops, null AS opposition
+    CASE WHEN <<banned('other')>> THEN 'banned' ELSE 'direct' END AS kind, 1 AS hops, null AS opposition
   UNION ALL
   // A statement overrides an inferred edge at once, before any refresh.
   WITH COLLECT { MATCH (me)-[<<statement()>>]->(known) RETURN known } AS stated

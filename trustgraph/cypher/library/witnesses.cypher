@@ -17,15 +17,15 @@ MATCH (me:<<User>> {<<user_id>>: $user})
 MATCH (other:<<User>> {<<user_id>>: $other})
 <<include('library/parts/circle')>>
 WITH *, COLLECT { MATCH (me)-[<<trust.readable('trust')>>]->(friend) RETURN friend } AS friends
-CALL (other) {
-  MATCH (other)<-[<<distrust('distrust')>>]-(witness:<<User>>)
+CALL (me, other) {
+  MATCH (other)<-[<<distrust('distrust')>>]-(witness:<<User>>) WHERE witness = me OR NOT <<is_struck('witness', 'other')>>
   WITH witness, <<distrust.value('distrust')>> AS stated
   RETURN witness, 'objects' AS says, sum(CASE WHEN 0 < stated <= 1e300 THEN toFloat(stated) ELSE 1.0 END) AS weight
   UNION ALL
   MATCH (other)<-[<<trust.readable('trust')>>]-(witness:<<User>>)
   RETURN witness, 'vouches' AS says, sum(toFloat(coalesce(<<trust.value('trust')>>, 1))) AS weight
 }
-WITH * WHERE witness <> other AND NOT witness:TrustgraphBanned AND (witness = me OR NOT witness IN foes)
+WITH * WHERE witness <> other AND NOT <<banned('witness')>> AND (witness = me OR NOT witness IN foes)
 WITH witness, says, weight, CASE WHEN witness = me THEN 0 WHEN witness IN friends THEN 1 WHEN witness IN circle THEN 2
                                  WHEN witness.trustgraph_established THEN 3 ELSE 4 END AS tie
 WITH *, coalesce(CASE tie WHEN 0 THEN 1.0 WHEN 1 THEN witness.trustgraph_credibility ELSE witness.trustgraph_say END, 0.0) AS say

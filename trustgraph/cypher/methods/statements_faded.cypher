@@ -7,7 +7,7 @@ CALL (user) {
     MATCH (user)-[<<distrust('distrust')>>]->(other:<<User>>)
     RETURN other, false AS trusts, <<distrust.value('distrust')>> AS stated, <<distrust.time('distrust')>> AS time
   }
-  WITH * WHERE other <> user AND NOT user:TrustgraphBanned
+  WITH * WHERE other <> user AND NOT <<banned('user')>>
   WITH other, trusts, sum(coalesce(stated, 1.0)) AS weight, max(
     <<include('engine/times/seconds') | indent(4)>>
   ) AS at
@@ -15,10 +15,12 @@ CALL (user) {
   UNWIND rows AS row
   WITH row, coalesce(newest - coalesce(row[3], oldest), 0) / 86400.0 / $half_life AS halvings
   WITH row[0] AS other, row[1] AS trusts, row[2] * 0.5 ^ CASE WHEN halvings < 100 THEN halvings ELSE 100 END AS weight
-  WITH other, CASE WHEN trusts THEN weight END AS pro, CASE WHEN NOT trusts THEN weight END AS con,
-       NOT other:TrustgraphBanned AS free
+  WITH other, CASE WHEN trusts THEN weight END AS pro, trusts,
+       CASE WHEN NOT trusts AND NOT <<is_struck('user', 'other')>> THEN weight END AS con,
+       NOT <<banned('other')>> AS free
   RETURN collect(CASE WHEN pro > 0 AND free THEN [other, pro] END) AS trusted, toFloat(sum(pro)) AS trust_total,
          collect(CASE WHEN con > 0 THEN [other, con] END) AS distrusted, toFloat(sum(con)) AS distrust_total,
          sum(pro * CASE WHEN free THEN sin(id(other) + 0.5) ELSE 1 END) AS trust_digest,
-         sum(con * sin(id(other) + 0.5)) AS distrust_digest, max(CASE WHEN free THEN pro END) AS largest
+         sum(con * sin(id(other) + 0.5)) AS distrust_digest, max(CASE WHEN free THEN pro END) AS largest,
+         collect(CASE WHEN NOT trusts THEN other END) AS shuns
 }

@@ -34,7 +34,10 @@ def _decision(fields: QueryParams) -> Decision:
     values: dict[str, Any] = {key: fields.get(key) or None for key in ("action", "case", "reason")}
     if name == "revert":
         values["arrived_since" if fields.get("clock") == "arrival" else "since"] = fields.get("since") or week_ago
+    if fields.get("until"):
+        values["until"] = fields["until"]
     try:
+        values["author"] = next(iter(_ids(fields, "author")), None)
         values |= {"users": [] if whole else _ids(fields, "user"), "items": _ids(fields, "item")}
         asked = Decision(**values, seen=int(fields["seen"]) if "seen" in fields else None)
     except ValidationError as error:
@@ -99,10 +102,10 @@ async def preview_forget(request: Request, moderator: AsModerator, user: Text, o
 @router.post("/forget")
 async def forget(request: Request, moderator: AsModerator, user: Text, form: Form) -> Response:
     check_reason(reason := form.get("reason"))
-    redact = form.getlist("redact")
+    redact, ban = form.getlist("redact"), "ban" in form
     if "sure" not in form:
-        return rendered(request, "forget", user=user, reason=reason, redact=redact)
-    report = await moderator.workers.forget(user, signature(moderator.token, reason=reason), redact)
+        return rendered(request, "forget", user=user, reason=reason, redact=redact, ban=ban)
+    report = await moderator.workers.forget(user, signature(moderator.token, reason=reason), redact, ban)
     return rendered(request, "forgotten", report=report)
 
 

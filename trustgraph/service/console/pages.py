@@ -5,11 +5,13 @@ from typing import Annotated, Any
 
 import pandas as pd
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import JSONResponse
 
 from trustgraph.cases.findings import KINDS, Kind
 from trustgraph.moderation import history
 from trustgraph.moderation.accounts import described
 from trustgraph.moderation.records import log_filters
+from trustgraph.service import moderation
 from trustgraph.service.cases import AsModerator
 from trustgraph.service.console.rendering import PAGE, ROOT, rendered
 from trustgraph.service.moderation import matching_users
@@ -18,6 +20,7 @@ from trustgraph.service.shapes import Offset, Text
 from trustgraph.service.shapes_of_cases import Key
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store.audit import Entry
+from trustgraph.store.feed import latest_turns
 
 router = APIRouter(prefix=ROOT.rstrip("/"), include_in_schema=False)
 Typed = Annotated[str, Query(max_length=1000)]
@@ -77,6 +80,7 @@ async def account(
     vouchers: Offset = 0,
     objectors: Offset = 0,
     past: Offset = 0,
+    complaints: Offset = 0,
     done: Key | None = None,
 ) -> Response:
     (found, cases), workers = await moderator.account(user), moderator.workers
@@ -87,7 +91,7 @@ async def account(
         cases=cases,
         history=(await workers.in_neo4j(history.history, workers.live.store, user))[::-1],
         earlier=await moderator.log(users=[found.report.user], limit=5),
-        offsets={"vouchers": vouchers, "objectors": objectors, "past": past},
+        offsets={"vouchers": vouchers, "objectors": objectors, "past": past, "complaints": complaints},
         done=await _entry(moderator, done),
     )
 
@@ -105,8 +109,15 @@ async def pair(request: Request, moderator: AsModerator, source: Typed = "", tar
 @router.get("/changes")
 async def changes(request: Request, moderator: AsModerator, since: Typed = "", offset: Offset = 0) -> Response:
     moves = await moderator.workers.slow(lambda snapshot: snapshot.changes(since)) if since else None
+    turns = None if since else await moderator.workers.in_neo4j(latest_turns, moderator.workers.live.store, PAGE)
     since = since or f"{datetime.now(UTC) - timedelta(days=7):%Y-%m-%d}"
-    return rendered(request, "changes", since=since, moves=moves, offset=offset)
+    return rendered(request, "changes", since=since, moves=moves, turns=turns, offset=offset)
+
+
+@router.get("/own-data")
+async def own_data(moderator: AsModerator, user: Text) -> Response:
+    found = await moderation.own_data(user, moderator.workers)
+    return JSONResponse(found, headers={"Content-Disposition": 'attachment; filename="own-data.json"'})
 
 
 @router.get("/log")

@@ -9,11 +9,13 @@ from typing import Any
 from trustgraph.core.dates import now, rounded
 from trustgraph.core.errors import QueryError
 from trustgraph.core.ids import composed
-from trustgraph.store import audit
+from trustgraph.core.remarks import Signature
+from trustgraph.store import audit, bans, feed
 from trustgraph.store.aliases import read_aliases
 from trustgraph.store.editing.forgotten import Forgotten, digest_of, note_forgotten
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.lease import Lease
+from trustgraph.store.nodes import nodes_still_there
 from trustgraph.store.state import Store
 from trustgraph.store.traces import removal_from_a_user
 
@@ -38,16 +40,21 @@ def foresee(tx: Transaction, store: Store, user: str) -> Erasure:
     return Erasure(_by_type(tx.rows("history/forget_count", **whom)), not node["foreign"], node["banned"])
 
 
-def erase(lease: Lease, user: str, at_the_end: Callable[[Transaction], object] = lambda tx: None) -> Erasure:
+def erase(
+    lease: Lease, user: str, at_the_end: Callable[[Transaction], object] = lambda tx: None, ban: bool = False
+) -> Erasure:
     """It needs the lease, or a round under way could write the user's edges and bookkeeping again.
 
-    `at_the_end` shares the last transaction.
+    `at_the_end` shares the last transaction. With `ban`, they are banned for good before anything goes.
     """
     store, whom = lease.store, _parameters(lease.store, user)
 
     def remove_some(tx: Transaction) -> tuple[Erasure, bool]:
         """Also whether that was all."""
         tx.rows("history/forget_lock", **whom)
+        if ban:
+            wanted = bans.for_banning(tx, nodes_still_there(tx, "user", [user]), Signature(), None)
+            bans.set_bans(tx, wanted, Signature(), now())
         at, node = now(), tx.one("history/forget_read", **whom)
         if not node:  # A commit whose answer was lost has done it all.
             return Erasure(Counter(), True, False), True
@@ -60,6 +67,7 @@ def erase(lease: Lease, user: str, at_the_end: Callable[[Transaction], object] =
             banned=node["banned"] and not node["foreign"],  # A node that is kept keeps its ban itself.
             early_times=sorted({time for time in rounded(early).tolist() if time > at}),
             rows_kept=store.attached,
+            banned_until=node["banned_until"],
         )
         note_forgotten(tx, gone)
         some = Erasure(_by_type(rows), not node["foreign"], node["banned"])
@@ -67,9 +75,11 @@ def erase(lease: Lease, user: str, at_the_end: Callable[[Transaction], object] =
             return some, False
         # The node goes with its last edges, so that no edit lands in between. Its alias is read while it is there.
         alias = read_aliases(tx)["user"].of(user)
+        told = feed.told_of(tx, user)
         last = tx.one("history/forget_user", None, {"ours": removal_from_a_user("user")}, **whom, **node)
         if some.deleted and not last["deleted"]:
             return some, False
+        feed.drop_user(tx, user, told)
         _take_out_of_log(tx, user, alias)
         at_the_end(tx)
         return some, True

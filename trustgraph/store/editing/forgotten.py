@@ -1,8 +1,9 @@
 """What is left of forgotten users: a keyed digest of the id, by which a replay of their rows is known."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,16 @@ class Forgotten:
     back: bool = False
     early_times: Sequence[float] = ()
     rows_kept: bool = False
+    banned_until: float | None = None
+
+    @property
+    def is_banned(self) -> bool:
+        return self.banned and (self.banned_until is None or self.banned_until > now())
+
+    def with_ban_of(self, other: "Forgotten") -> "Forgotten":
+        """With the longer of the two bans."""
+        longer = max(self, other, key=lambda one: (one.is_banned, one.banned_until or math.inf))
+        return replace(self, banned=longer.banned, banned_until=longer.banned_until)
 
     def refuses(self, times: np.ndarray) -> np.ndarray:
         """A row with no time is taken for an old one, until they are back."""
@@ -38,10 +49,8 @@ class Forgotten:
         """With what still holds of the last time. A ban that they haven't come back to stays noted."""
         if earlier is None:
             return self
-        return Forgotten(
-            self.digest,
-            self.at,
-            banned=self.banned or (earlier.banned and not earlier.back),
+        return replace(
+            self if earlier.back else self.with_ban_of(earlier),
             early_times=sorted({*self.early_times, *(time for time in earlier.early_times if time > self.at)}),
             rows_kept=self.rows_kept and earlier.rows_kept,
         )
@@ -91,3 +100,11 @@ def store_forgotten(tx: Transaction, users: Iterable[Forgotten]) -> None:
 
 def digest_of(secret: str, id: str) -> str:
     return hashlib.blake2b(composed(id).encode(), key=secret.encode(), digest_size=16).hexdigest()
+
+
+def set_ban_of_absent(tx: Transaction, secret: str, id: str, banned: bool) -> bool:
+    """Whether somebody who has no node now was forgotten. If so, they come back with a ban for good, or with none."""
+    if not (gone := read_by_digest(tx, [digest := digest_of(secret, id)]).get(digest)):
+        return False
+    store_forgotten(tx, [replace(gone, banned=banned, banned_until=None, back=gone.back and not banned)])
+    return True

@@ -8,15 +8,20 @@ from typing import Any
 import numpy as np
 
 from trustgraph.core.dates import rounded
-from trustgraph.store.columns import Links, links_of, numbers, read_node_columns
+from trustgraph.schema.links import Links
+from trustgraph.store.columns import numbers, read_node_columns
 from trustgraph.store.gateway import Transaction
 
 MOST_VERSIONS = 100
+# No ref holds this.
+_STRIKES = "\0"
 
 
 @dataclass(frozen=True)
 class Version:
-    """One edit of a pair. `what` is "statements" or "ratings", or "ban", "unban" or "revert" from a user to themselves.
+    """One edit of a pair. `what` is "statements", "ratings" or "strike", or else "ban", "unban" or "revert".
+
+    Those lead from a user to themselves. A ban `ends` by itself at that time, and a strike is of the log's `entry`.
 
     A statement's `weight` is signed, and 0 is a retraction. `time` is the edit's own, and `arrived` when it was
     written. It stood `until` the next one's time, and was `noted` as past when that arrived, which gives the order.
@@ -37,10 +42,18 @@ class Version:
     reverted: bool = False
     reverted_at: float | None = None
     rating: float | None = None
+    ref: str | None = None
+    verified: bool = False
+    ends: float | None = None
+    entry: str | None = None
     number: int | None = field(default=None, compare=False)
 
     def changed(self, **changes: Any) -> "Version":
         return replace(self, number=None, **changes)
+
+    @property
+    def subject(self) -> "Subject":
+        return self.source, self.target, _STRIKES if self.what == "strike" else self.ref or ""
 
     @property
     def value(self) -> float | None:
@@ -59,16 +72,10 @@ class Version:
         return next((time for time in (self.time, self.arrived) if time is not None), -np.inf)
 
 
-# By the node numbers of a pair's ends, the oldest first.
-Past = dict[tuple[int, int], list[Version]]
-
-
-@dataclass(frozen=True)
-class Spans(Links):
-    """Statements that stood from `since` up to `until`. One from a user to themselves is a ban."""
-
-    since: np.ndarray
-    until: np.ndarray
+# The node numbers of a pair's ends, and the ref. Versions with the same subject replace each other.
+Subject = tuple[int, int, str]
+# The oldest first.
+Past = dict[Subject, list[Version]]
 
 
 def versions_of(rows: Iterable[list[Any]], **known: Any) -> list[Version]:
@@ -78,29 +85,24 @@ def versions_of(rows: Iterable[list[Any]], **known: Any) -> list[Version]:
     ]
 
 
-def by_pair(versions: Iterable[Version]) -> Past:
+def by_subject(versions: Iterable[Version]) -> Past:
     past = defaultdict(list)
     # A retraction is noted together with what it ends.
     for version in sorted(versions, key=lambda version: (version.noted, version.weight == 0)):
-        past[version.source, version.target].append(version)
+        past[version.subject].append(version)
     return dict(past)
 
 
 def read_past(tx: Transaction, sources: Sequence[int], targets: Sequence[int] | None = None) -> Past:
-    return by_pair(
+    return by_subject(
         versions_of(read_node_columns(tx, "history/past_read", "user", sources, targets=targets)["versions"])
     )
-
-
-def read_spans(tx: Transaction, sources: Sequence[int]) -> Spans:
-    columns = read_node_columns(tx, "history/past_spans", "user", sources)
-    return Spans(**vars(links_of(columns)), since=numbers(columns["since"]), until=numbers(columns["until"]))
 
 
 def read_standing(tx: Transaction, kind: str, links: list[int]) -> list[Version]:
     """Relationships of "trust" or "distrust" as versions. One whose weight can't be read is left out.
 
-    Those of one pair are one statement, as everywhere: their weights add up, and it has the newest time.
+    Those of one pair and ref are one statement, as everywhere: their weights add up, and it has the newest time.
     """
     rows = tx.one("history/standing_versions", kind, links=links)["versions"] if links else []
     readable = (
@@ -109,9 +111,9 @@ def read_standing(tx: Transaction, kind: str, links: list[int]) -> list[Version]
     sign = -1.0 if kind == "distrust" else 1.0
     return [
         max(parallel, key=lambda one: -np.inf if one.time is None else one.time).changed(
-            weight=sign * sum(one.weight for one in parallel)
+            weight=sign * sum(one.weight for one in parallel), verified=any(one.verified for one in parallel)
         )
-        for parallel in by_pair(versions_of(readable, what="statements")).values()
+        for parallel in by_subject(versions_of(readable, what="statements")).values()
     ]
 
 
@@ -138,9 +140,16 @@ def write_past(tx: Transaction, stored: Past, wanted: Past) -> None:
     if surplus := [old.number for pair in wanted for old in stored.get(pair, ()) if old.number not in staying]:
         tx.rows("links/delete", links=surplus)
     if new := [version for versions in wanted.values() for version in versions if version.number is None]:
-        rows = [[some.source, some.target, vars(some) | {"source": None, "target": None}] for some in new]
+        unset = {"source": None, "target": None}
+        rows = [[some.source, some.target, vars(some) | unset | {"verified": some.verified or None}] for some in new]
         tx.rows("history/past_create", versions=rows)
         tx.note(statements=[version.source for version in new if version.what != "ratings"])
+
+
+def add_past(tx: Transaction, versions: list[Version]) -> None:
+    if versions:
+        stored = read_past(tx, list({one.source for one in versions}), list({one.target for one in versions}))
+        write_past(tx, stored, {key: [*stored.get(key, ()), *new] for key, new in by_subject(versions).items()})
 
 
 def _bounded(versions: list[Version]) -> list[Version]:

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from trustgraph.changes.pairs import Pairs
+from trustgraph.core.dates import now
 from trustgraph.core.errors import InputError
+from trustgraph.core.remarks import Signature
+from trustgraph.store.bans import for_banning, set_bans
 from trustgraph.store.columns import whole_numbers
 from trustgraph.store.editing.forgotten import Forgotten, names_forgotten, note_back, read_forgotten
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users, shared_id
-from trustgraph.store.roles import set_bans
 
 # A commit locks targets too, so writers deadlock unless each takes all of its locks first, and in one order. A big
 # load takes that risk, as locking all of its targets would cost more than a retry.
@@ -96,5 +98,6 @@ def _bring_back(tx: Transaction, placed: list[Placed], gone: dict[str, Forgotten
     named = {id for some in placed for id in some.pairs[_needs_nodes(some)].users}
     for id in sorted(id for id in named & gone.keys() if not gone[id].back):
         note_back(tx, gone[id])
-        if gone[id].banned:
-            set_bans(tx, find_users(tx, [id]), True, None, "They were banned when they were forgotten.")
+        if gone[id].is_banned:
+            why = Signature(reason="They were banned when they were forgotten.")
+            set_bans(tx, for_banning(tx, find_users(tx, [id]), why, gone[id].banned_until), why, now())

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 
-from trustgraph.changes.pairs import Pairs
+from trustgraph.changes.pairs import Pairs, keys_of
 from trustgraph.changes.rules import Precedents
 from trustgraph.compute.sparse import pair_keys
 from trustgraph.store.editing import history
-from trustgraph.store.editing.history import Past, Version
+from trustgraph.store.editing.history import Past, Subject, Version
 from trustgraph.store.gateway import Transaction
 
 
@@ -21,22 +20,23 @@ def precedents(pairs: Pairs, past: Mapping[int, list[Version]], forgotten: np.nd
             retracted[place] = versions[-1].counts_from
         if value is not None or time is not None:
             same = [version for version in versions if (version.value, version.time) == (value, time)]
-            repeated[place] = bool(same) and time is not None
+            repeats = (pairs.has_evidence_of(place, one.reason or "", one.verified) for one in same)
+            repeated[place] = time is not None and (bool(same) if value is None else any(repeats))
             reverted[place] = any(version.reverted for version in same)
     return Precedents(retracted, repeated, reverted, forgotten)
 
 
-def read_past_of(tx: Transaction, kind: str, sources: np.ndarray, targets: np.ndarray) -> dict[int, list[Version]]:
-    """By the places of these pairs of node numbers."""
+def read_past_of(tx: Transaction, pairs: Pairs, sources: np.ndarray, targets: np.ndarray) -> dict[int, list[Version]]:
+    """By the places of the pairs, whose ends have these node numbers."""
     found = history.read_past(tx, np.unique(sources[sources >= 0]).tolist(), np.unique(targets).tolist())
-    found = {pair: versions for pair, versions in found.items() if versions[0].what == kind}
-    there = np.flatnonzero((sources >= 0) & (targets >= 0))
-    at = pd.Index(pair_keys(sources, targets)[there]).get_indexer(pair_keys(*np.reshape(list(found), (-1, 2)).T))
-    return {int(there[place]): versions for place, versions in zip(at, found.values(), strict=True) if place >= 0}
+    found = {subject: versions for subject, versions in found.items() if versions[0].what == pairs.kind}
+    *ends, refs = np.array(list(found), object).reshape(-1, 3).T
+    at = pairs.places_of(keys_of(sources, targets), pair_keys(*ends), refs)
+    return {int(place): versions for place, versions in zip(at, found.values(), strict=True) if place >= 0}
 
 
 def next_past(
-    pairs: Pairs, place: int, ends: tuple[int, int], past: list[Version], replaced: list[Version], arrival: float
+    pairs: Pairs, place: int, subject: Subject, past: list[Version], replaced: list[Version], arrival: float
 ) -> list[Version]:
     """A pair's past once its row is written."""
     time = _or_none(pairs.times[place])
@@ -44,7 +44,11 @@ def next_past(
     versions = [version.changed(until=until) if version.is_open else version for version in past]
     versions += [version.changed(until=until, noted=arrival) for version in replaced]
     if np.isnan(pairs.values[place]):
-        versions.append(Version(*ends, pairs.kind, 0.0, time, arrival, pairs.by, noted=arrival))
+        ends, ref = subject[:2], subject[2]
+        reason = None if pairs.reasons is None else pairs.reasons[place] or None
+        versions.append(
+            Version(*ends, pairs.kind, 0.0, time, arrival, pairs.by, reason, noted=arrival, ref=ref or None)
+        )
     return versions
 
 
@@ -58,9 +62,9 @@ def keep_past(
     arrival: float,
 ) -> None:
     """`written` masks the rows that replace something, or that retract."""
-    stored, wanted = {}, {}
+    stored, wanted, refs = {}, {}, pairs.all_refs
     for place in np.flatnonzero(written).tolist():
-        pair = int(ends[0, place]), int(ends[1, place])
+        pair = int(ends[0, place]), int(ends[1, place]), refs[place]
         stored[pair] = past.get(place, [])
         wanted[pair] = next_past(pairs, place, pair, stored[pair], replaced.get(pair, []), arrival)
     history.write_past(tx, stored, wanted)

@@ -3,7 +3,7 @@ MATCH (user:<<User>> {<<user_id>>: $user})
 CALL (user) {
   MATCH (user)-[edge:TRUST_INF]-(:<<User>>) RETURN edge
   UNION
-  MATCH (user)-[edge:TRUSTGRAPH_PAST]-() RETURN edge
+  MATCH (user)-[edge:TRUSTGRAPH_PAST|TRUSTGRAPH_STRUCK]-() RETURN edge
   UNION
   // A RECOMMENDED edge of any other shape is another application's.
   MATCH (user)-[edge:RECOMMENDED]->(:<<Item>>) WHERE ($owned OR $lists) AND keys(edge) IN [['score', 'rank'], ['rank', 'score']]

@@ -5,3 +5,4 @@ RETURN collect(id(source)) AS sources, collect(id(target)) AS targets, collect(c
        collect(CASE WHEN $dated THEN coalesce(
          <<include('engine/times/seconds') | indent(9)>>
        , NaN) END) AS times
+       <<include('engine/links/evidence') | indent(7)>>

@@ -8,3 +8,6 @@ WITH *, $values[row] AS value, $times[row] AS micros
 WITH *, <<include('engine/times/datetime')>> AS time
 CREATE (source)-[link:<<link.written_type>>]->(target)
 <<include('engine/links/set')>>
+<% if evidence %>
+SET link.<<Ref>> = $refs[row], link.<<Reason>> = $reasons[row], link.<<Verified>> = $verified[row]
+<% endif %>

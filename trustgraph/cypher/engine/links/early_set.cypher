@@ -5,4 +5,5 @@ MATCH (target) WHERE id(target) = note[1]
 // SKIP keeps the planner to the seeks above.
 WITH source, target, note SKIP 0
 MATCH (source)-[<<link('link')>>]->(target)
-SET link.trustgraph_early_times = note[2], link.trustgraph_counts_from = note[3]
+WITH link, note WHERE <<link.ref('link')>> = note[2]
+SET link.trustgraph_early_times = note[3], link.trustgraph_counts_from = note[4]

@@ -8,3 +8,4 @@ RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coale
        collect(CASE WHEN $dated THEN coalesce(
          <<include('engine/times/seconds') | indent(9)>>
        , NaN) END) AS times
+       <<include('engine/links/evidence') | indent(7)>>

@@ -9,7 +9,7 @@ CALL (me, foes) {
     RETURN friend, null AS stated, inferred.weight AS guessed
   }
   WITH friend, sum(stated) AS stated, max(guessed) AS guessed
-  WHERE friend <> me AND NOT friend:TrustgraphBanned AND NOT friend IN foes
+  WHERE friend <> me AND NOT <<banned('friend')>> AND NOT friend IN foes
   WITH friend, CASE WHEN stated > 0 THEN stated ELSE guessed END AS weight
   ORDER BY round(log(weight), 9) DESC, toString(friend.<<user_id>>)
   RETURN collect(friend) AS circle, collect(weight) AS weights

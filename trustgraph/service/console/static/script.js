@@ -7,7 +7,7 @@ addEventListener("submit", (event) => {
 });
 
 addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]:not(.skip)");
+  const link = event.target.closest("a[href]:not(.skip, [download])");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) loading.textContent = "Loading…";
 });
 
