@@ -69,7 +69,18 @@ class Database:
     def assert_right(self, settings):
         """The stored edges are the oracle's for the stored statements, within the tolerance."""
         banned = [id for (id,) in self.run("MATCH (user:TrustgraphBanned) RETURN user.id")]
-        assert_same_edges(self.inferred(), oracle(self.dated_statements(), settings, banned), settings.tolerance + 1e-9)
+        struck, rows = set(self.run("MATCH (a)-[:TRUSTGRAPH_STRUCK]->(b) RETURN a.id, b.id")), self.dated_statements()
+
+        def as_seen_by(viewer):
+            """What is struck stands for its author alone."""
+            counted = [row for row in rows if row[2] > 0 or row[:2] not in struck or row[0] == viewer]
+            return oracle(counted, settings, banned)
+
+        authors = {author for author, _ in struck}
+        expected = {pair: edge for pair, edge in as_seen_by(None).items() if pair[0] not in authors}
+        for author in authors:
+            expected |= {pair: edge for pair, edge in as_seen_by(author).items() if pair[0] == author}
+        assert_same_edges(self.inferred(), expected, settings.tolerance + 1e-9)
 
     def backup(self):
         """Gives what puts all back as it is now, unseen by the trigger, as Neo4j's own tools would."""

@@ -32,7 +32,7 @@ def theirs(database):
     return [
         (id, labels, {key: value for key, value in properties.items() if not key.startswith("trustgraph_")})
         for id, labels, properties in nodes
-        if labels not in (["TrustgraphState"], ["TrustgraphChange"], ["TrustgraphAction"], ["TrustgraphForgotten"])
+        if labels not in ([f"Trustgraph{name}"] for name in ("State", "Change", "Action", "Forgotten", "Turn"))
     ], [edge for edge in edges if edge[2] != "TRUST_INF"]
 
 

@@ -90,6 +90,8 @@ MOST_INFERRED = "MATCH (user:User)-[r:TRUST_INF]->() WITH user, count(r) AS edge
 INFERRED = "MATCH (:User)-[r:TRUST_INF]->(:User) RETURN count(r)"
 FACTIONS = "MATCH (user:User) WHERE user.trustgraph_faction IS NOT NULL RETURN user.id, user.trustgraph_faction"
 LISTS = "MATCH (user)-[r:RECOMMENDED]->(item) WHERE r.score IS NOT NULL RETURN user.id, item.id"
+STRUCK = "MATCH (author)-[:TRUSTGRAPH_STRUCK]->() RETURN author.id"
+LAST_ENTRY = "MATCH (entry:TrustgraphAction) RETURN entry.id ORDER BY entry.at DESC LIMIT 1"
 IS_ATTACHED = "MATCH (state:TrustgraphState) RETURN state.mapping IS NOT NULL"
 # A command line, and its checks.
 STEPS = [
@@ -130,7 +132,12 @@ STEPS = [
     (("gephi", "near.graphml", "--user", "mal"), writes("near.graphml", "sock")),
     (("query", "witnesses", "user=ann", "other=mal"), lists("witness", "ann", "gus", "jo", "nia", "bo")),
     (("what-if", "--ban", "mal"), prints("moves", 0, "through", value=["mal is banned"]), stores(labelled("Banned"))),
-    (("ban", "mal", "sock"), stores(labelled("Banned"), "mal", "sock")),
+    (("strike", "cy", "eve", "--dry-run"), prints("objectors", value=["cy"]), stores(STRUCK)),
+    (("clear", "eve"), prints("objectors", value=["cy"]), stores(STRUCK, "cy")),
+    (("undo", LAST_ENTRY), prints("users", value=["eve"]), stores(STRUCK)),
+    (("feed", "--everyone"), lists("user", "ann", "bo")),
+    (("history", "ann", "--own-data"), prints("banned", value=False)),
+    (("ban", "mal", "sock", "--until", "2090-01-01"), stores(labelled("Banned"), "mal", "sock")),
     (("unban", "sock"), stores(labelled("Banned"), "mal")),
     (("cases",), lists("kind", "ring"), prints(0, "kind", value="ring")),
     (("rings",), lists("user", "fay", "gus", "hal")),
@@ -210,7 +217,7 @@ def test_every_command_does_its_job_gives_json_and_leaves_another_applications_d
     database.run(THEIRS)
     theirs = database.everything()
     for command, *checks in STEPS:
-        outcome = cli(*command, "--json")
+        outcome = cli(*(database.run(word)[0][0] if word == LAST_ENTRY else word for word in command), "--json")
         try:
             assert outcome.code == 0, outcome.err
             printed = json.loads(outcome.out)

@@ -28,7 +28,9 @@ def test_history_has_what_was_replaced_with_its_time_and_author(graph):
     graph.ban("ann", reason="spam", by="moderator")
     graph.unban("ann", reason="appeal", by="admin")
     table = graph.history("ann")
-    assert table.drop(columns=["time", "arrived"]).astype(object).fillna("").to_numpy().tolist() == [
+    assert table.drop(columns=["time", "arrived", "ref", "verified", "until"]).astype(object).fillna(
+        ""
+    ).to_numpy().tolist() == [
         ["trust", "ann", "bo", 2, "ended", "importer", ""],
         ["trust", "cy", "ann", 1, "stands", "importer", ""],
         ["distrust", "ann", "bo", 1, "ended", "app", ""],

@@ -119,7 +119,7 @@ def test_the_first_write_brings_a_graph_to_the_newest_version_whole(graph, datab
     restore(graph, database, name, on_default_settings)
     before, status, settings = database.dated_statements(), graph.status(), graph.settings()
     graph.rate("ann", "A new film", 3)
-    assert database.run("MATCH (s:TrustgraphState) RETURN s.schema_version, COUNT { (:TrustgraphChanged) }") == [(5, 0)]
+    assert database.run("MATCH (s:TrustgraphState) RETURN s.schema_version, COUNT { (:TrustgraphChanged) }") == [(6, 0)]
     after = graph.status()
     for field in ("settings", "users_changed", "inferred", "anchors", "banned", "calibrated_at", "fresh"):
         assert getattr(after, field) == getattr(status, field), field
@@ -149,6 +149,7 @@ def test_a_mapping_of_an_earlier_release_opens_and_stays_read_only(graph, databa
     restore(graph, database, "graph-2-attached.cypher")
     mapping = graph.status().mapping
     assert (mapping.trust, mapping.distrust, mapping.integer_user_ids) == ("FOLLOWS", "BLOCKS", True)
+    assert (mapping.ref, mapping.verified) == ("trustgraph_ref", "trustgraph_verified")
     graph.refresh()
     assert graph.trusted(1)["user"].tolist() == ["2", "3"] and graph.status().mapping == mapping
     with pytest.raises(tg.InputError, match="attached"):
@@ -183,6 +184,35 @@ def test_a_graph_of_version_5_opens_with_its_aliases_and_all_that_it_knows_repla
     assert graph.trust("gone", "ann", time="2025-01-01").statements.forgotten == 1
     graph.trust("gone", "ann")
     assert graph.snapshot().banned == ("gone", "rex")
+
+
+def test_the_feed_of_a_graph_of_version_5_starts_from_its_stored_verdicts(graph, database):
+    restore(graph, database, "graph-5.cypher")
+    stored = dict(
+        database.run("MATCH (u:User) WHERE u.trustgraph_verdict <> 'unknown' RETURN u.id, u.trustgraph_verdict")
+    )
+    assert stored and dict(graph.feed()[["user", "after"]].to_numpy().tolist()) == stored
+    graph.refresh()
+    last = graph.feed()["number"].max()
+    graph.undo(graph.audit(user="rex")["id"][0])
+    graph.refresh()
+    assert graph.feed(last).query("user == 'rex'")["before"].tolist() == ["avoid"]
+
+
+def test_a_graph_of_version_6_opens_with_its_dealings_strikes_bans_and_feed(graph, database):
+    restore(graph, database, "graph-6.cypher")
+    complaints = graph.report("sam").complaints[["user", "weight", "ref", "reason", "verified", "struck"]]
+    assert complaints.to_numpy().tolist() == [
+        ["bo", 3, None, None, False, False],
+        ["ann", 5, "17", "came late", True, True],
+    ]
+    assert graph.snapshot("2025-02-15").state.graph.distrust.sum() == 10
+    again = graph.distrust("ann", "sam", 10, ref="17", reason="never arrived", verified=True, time="2025-02-01")
+    assert again.statements.older == 1 and graph.undo("10e1b44f3e477770", dry_run=True).objectors == ["ann"]
+    graph.trust("gone", "ann")
+    assert [graph.data_of(user).banned_until.year for user in ("gone", "zed")] == [2090, 2091]
+    graph.refresh()
+    assert graph.feed(1798951384936000)["user"].tolist() == ["zed", "gone"]
 
 
 def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):

@@ -1,17 +1,22 @@
 """A server of these tests' own, which is restored, and which hangs."""
 
+import os
+import random
 import shutil
+import sqlite3
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 
+import httpx
 import psutil
 import pytest
 
 import trustgraph as tg
 from tests.conftest import EXAMPLES
-from tests.running_service import running_service, until
+from tests.running_service import TOKEN, running_service, until
 from trustgraph.server import EmbeddedServer
 
 pytestmark = pytest.mark.restarts
@@ -147,3 +152,54 @@ def test_a_restore_keeps_revocations_and_erasures_and_says_what_it_undoes(server
             assert graph.trust("jo", user, time="2025-01-01").statements.forgotten == 1
         graph.trust("jo", "goner")
         assert graph.snapshot().banned == ("goner", "kit")
+
+
+def test_a_follower_of_the_feed_ends_with_the_stored_verdicts_whatever_is_killed(server, tmp_path):
+    rng, users, file = random.Random(0), [f"trader {number}" for number in range(30)], tmp_path / "verdicts.sqlite"
+
+    def edit(service, seconds):
+        deadline = time.monotonic() + seconds
+        with suppress(httpx.TransportError):
+            while time.monotonic() < deadline:
+                said = {"source": rng.choice(["ann", "nia", *users]), "target": rng.choice(users)}
+                said |= {"weight": rng.choice([-9, 0, 9]), "ref": rng.randrange(2), "verified": True}
+                service.ask("PUT", "/v1/statements", **said)
+
+    @contextmanager
+    def following(service):
+        command = [sys.executable, EXAMPLES / "follow_feed.py", service.url, file]
+        with psutil.Popen(command, env=os.environ | {"TRUSTGRAPH_TOKEN": TOKEN, "no_proxy": "*"}) as follower:
+            try:
+                yield
+            finally:
+                follower.kill()
+
+    def followed():
+        with closing(sqlite3.connect(file)) as table, suppress(sqlite3.OperationalError):
+            return dict(table.execute("SELECT * FROM verdicts WHERE verdict <> 'unknown'"))
+
+    with client_of(server) as graph, ThreadPoolExecutor() as pool:
+        graph.calibrate(["ann", "nia"])
+        with running_service(server.start(), tmp_path / "log") as service:
+            with following(service):
+                edit(service, 4)
+            stream = pool.submit(edit, service, 4)
+            time.sleep(2)
+            service.process.kill()
+            stream.result()
+        with running_service(server.start(), tmp_path / "log") as service, following(service):
+            stream = pool.submit(edit, service, 4)
+            time.sleep(2)
+            psutil.Process(server.status().pid).kill()
+            stream.result()
+            server.start()
+            until(lambda: service.http.get("/readyz").status_code == 200)
+            edit(service, 2)
+            until(lambda: graph.status().fresh)
+            rows = graph.cypher(
+                "MATCH (u:User) WHERE u.trustgraph_verdict <> 'unknown' RETURN u.id, u.trustgraph_verdict"
+            )
+            until(lambda: followed() == dict(rows.to_numpy().tolist()), 30)
+            turns = graph.feed()
+            assert turns["at"].notna().all() and len(turns) > len(rows)
+            assert turns["before"].equals(turns.groupby("user")["after"].shift(fill_value="unknown"))

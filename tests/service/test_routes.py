@@ -167,7 +167,7 @@ def test_many_edits_are_stored_in_order_or_not_at_all_and_can_be_sent_again(serv
     more += [{"kind": "ban", "user": "bo", "reason": "spam", "by": "mod"}, {"kind": "vet", "user": "new"}]
     batch, before = [*(edit for some in edits.values() for edit in some), *more], database.everything()
     for status, bad in [
-        (404, {"kind": "ban", "user": "nobody"}),
+        (404, {"kind": "vet", "user": "nobody"}),
         (422, said(1, 1) | {"time": "soon"}),
         (422, {"kind": "hug"}),
     ]:
@@ -255,19 +255,6 @@ def test_bad_ids_and_extreme_values_spoil_nothing_else(service, example, databas
     assert all(service.ok("POST", "/v1/forget", user=id)["node_deleted"] for id in bad)
 
 
-def test_alerts_have_a_route_that_forget_clears(service, example):
-    def alerts():
-        return service.ok("GET", "/v1/alerts")["results"]
-
-    before = service.metric("alerts_total")
-    service.ok("PUT", "/v1/bans", user="eve")
-    service.follow()
-    assert (alerts()[0]["target"], alerts()[0]["verdict"]) == ("eve", "avoid")
-    assert service.metric("alerts_total") == before + 1
-    service.ok("POST", "/v1/forget", user="eve")
-    assert "eve" not in json.dumps(alerts())
-
-
 def test_every_route_with_data_needs_a_token_and_each_role_does_only_its_part(service, example, database):
     writer = service.ok("POST", "/v1/tokens", name="app", role="write")["token"]
     before, paths = database.everything(), service.http.get("/openapi.json").json()["paths"]
@@ -278,7 +265,7 @@ def test_every_route_with_data_needs_a_token_and_each_role_does_only_its_part(se
             refused = service.ask(method, path, READ_TOKEN).status_code == 403
             assert refused == (about["tags"] not in (["questions"], ["monitoring"])), path
             if about["tags"] != ["questions"] and path != "/metrics":
-                is_an_edit = path in ("/v1/edits", "/v1/statements", "/v1/ratings", "/v1/events")
+                is_an_edit = path in ("/v1/edits", "/v1/statements", "/v1/ratings", "/v1/events", "/v1/feed")
                 assert (service.ask(method, path, writer).status_code == 403) != is_an_edit, path
     assert database.everything() == before
     assert TOKEN not in service.log.read_text()

@@ -31,7 +31,8 @@ def operators(plan):
 def test_no_query_scans_for_each_row_even_when_planned_on_a_tiny_graph(graph, database, name, mapping):
     graph.trust("a", "b")
     if name in BY_ROW:
-        text = query_text(f"engine/{name}", mapping, "trust", keys=("standing",), alias="trustgraph_user_alias")
+        more = dict.fromkeys(("marked", "worded", "lock", "evidence"), True)
+        text = query_text(f"engine/{name}", mapping, "trust", keys=("verdict",), alias="trustgraph_user_alias", **more)
     else:
         text = method_query(InferenceSettings(name), mapping)
     plan = database.driver.execute_query(f"CYPHER replan=force EXPLAIN {text}").summary.plan

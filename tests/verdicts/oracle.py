@@ -21,7 +21,9 @@ def within_3_months(one, other):
 class PlainCommunity:
     """There are fewer than ten anchors."""
 
-    def __init__(self, rows, anchors, banned=(), vetted=(), kept=()):
+    def __init__(self, rows, anchors, banned=(), vetted=(), kept=(), verified=(), struck=()):
+        self.inferred = {}
+        self.verified, self.struck = set(verified), [row for row in rows if row[2] < 0 and row[:2] in struck]
         self.anchors, self.banned, self.vetted, self.kept = set(anchors), banned, set(vetted) - set(banned), set(kept)
         self.users, self.given = plain.users_of(rows), [row for row in rows if row[0] not in banned]
         self.rows = [row for row in self.given if row[2] < 0 or row[1] not in banned]
@@ -29,7 +31,8 @@ class PlainCommunity:
         objections = [row for row in self.rows if row[2] < 0]
         self.force = {row: min(abs(row[2]) / CAP, 1) for row in self.rows}
         self.force |= self.within_own_budget(objections, 10)
-        self.objections = {row: self.force[row] for row in objections}
+        self.rows, self.said = [row for row in self.rows if row not in self.struck], self.rows
+        self.objections = {row: self.force[row] for row in objections if row not in self.struck}
         self.believe(dict.fromkeys(self.users, 1))
         dated = sorted((row for row in self.rows if row[3] and row[0] in self.introducers), key=lambda row: row[3])
         latest = sorted({row[0]: row[3] for row in dated}.values(), reverse=True)
@@ -97,6 +100,7 @@ class PlainCommunity:
             parts = {lender: part for (other, lender), part in loans.items() if other == row and part}
             counts[row] = min(sum(parts.values()), amounts[row])
             own.update({lender: part * counts[row] / sum(parts.values()) for lender, part in parts.items()})
+        counts |= {row: max(counts[row], amounts[row] / 10) for row in forces if row[:2] in self.verified}
         return counts, max([0, *counts.values(), *own.values()])
 
     def share(self, user, days):
@@ -109,13 +113,16 @@ class PlainCommunity:
     def vouches(self):
         return self.within_own_budget([row for row in self.rows if row[2] > 0 and row[1] not in self.introducers], 20)
 
-    @cached_property
-    def inferred(self):
-        return plain.oracle([row[:3] for row in self.given], tg.InferenceSettings(), self.banned)
+    def circle_of(self, viewer):
+        author = viewer if any(row[0] == viewer for row in self.struck) else None
+        if author not in self.inferred:
+            rows = [row[:3] for row in self.given if row not in self.struck or row[0] == author]
+            self.inferred[author] = plain.oracle(rows, tg.InferenceSettings(), self.banned)
+        return self.inferred[author]
 
     def amounts(self, a, b):
         """As viewer `a` hears of `b`."""
-        signs = {user: {row[1]: math.copysign(1, row[2]) for row in self.rows if row[0] == user} for user in self.users}
+        signs = {user: {row[1]: math.copysign(1, row[2]) for row in self.said if row[0] == user} for user in self.users}
         foes = [user for user, sign in signs[a].items() if sign < 0]
         own = next((row[3] or 0 for row in self.rows if row[:2] == (a, b) and row[2] > 0), -1)
         heard = [row for row in self.rows if row[1] == b and row[0] != a and row[0] not in foes]
@@ -127,8 +134,9 @@ class PlainCommunity:
         counts |= self.weighed(praise, barred=foes)[0]
         for row, counted in counts.items():
             witness, believed = row[0], self.credibility[row[0]] * self.force[row]
-            friend, in_circle = witness in signs[a], (a, witness) in self.inferred
-            agreed = max(sum(sign * signs[a].get(user, 0) for user, sign in signs[witness].items()), 0)
+            friend, in_circle = witness in signs[a], (a, witness) in self.circle_of(a)
+            own_rows = (other for other in self.rows if other[0] == witness)
+            agreed = max(sum(math.copysign(1, other[2]) * signs[a].get(other[1], 0) for other in own_rows), 0)
             heed = min(self.standing[witness] / 0.05 + (witness in self.vetted), 1)
             has_voice = self.say[witness] > 0 and (witness in self.own_voice or bool(self.lenders[witness] - set(foes)))
             says = {
@@ -140,7 +148,7 @@ class PlainCommunity:
                 "near lately": believed * (friend or in_circle) * self.recency(row, 30),
                 "alike": agreed and agreed**2 / len(signs[a]) / len(signs[witness]) * heed * self.force[row],
                 "words": believed if friend else counted,
-                "heard": has_voice or (friend and believed > 0),
+                "heard": has_voice or counted > 0 or (friend and believed > 0),
             }
             side = "for" if row[2] > 0 else "against"
             amounts.update({f"{kind} {side}": part for kind, part in says.items()})

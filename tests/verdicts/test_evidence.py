@@ -7,7 +7,9 @@ import pytest
 
 from tests.verdicts.oracle import CAP, DAY, QUORUM, SCALE, PlainCommunity
 from tests.verdicts.worlds import snapshot
+from trustgraph.compute.sparse import pair_keys
 from trustgraph.reports.calibration import Calibration
+from trustgraph.snapshot.terms import with_marks
 from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.evidence import OF_COMMUNITY, OF_VIEWER, Witnesses
 
@@ -35,8 +37,13 @@ def test_voices_and_evidence_match_the_oracle(seed):
     rng = np.random.default_rng(seed)
     rows, anchors, banned = quarrelsome(rng, [0, 0.2, 1][seed % 3]), ["u00", "u02"], ["u04"][: seed % 2]
     vetted, kept = ["u04", "u30"], ["u04", "u11", "u12", "u43"]
-    view, expected = snapshot(rows).edited(ban=banned, vet=vetted), PlainCommunity(rows, anchors, banned, vetted, kept)
+    marked = {mark: {row[:2] for row in rows if rng.random() < seed // 2 % 2 * 0.2} for mark in ("verified", "struck")}
+    expected = PlainCommunity(rows, anchors, banned, vetted, kept, **marked)
+    view = snapshot(rows).edited(ban=banned, vet=vetted)
     graph = replace(view.state.graph, introducers=view.users.positions(kept))
+    for mark, pairs in marked.items():
+        ends = view.users.positions([user for pair in pairs for user in pair]).reshape(-1, 2).T
+        graph = with_marks(graph, mark, pair_keys(*ends), True)
     community = Community(graph, view.users.positions(anchors), CONSTANTS)
     assert set(view.users.ids[community.established]) == expected.established
     assert set(view.users.ids[community.is_introducer]) == expected.introducers

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numba.extending import is_jitted
 
-MOST_INTERPRETED_CELLS = 2048
+MOST_INTERPRETED_CELLS = 2304
 
 
 def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:

@@ -56,8 +56,8 @@ class Alerts:
         self._anchors.look_at(snapshot)
         if after is not None:
             try:
-                turns, last, _ = read_feed(store, after)
-                turned = sorted(set(turns["user"][turns["after"] == "avoid"]))
+                turns, last, has_everyone = read_feed(store, after)
+                turned = [] if has_everyone else sorted(set(turns["user"][turns["after"] == "avoid"]))
             except FeedGapError:
                 log.warning("The feed has started afresh, so some who turned to `avoid` may have had no alert.")
         self._after, found = last, zip(turned, snapshot.state.answers([None] * len(turned), turned), strict=True)

@@ -61,7 +61,7 @@ def append(tx: Transaction, turns: list[list[str]]) -> None:
     """Each turn is a user, the word before and the word after."""
     if turns:
         users, before, after = zip(*turns, strict=True)
-        tx.rows("feed/append", turns=turns, rows=len(turns))
+        tx.rows("feed/append", turns=turns, **tx.one("feed/advance", rows=len(turns), avoids=after.count("avoid")))
         if (surplus := _add(tx, checksum(users, after) - checksum(users, before)) - MOST_ROWS) > 0:
             tx.rows("feed/trim", rows=surplus)
 
@@ -82,7 +82,7 @@ def restart_if_astray(lease: Lease) -> None:
         return
 
     def restart(tx: Transaction) -> None:
-        tx.rows("feed/advance", rows=1)
+        tx.rows("feed/advance", rows=1, avoids=0)
         set_state(tx, feed_checksum=told)
 
     while lease.write(lambda tx: tx.one("feed/trim", rows=_ROWS_AT_ONCE)["removed"], _ROWS_AT_ONCE):

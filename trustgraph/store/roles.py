@@ -64,7 +64,7 @@ def _read_bans(tx: Transaction) -> Roles:
     nodes, ends = whole_numbers(found["nodes"]), numbers(found["ends"])
     left = ends - found["now"]
     bans = bans_as_spans(nodes, rounded(found["times"]), ends)
-    return Roles({"banned": nodes[left > 0]}, bans, asked + left[left > 0].min(initial=math.inf))
+    return Roles({"banned": nodes[left > 0]}, bans, asked + float(left[left > 0].min(initial=math.inf)))
 
 
 def set_role(tx: Transaction, role: str, nodes: list[int], holds: bool) -> list[str]:

@@ -30,7 +30,11 @@ def amended(judge: PairJudge, change: Amendment, targets: np.ndarray, banned: np
     `targets` are the positions of those about whom a statement has changed, and `banned` those of the banned.
     """
     witnesses, graph, speakers = copy(judge.witnesses), change.graph.in_force, change.places[change.speakers]
-    witnesses.by_user = {name: values.padded(change.size) for name, values in witnesses.by_user.items()}
+    newcomers = np.ones(change.size - len(witnesses.by_user["credibility"].values))
+    witnesses.by_user = {
+        name: values.plus(newcomers) if name == "credibility" else values.padded(change.size)
+        for name, values in witnesses.by_user.items()
+    }
     news = Testimony(graph, np.zeros(graph.size, bool), witnesses.cap)
     news.present, about = witnesses.present, change.places[np.append(graph.trust.indices, graph.distrust.indices)]
     trusts, is_new = news.trusts(np.arange(len(about))), np.isin(about, targets)
