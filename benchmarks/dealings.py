@@ -61,6 +61,7 @@ def complaints_part(market, rng):
                 low, high = (low, middle) if word(market.robbed(seller, middle), seller) == "avoid" else (middle, high)
             outcomes.append(
                 [
+                    word(market.robbed(seller, 1), seller) == "trust",
                     word(market.robbed(seller, 6), seller) in WARNINGS,
                     word(sunk, seller) == "avoid",
                     word(market.robbed(seller, 50, verified=False), seller) == "trust",
@@ -71,7 +72,8 @@ def complaints_part(market, rng):
         *shares, needed = np.array(outcomes).T
         rows.append([name, len(needed), *map(np.mean, shares), int(np.median(needed)), int(needed.max())])
     header = [
-        "6 verified: warned of",
+        "1 verified: trust",
+        "6: warned of",
         "50: avoid",
         "50 unverified: trust",
         "50, cleared: trust",
@@ -87,8 +89,8 @@ def one_account_part(market, rng):
     rows, was_established = [], market.view.state.judge.community.established
     for weight in (-10, 10):
         worst = np.zeros(3, int)
-        for _ in range(DRAWS // 2):
-            later = market.after("newcomer", rng.permutation(market.ids[market.spotless])[:400], weight)
+        for others in (market.ids, market.ids[market.spotless]) * (DRAWS // 2):
+            later = market.after("newcomer", rng.permutation(others)[:400], weight)
             judge, at = later.state.judge, later.users.find(market.ids)
             words = judge.everyone["verdict"].to_numpy()[at]
             warned = (np.isin(words, WARNINGS) & market.spotless).sum()

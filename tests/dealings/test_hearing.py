@@ -11,6 +11,7 @@ import pytest
 import trustgraph as tg
 from tests import oracle
 from tests.database import frame
+from tests.verdicts import worlds
 from trustgraph.reports.plain import plain
 
 
@@ -47,6 +48,30 @@ def test_a_verified_dealing_has_a_tenth_of_a_voice(market, count, weight, verifi
     assert (report.vouchers if weight > 0 else report.objectors)["say"].tolist() == pytest.approx(
         [verified / 10] * count
     )
+
+
+def test_one_buyer_alone_is_heard_only_in_a_complaint_and_moves_no_chance():
+    view = worlds.snapshot(worlds.market()).calibrated()
+    before = view.standing().set_index("user")
+    for weight in (-9, 9):
+        rows = pd.DataFrame({"source": "buyer", "target": before.index[:10], "weight": weight, "verified": True})
+        later = view.edited(statements=rows)
+        assert later.standing().set_index("user").drop("buyer")["chance"].equals(before["chance"])
+        report = later.report(before.index[0])
+        says = pd.concat([report.vouchers, report.objectors]).set_index("user")["say"]
+        assert says["buyer"] == pytest.approx(0.1 * (weight < 0))
+
+
+def test_a_fit_learns_from_verified_buyers():
+    rows = frame(worlds.market())
+    once = rows.assign(source=[f"buyer {number}" for number in range(len(rows))])
+    fits = [
+        tg.Snapshot(tg.Matrices.from_frames(edges=pd.concat([rows[:40], once.assign(verified=verified)])))
+        .calibrate([rows["source"][0]])
+        .calibration
+        for verified in (False, True)
+    ]
+    assert not fits[0].fitted and fits[1].community["share against"] < 0 < max(fits[1].avoid_at.values())
 
 
 def test_later_praise_hides_no_complaint(market):

@@ -100,7 +100,10 @@ class PlainCommunity:
             parts = {lender: part for (other, lender), part in loans.items() if other == row and part}
             counts[row] = min(sum(parts.values()), amounts[row])
             own.update({lender: part * counts[row] / sum(parts.values()) for lender, part in parts.items()})
-        counts |= {row: max(counts[row], amounts[row] / 10) for row in forces if row[:2] in self.verified}
+        raised = {
+            row: amounts[row] / 10 for row in forces if row[:2] in self.verified and amounts[row] / 10 > counts[row]
+        }
+        counts, self.lone = (counts, raised) if len(raised) == 1 else (counts | raised, {})
         return counts, max([0, *counts.values(), *own.values()])
 
     def share(self, user, days):
@@ -131,6 +134,7 @@ class PlainCommunity:
         praise = {row: self.force[row] for row in heard if row[2] > 0}
         objections = {row: self.force[row] for row in heard if row[2] < 0 and (row[3] or 0) > own}
         counts, amounts["largest against"] = self.weighed(objections, 5, self.objections, barred=foes)
+        lone = self.lone
         counts |= self.weighed(praise, barred=foes)[0]
         for row, counted in counts.items():
             witness, believed = row[0], self.credibility[row[0]] * self.force[row]
@@ -147,8 +151,8 @@ class PlainCommunity:
                 "circle": believed * in_circle,
                 "near lately": believed * (friend or in_circle) * self.recency(row, 30),
                 "alike": agreed and agreed**2 / len(signs[a]) / len(signs[witness]) * heed * self.force[row],
-                "words": believed if friend else counted,
-                "heard": has_voice or counted > 0 or (friend and believed > 0),
+                "words": believed if friend else lone.get(row, counted),
+                "heard": has_voice or counted > 0 or row in lone or (friend and believed > 0),
             }
             side = "for" if row[2] > 0 else "against"
             amounts.update({f"{kind} {side}": part for kind, part in says.items()})

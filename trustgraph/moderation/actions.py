@@ -85,6 +85,8 @@ class Done(NamedTuple):
 
 def act(store: Store, action: Action) -> Done:
     check(store, action)
+    if action.name == "strike" and not store.prepared:  # One that is refused leaves even the bookkeeping alone.
+        store.read(lambda tx: count_seen(tx, action))
     if action.name != "ban":
         return store.write_to(action.kind, list(action.ids), lambda tx, _: act_in(tx, store, action))
     if not store.is_writable:

@@ -185,14 +185,19 @@ def _hear_side(
     found, cells, parts, keys = scratch.found[side], scratch.cells[:listed], scratch.parts, scratch.keys
     keys[:] = -1.0
     if side:
-        found[COMMUNITY], largest = weigh(voices, None, 1.0, statements, cells, scratch.groups, parts)
+        found[COMMUNITY], largest, lone, added = weigh(voices, None, 1.0, statements, cells, scratch.groups, parts)
     else:
-        found[COMMUNITY], largest = weigh(voices, budgets[0], 1.0, statements, cells, scratch.groups, parts)
+        found[COMMUNITY], largest, lone, added = weigh(
+            voices, budgets[0], 1.0, statements, cells, scratch.groups, parts
+        )
     for place in range(listed):
         at, weighed = cells[place], parts[place]
         witness, counted = speakers[at], weighed
         tie = ties[witness] & heeded
         found[LATELY] += counted * recency[at]
+        if place == lone and not side:  # One buyer's complaint is heard, but in the fit it would tell far too much.
+            counted = parts[place] = weighed + added
+            largest = max(largest, counted)
         if tie:
             believed = credibility[witness] * force[at]
             found[FRIENDS if tie == _FRIEND else CIRCLE] += believed

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from trustgraph.compute.sparse import keep_cells, row_of_cells
+from trustgraph.compute.sparse import cells_at, keep_cells, row_of_cells
 from trustgraph.core.dates import is_dated, now
 from trustgraph.core.progress import task
-from trustgraph.inference.graph import SignedGraph
+from trustgraph.inference.graph import SIGNS, SignedGraph
 from trustgraph.inference.holdout import Statements
 from trustgraph.reports.calibration import Calibration
 from trustgraph.verdicts.community import Community
@@ -33,12 +33,12 @@ _MOST_LESSONS = 50
 
 
 def with_standing(graph: SignedGraph, anchors: np.ndarray) -> SignedGraph:
-    """Only the statements of speakers with standing, and none that is struck. Even the split goes by these alone."""
+    """Only what is verified or said by speakers with standing, and not struck. Even the split goes by these alone."""
     community = Community(graph, anchors)
     heard = (community.standing >= _LEAST_STANDING) | community.is_vetted
-    trust = keep_cells(graph.trust, heard[row_of_cells(graph.trust)])
-    distrust = keep_cells(graph.distrust, heard[row_of_cells(graph.distrust)] & ~graph.marked("struck", "distrust"))
-    return replace(graph, trust=trust, distrust=distrust)
+    trust, distrust = (heard[row_of_cells(getattr(graph, sign))] | graph.marked("verified", sign) for sign in SIGNS)
+    distrust &= ~graph.marked("struck", "distrust")
+    return replace(graph, trust=keep_cells(graph.trust, trust), distrust=keep_cells(graph.distrust, distrust))
 
 
 def walks_for(graph: SignedGraph) -> int:
@@ -65,6 +65,8 @@ def calibrate(graph: SignedGraph, anchors: np.ndarray, precision: float, split: 
     def lessons(trial: Trial) -> Amounts:
         speakers = trial.held.sources
         heed = np.minimum(community.repute[speakers] / _FULL_REPUTE, 1)
+        if "verified" in graph.marks:
+            heed = np.maximum(heed, cells_at(graph.marks["verified"], speakers, trial.held.targets) > 0)
         heed *= np.minimum(_MOST_LESSONS / np.bincount(speakers)[speakers], 1)
         return heard_in(trial, Community(trial.graph, anchors, unfitted)) | {"weights": trial.weights * heed}
 

@@ -97,25 +97,26 @@ def weigh(
     cells: np.ndarray,
     groups: Groups,
     counts: np.ndarray,
-) -> tuple[float, float]:
+) -> tuple[float, float, int, float]:
     """What some statements on one side of one account count for: in all, and from the largest witness or group.
 
     `statements` has speakers, force, time and whether each is verified. `counts` gets each one's part, in the order of
     `cells`. A seat's borrowers have the `room`, or what its introducer leaves of one voice. A borrower is held to one
     voice last of all, so that a hostile lender takes nothing from them. With no budget, as for praise, the largest
     leaves groups out.
+
+    If being verified adds to just one statement, that is left out, and comes last: its place or -1, and the amount.
     """
     credibility, has_own_voice, seat_of, first_lender, lenders_end, lenders, _ = voices
     speakers, force, time, verified = statements
     own, asked, granted, given, speaking, _, borrowing = groups
     seats, borrowers, column, total, largest = 0, 0, 0, 0.0, 0.0
+    raised, lone, added = 0, -1, 0.0
     for place in range(len(cells)):
         witness, counts[place] = speakers[cells[place]], 0.0
         first, end = first_lender[witness], lenders_end[witness]
         if first == end and not has_own_voice[witness]:
-            if verified[cells[place]]:
-                counts[place] = VERIFIED * credibility[witness] * force[cells[place]]
-                total, largest = total + counts[place], max(largest, counts[place])
+            raised += verified[cells[place]] and credibility[witness] * force[cells[place]] > 0
             continue
         amount = credibility[witness] * force[cells[place]]
         counts[place] = amount
@@ -143,13 +144,21 @@ def weigh(
             part = counts[place] / max(borrowed, 1.0)
             for loan in range(first_lender[witness], lenders_end[witness]):
                 given[lenders[loan]] += part * granted[lenders[loan]] * _afforded(budget, lenders[loan], column)
-        counts[place] *= max(min(borrowed, 1.0), VERIFIED * verified[cells[place]])
+        counts[place] *= min(borrowed, 1.0)
         total, largest = total + counts[place], max(largest, counts[place])
+        raised += verified[cells[place]] and borrowed < VERIFIED
+    for place in range(len(cells) if raised else 0):
+        least = VERIFIED * credibility[speakers[cells[place]]] * force[cells[place]]
+        if verified[cells[place]] and least > counts[place]:
+            if raised == 1:
+                lone, added = place, least - counts[place]
+            else:
+                total, largest, counts[place] = total + least - counts[place], max(largest, least), least
     for seat in speaking[:seats]:
         largest, asked[seat], given[seat] = max(largest, own[seat] + given[seat]), 0.0, 0.0
     for at in cells:
         own[seat_of[speakers[at]]] = 0.0
-    return rounded(total), rounded(largest)
+    return rounded(total), rounded(largest), lone, added
 
 
 @compiled
@@ -162,7 +171,7 @@ def disputes(
         first, end = np.int64(spans[user, 0]), np.int64(spans[user, 1])
         if end - first > 1 and not trusts[end - 2]:
             middle = first + trusts[first:end].sum()
-            against, largest = weigh(voices, budget, 1.0, statements, np.arange(middle, end), groups, counts)
+            against, largest, _, _ = weigh(voices, budget, 1.0, statements, np.arange(middle, end), groups, counts)
             if against > largest:
                 praise = weigh(voices, None, 1.0, statements, np.arange(first, middle), groups, counts)[0]
                 shares[user] = (against - largest) / (praise + against + doubt)
