@@ -5,7 +5,9 @@ import time
 import pytest
 
 import trustgraph as tg
+from tests.editing.test_replays import send
 from tests.running_service import until
+from trustgraph.store.carrying_over import carry_over, read_decisions
 
 
 def ban_of(graph, user):
@@ -89,3 +91,35 @@ def test_a_forgotten_users_ban_keeps_its_end(example):
     example.forget("mal")
     example.trust("mal", "bo")
     assert ban_of(example, "mal") == (True, 2090)
+
+
+def test_a_kept_ban_outlasts_a_shorter_one_and_its_undoing(example):
+    example.forget("mal", ban=True)
+    example.ban("mal", until="2090-01-01", reason="again")
+    assert ban_of(example, "mal") == (True, None)
+    example.undo(example.audit(action="ban")["id"][0])
+    assert ban_of(example, "mal") == (True, None)
+
+
+def test_a_ban_that_will_end_is_no_reason_not_to_offer_one_that_stays(example):
+    example.ban("mal", until="2090-01-01")
+    offer = example.forget("mal", dry_run=True)
+    assert offer.banned_until.year == 2090 and "until 2090" in offer.lines()[1] and "--ban" in offer.lines()[2]
+    assert not example.forget("mal", dry_run=True, ban=True).could_start_afresh
+    assert not example.forget("mal", ban=True).could_start_afresh
+
+
+def test_an_edit_bans_a_forgotten_id_as_it_does_any_other(example):
+    example.forget("mal")
+    assert send(example, ("ban", "mal", "", True, None)) == ["added"] and ban_of(example, "mal") == (True, None)
+
+
+def test_a_ban_that_was_kept_after_a_backup_is_carried_over(example, database):
+    example.forget("mal")
+    example.forget("mal", ban=True)
+    gateway = example._store().gateway
+    decided = read_decisions(gateway)
+    database.run("MATCH (gone:TrustgraphForgotten) SET gone.banned = false")
+    carry_over(decided, gateway)
+    example.trust("mal", "bo")
+    assert ban_of(example, "mal") == (True, None)

@@ -158,3 +158,45 @@ def test_an_edit_corrects_an_owners_dealing_in_place(graph, database):
         "MATCH ()-[r:REVIEWED]->() RETURN r.order, r.stars, r.note, r.trustgraph_reason ORDER BY r.order"
     )
     assert found == [(17, -5, "broken", "worse"), (18, 1, None, None)]
+
+
+def test_a_table_says_nothing_against_the_columns_that_it_lacks(graph):
+    graph.distrust("kim", "sam", 9, ref="17", reason="never arrived", time=START)
+    row = {"source": ["kim"], "target": "sam", "weight": -9, "ref": "17"}
+    for more, reason in (({"verified": True}, "never arrived"), ({"reason": "broken"}, "broken"), ({}, "broken")):
+        graph.load(edges=pd.DataFrame(row | more))
+        [said] = graph.report("sam").complaints.itertuples()
+        assert (said.reason, said.verified, said.time.timestamp()) == (reason, True, START)
+    assert graph.report("sam", as_of=START + 1).objectors["weight"].tolist() == [9]
+
+
+@pytest.mark.parametrize("ref", ["NA", "NULL", "\\N"])
+def test_a_ref_that_an_export_would_lose_is_refused(graph, ref):
+    with pytest.raises(tg.InputError, match="means no ref"):
+        graph.trust("a", "b", ref=ref)
+    with pytest.raises(tg.InputError, match="means no ref"):
+        graph.load(edges=pd.DataFrame({"source": ["a"], "target": "b", "ref": ref}))
+
+
+@pytest.mark.parametrize("user", ["ann", "bo"])
+def test_a_strike_stays_for_as_long_as_the_owners_complaint(graph, database, request, user):
+    request.addfinalizer(graph.install_trigger)
+    database.run(SHOP)
+    graph.attach(**NAMES, ref="order")
+    graph.strike("ann", "bo")
+    graph.forget(user)
+    assert graph.report("bo").complaints["struck"].tolist() == [True]
+    graph.detach(purge=True)
+
+
+def test_a_report_of_the_past_has_the_complaints_and_strikes_of_that_time(graph):
+    for author in ("ann", "cy", "di"):
+        graph.distrust(author, "sam", 5, ref="1", reason="late", time=START)
+    graph.retract("ann", "sam", ref="1")
+    graph.distrust("cy", "sam", 1, ref="1", reason="came at last")
+    graph.strike("di", "sam")
+    then, today = (
+        graph.report("sam", as_of=time).complaints[["user", "reason", "struck"]] for time in (START + 9, None)
+    )
+    assert then.to_numpy().tolist() == [[author, "late", False] for author in ("ann", "cy", "di")]
+    assert today.to_numpy().tolist() == [["cy", "came at last", False], ["di", "late", True]]

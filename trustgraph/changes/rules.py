@@ -1,7 +1,7 @@
 """Which of some pairs' rows stand against what a graph holds, and what must be written for them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -89,6 +89,20 @@ def needed_writes(
     first_that_holds |= {"added": ~had, "replaced": has, "removed": ~has}
     outcomes = np.select(list(first_that_holds.values()), list(map(OUTCOMES.index, first_that_holds)))
     return Needed(by_kind, touched, outcomes, {pair: note for pair, note in next_notes.items() if touched[pair]})
+
+
+def completed(pairs: Pairs, stored: Mapping[str, Standing]) -> Pairs:
+    """A row with the stored weight keeps the time and the evidence of which it says nothing."""
+    times, reasons, verified = pairs.times.copy(), np.full(len(pairs), "", object), np.zeros(len(pairs), bool)
+    for kind, old in stored.items():
+        rows = old.pair[same := old.value == pairs.values_as(kind)[old.pair]]
+        times[rows] = np.where(np.isnan(times[rows]), old.time[same], times[rows])
+        reasons[rows], verified[rows] = old.reason[same], old.verified[same]
+    if pairs.reasons is None and any(reasons):
+        pairs = replace(pairs, reasons=reasons)
+    if pairs.verified is None and verified.any():
+        pairs = replace(pairs, verified=verified)
+    return replace(pairs, times=times)
 
 
 def check_room(pairs: Pairs, needed: Needed, keys: np.ndarray, stored_dealings: np.ndarray) -> None:

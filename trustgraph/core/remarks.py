@@ -9,6 +9,8 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.ids import NOT_TEXT
 
 MAX_REMARK_LENGTH, MAX_REF_LENGTH = 1000, 200
+# What R and databases write into a file for no text. As a ref, it would be lost on its way through an export.
+NO_TEXT = ("NA", "NULL", "\\N")
 
 
 def remark(name: str, text: str | None, longest: int = MAX_REMARK_LENGTH) -> str | None:
@@ -19,6 +21,8 @@ def remark(name: str, text: str | None, longest: int = MAX_REMARK_LENGTH) -> str
 
 def reference(ref: str | int | None) -> str:
     """A dealing's reference as text, which is empty for none. An order's number means its digits."""
+    if isinstance(ref, str) and ref in NO_TEXT:
+        raise InputError(f"The ref {ref} means no ref in a file: leave it out, or give another.")
     is_number = isinstance(ref, Integral) and not isinstance(ref, bool)
     return remark("ref", str(ref) if is_number else ref, MAX_REF_LENGTH) or ""  # type: ignore[arg-type]
 

@@ -98,7 +98,7 @@ class _Database:
             return False
         if change.time is not None and user.refuses(np.array(change.time)):
             return True
-        return not nodes_still_there(self._tx, "user", [change.id])
+        return change.action != "ban" and not nodes_still_there(self._tx, "user", [change.id])
 
 
 def _as_stored(tx: Transaction, changes: Sequence[Change]) -> list[Change]:

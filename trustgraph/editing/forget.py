@@ -35,7 +35,12 @@ def preview(
         return erasing.foresee(tx, store, user), _chosen(tx, user, redact)
 
     erasure, chosen = store.read(read)
-    report = _report(store, user, replace(erasure, banned=erasure.banned or ban), _is_warned_of(store, snapshot, user))
+    report = _report(
+        store,
+        user,
+        replace(erasure, banned=True, banned_until=None) if ban else erasure,
+        _is_warned_of(store, snapshot, user),
+    )
     return replace(report, dry_run=True, mentions=[one for one in report.mentions if one.id not in chosen])
 
 
@@ -117,6 +122,9 @@ def _report(store: Store, user: str, erasure: erasing.Erasure, warned: bool = Fa
         banned=erasure.banned,
         mentions=mentions,
         warned=warned,
+        banned_until=datetime.fromtimestamp(erasure.banned_until, UTC)
+        if erasure.banned and erasure.banned_until
+        else None,
     )
 
 

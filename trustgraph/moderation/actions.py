@@ -18,8 +18,8 @@ from trustgraph.store import audit, bans, strikes
 from trustgraph.store.aliases import keep_aliases
 from trustgraph.store.audit import Entry
 from trustgraph.store.editing import decisions
-from trustgraph.store.editing.forgotten import set_ban_of_absent
-from trustgraph.store.editing.placing import make_nodes
+from trustgraph.store.editing.forgotten import read_forgotten, set_ban_of_absent
+from trustgraph.store.editing.placing import ban_again, make_nodes
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_nodes, find_users, nodes_still_there, spelled
 from trustgraph.store.roles import set_role
@@ -150,9 +150,10 @@ def absent_users(tx: Transaction, store: Store, ids: Sequence[str]) -> list[str]
 
 def await_users(tx: Transaction, store: Store, ids: Sequence[str]) -> list[str]:
     """Make the accounts that haven't arrived, to hold their bans. Returns their ids."""
-    for id in (absent := absent_users(tx, store, ids)):
+    make_nodes(tx, "user", absent := absent_users(tx, store, ids))
+    for id, gone in read_forgotten(tx, store.secret, absent).items():
+        ban_again(tx, id, gone)
         set_ban_of_absent(tx, store.secret, id, False)  # From now on the node says whether they are banned.
-    make_nodes(tx, "user", absent)
     return absent
 
 

@@ -16,7 +16,7 @@ from trustgraph.store.editing.history import Version
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_users, read_nodes
 from trustgraph.store.state import Store
-from trustgraph.store.strikes import objectors, read_strikes
+from trustgraph.store.strikes import read_strikes
 
 
 class HistoryRow(TypedDict):
@@ -48,15 +48,20 @@ def history(store: Store, user: Id) -> pd.DataFrame:
 
 
 def complaints(store: Store, user: str, as_of: float | None = None) -> pd.DataFrame:
-    """Each statement of distrust that stands against a user, the newest first. With `as_of`, those made by then."""
+    """Each statement of distrust that stands against a user, or that stood `as_of` a time. The newest comes first."""
 
     def read(tx: Transaction) -> list[tuple[object, ...]]:
         [node] = find_users(tx, [user])
-        found = stored.read_standing(tx, "distrust", tx.one("links/at", "distrust", node=node)["links"])
-        found = [one for one in found if one.target == node and (as_of is None or (one.time or as_of) <= as_of)]
-        ids, struck = ids_of(tx, {one.source for one in found}), objectors(tx, node)
+        found = [*stored.read_standing(tx, "distrust", tx.one("links/at", "distrust", node=node)["links"])]
+        found += read_strikes(tx, [node])
+        if as_of is not None:
+            past = stored.versions_of(tx.one("history/past_at", node=node)["versions"])
+            found = [one for one in (*found, *past) if one.stood_at(as_of)]
+        struck = {one.source for one in found if one.target == node and one.what == "strike"}
+        found = [one for one in found if one.target == node and one.what == "statements" and one.weight < 0]
+        ids = ids_of(tx, {one.source for one in found})
         return [
-            (ids[one.source], -one.weight, one.time, one.ref, one.reason, one.verified, struck.get((one.source, node)))
+            (ids[one.source], -one.weight, one.time, one.ref, one.reason, one.verified, one.source in struck)
             for one in found
             if one.source in ids
         ]

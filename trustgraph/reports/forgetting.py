@@ -22,7 +22,8 @@ class ForgetReport:
     """The edges removed, by relationship type. The node stays if it holds another application's data.
 
     `model` is the model file that they were removed from, and `remains` names each place that may still hold them.
-    With `statements_kept`, the graph is attached, so that its owner's data stays. If they are `banned`, that holds.
+    With `statements_kept`, the graph is attached, so that its owner's data stays. If they are `banned`, that holds,
+    up to any `banned_until`.
     `mentions` are other people's entries in the log that hold the id, and stay as they are unless you redact them.
     `warned` says that the community warned of them, which goes with the statements.
     """
@@ -37,6 +38,12 @@ class ForgetReport:
     mentions: list[Mention] = field(default_factory=list)
     dry_run: bool = False
     warned: bool = False
+    banned_until: datetime | None = None
+
+    @property
+    def could_start_afresh(self) -> bool:
+        """Whether they could come back with a clean record, now or once their ban has ended."""
+        return self.warned and not self.statements_kept and not (self.banned and self.banned_until is None)
 
     def lines(self) -> list[str]:
         edges = ", ".join(f"{count:,} {name}" for name, count in self.removed.items()) or "no edges"
@@ -48,8 +55,9 @@ class ForgetReport:
         if self.model:
             lines.append(f"Removed them from the model in {self.model}.")
         if self.banned:
-            lines.append("Their ban holds if they come back." if self.node_deleted else "Their ban holds.")
-        elif self.warned and not self.statements_kept:
+            end = f" until {self.banned_until:%Y-%m-%d %H:%M} UTC" if self.banned_until else ""
+            lines.append(f"Their ban holds{end}{' if they come back' if self.node_deleted else ''}.")
+        if self.could_start_afresh:
             again = "give" if self.dry_run else "run this again with"
             lines.append(f"They are warned of, and could come back with a clean record: to keep a ban, {again} --ban.")
         if self.mentions:

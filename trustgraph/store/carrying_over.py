@@ -66,6 +66,7 @@ def carry_over(old: Decisions, gateway: Gateway) -> Carried:
     forgotten, warnings = 0, list[str]()
     if old.database == restored.database:
         forgotten, warnings = _forget_again(store, old, restored)
+        store.again().write(partial(_carry_bans, old=old))
         store.again().write(partial(_carry_log, entries=old.entries))
     elif old.forgotten:
         warnings.append(
@@ -121,6 +122,12 @@ def _forget_again(store: Store, old: Decisions, restored: Decisions) -> tuple[in
         f"The backup lacks {counted(absent, 'user')} forgotten since. If any had another id when it was made, "
         "forget them under that id."
     ]
+
+
+def _carry_bans(tx: Transaction, old: Decisions) -> None:
+    """A ban may have been kept for somebody who was forgotten already when the backup was made."""
+    here = read_by_digest(tx, [key for key, gone in old.forgotten.items() if gone.is_banned and not gone.back])
+    store_forgotten(tx, (replace(gone.with_ban_of(old.forgotten[key]), back=False) for key, gone in here.items()))
 
 
 def _as_first_noted(gone: Forgotten, here: Forgotten | None) -> Forgotten:

@@ -8,15 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trustgraph.core.errors import LimitError
-from trustgraph.core.remarks import MAX_REF_LENGTH, MAX_REMARK_LENGTH
+from trustgraph.core.remarks import MAX_REF_LENGTH, MAX_REMARK_LENGTH, NO_TEXT
 from trustgraph.tables.numbers import words_of
 from trustgraph.tables.table import NOTHING, Table, encoded, first, is_number, is_text, shown
 
 # An edit reads all of its pair's dealings.
 MAX_DEALINGS = 10_000
 _YES, _NO = {"true", "t", "yes", "y", "1", "1.0"}, {"false", "f", "no", "n", "0", "0.0"}
-# What R and databases write into a file for no text.
-_NO_TEXT = pa.array(["NA", "NULL", "\\N"], pa.large_string())
 
 
 def evidence_in(table: Table) -> dict[str, np.ndarray]:
@@ -51,8 +49,11 @@ def _texts(table: Table, role: str, longest: int) -> np.ndarray:
         table.refuse(inexact, values, codes, "the ref {} is not an exact whole number, so give refs as text")
         values = values.cast(pa.int64())
     values = values.cast(pa.large_string()).fill_null("")
+    is_none = pc.is_in(values, pa.array(NO_TEXT, pa.large_string()))
     if table.origin.is_file:
-        values = pc.if_else(pc.is_in(values, _NO_TEXT), "", values)
+        values = pc.if_else(is_none, "", values)
+    elif role == "ref":
+        table.refuse(is_none, values, codes, "the ref {} means no ref in a file: leave it empty, or give another")
     too_long = f"the {role} {{}} is longer than the limit of {longest:,} characters: shorten it, or {without}"
     table.refuse(pc.greater(pc.utf8_length(values), longest), values, codes, too_long, LimitError)
     table.refuse(pc.match_substring(values, "\0"), values, codes, f"the {role} {{}} holds a NUL character")

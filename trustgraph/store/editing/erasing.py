@@ -26,18 +26,21 @@ _REFUSALS = 20
 
 @dataclass(frozen=True)
 class Erasure:
-    """The edges `removed`, by type, whether the node is `deleted`, and whether its user is `banned`."""
+    """The edges `removed`, by type, whether the node is `deleted`, and whether its user is `banned`, and until when."""
 
     removed: Counter[str]
     deleted: bool
     banned: bool
+    banned_until: float | None = None
 
 
 def foresee(tx: Transaction, store: Store, user: str) -> Erasure:
     """What `erase` would do to a user who is there."""
     whom = _parameters(store, user)
     node = tx.one("history/forget_read", **whom)
-    return Erasure(_by_type(tx.rows("history/forget_count", **whom)), not node["foreign"], node["banned"])
+    return Erasure(
+        _by_type(tx.rows("history/forget_count", **whom)), not node["foreign"], node["banned"], node["banned_until"]
+    )
 
 
 def erase(
@@ -70,7 +73,7 @@ def erase(
             banned_until=node["banned_until"],
         )
         note_forgotten(tx, gone)
-        some = Erasure(_by_type(rows), not node["foreign"], node["banned"])
+        some = Erasure(_by_type(rows), not node["foreign"], node["banned"], node["banned_until"])
         if some.removed.total() == EDGES_AT_ONCE:
             return some, False
         # The node goes with its last edges, so that no edit lands in between. Its alias is read while it is there.

@@ -71,6 +71,11 @@ class Version:
     def counts_from(self) -> float:
         return next((time for time in (self.time, self.arrived) if time is not None), -np.inf)
 
+    def stood_at(self, time: float) -> bool:
+        """One with no time is the oldest. One that was reverted stood from its arrival, whatever time it claimed."""
+        start = (self.arrived if self.reverted else self.time) or -np.inf
+        return start <= time < (np.inf if self.until is None else self.until)
+
 
 # The node numbers of a pair's ends, and the ref. Versions with the same subject replace each other.
 Subject = tuple[int, int, str]

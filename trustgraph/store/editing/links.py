@@ -9,7 +9,7 @@ import numpy as np
 
 from trustgraph.changes.early import EarlyNote
 from trustgraph.changes.pairs import LINK_KINDS, EarlyNotes, Pairs, keys_of
-from trustgraph.changes.rules import Needed, Standing, Writes, check_room, needed_writes
+from trustgraph.changes.rules import Needed, Standing, Writes, check_room, completed, needed_writes
 from trustgraph.compute.sparse import pair_keys
 from trustgraph.core.dates import now, to_micros
 from trustgraph.reports.loading import OUTCOMES
@@ -95,6 +95,8 @@ def write_placed(tx: Transaction, store: Store, placed: Placed) -> np.ndarray:
     has_history, arrival = pairs.kind != "events" and not pairs.restores, now()
     past = replays.read_past_of(tx, pairs, *ends) if has_history else {}
     needed = needed_writes(pairs, standing, notes, replays.precedents(pairs, past, placed.forgotten), arrival)
+    if pairs.kind == "statements" and not pairs.restores:
+        pairs = completed(pairs, standing)
     if has_history:
         check_room(pairs, needed, keys, np.concatenate(dealings))
         replaced = []

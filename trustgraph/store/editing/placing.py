@@ -98,6 +98,11 @@ def _bring_back(tx: Transaction, placed: list[Placed], gone: dict[str, Forgotten
     named = {id for some in placed for id in some.pairs[_needs_nodes(some)].users}
     for id in sorted(id for id in named & gone.keys() if not gone[id].back):
         note_back(tx, gone[id])
-        if gone[id].is_banned:
-            why = Signature(reason="They were banned when they were forgotten.")
-            set_bans(tx, for_banning(tx, find_users(tx, [id]), why, gone[id].banned_until), why, now())
+        ban_again(tx, id, gone[id])
+
+
+def ban_again(tx: Transaction, id: str, gone: Forgotten) -> None:
+    """Give a forgotten user's new node any ban that was kept for them."""
+    if gone.is_banned and not gone.back:
+        why = Signature(reason="They were banned when they were forgotten.")
+        set_bans(tx, for_banning(tx, find_users(tx, [id]), why, gone.banned_until), why, now())

@@ -3,7 +3,10 @@ MATCH (user:<<User>> {<<user_id>>: $user})
 CALL (user) {
   MATCH (user)-[edge:TRUST_INF]-(:<<User>>) RETURN edge
   UNION
-  MATCH (user)-[edge:TRUSTGRAPH_PAST|TRUSTGRAPH_STRUCK]-() RETURN edge
+  MATCH (user)-[edge:TRUSTGRAPH_PAST]-() RETURN edge
+  UNION
+  // A strike lasts for as long as what it struck.
+  MATCH (user)-[edge:TRUSTGRAPH_STRUCK]-() WHERE $owned RETURN edge
   UNION
   // A RECOMMENDED edge of any other shape is another application's.
   MATCH (user)-[edge:RECOMMENDED]->(:<<Item>>) WHERE ($owned OR $lists) AND keys(edge) IN [['score', 'rank'], ['rank', 'score']]
