@@ -252,6 +252,8 @@ def test_a_big_first_load_gives_the_same_graph_and_never_swaps_a_write_away(serv
         "ratings": pairs.assign(rating=[0, -1.5, 2, 3, 4, 5, 1e-300]),
         "events": pd.concat([pairs, pairs[:2]]),
     }
+    evidence = {"ref": [None, *ids[1:]], "reason": ids[::-1], "verified": [True, False] * 3 + [True]}
+    inputs["edges"] = inputs["edges"].assign(**evidence)
     inputs["edges"]["time"], address = times, server.start()
     monkeypatch.setenv("TRUSTGRAPH_HOME", str(server.home))
 
@@ -266,7 +268,7 @@ def test_a_big_first_load_gives_the_same_graph_and_never_swaps_a_write_away(serv
         stored = (
             "MATCH (n) WHERE NOT (n:Note OR n:TrustgraphChange) RETURN [labels(n), n {.*, secret: 0, log_sum: 0}]",
             "MATCH (a)-[r]->(b) RETURN [a.id, type(r), labels(b), b.id, size(keys(r)), "
-            "r.weight, r.rating, r.count, r.time, r.trustgraph_by]",
+            "r.weight, r.rating, r.count, r.time, r.trustgraph_by, r.ref, r.reason, r.verified]",
             "SHOW INDEXES YIELD type, labelsOrTypes, state RETURN [type, labelsOrTypes, state]",
         )
         return server.status().pid != pid, report, [sorted(map(pformat, cypher(address, query))) for query in stored]
