@@ -2,9 +2,9 @@
 
 import argparse
 
-from benchmarks.console import pages, queue
+from benchmarks.console import attacks, pages, queue
 
-PARTS = {"planted": queue.planted_cases, "weekly": queue.weekly, "pages": pages.measure}
+PARTS = {"planted": queue.planted_cases, "attacks": attacks.measure, "weekly": queue.weekly, "pages": pages.measure}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")

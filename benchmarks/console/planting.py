@@ -1,17 +1,17 @@
-"""Cases of the five kinds, planted in the last days of a real graph, with made-up ratings."""
+"""Cases of five kinds, planted in the last days of a real graph, with made-up ratings."""
 
 import numpy as np
 import pandas as pd
 
 import trustgraph as tg
-from trustgraph.cases.queue import Findings
+from trustgraph.cases.search import Findings
 from trustgraph.core.dates import DAY
 
 EACH, ITEMS, RATINGS_EACH = 4, 400, 8
 
 
 def findings_of(snapshot, data):
-    return Findings(snapshot.state.judge, snapshot.state.rings, data)
+    return Findings(snapshot.state.judge, data)
 
 
 def planted(edges, seed):

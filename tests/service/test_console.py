@@ -1,5 +1,7 @@
 """The console in a real browser. With CONSOLE_PICTURES set to a folder, it also saves a picture of every page."""
 
+# ruff: noqa: F811
+
 import json
 import os
 import shutil
@@ -14,10 +16,10 @@ from playwright.sync_api import expect
 from tests import community as world
 from tests.browser import chromium, tab  # noqa: F401
 from tests.running_service import READ_TOKEN, TOKEN
+from tests.service.browsing import click, confirm, named, page, sign_in  # noqa: F401
 
 AXE = "axe-core@4.14.1"
 LOOKS = {"phone-dark": (375, "dark"), "desktop-light": (1280, "light")}
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -29,34 +31,6 @@ def axe(tmp_path_factory):
         ["npm", "install", "--silent", "--no-audit", "--ignore-scripts", "--prefix", folder, AXE], check=True
     )
     return (folder / "node_modules/axe-core/axe.min.js").read_text()
-
-
-@pytest.fixture
-def page(tab):  # noqa: F811
-    dialogs = []
-    tab.page.on("dialog", dialogs.append)
-    yield tab.page
-    assert (tab.outside, tab.errors, dialogs) == ([], [], [])
-    assert [error for error in tab.console_errors if "Failed to load resource" not in error] == []
-
-
-def sign_in(page, service, token=TOKEN, address=""):
-    page.goto(f"{service.url}/{address}")
-    page.get_by_label("Your token").fill(token)
-    page.keyboard.press("Enter")
-
-
-def named(service, name, role="moderate"):
-    return service.ok("POST", "/v1/tokens", name=name, role=role)["token"]
-
-
-def click(page, name, role="link"):
-    page.get_by_role(role, name=name).first.click()
-
-
-def confirm(page, button, reason="checked"):
-    page.get_by_label("Reason").fill(reason)
-    page.get_by_role("button", name=button, exact=True).click()
 
 
 def test_only_a_moderator_gets_in_and_only_until_revoked(service, troubled, page):
@@ -94,6 +68,7 @@ def test_the_queue_names_an_anchor_who_is_warned_of(service, troubled, page):
 
 def test_a_mornings_work(service, troubled, page):
     def act_on(kind, button, verb, role="button"):
+        click(page, "Queue")
         click(page, f"{kind}:")
         click(page, button, role)
         expect(page.get_by_role("heading", name="What would change")).to_be_visible()
@@ -107,16 +82,18 @@ def test_a_mornings_work(service, troubled, page):
     confirm(page, "Undo")
     expect(page.locator(".notice.good")).to_contain_text("undid")
     assert troubled.snapshot().banned == ()
-    click(page, "Queue")
     act_on("Ring", "Dismiss the case…", "Dismiss", "link")
     act_on("Sudden change", "Revert…", "Revert")
     assert "pal 1" not in troubled.trusted(world.STOLEN)["user"].tolist()
-    act_on("Pushed item", "Withdraw the item…", "Withdraw")
+    act_on("Pushed item", "Withdraw…", "Withdraw")
+    click(page, "Dismiss the rest…")
+    confirm(page, "Dismiss")
+    click(page, "Queue")
     click(page, "Pile-on:")
-    for box in page.get_by_role("checkbox").all():
-        box.set_checked(not box.is_checked())
+    page.get_by_role("checkbox", name=world.VICTIM).check()
     click(page, "Vet…", "button")
     confirm(page, "Vet")
+    click(page, "Queue")
     expect(page.locator(".cases > li")).to_have_count(1)
     assert (troubled.matrices().withdrawn, troubled.matrices().vetted) == ((world.ITEM,), (world.VICTIM,))
 
@@ -144,7 +121,7 @@ def test_a_mornings_work(service, troubled, page):
     expect(page.locator("h1")).to_have_text("The account is forgotten")
     assert world.HIDDEN not in troubled.snapshot().users
     assert troubled.audit(action="vet", limit=2)["reason"].tolist() == [f"Wrote {world.HIDDEN}.", "Knows [forgotten]."]
-    actions = ["ban", "undo", "dismiss", "revert", "withdraw", "vet", "dismiss", "ban", "unban", "forget"]
+    actions = ["ban", "undo", "dismiss", "revert", "withdraw", "dismiss", "vet", "dismiss", "ban", "unban", "forget"]
     assert troubled.audit(by="night shift")["action"].tolist() == actions[::-1]
     click(page, "Queue")
     expect(page.get_by_role("heading", name="Nothing to review")).to_be_visible()
@@ -160,9 +137,9 @@ def test_the_second_moderator_is_told_and_keeps_their_decision(service, troubled
     )
     confirm(page, "Ban", "bought ratings")
     expect(page.get_by_role("alert")).to_contain_text("early shift chose to dismiss")
-    expect(page.get_by_label("Reason")).to_have_value("bought ratings")
+    expect(page.locator("#reason")).to_have_value("bought ratings")
     assert troubled.snapshot().banned == ()
-    click(page, "Ban anyway", "button")
+    click(page, "Ban", "button")
     expect(page.locator(".notice.good")).to_contain_text("late shift banned")
     assert troubled.audit(user="shill 1")["reason"].tolist() == ["bought ratings", "a club"]
 
@@ -182,7 +159,15 @@ def test_no_other_site_can_act_or_send_a_moderator_elsewhere(service, troubled, 
                 browser.post(path, data=ban | {"key": key}, headers={"Sec-Fetch-Site": "same-site"}).status_code == 403
             )
         assert browser.get("/act", params=ban).status_code == 200 and database.everything() == before
-        assert browser.post("/act", data=ban | {"key": key}).status_code == 303
+        preview = browser.post("/act", data=ban | {"key": key})
+        ban |= {"confirmed": preview.text.split('name="confirmed" value="')[1].partition('"')[0]}
+        for site in ("cross-site", "same-origin"):
+            signed_out = httpx.post(
+                f"{service.url}/console/act", data=ban, headers={"Sec-Fetch-Site": site}, trust_env=False
+            )
+            assert ("007" in signed_out.text, "confirmed" in signed_out.text) == (site == "same-origin", False)
+        assert "confirmed" not in browser.post("/act", data=ban | {"key": "old"}).text
+        assert database.everything() == before and browser.post("/act", data=ban | {"key": key}).status_code == 303
 
 
 def test_every_page_suits_a_phone_a_screen_reader_and_the_dark(service, graph, page, axe):
@@ -224,7 +209,17 @@ def test_every_page_suits_a_phone_a_screen_reader_and_the_dark(service, graph, p
     entry = service.ok("POST", "/v1/actions", action="ban", case=cases["ring"], reason="כולם מזויפים")["entry"]
     visit("log", "log", done=entry["id"])
     visit("undo", "undo", id=entry["id"])
-    visit("closed", "case", 409, id=cases["ring"])
+    visit("closed", "case", id=cases["ring"])
+    visit("decided", "act", 409, action="dismiss", case=cases["ring"], whole=1)
+    visit("banned", "account", user="007")
+    visit("recent-reasons", "act", action="ban", case=cases["pushed"], whole=1)
+    visit("pile-on", "case", id=cases["pile_on"])
+    visit("pushed", "case", id=cases["pushed"])
+    visit("item", "item", item=world.ITEM)
+    graph.distrust("buyer", world.CHEAT, ref="order 17", reason="Never arrived.\nTwice!", verified=True)
+    service.follow()
+    visit("complaints", "account", user=world.CHEAT)
+    visit("strike", "act", action="strike", user=json.dumps(world.CHEAT), author='"buyer"')
     visit("unknown", "account", 404, user="<b>nobody")
     visit("forget", "forget", user=world.GATE)
     confirm(page, "Continue…")
@@ -238,5 +233,8 @@ def test_every_page_suits_a_phone_a_screen_reader_and_the_dark(service, graph, p
     click(page, "Make a token", "button")
     assert service.ask("GET", "/v1/audit", page.locator("#secret").inner_text()).status_code == 200
     check("tokens")
+    click(page, "Revoke", "button")
+    expect(page.locator("h1")).to_contain_text("Revoke the token")
+    check("revoke")
     click(page, "Revoke", "button")
     expect(page.locator(".badge")).to_contain_text("Revoked")

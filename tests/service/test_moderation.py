@@ -51,7 +51,8 @@ def test_each_action_does_what_its_preview_said_and_can_be_undone(service, troub
         ({"action": "vet", "case": found["pile_on"]["id"], "users": world.MOB[:4]}, None),
         ({"action": "revert", "case": found["changed"]["id"], "since": found["changed"]["since"]}, "changed"),
         ({"action": "revert", "users": world.ANCHORS, "since": found["changed"]["since"][:10]}, "avoid"),
-        ({"action": "withdraw", "case": found["pushed"]["id"]}, "pushed"),
+        ({"action": "withdraw", "case": found["pushed"]["id"]}, None),
+        ({"action": "dismiss", "cases": [found["pushed"]["id"], found["ring"]["id"]]}, "pushed"),
         ({"action": "dismiss", "users": [world.CHEAT]}, "avoid"),
     ]:
         service.follow()
@@ -100,7 +101,7 @@ def test_an_undone_revert_leaves_later_edits_and_can_be_made_again(service, trou
 
 def test_of_two_moderators_who_act_at_once_one_is_told_of_the_other(service, troubled):
     tokens = {"ban": token(service, "early shift"), "dismiss": token(service, "late shift")}
-    for case in cases(service).values():
+    for case in map(cases(service).get, ("avoid", "ring", "changed")):
         with ThreadPoolExecutor(2) as pool:
             sent = [
                 pool.submit(
@@ -111,7 +112,7 @@ def test_of_two_moderators_who_act_at_once_one_is_told_of_the_other(service, tro
         won, lost = sorted((answer.result() for answer in sent), key=lambda answer: answer.status_code)
         assert (won.status_code, lost.status_code) == (200, 409)
         assert all(won.json()["entry"][name] in lost.json()["error"]["message"] for name in ("by", "reason"))
-    assert service.ok("GET", "/v1/audit", containing="TO ")["total"] == 5
+    assert service.ok("GET", "/v1/audit", containing="TO ")["total"] == 3
 
 
 def test_a_decision_is_not_undone_over_a_later_one(service, troubled):

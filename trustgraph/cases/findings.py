@@ -1,35 +1,52 @@
 """One reason for a moderator to look, and the evidence that it rests on."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from trustgraph.core.aliases import Aliases
 from trustgraph.core.dates import DAY
-from trustgraph.core.ids import IdIndex
 from trustgraph.core.sentences import Sentence
-from trustgraph.verdicts.judge import Judge
 
-Kind = Literal["avoid", "ring", "pile_on", "changed", "pushed"]
-KINDS: tuple[Kind, ...] = ("avoid", "ring", "pile_on", "changed", "pushed")
+Kind = Literal["avoid", "ring", "pile_on", "changed", "pushed", "campaign"]
+# Stored evidence holds these places, so a new kind comes last.
+KINDS: tuple[Kind, ...] = ("avoid", "ring", "pile_on", "changed", "pushed", "campaign")
 HALF_LIFE, LOOKING_BACK = 14 * DAY, 90 * DAY
 # Among dated evidence, what has no date counts as if it were four weeks old.
 _UNDATED = 0.25
+# A ring or a sudden change is often innocent: in a replay of real weeks, they were borne out half as often.
+CIRCUMSTANTIAL = 0.5
+SOME_HARM, HIGH_HARM = 1, 2
 # Odd, so that multiplying by it loses nothing of a hash.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+# As a party, this stands for the finding's item.
+ITEM = -1
+NOBODY = np.empty(0, np.int64)
+
+
+class Evidence(NamedTuple):
+    """For each thing that a finding rests on: a digest, the party whom it speaks against, and who said or did it."""
+
+    digests: np.ndarray
+    parties: np.ndarray
+    authors: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: Iterable["Evidence"]) -> "Evidence":
+        return cls(*map(np.concatenate, zip(cls(NOBODY, NOBODY, NOBODY), *parts, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """Users are positions. `roles` says what some of them did, and an action on the whole is against the `suspects`.
+    """Users are positions. `roles` says what some did. It is open until each party of its `evidence` is decided.
 
-    Findings that share one of their `links` make one case. `evidence` has a digest for each thing that it rests on,
-    made from the aliases of the users whose ids are `in_evidence`. `time` is that of the latest, and `since` that at
-    which a burst began. `subject` is the id that it is mainly about.
+    Its `suspects` are the parties against whom the evidence is one-sided. The `spared` may be victims, so no other
+    finding of the case makes suspects of them. Findings that share one of their `links` make one case, and one that
+    `is_side_effect` of another never gives that its name. The digests are made from the aliases of the users whose ids
+    are `in_evidence`. `time` is that of the latest evidence, and `since` that at which it began. `subject` is the id
+    that it is mainly about. `readings` has the facts that speak for each way to read it.
     """
 
     kind: Kind
@@ -39,10 +56,13 @@ class Finding:
     roles: dict[str, np.ndarray]
     suspects: np.ndarray
     links: np.ndarray
-    evidence: np.ndarray
+    evidence: Evidence
     in_evidence: np.ndarray
     time: float = np.nan
     since: float = np.nan
+    spared: np.ndarray = field(default_factory=lambda: NOBODY)
+    readings: Mapping[str, Sequence[Sentence]] = field(default_factory=dict)
+    is_side_effect: bool = False
 
     @property
     def subject_kind(self) -> str:
@@ -68,6 +88,11 @@ def evidence_of(kind: Kind, sources: np.ndarray, targets: np.ndarray) -> np.ndar
     return ((sources * _MIXER + targets) * _MIXER + np.uint64(KINDS.index(kind))).view(np.int64)
 
 
+def reminders(addresses: np.ndarray, parties: np.ndarray) -> np.ndarray:
+    """For the digests of findings' addresses and of their parties. Stored, one says that a moderator saw that party."""
+    return ((addresses * _MIXER + parties) * _MIXER - np.uint64(1)).view(np.int64)
+
+
 def freshness(times: np.ndarray, present: float) -> np.ndarray:
     if present == -np.inf:
         return np.ones(np.shape(times))
@@ -79,32 +104,9 @@ def harm(certainty: float, reach: float) -> float:
     return float(certainty * np.log2(2 + reach))
 
 
-class Scene:
-    """What the searches share: a judge, and its statements as columns."""
-
-    def __init__(self, judge: Judge, users: IdIndex, aliases: Mapping[str, Aliases]) -> None:
-        self.judge, self.ids, self.community = judge, users.ids, judge.community
-        self._users, self.aliases = users, aliases
-        self.testimony, graph = judge.community.testimony, judge.community.graph
-        self.speaker, self.time, self.present = self.testimony.speaker, self.testimony.time, self.testimony.present
-        self.target = np.concatenate([graph.trust.indices, graph.distrust.indices])
-        self.trusts = self.testimony.trusts(np.arange(len(self.target)))
-        self.trusters = np.bincount(graph.trust.indices, minlength=graph.size)
-        self.established, self.banned = self.community.established, judge.is_banned[:-1]
-
-    @cached_property
-    def digests(self) -> np.ndarray:
-        return digests(self.aliases["user"].of_all(self._users))
-
-    def evidence(self, kind: Kind, cells: np.ndarray) -> np.ndarray:
-        return evidence_of(kind, self.digests[self.speaker[cells]], self.digests[self.target[cells]])
-
-    def ends(self, cells: np.ndarray) -> np.ndarray:
-        return self.ids[np.union1d(self.speaker[cells], self.target[cells])]
-
-    def by_say(self, users: np.ndarray) -> np.ndarray:
-        return users[np.lexsort((-self.community.standing[users], -self.community.say[users]))]
-
-
 def latest(times: np.ndarray) -> float:
     return float(np.fmax.reduce(times, initial=np.nan))
+
+
+def earliest(times: np.ndarray) -> float:
+    return float(np.fmin.reduce(times, initial=np.nan))

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import bdtrc
 
 from trustgraph.cases.bursts import LEAST_BURST, find_bursts
-from trustgraph.cases.findings import Finding, Scene, digests, evidence_of, freshness, harm
+from trustgraph.cases.findings import ITEM, Evidence, Finding, digests, evidence_of, freshness, harm
+from trustgraph.cases.scene import Scene
 from trustgraph.compute.sparse import row_of_cells
 from trustgraph.core.dates import DAY, now
 from trustgraph.core.sentences import Item, within
@@ -18,6 +19,7 @@ _FALSE_ALARMS, _MOST_CHANCE = 0.1, 1e-3
 # A rating is strong in this share of the scale, at either end. The scale leaves out the extreme hundredth.
 _STRONG, _EXTREME = 0.25, 0.01
 _HARDLY_ANY_SAY = 0.01
+_RUN_DOWN = "gave bottom ratings to"
 
 
 def pushed(scene: Scene, data: Matrices) -> Iterator[Finding]:
@@ -27,13 +29,11 @@ def pushed(scene: Scene, data: Matrices) -> Iterator[Finding]:
         low, high = np.quantile(ratings, [_EXTREME, 1 - _EXTREME])
         reach = _STRONG * (high - low)
         sides["ratings"] = {"gave top ratings to": ratings >= high - reach}
-        sides["ratings"] |= {"gave bottom ratings to": ratings <= low + reach} if reach else {}
-    listed = ~np.isin(np.arange(len(data.items)), data.items.positions(data.withdrawn))
+        sides["ratings"] |= {_RUN_DOWN: ratings <= low + reach} if reach else {}
     for kind, masks in sides.items():
         matrix, times = getattr(data, kind), data.times_of(kind)
         raters, items = row_of_cells(matrix), matrix.indices
-        for words, mask in masks.items():
-            rows = mask & ~scene.banned[raters] & listed[items]
+        for words, rows in masks.items():
             yield from _pushes(scene, data, words, raters[rows], items[rows], times[rows])
 
 
@@ -57,6 +57,9 @@ def _pushes(
         crowd, (start, end) = raters[rows], times[rows[[0, -1]]] if is_dated else (np.nan, np.nan)
         who = "no trusted member vouches for any of them" if best == 0 else "none of them is established"
         when = f" {within(end - start)}" if is_dated else ""
+        said = evidence_of("pushed", scene.digests[crowd], digests(np.array([scene.aliases["item"].of(name)], object)))
+        # An item that was run down is the victim, so nothing is to be decided about it.
+        about_item = [] if words == _RUN_DOWN else [Evidence(~said, *np.full((2, len(crowd)), ITEM))]
         yield Finding(
             "pushed",
             name,
@@ -65,9 +68,7 @@ def _pushes(
             {"pushed the item": crowd},
             suspects=crowd,
             links=crowd,
-            evidence=evidence_of(
-                "pushed", scene.digests[crowd], digests(np.array([scene.aliases["item"].of(name)], object))
-            ),
+            evidence=Evidence.joined([Evidence(said, crowd, crowd), *about_item]),
             in_evidence=scene.ids[crowd],
             time=end,
         )

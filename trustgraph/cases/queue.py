@@ -1,163 +1,168 @@
-"""All findings of one graph, and the cases that they make once decisions and bans are taken out."""
+"""The cases that findings make, once decisions, bans and withdrawals are taken out."""
 
-import hashlib
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from trustgraph.cases import accounts, items
-from trustgraph.cases.findings import KINDS, Finding, Kind, Scene, latest
+from trustgraph.cases.case import Case
+from trustgraph.cases.findings import ITEM, KINDS, NOBODY, Finding, Kind
+from trustgraph.cases.search import Findings
 from trustgraph.compute.sparse import csr_from
-from trustgraph.core.aliases import NO_RENAMES, Aliases
-from trustgraph.core.ids import IdIndex
-from trustgraph.schema.matrices import Matrices
-from trustgraph.verdicts.judge import Judge
-from trustgraph.verdicts.rings import Ring
+from trustgraph.core.dates import DAY
 
 # A decided finding comes back once its new evidence is this share of the old.
 NEWS = 0.2
-
-
-def _address(finding: Finding, aliases: Mapping[str, Aliases]) -> str:
-    """A case is found under that of any of its findings."""
-    subject = aliases[finding.subject_kind].of(finding.subject)
-    return hashlib.blake2b(f"{finding.kind} {subject}".encode(), digest_size=8).hexdigest()
+BACKLOG_AGE = 30 * DAY
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    """Related findings, the most harmful first. `came_back` says that some were decided before."""
+class Decisions:
+    """What moderators have done. Bans and withdrawals stored `served` as their evidence, and others `settled`.
 
-    id: str
-    findings: tuple[Finding, ...]
-    harm: float
-    came_back: bool
-    users: IdIndex
+    A ban that runs out has settled its case, but not one that a moderator ended, as for the `unbanned`.
+    """
 
-    @property
-    def kind(self) -> Kind:
-        return self.findings[0].kind
-
-    @property
-    def why(self) -> str:
-        return "".join(self.findings[0].why)
-
-    @property
-    def time(self) -> float:
-        return latest(np.array([finding.time for finding in self.findings]))
-
-    @property
-    def since(self) -> float:
-        """When the earliest of its bursts began, or NaN."""
-        return -latest(-np.array([finding.since for finding in self.findings]))
-
-    @cached_property
-    def roles(self) -> dict[str, list[str]]:
-        """What each account did, by id. The suspects come first."""
-        roles: dict[str, dict[str, None]] = {user: {} for user in self.suspects}
-        for finding in self.findings:
-            for role, users in finding.roles.items():
-                for user in self.users.ids[users]:
-                    roles.setdefault(user, {})[role] = None
-        return {user: list(own) for user, own in roles.items()}
-
-    @property
-    def suspects(self) -> list[str]:
-        """Those of its findings of the leading kind. Another kind's may be their victims."""
-        found = [finding.suspects for finding in self.findings if finding.kind == self.kind]
-        return list(dict.fromkeys(self.users.ids[np.concatenate(found)]))
-
-    @property
-    def items(self) -> list[str]:
-        return list(dict.fromkeys(finding.subject for finding in self.findings if finding.kind == "pushed"))
-
-    def findings_on(self, users: Sequence[str], items: Sequence[str] = ()) -> list[Finding]:
-        at = self.users.match(list(users))
-        return [
-            finding
-            for finding in self.findings
-            if any(np.isin(some, at).any() for some in finding.roles.values())
-            or (finding.kind == "pushed" and finding.subject in items)
-        ]
+    settled: np.ndarray = field(default_factory=lambda: NOBODY)
+    served: np.ndarray = field(default_factory=lambda: NOBODY)
+    banned: Sequence[str] = ()
+    unbanned: Sequence[str] = ()
+    withdrawn: Sequence[str] = ()
 
 
-class Findings:
-    """Finding them costs the whole graph, and `queue` little. `data` has the judge's users, and any ratings."""
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What deciding some parties does: the `evidence` to store, from the findings that it `touches`.
 
-    def __init__(
-        self, judge: Judge, rings: list[Ring], data: Matrices, aliases: Mapping[str, Aliases] = NO_RENAMES
-    ) -> None:
-        scene, self.users = Scene(judge, data.users, aliases), data.users
-        searches = accounts.avoided(scene), accounts.in_rings(scene, rings), accounts.piled_on(scene)
-        found = [
-            finding for search in (*searches, accounts.changed(scene), items.pushed(scene, data)) for finding in search
-        ]
-        self.findings = sorted(found, key=lambda finding: -finding.harm)
-        self.harms = np.array([finding.harm for finding in self.findings])
-        self.kinds = np.array([KINDS.index(finding.kind) for finding in self.findings], np.int64)
-        self.addresses = np.array([_address(finding, aliases) for finding in self.findings], "U16")
-        self.evidence, self.links, self.suspects = (
-            _flat(getattr(finding, name) for finding in self.findings) for name in ("evidence", "links", "suspects")
-        )
-        self.members = _flat(np.concatenate(list(finding.roles.values())) for finding in self.findings)
+    It `closes` some findings, and leaves `users_left` and `items_left` to be decided.
+    """
+
+    evidence: np.ndarray
+    touches: list[Finding]
+    closes: list[Finding]
+    users_left: list[str]
+    items_left: list[str]
 
 
 class Queue:
-    """The open cases, the most harmful first. `decided` is the evidence of all decisions that stand."""
+    """Today's cases and then the backlog, each with the most harmful first. It costs little."""
 
-    def __init__(self, found: Findings, decided: np.ndarray, banned: Sequence[str] = ()) -> None:
+    def __init__(self, found: Findings, decisions: Decisions) -> None:
         self._found, count = found, len(found.findings)
-
-        def tally(pairs: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            inside = np.isin(pairs[1], among)
-            return np.bincount(pairs[0][inside], minlength=count), np.bincount(pairs[0][~inside], minlength=count)
-
-        (old, new), (gone, free) = tally(found.evidence, decided), tally(found.suspects, found.users.match(banned))
-        self._came_back, self._open = old > 0, (new >= np.maximum(NEWS * old, 1)) & ((free > 0) | (gone == 0))
-        findings, users = found.links[:, self._open[found.links[0]]]
-        size = count + len(found.users)
-        graph = csr_from(findings, count + users, np.ones(len(users)), (size, size))
-        self._group = connected_components(graph, directed=False)[1][:count]
+        self._is_out = _are_out(found, decisions)
+        self._is_left, self._came_back = _undecided(found, decisions, self._is_out)
+        self._open = np.bincount(found.charges[0], self._is_left, count) > 0
+        # Closed findings make cases of their own, to be read, and never join open ones.
+        findings, users = found.links
+        size, hubs = count + 2 * len(found.users), count + 2 * users + self._open[findings]
+        links = csr_from(findings, hubs, np.ones(len(users)), (size, size))
+        self._group = np.unique(connected_components(links, directed=False)[1][:count], return_inverse=True)[1]
         # Many small findings shouldn't outrank one that is grave.
-        self._harms = np.sqrt(np.bincount(self._group, found.harms**2 * self._open))
+        self._harms = np.sqrt(np.bincount(self._group, found.harms**2))
+        is_recent = np.fmax(found.times, -np.inf) >= found.present - BACKLOG_AGE
+        self._is_backlog = np.bincount(self._group, is_recent) == 0
         groups, leads = np.unique(self._group[self._open], return_index=True)
-        self._groups = groups[np.lexsort((leads, -self._harms[groups]))]
+        self._groups = groups[np.lexsort((leads, -self._harms[groups], self._is_backlog[groups]))]
 
-    def count(self, kind: Kind | None = None) -> int:
-        return len(self._of_kind(kind))
+    def count(self, kind: Kind | None = None, backlog: bool | None = None) -> int:
+        return len(self._listed(kind, backlog))
 
-    def cases(self, kind: Kind | None = None, page: slice = slice(None)) -> list[Case]:
-        """With a `kind`, those that have such a finding."""
-        return [self._case(group) for group in self._of_kind(kind)[page]]
+    def cases(self, kind: Kind | None = None, page: slice = slice(None), backlog: bool | None = None) -> list[Case]:
+        """The open ones. With a `kind`, those that have such a finding."""
+        return [self._case(group) for group in self._listed(kind, backlog)[page]]
 
     def case(self, id: str) -> Case | None:
-        return next(iter(self._among(self._found.addresses == id)), None)
+        """Also one that is closed, for as long as its evidence is there."""
+        at = np.flatnonzero(self._found.addresses == id)
+        return self._case(self._group[at[self._open[at].argmax()]]) if len(at) else None
 
     def cases_of(self, user: str) -> list[Case]:
         findings, users = self._found.members
         return self._among(findings[users == self._found.users.match([user])[0]])
 
-    def _among(self, findings: np.ndarray) -> list[Case]:
-        groups = self._group[findings][self._open[findings]]
-        return [self._case(group) for group in self._groups[np.isin(self._groups, groups)]]
+    def cases_of_item(self, item: str) -> list[Case]:
+        return self._among((self._found.subjects == item) & (self._found.kinds == KINDS.index("pushed")))
 
-    def _of_kind(self, kind: Kind | None) -> np.ndarray:
-        if kind is None:
-            return self._groups
-        return self._groups[np.isin(self._groups, self._group[self._open & (self._found.kinds == KINDS.index(kind))])]
+    def rest_of(self, case: Case) -> list[Case]:
+        """The open cases that have any finding of one from an earlier queue."""
+        return self._among(np.isin(self._found.addresses, case.addresses))
+
+    def following(self, case: Case, skipped: int, kind: Kind | None, backlog: bool) -> tuple[Case, int] | None:
+        """The first other case after the `skipped` ones, or else the first of those, and its place in the list."""
+        groups = self._listed(kind, backlog)
+        others = np.flatnonzero(~np.isin(groups, self._group[np.isin(self._found.addresses, case.addresses)]))
+        if not len(others):
+            return None
+        place = int(others[(others >= skipped).argmax()])
+        return self._case(groups[place]), place
+
+    def deciding(self, cases: Sequence[Case], users: Sequence[str], items: Sequence[str]) -> Outcome:
+        found = self._found
+        owners, parties = found.charges
+        in_cases = np.isin(found.addresses, [id for case in cases for id in case.addresses]) & self._open
+        positions = found.users.match(list(users))
+        is_named = (
+            np.isin(parties, positions[positions >= 0]) | (parties == ITEM) & _are_among(found.subjects, items)[owners]
+        )
+        decided, count = in_cases[owners] & is_named & ~self._is_out, len(in_cases)
+        touched, left = np.bincount(owners, decided, count) > 0, in_cases[owners] & self._is_left & ~decided
+        closed = touched & (np.bincount(owners, left, count) == 0)
+        return Outcome(
+            np.union1d(found.evidence.digests[decided[found.charge]], found.reminders[touched[owners]]),
+            touches=[found.findings[at] for at in np.flatnonzero(touched)],
+            closes=[found.findings[at] for at in np.flatnonzero(closed)],
+            users_left=list(dict.fromkeys(found.users.ids[parties[left & (parties != ITEM)]])),
+            items_left=list(dict.fromkeys(found.subjects[owners[left & (parties == ITEM)]])),
+        )
+
+    def _among(self, findings: np.ndarray) -> list[Case]:
+        return [self._case(group) for group in self._groups[np.isin(self._groups, self._group[findings])]]
+
+    def _listed(self, kind: Kind | None, backlog: bool | None) -> np.ndarray:
+        groups = self._groups if backlog is None else self._groups[self._is_backlog[self._groups] == backlog]
+        return groups[np.isin(groups, self._group[self._found.kinds == KINDS.index(kind)])] if kind else groups
 
     def _case(self, group: int) -> Case:
-        own = np.flatnonzero(self._open & (self._group == group))
-        findings = tuple(self._found.findings[at] for at in own)
-        id, came_back = str(self._found.addresses[own[0]]), bool(self._came_back[own].any())
-        return Case(id, findings, float(self._harms[group]), came_back, self._found.users)
+        found, own = self._found, np.flatnonzero(self._group == group)
+        owners, parties = found.charges
+        spans = map(slice, np.searchsorted(owners, own), np.searchsorted(owners, own, side="right"))
+        undecided = {
+            found.findings[at]: parties[span][self._is_left[span]] for at, span in zip(own, spans, strict=True)
+        }
+        facts = float(self._harms[group]), bool(self._came_back[own].any()), bool(self._is_backlog[group])
+        return Case(found.addresses[own].tolist(), undecided, *facts, found.users)
 
 
-def _flat(lists: Iterable[np.ndarray]) -> np.ndarray:
-    """Two rows: the place of a list, and one of its values."""
-    parts = [np.empty(0, np.int64), *lists]
-    places = np.repeat(np.arange(-1, len(parts) - 1), [len(part) for part in parts])
-    return np.array([places, np.concatenate(parts)], np.int64)
+def _are_among(ids: np.ndarray, some: Sequence[str]) -> np.ndarray:
+    return np.fromiter(map(set(some).__contains__, ids), bool, len(ids))
+
+
+def _named(found: Findings, users: np.ndarray, ids: Sequence[str]) -> np.ndarray:
+    return np.isin(users, found.users.match(list(ids))) & (users != ITEM)
+
+
+def _are_out(found: Findings, decisions: Decisions) -> np.ndarray:
+    """By charge, whether its party is banned or withdrawn."""
+    owners, parties = found.charges
+    is_withdrawn = (parties == ITEM) & _are_among(found.subjects, decisions.withdrawn)[owners]
+    return _named(found, parties, decisions.banned) | is_withdrawn
+
+
+def _undecided(found: Findings, decisions: Decisions, is_out: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By charge, whether it is left to decide; and by finding, whether it has come back.
+
+    A party whom a moderator saw and left is always open. One who came after a decision waits for enough news.
+    """
+    (digests, parties, authors), owners, count = found.evidence, found.charges[0], len(found.findings)
+    served = np.isin(digests, decisions.served) & (parties != ITEM) & ~_named(found, parties, decisions.unbanned)
+    # An item's digests are its raters', inverted. A rater who is found innocent is no evidence against it.
+    is_old = np.isin(digests, decisions.settled) | served | (parties == ITEM) & np.isin(~digests, decisions.settled)
+    is_new = ~is_old & ~_named(found, authors, decisions.banned)
+    old, new = (np.bincount(found.charge, mask, len(owners)) for mask in (is_old, is_new))
+    was_seen = np.isin(found.reminders, decisions.settled) | np.isin(found.reminders, decisions.served)
+    was_left = was_seen & (old == 0)
+    all_old, all_new = np.bincount(owners, old, count), np.bincount(owners, new * ~was_left, count)
+    has_news = all_new >= np.maximum(NEWS * all_old, 1)
+    is_left = ~is_out & (new >= np.maximum(NEWS * old, 1)) & (was_left | has_news[owners])
+    return is_left, has_news & (all_old > 0) & (np.bincount(owners, is_left, count) > 0)

@@ -19,7 +19,8 @@ class Moderating(Client):
             limit: The most rows, or 0 for all.
 
         Returns:
-            Case, kind, harm, users, items and why, for each open case. The most harmful comes first.
+            Case, kind, harm, users, items, why, suspects and backlog, for each open case. The most harmful comes
+            first, and the backlog of those with no evidence for a month last.
 
         Raises:
             InputError: If an argument can't be used.

@@ -59,6 +59,21 @@ def composed(id: str) -> str:
     return unicodedata.normalize("NFC", id)
 
 
+def unpadded(typed: str) -> str:
+    """Without the spaces and invisible marks that come along with a pasted id."""
+    return typed.strip().strip("\u200b\u200e\u200f\ufeff").strip() or typed
+
+
+def containing(ids: Iterable[str], typed: str) -> list[str]:
+    """The ids with this text in them, in any letter case and spelling of accents. The closest comes first."""
+
+    def folded(text: str) -> str:
+        return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text.casefold())
+
+    wanted = folded(bare := unpadded(typed))
+    return sorted((id for id in ids if wanted in folded(id)), key=lambda id: (id != typed, id != bare, len(id)))
+
+
 def unknown_ids(kind: str, ids: Iterable[str]) -> UnknownIdError:
     return UnknownIdError(f"There is no {kind} {some_of(list(dict.fromkeys(ids)))}.")
 

@@ -117,7 +117,7 @@ def act_in(tx: Transaction, store: Store, action: Action) -> Done:
         _refuse_if_unseen(tx, action, action.seen - len(objections))
     entry, objectors = Entry(action.name, **vars(action.signature), case=action.case), list[str]()
     if action.name in ROLES:
-        news = _set_role(tx, action, nodes, entry.at)
+        news = change_role(tx, action, nodes, entry.at)
     elif action.name in STRIKES:
         news, objectors = _strike(tx, action, objections, entry)
     elif action.cutoff:
@@ -187,7 +187,9 @@ def count_seen(tx: Transaction, action: Action) -> int:
 def _refuse_if_unseen(tx: Transaction, action: Action, seen: int) -> None:
     if (earlier := action.earlier(tx, 1))[0] > seen:
         news = (
-            "others have objected or decided" if action.name == "clear" or not earlier[1] else in_words(earlier[1][0])
+            "others have objected or decided"
+            if action.name == "clear" or not earlier[1]
+            else in_words(earlier[1][0], action.signature)
         )
         raise ConflictError(f"Meanwhile, {news}. Nothing was changed: look again, and then decide.")
 
@@ -211,65 +213,11 @@ def revert_one(
     return store.write_to("user", ids, write)
 
 
-def undo(store: Store, id: str, signature: Signature) -> tuple[Entry, Entry]:
-    """The new entry, and the one that it undoes. A case that was decided is open again."""
-
-    def write(tx: Transaction) -> tuple[Entry, Entry]:
-        tx.rows("state/lock")  # So that two moderators can't both undo it.
-        nodes = nodes_of(tx, undoable(tx, id))
-        tx.rows("nodes/lock", nodes=sorted(nodes))
-        entry = undoable(tx, id)
-        at = now()
-        if entry.action in ("ban", "unban"):
-            if bans.set_bans(tx, bans.for_undoing(tx, nodes, entry.action, entry.at, signature), signature, at):
-                decisions.stamp(tx, nodes, *ROLES[OPPOSITES[entry.action]])
-        elif entry.action in ROLES:
-            _set_role(tx, Action(OPPOSITES[entry.action], [], signature), nodes, at)
-        elif entry.action in STRIKES:
-            strikes.undo_strikes(tx, nodes, entry.id, at)
-        elif entry.action == "revert":
-            store.refuse_unless_writable()
-            for node in nodes:
-                reverting.unrevert(tx, store, node, entry.at, signature)
-        entry = replace(entry, users=audit.still_named(tx, entry, "user"), items=audit.still_named(tx, entry, "item"))
-        same = {"users": entry.users, "items": entry.items, "case": entry.case, "detail": entry.action}
-        return audit.note(tx, Entry("undo", **vars(signature), **same, undoes=id)), entry  # type: ignore[arg-type]
-
-    new, undone = store.write(write)
-    if undone.action == "unban":
-        drop_inferred_at(store, list(undone.users))
-    return new, undone
-
-
-def undoable(tx: Transaction, id: str) -> Entry:
-    """The entry of this id, unless it can't be undone."""
-    if not (found := audit.search(tx, id=id)[1]):
-        raise UnknownIdError("The log has no such entry.")
-    [entry] = found
-    if entry.action not in UNDOABLE:
-        raise InputError("That action can't be undone.")
-    if entry.undone_by:
-        raise ConflictError(f"That has been undone already: {in_words(audit.search(tx, id=entry.undone_by)[1][0])}.")
-    if entry.action != "dismiss" and not entry.case and not nodes_of(tx, entry):
-        raise ConflictError("All whom that decision named have been deleted or forgotten, so there is nothing to undo.")
-    rivals = (entry.action, OPPOSITES.get(entry.action)) if entry.action not in ("dismiss", *STRIKES) else ()
-    users, items = (audit.still_named(tx, entry, kind) for kind in ("user", "item"))
-    for later in audit.search(tx, since=entry.at, users=users, items=items)[1]:
-        if later.id != id and later.action in rivals and not later.undone_by:
-            raise ConflictError(f"Since then, {in_words(later)}. Undo that first.")
-    return entry
-
-
-def nodes_of(tx: Transaction, entry: Entry) -> list[int]:
-    return [
-        node for kind in ("user", "item") for node in nodes_still_there(tx, kind, audit.still_named(tx, entry, kind))
-    ]
-
-
-def in_words(entry: Entry) -> str:
+def in_words(entry: Entry, reader: Signature | None = None) -> str:
     done = "undid a decision" if entry.undoes else f"chose to {entry.action}"
     why = f" (“{entry.reason}”)" if entry.reason else ""
-    return f"{entry.by or 'somebody'} {done} at {_moment(entry.at)}{why}"
+    is_own = reader is not None and (entry.by, entry.token) == (reader.by, reader.token)
+    return f"{'you' if is_own else entry.by or 'somebody'} {done} at {_moment(entry.at)}{why}"
 
 
 def _moment(time: float) -> str:
@@ -288,7 +236,7 @@ def drop_inferred_at(store: Store, banned: list[str]) -> int:
     return removed
 
 
-def _set_role(tx: Transaction, action: Action, nodes: list[int], at: float) -> list[str]:
+def change_role(tx: Transaction, action: Action, nodes: list[int], at: float) -> list[str]:
     role, holds = ROLES[action.name]
     if role == "banned":
         wanted = bans.for_banning(tx, nodes, action.signature, action.until) if holds else bans.for_unbanning(tx, nodes)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from trustgraph.core.checks import checked
 from trustgraph.core.remarks import Signature
-from trustgraph.moderation import actions, previews
+from trustgraph.moderation import actions, previews, undoing
 from trustgraph.reports.community import ActionReport
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store.state import Store
@@ -22,7 +22,7 @@ def undo(store: Store, snapshot: Callable[[], Snapshot], id: str, signature: Sig
     id = checked("entry", id, str)
     if dry_run:
         return _foreseen("undo", previews.preview_of_undo(store, snapshot(), id)[1])
-    entry = actions.undo(store, id, signature)[0]
+    entry = undoing.undo(store, id, signature)[0]
     return ActionReport("undo", [*entry.users, *entry.items], [], entry.id)
 
 

@@ -47,6 +47,12 @@ def history(store: Store, user: Id) -> pd.DataFrame:
     return table.sort_values(["time", "arrived", "source", "target", "ref"], na_position="first", ignore_index=True)
 
 
+def reasons_for_ban(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of a history with the newest first, the bans since the last unban, each reason once."""
+    own = rows[rows["what"].isin(["ban", "unban"])]
+    return own[(own["what"] == "unban").cumsum() == 0].drop_duplicates(["by", "reason"])
+
+
 def complaints(store: Store, user: str, as_of: float | None = None) -> pd.DataFrame:
     """Each statement of distrust that stands against a user, or that stood `as_of` a time. The newest comes first."""
 

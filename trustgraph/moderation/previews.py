@@ -17,11 +17,10 @@ from trustgraph.moderation.actions import (
     Action,
     absent_users,
     check,
-    nodes_of,
     objections_of,
-    undoable,
 )
 from trustgraph.moderation.history import ids_of
+from trustgraph.moderation.undoing import nodes_of, undoable
 from trustgraph.reports.community import RevertReport, VerdictChange
 from trustgraph.snapshot.editing import after_forgetting, after_restoring, after_striking, applied
 from trustgraph.snapshot.snapshot import Snapshot
@@ -32,6 +31,7 @@ from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_nodes, spelled
 from trustgraph.store.roles import read_roles
 from trustgraph.store.state import Store
+from trustgraph.verdicts.rules import WELL_BACKED
 
 _EARLIER_SHOWN = 5
 _WORST_FIRST = ("avoid", "caution", "unknown", "trust")
@@ -53,6 +53,7 @@ class Preview:
     how many lose it. `seen` counts the log's entries about the same accounts, of which `earlier` has the latest,
     and the objectors that a strike or a clearing is about. Of those, the `objectors` go out of force, or come back. Of
     the `news` of a ban, the `awaited` have no account yet, and the `banned_already` get a reason or a later end.
+    The `anchors` and the `well_backed` among the `news` are those against whom a moderator should think twice.
     """
 
     news: list[str]
@@ -65,6 +66,8 @@ class Preview:
     objectors: Sequence[str] = ()
     awaited: Sequence[str] = ()
     banned_already: Sequence[str] = ()
+    anchors: Sequence[str] = ()
+    well_backed: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,6 +156,7 @@ def _effects(store: Store, snapshot: Snapshot, change: _Change) -> Preview:
     moved = np.flatnonzero((was != will_be) & others)
     moved = moved[np.lexsort((-before.community.standing[moved], list(map(_WORST_FIRST.index, will_be[moved]))))]
     gain = (after.community.established.astype(int) - before.community.established)[others]
+    is_anchor, backing = before.community.is_anchor[users], before.rule(users).hearing.amounts["words for"]
     return Preview(
         change.news,
         said=int(np.diff(graph.trust.indptr + graph.distrust.indptr)[users].sum()),
@@ -160,6 +164,8 @@ def _effects(store: Store, snapshot: Snapshot, change: _Change) -> Preview:
         statements=pd.concat(tables) if tables else pd.DataFrame(columns=columns),
         established=(int((gain > 0).sum()), int((gain < 0).sum())),
         objectors=sorted({author for author, _ in change.objections}),
+        anchors=index.ids[users[is_anchor]].tolist(),
+        well_backed=index.ids[users[~is_anchor & (backing >= WELL_BACKED)]].tolist(),
     )
 
 

@@ -19,8 +19,11 @@ _LOG_COLUMNS = ["at", "action", "by", "token", "users", "items", "detail", "reas
 
 def cases(queue: Queue, limit: int) -> pd.DataFrame:
     found = queue.cases(page=slice(checked("limit", limit, whole(ge=0)) or None))
-    rows = [(case.id, case.kind, case.harm, list(case.roles), case.items, case.why) for case in found]
-    return pd.DataFrame(rows, columns=["case", "kind", "harm", "users", "items", "why"])
+    rows = [
+        (case.id, case.kind, case.harm, list(case.roles), case.items, case.why, case.suspects, case.backlog)
+        for case in found
+    ]
+    return pd.DataFrame(rows, columns=["case", "kind", "harm", "users", "items", "why", "suspects", "backlog"])
 
 
 def log_filters(

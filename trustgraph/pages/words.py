@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
@@ -12,11 +13,34 @@ from trustgraph.core.words import counted
 from trustgraph.pages.styles import EDGE_STYLES, USER_STYLES
 
 LABEL_CELLS = 22
+_JOINER, _NON_JOINER, _AS_EMOJI, _VIRAMA = "\u200d", "\u200c", "\ufe0f", 9
 
 
 def visible(text: str) -> str:
     """The text with invisible characters spelled out, so that one id can't pass for another."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    if text.isprintable():
+        return text
+    return "".join(
+        letter if letter.isprintable() or _shapes_its_neighbours(text, at) else ascii(letter)[1:-1]
+        for at, letter in enumerate(text)
+    )
+
+
+def _shapes_its_neighbours(text: str, at: int) -> bool:
+    """Whether this is a joiner that shows: in an emoji, after a virama, or between Arabic letters that join."""
+    if text[at] not in (_JOINER, _NON_JOINER) or not 0 < at < len(text) - 1:
+        return False
+    before, after = text[at - 1], text[at + 1]
+    if unicodedata.combining(before) == _VIRAMA:
+        return True
+    if text[at] == _JOINER:
+        return unicodedata.category(after) == "So" and (
+            before == _AS_EMOJI or (before > "\u2000" and unicodedata.category(before) in ("So", "Sk"))
+        )
+    with suppress(KeyError):  # Only a letter that joins the next has such a form.
+        unicodedata.lookup(f"{unicodedata.name(before, '')} INITIAL FORM")
+        return unicodedata.bidirectional(after) == "AL"
+    return False
 
 
 def labels(ids: Iterable[str]) -> list[str]:

@@ -7,6 +7,7 @@ from trustgraph.cases.queue import Queue
 from trustgraph.replica.follower import Doubt
 from trustgraph.runtime.derived import FINDINGS, Rest
 from trustgraph.runtime.runtime import Runtime
+from trustgraph.schema.matrices import Matrices
 
 # Among so few users a request waits for the search, and else only until it is known whether one is needed.
 _FEW_USERS, _PATIENT_SECONDS, _BRIEF_SECONDS = 30_000, 5.0, 0.05
@@ -27,6 +28,11 @@ class Cases:
         if is_current := bool(wait([search], _PATIENT_SECONDS if is_small else _BRIEF_SECONDS).done):
             search.result()
         return self._runtime.queue(), is_current
+
+    def ratings(self) -> Matrices | None:
+        """None if the graph has no items."""
+        replica = self._runtime.with_items(Doubt.MISSED).replica
+        return replica.matrices() if replica.has_lists else None
 
     def keep_up(self) -> None:
         """So that the morning's first look isn't at yesterday's."""

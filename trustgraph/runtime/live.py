@@ -13,7 +13,8 @@ from trustgraph.core.ids import Id, as_text
 from trustgraph.core.remarks import Signature
 from trustgraph.editing import forget
 from trustgraph.editing.edits import write_edits
-from trustgraph.moderation.actions import OPPOSITES, Action, act, undo
+from trustgraph.moderation.actions import OPPOSITES, Action, act
+from trustgraph.moderation.undoing import undo
 from trustgraph.recommending.model_file import model_path
 from trustgraph.refresh.watch import INTERVAL_SECONDS
 from trustgraph.replica.follower import Doubt, Followed

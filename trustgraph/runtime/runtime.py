@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import cast
 
-from trustgraph.cases.queue import Findings, Queue
+from trustgraph.cases.queue import Decisions, Queue
+from trustgraph.cases.search import Findings
 from trustgraph.core.progress import task
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import load_model
@@ -27,6 +28,7 @@ from trustgraph.store.aliases import read_aliases
 from trustgraph.store.columns import count_nodes
 from trustgraph.store.editing.links import early_by_ids
 from trustgraph.store.gateway import Gateway
+from trustgraph.store.roles import read_withdrawn
 from trustgraph.store.state import Store
 
 
@@ -75,15 +77,18 @@ class Runtime:
 
         return self._lists.of(now, catch_up, stamp, id(fit))[1]
 
+    def with_items(self, despite: Doubt) -> Followed:
+        """With ratings too, if there are any items."""
+        return self.follower.current(self.store().read(lambda tx: count_nodes(tx, "item")) > 0, despite)
+
     def search_for_cases(self, despite: Doubt = Doubt.NONE) -> None:
-        has_items = self.store().read(lambda tx: count_nodes(tx, "item")) > 0
-        now = self.follower.current(has_items, despite)
+        now = self.with_items(despite)
 
         def search() -> Findings:
             state = self.snapshot_of(now).state
             with task("Looking for cases"):
                 data = now.replica.matrices() if now.replica.has_lists else state.matrices()
-                return Findings(state.judge, state.rings, data, now.store.read(read_aliases))
+                return Findings(state.judge, data, now.store.read(read_aliases))
 
         self._findings.of(now, search, now.replica.has_lists)
 
@@ -105,8 +110,10 @@ class Runtime:
             return None  # Another process has forgotten somebody.
 
         def open_cases() -> Queue:
-            banned = users.index.ids[now.replica.roles.among("banned", users)]
-            return Queue(findings, now.store.read(audit.read_decided), banned)
+            settled, served, unbanned = now.store.read(audit.read_decided)
+            banned = users.index.ids[now.replica.roles.among("banned", users)].tolist()
+            withdrawn = now.store.read(read_withdrawn)
+            return Queue(findings, Decisions(settled, served, banned, unbanned, withdrawn))
 
         return self._queue.of(now, open_cases, *inputs)
 

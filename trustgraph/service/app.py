@@ -22,7 +22,7 @@ from trustgraph.runtime.live import FORGET_WAIT_SECONDS, LiveGraph
 from trustgraph.service import cases, edits, feed, moderation, questions
 from trustgraph.service.access import Access
 from trustgraph.service.connections import KEEP_ALIVE_SECONDS, BoundedConnection
-from trustgraph.service.console import forms, pages, sessions
+from trustgraph.service.console import deciding, forms, pages, sessions
 from trustgraph.service.errors import handle_errors
 from trustgraph.service.gate import OPEN_PATHS, Gate
 from trustgraph.service.metrics import Metrics
@@ -75,7 +75,7 @@ def make_app(workers: Workers, access: Access) -> FastAPI:
     app.state.workers, app.state.access, app.state.metrics = workers, access, Metrics(workers.live)
     for router in (questions.router, edits.router, feed.router, moderation.router, cases.router):
         app.include_router(router, responses=failures(401, 422))
-    for router in (probes, sessions.router, pages.router, forms.router):
+    for router in (probes, sessions.router, pages.router, deciding.router, forms.router):
         app.include_router(router)
     app.add_middleware(Gate, workers=workers, access=access, metrics=app.state.metrics)
     handle_errors(app)

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request
 
+from trustgraph.cases.case import Case
 from trustgraph.cases.findings import Finding, Kind
-from trustgraph.cases.queue import Case
 from trustgraph.moderation import tokens
 from trustgraph.moderation.previews import Preview
 from trustgraph.moderation.records import log_filters
@@ -39,17 +39,19 @@ Page = Annotated[slice, Depends(_page)]
 
 
 @router.get("/v1/cases", response_model=shapes.Cases)
-async def list_cases(moderator: AsModerator, page: Page, kind: Kind | None = None) -> Any:
-    """The open cases, the most harmful first, each with its first ten reasons and members."""
+async def list_cases(moderator: AsModerator, page: Page, kind: Kind | None = None, backlog: bool | None = None) -> Any:
+    """The open cases, the most harmful first and the backlog last, each with its first ten reasons and members."""
     queue, is_current = await moderator.queue()
-    listed = await moderator.workers.quick(lambda: [_case(case, _IN_A_LIST) for case in queue.cases(kind, page)])
-    return {"total": queue.count(kind), "current": is_current, "results": listed}
+    listed = await moderator.workers.quick(
+        lambda: [_case(case, _IN_A_LIST) for case in queue.cases(kind, page, backlog)]
+    )
+    return {"total": queue.count(kind, backlog), "current": is_current, "results": listed}
 
 
 @router.get("/v1/case", response_model=shapes.Case)
 async def one_case(id: shapes.Key, moderator: AsModerator, page: Page) -> Any:
-    """One case, with a page of its reasons and of its members. If it has been decided, the answer is 409."""
-    return _case(await moderator.case(id), page)
+    """One case, with a page of its reasons and of its members. If it is decided and its evidence gone, it is 409."""
+    return _case(await moderator.case(id, also_closed=True), page)
 
 
 @router.get("/v1/account", response_model=shapes.Account)
@@ -68,12 +70,11 @@ async def account(user: Text, moderator: AsModerator, page: Page) -> Any:
 
 @router.post("/v1/actions", response_model=shapes.Outcome)
 async def act(asked: shapes.Decision, moderator: AsModerator, page: Page) -> Any:
-    """Act on accounts, items or a case. That closes the case's findings on those accounts, until there is news."""
+    """Act on accounts, items or cases. A case stays open until all of its undecided members and items are decided."""
     plan = await moderator.plan(asked)
     if asked.dry_run:
         return {"preview": _preview(await moderator.preview(plan.action), plan.closes, page)}
-    entry = await moderator.act(plan.action)
-    return {"entry": entry if entry.users or entry.items or plan.closes else None}
+    return {"entry": await moderator.act(plan.action)}
 
 
 @router.post("/v1/undo", response_model=shapes.Outcome)
@@ -128,18 +129,25 @@ async def revoke_token(name: Text, workers: ReadyWorkers, token: Caller, reason:
     return {"result": "removed"}
 
 
-def _reasons(findings: Sequence[Finding]) -> list[dict[str, str]]:
-    return [{"kind": finding.kind, "why": "".join(finding.why)} for finding in findings]
+def _reasons(findings: Sequence[Finding]) -> list[dict[str, Any]]:
+    def worded(finding: Finding) -> dict[str, list[str]]:
+        return {reading: list(map("".join, facts)) for reading, facts in finding.readings.items()}
+
+    return [{"kind": finding.kind, "why": "".join(finding.why), "readings": worded(finding)} for finding in findings]
 
 
 def _case(case: Case, page: slice) -> dict[str, Any]:
-    suspects, members = set(case.suspects), list(case.roles.items())
-    as_they_are = "id", "kind", "why", "harm", "came_back", "time", "since", "items"
+    suspects, undecided, members = set(case.suspects), set(case.open_users), list(case.roles.items())
+    as_they_are = "id", "kind", "why", "harm", "came_back", "backlog", "closed", "time", "since", "items"
     return {name: getattr(case, name) for name in as_they_are} | {
         "total_reasons": len(case.findings),
         "total_members": len(members),
         "reasons": _reasons(case.findings[page]),
-        "members": [{"user": user, "roles": roles, "suspect": user in suspects} for user, roles in members[page]],
+        "undecided_items": case.open_items,
+        "members": [
+            {"user": user, "roles": roles, "suspect": user in suspects, "undecided": user in undecided}
+            for user, roles in members[page]
+        ],
     }
 
 

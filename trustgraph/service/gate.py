@@ -47,21 +47,21 @@ class Gate:
             await send(message)
 
         try:
-            await (await self._refusal(scope, headers) or self._app)(scope, limited, noted)
+            await (await self._refusal(scope, limited, headers) or self._app)(scope, limited, noted)
         finally:
             # Only our own routes are labels, so that a caller can't make up any number of them.
             route = scope["path"] if "route" in scope and status != 405 else "other"
             self._metrics.note(route, status, time.perf_counter() - started)
 
-    async def _refusal(self, scope: Scope, headers: dict[bytes, bytes]) -> ASGIApp | None:
+    async def _refusal(self, scope: Scope, receive: Receive, headers: dict[bytes, bytes]) -> ASGIApp | None:
         scope["token"], path = None, scope["path"]
         if path not in OPEN_PATHS:
             try:
                 await self._identify(scope, headers)
+                if not scope["token"] and path.startswith(ROOT):
+                    return await sessions.to_sign_in(Request(scope, receive))
             except (HTTPException, ServerError) as error:
                 return answer_to(Request(scope), error)
-            if not scope["token"] and path.startswith(ROOT):
-                return sessions.to_sign_in(path, scope["query_string"], scope["method"] == "GET")
             if not scope["token"]:
                 return failure(401, "Give the header `Authorization: Bearer TOKEN`, with one of this service's tokens.")
         return failure(413, _TOO_LARGE) if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES else None

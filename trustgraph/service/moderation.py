@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
+from trustgraph.core import ids
 from trustgraph.moderation.history import complaints
 from trustgraph.moderation.own_data import data_of
 from trustgraph.reports.own_data import MemberData
 from trustgraph.reports.plain import plain
-from trustgraph.runtime.view import View
 from trustgraph.service import shapes
 from trustgraph.service.access import requires
 from trustgraph.service.describing import Paged, Results, Served
@@ -23,14 +23,7 @@ RingCount = Annotated[int, Query(ge=1, le=50)]
 @router.get("/v1/users", response_model=Results[str])
 async def find_users(containing: Text, workers: ReadyWorkers, limit: Limit = 20) -> Any:
     """Ids that contain a text, in any letter case. An exact match comes first, and then the shortest."""
-    return {"results": (await workers.quick(matching_users, workers.view, containing))[:limit]}
-
-
-def matching_users(view: View, containing: str) -> list[str]:
-    wanted = containing.casefold()
-    return sorted(
-        (id for id in view.users.index if wanted in id.casefold()), key=lambda id: (id != containing, len(id))
-    )
+    return {"results": (await workers.quick(ids.containing, workers.view.users.index, containing))[:limit]}
 
 
 @router.get("/v1/report", response_model=shapes.Report, responses=failures(404))

@@ -16,22 +16,26 @@ from trustgraph.service.shapes import Asked, Assessment, Id
 from trustgraph.service.shapes_of_edits import By, Forgotten, Key, Remark, Until, When
 from trustgraph.store import audit
 
-MAX_ACCOUNTS = 1000
+MAX_ACCOUNTS, MAX_CASES = 1000, 100
 Name = Literal["ban", "unban", "vet", "unvet", "revert", "dismiss", "withdraw", "reinstate", "strike", "clear"]
 _FROM_SECONDS = BeforeValidator(lambda seconds: plain(to_datetimes(np.array([seconds]))[0]))
 
 
 class Reason(BaseModel):
+    """A pile-on has two `readings`, "mob" and "cheat", each with the facts that speak for it."""
+
     kind: Kind
     why: str
+    readings: dict[str, list[str]]
 
 
 class Member(BaseModel):
-    """An action on the whole case is against its `suspect`s."""
+    """An action on the whole case is against its `suspect`s. It is open while any member or item is `undecided`."""
 
     user: str
     roles: list[str]
     suspect: bool
+    undecided: bool
 
 
 class Case(BaseModel):
@@ -42,6 +46,8 @@ class Case(BaseModel):
     why: str
     harm: float
     came_back: bool
+    backlog: Annotated[bool, Field(description="It has had no evidence for 30 days.")]
+    closed: bool
     time: Annotated[str | None, _FROM_SECONDS]
     since: Annotated[str | None, _FROM_SECONDS]
     total_reasons: int
@@ -49,6 +55,7 @@ class Case(BaseModel):
     reasons: list[Reason]
     members: list[Member]
     items: list[str]
+    undecided_items: list[str]
 
 
 class Cases(Paged[Case]):
@@ -75,10 +82,11 @@ class Reasoned(Asked):
 
 
 class Decision(Reasoned):
-    """Name users, items or a case. With a case alone, it is for the suspects, or for the items."""
+    """Name users, items or cases. With cases alone, it is for the suspects, or for the items."""
 
     action: Name
     case: Key | None = None
+    cases: list[Key] = Field([], max_length=MAX_CASES)
     users: list[Id] = Field([], max_length=MAX_ACCOUNTS)
     items: list[Id] = Field([], max_length=MAX_ACCOUNTS)
     since: Annotated[When, Field(description="For a revert, as in /v1/revert.")] = None

@@ -21,6 +21,7 @@ from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot import terms
 from trustgraph.snapshot.explain.viewpoint import Viewpoint
 from trustgraph.structure.balance import Structure
+from trustgraph.verdicts.gates import Gates
 from trustgraph.verdicts.judge import Judge, PairJudge
 from trustgraph.verdicts.reasons import answers
 from trustgraph.verdicts.rings import Ring, find_rings
@@ -69,7 +70,9 @@ class GraphState:
     @cached_property
     def rings(self) -> list[Ring]:
         with task("Looking for rings"):
-            return find_rings(self.judge.community, self.judge.everyone["verdict"].to_numpy())
+            return find_rings(
+                self.judge.community, self.judge.everyone["verdict"].to_numpy(), Gates(self.judge.community)
+            )
 
     @cached_property
     def warned_anchors(self) -> list[str]:

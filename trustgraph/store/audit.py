@@ -88,8 +88,17 @@ def count_entries(tx: Transaction) -> int:
     return tx.one("audit/count")["entries"]
 
 
-def read_decided(tx: Transaction) -> np.ndarray:
-    return whole_numbers(tx.one("audit/decided")["evidence"])
+def read_decided(tx: Transaction) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """The evidence of other decisions; that of bans and withdrawals; and who was unbanned since their last ban."""
+    settled, served, unbanned = list[int](), list[int](), set[str]()
+    for action, evidence, users in tx.one("audit/decided")["decisions"]:
+        if action == "unban":
+            unbanned.update(users)
+            continue
+        (served if action in ("ban", "withdraw") else settled).extend(evidence)
+        unbanned.difference_update(users if action == "ban" else ())
+    holders = map(read_aliases(tx)["user"].holder, unbanned) if unbanned else ()
+    return whole_numbers(settled), whole_numbers(served), [id for id in holders if id is not None]
 
 
 def rewrite(tx: Transaction, entry: Entry, by: str | None, reason: str | None) -> None:

@@ -72,3 +72,7 @@ def set_role(tx: Transaction, role: str, nodes: list[int], holds: bool) -> list[
     ids = tx.one(f"roles/{role}_set", "item" if role == "withdrawn" else "user", nodes=nodes, **{role: holds})["ids"]
     tx.note(roles=bool(ids))
     return ids
+
+
+def read_withdrawn(tx: Transaction) -> list[str]:
+    return list(map(str, tx.one("nodes/ids", "item", nodes=read_roles(tx).holders["withdrawn"].tolist())["ids"]))

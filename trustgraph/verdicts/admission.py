@@ -36,6 +36,12 @@ def introducers(
     return admitted, needed
 
 
+def spread_from(trust: csr_array, seeds: np.ndarray, needed: int) -> np.ndarray:
+    """The seeds, and in turn all whom so many of those who are in trust."""
+    anyone = np.ones(len(seeds), bool)
+    return _spread(trust, seeds, anyone, anyone.astype(np.int64), needed)
+
+
 def _votes(is_anchor: np.ndarray, may_vote: np.ndarray, needed: int) -> np.ndarray:
     return np.where(is_anchor & (is_anchor.sum() < FEW_ANCHORS), needed, may_vote)
 

@@ -19,7 +19,8 @@ def cases(limit: Limit = 20, as_json: Json = False) -> None:
     if as_json:
         show(table, as_json)
     else:
-        show_lines([f"{rank}. {why}" for rank, why in enumerate(table["why"], start=1)] or ["There are no open cases."])
+        lines = [f"{at + 1}. {'Backlog: ' * case.backlog}{case.why}" for at, case in enumerate(table.itertuples())]
+        show_lines(lines or ["There are no open cases."])
 
 
 def ban(
