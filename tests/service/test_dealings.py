@@ -116,18 +116,24 @@ def test_the_console_strikes_clears_bans_and_keeps_a_ban(service, shop, example)
     page = service.visit(cookie, 'act?action=strike&user="sam"&author="ann"').text
     form = {"key": page.split('name="key" value="')[1].partition('"')[0], "reason": "why"}
     assert "would stop counting" in page and 'name="author"' in page
-    done = service.visit(cookie, "act", **form, action="strike", user='"sam"', author='"ann"').headers["location"]
+
+    def act(**fields):
+        preview = service.visit(cookie, "act", **form, **fields).text
+        shown = preview.split('name="confirmed" value="')[1].partition('"')[0]
+        return service.visit(cookie, "act", **form, **fields, confirmed=shown)
+
+    done = act(action="strike", user='"sam"', author='"ann"').headers["location"]
     page = service.visit(cookie, done.removeprefix("./")).text
     assert "struck objections" in page and "Struck" in page and "action=clear" not in page
     assert "would count again" in service.visit(cookie, f"undo?id={done.rpartition('=')[2]}").text
     assert "There is no such account yet" in service.visit(cookie, 'act?action=ban&user="zed"').text
-    service.visit(cookie, "act", **form, action="ban", user='"zed"', until="2090-01-01T10:30")
+    act(action="ban", user='"zed"', until="2090-01-01T10:30")
     assert "until 1 Jan 2090, 10:30 UTC" in service.visit(cookie, "account?user=zed").text
     assert service.visit(cookie, "own-data?user=zed").json()["banned"]
     example.refresh()
     assert "The latest verdicts to turn" in service.visit(cookie, "changes").text
     assert 'name="ban" checked' in service.visit(cookie, "forget?user=mal").text
-    assert 'name="ban"' in service.visit(cookie, "forget?user=mal", **form, ban="on").text
-    service.visit(cookie, "forget?user=mal", **form, ban="1", sure="on")
+    assert 'name="ban"' in service.visit(cookie, "forget?user=mal", **form, ban="on", confirmed="1").text
+    service.visit(cookie, "forget?user=mal", **form, ban="1", sure="on", confirmed="1")
     service.ok("PUT", "/v1/statements", source="mal", target="bo", weight=1)
     assert word(service, "mal") == "avoid" and "with a ban" in service.visit(cookie).text
