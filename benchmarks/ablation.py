@@ -83,7 +83,7 @@ def main():
         data, by_time = with_inferred(datasets.matrices(name.split()[0])), name.endswith("time")
         train = (time_split(data, 0.3) if by_time else random_split(data)).train
         settings, splits = Recommender().fit(train).report.settings, validation_splits(train, SEED, by_time)
-        raters = Raters.of(train).within(settings["budget"])
+        raters = Raters.of(train, must_be_sure=True).within(settings["budget"])
         fitted = splits, [fit_lists(split.train, settings, raters, SEED) for split in splits], edge_weights(train)
         lists[name] = list_losses(*fitted, settings["half_life"])
         if not by_time:

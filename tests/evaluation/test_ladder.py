@@ -23,7 +23,7 @@ FEW_EDGES = planted(users=4000, items=120, ratings_per_user=3, friends=1.5, foes
 
 
 def quick():
-    return Recommender(factors=8, rating_factors=4, sweeps=4, list_ridge=3)
+    return Recommender(factors=8, rating_factors=4, sweeps=4, list_ridge=3, protect=False)
 
 
 def test_on_planted_data_trust_gains_and_no_step_loses():

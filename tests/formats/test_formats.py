@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import trustgraph as tg
@@ -248,6 +249,23 @@ def test_a_version_1_blend_with_a_signal_that_is_gone_is_chosen_anew_and_other_s
     write_model(tmp_path / "model", replace(stored, settings=stored.settings | given))
     assert (given | {"list_blend": None}).items() <= tg.load_model(tmp_path / "model").settings.items()
     assert "list_blend" in caplog.text
+
+
+def test_a_recommender_of_version_4_gives_the_same_answers():
+    model, answers = tg.load_model(HERE / "models-4/recommender.npz"), (HERE / "models-4/answers.json").read_text()
+    assert_answers(model, answers := json.loads(answers))
+    assert model.stars(["Dune", "Tootsie"], "ann")["stars"].tolist() == pytest.approx(answers["stars"], abs=1e-5)
+    assert model.item_factors.loc["Dune"].tolist() == pytest.approx(answers["factors"], abs=1e-5)
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_events_are_private_in_a_recommender_of_any_version(version):
+    model = tg.load_model(HERE / f"models-{version}/recommender.npz")
+    model.add(tg.Matrices.from_frames(events=pd.DataFrame({"user": ["ann"], "item": ["a secret"]})))
+    model.fold_in(tg.Matrices.from_frames(edges=pd.DataFrame({"source": ["spy"], "target": ["ann"]})))
+    assert "person" not in model.explain("spy", "a secret")["kind"].tolist()
+    stored = tg.load_model(HERE / f"models-{version}/recommender.npz").state
+    assert stored["lists.events"].nnz == stored["seen"].nnz - stored["history"].nnz
 
 
 @pytest.mark.parametrize("version", [2, 3])

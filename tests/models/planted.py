@@ -41,6 +41,11 @@ def planted(users=600, items=200, ratings_per_user=8, friends=2, foes=2, camps=8
     )
 
 
+def all_real(data):
+    """Camps don't trust each other, so a fit would ask which is the community."""
+    return replace(data, anchors=tuple(data.users))
+
+
 def shuffled(data, seed=0):
     """The same data with each edge pointing at a random user. Inferred edges are dropped: infer them again."""
     rng = np.random.default_rng(seed)

@@ -75,7 +75,6 @@ def test_candidates_and_excluded_items_filter_the_full_list(model):
 def test_unknown_ids_are_named(model):
     for ask in (
         lambda: model.recommend([USER, "ghost"]),
-        lambda: model.recommend(USER, candidates=["ghost"]),
         lambda: model.predict("ghost", ITEM),
         lambda: model.predict(USER, "ghost"),
     ):

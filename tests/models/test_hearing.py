@@ -65,7 +65,7 @@ def test_a_low_rating_promotes_nothing_and_still_tells_of_its_rater(model):
     item = attack.data.items.ids[attack.item]
     for after in (*both_ways(model, attack), tg.Recommender(factors=8).fit(attack.data)):
         assert (after.recommend(VIEWERS, candidates=item)["score"] == 0).all() and seen_of(after, attack)[1] < 1.8
-    disliked = pd.DataFrame({"user": "critic", "item": model.item_factors.index[:3], "rating": 1})
+    disliked = pd.DataFrame({"user": "critic", "item": model.item_factors.index[:3], "rating": 2})
     assert model.add(tg.Matrices.from_frames(ratings=disliked), inplace=False).user_factors.loc["critic"].any()
 
 
@@ -107,7 +107,7 @@ def test_the_report_says_how_much_protection_there_is():
 
 def test_shills_cannot_loosen_the_budget():
     clean, attacked = (fit(data, budget=None) for data in (DATA, ATTACKS["a push under cover"].data))
-    assert clean.report.settings["budget"] == attacked.report.settings["budget"] == 0.5
+    assert clean.report.settings["budget"] == attacked.report.settings["budget"] == 1
 
 
 def test_a_reason_is_short_and_names_only_friends(model):

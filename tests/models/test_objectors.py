@@ -11,7 +11,7 @@ import trustgraph as tg
 from tests.models.planted import planted
 from trustgraph.compute.sparse import csr_from, keep_cells, row_of_cells
 from trustgraph.models.catalog import MODELS
-from trustgraph.recommending.serving import caught_up, with_reasons
+from trustgraph.recommending.serving import caught_up
 
 ROOT = Path(__file__).parents[2]
 DATA = planted(users=32, items=24, ratings_per_user=6)
@@ -30,7 +30,11 @@ def two_worlds(data, viewer):
 
 def listed(model, viewer):
     table = model.recommend(viewer, 100)
-    return with_reasons(model, table) if isinstance(model, tg.Recommender) else table
+    return (
+        table.assign(reason=model.reasons_for(table["user"], table["item"]))
+        if isinstance(model, tg.Recommender)
+        else table
+    )
 
 
 @pytest.mark.parametrize(

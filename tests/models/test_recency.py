@@ -5,14 +5,14 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from tests.models.planted import dated, planted
+from tests.models.planted import all_real, dated, planted
 from trustgraph import Matrices, Recommender, load_model
 from trustgraph.evaluation.ladder.results import outcome
 from trustgraph.evaluation.splits import time_split
 from trustgraph.models.baselines.popularity import MostRatedLately
 from trustgraph.models.recommender.newer import newer_users
 
-DATA = planted(users=1000)
+DATA = all_real(planted(users=1000))
 FADS = time_split(dated(DATA, lifetime=60), 0.05)
 
 
@@ -54,7 +54,7 @@ def test_a_stranger_gets_what_is_liked_now_and_a_few_users_cannot_move_the_prese
     now, before = pd.Timestamp("2020-01-01"), top(model)
     assert len(set(before) & set(top(Recommender(factors=8, half_life=0).fit(FADS.train)))) < 3
     assert len(set(before) & set(top(model.add(news(["a", "b"], "new", now), inplace=False)))) >= 4
-    assert top(model.add(news([f"fan {n}" for n in range(25)], "new", now), inplace=False))[0] == "new"
+    assert top(model.add(news(list(model.users.ids[:25]), "new", now), inplace=False))[0] == "new"
 
 
 def test_a_changed_time_is_news(model):

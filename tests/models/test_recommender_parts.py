@@ -121,7 +121,15 @@ def test_list_factors_follow_dense_weighted_least_squares():
     for _ in range(4):
         items = side(users, 1 + 5 * praise.T, (6 * praise / (1 + 5 * praise)).T)
         users = side(items, weights, targets)
-    fast_users, fast_items = als.fit_list_factors(liking, csr_array(praise), start, confidence=5, ridge=1, sweeps=4)
+    fast_users, fast_items = als.fit_list_factors(
+        liking,
+        csr_array(praise),
+        start,
+        np.zeros((liking.shape[1], start.shape[1]), np.float32),
+        confidence=5,
+        ridge=1,
+        sweeps=4,
+    )
     np.testing.assert_allclose(fast_users @ fast_items.T, users @ items.T, atol=2e-3)
     np.testing.assert_allclose(als.fold_list_factors(liking, fast_items, 5, 1), fast_users, atol=2e-3)
 
@@ -144,6 +152,7 @@ def test_the_social_term_is_the_gradient_under_the_switch(state):
 def test_scores_are_the_blend_of_the_signals(state):
     established, banned = np.arange(40) % 3 == 0, np.arange(40) == 6
     lists = replace(Lists.of(state), established=established, banned=banned, budget=0.5)
+    lists = replace(lists, own_voice=1.0 * established, loans=csr_array((40, 40)), seasoned=np.ones(40, bool))
     edges, weights = Edges.of(state), list_search.STOCK
 
     def heard(amounts):

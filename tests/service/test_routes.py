@@ -118,6 +118,13 @@ def test_an_items_page(service, example):
     best = service.ok("POST", "/v1/recommend", user="nia", n=2, reasons=True)["results"]
     assert [row["reason"] for row in best] == example.recommend("nia", 2, reasons=True)["reason"].tolist()
     assert service.ask("POST", "/v1/recommend", n=51, reasons=True).status_code == 422
+    stars = service.ok("POST", "/v1/stars", READ_TOKEN, items=["Dune", "unrated"], user="nia")["results"]
+    assert stars == [*close_to(example.stars("Dune", "nia")), {"item": "unrated", "stars": None, "raters": 0}]
+    reviewers, table = (
+        service.ok("GET", "/v1/reviewers", READ_TOKEN, item="Dune", user="nia", limit=2),
+        example.reviewers("Dune", "nia"),
+    )
+    assert (reviewers["total"], reviewers["results"]) == (len(table), close_to(table[:2]))
     similar = service.ok("GET", "/v1/similar", READ_TOKEN, item="Dune")["results"]
     assert similar == close_to(example.similar_items("Dune")) != []
     for item in (best[0]["item"], similar[0]["item"]):

@@ -8,7 +8,7 @@ import pandas as pd
 from trustgraph.client.base import Client
 from trustgraph.core.ids import Id, Ids
 from trustgraph.recommending import matrices, model_file, recommendations, serving
-from trustgraph.recommending.serving import Model
+from trustgraph.recommending.serving import Excluded, Model
 from trustgraph.schema.matrices import Matrices
 
 
@@ -60,25 +60,26 @@ class Recommending(Client):
         users: Ids | None = None,
         n: int = 10,
         candidates: Ids | None = None,
-        exclude: Ids | None = None,
+        exclude: Excluded = None,
         *,
         on_unknown: str = "error",
         model: Model | None = None,
         write: bool = False,
         reasons: bool = False,
+        variety: float = 0,
     ) -> pd.DataFrame:
         """Recommend items, for the graph as it is now.
 
         Args:
-            users: One user's id, or many. By default it is everyone.
+            users: One user's id, or many. By default it is everyone, or a visitor with `on_unknown="popular"`.
             n: How many to give.
-            candidates: List only these items.
-            exclude: Never list these items. Unknown ones are ignored.
-            on_unknown: "error", or "popular" to give an unknown user, or None in a list of users, the most liked
-                items.
+            candidates: List only these items. Those that nobody has rated yet come last.
+            exclude: Never list these items. A dict, or a frame of user and item, gives each user's own.
+            on_unknown: "error", or "popular" to give an unknown user, or None, the most liked items.
             model: A fitted model. By default it is the database's own.
             write: Also store the lists as RECOMMENDED edges.
             reasons: Add a column that says why each item is listed.
+            variety: From 0 to 1. The higher, the more each user's list is drawn from further down their ranking.
 
         Returns:
             User, item, score and basis, the best first.
@@ -88,7 +89,7 @@ class Recommending(Client):
             ModelError: If there is no fitted model, or it can't answer this.
         """
         now = self._runtime.model(model)
-        return serving.recommend(self._store(), now, users, n, candidates, exclude, on_unknown, write, reasons)
+        return serving.recommend(self._store(), now, users, n, candidates, exclude, on_unknown, write, reasons, variety)
 
     def similar_items(self, item: Id, n: int = 10, *, model: Model | None = None) -> pd.DataFrame:
         """Find the items that are most like one.
@@ -107,11 +108,45 @@ class Recommending(Client):
         """
         return serving.similar_items(self._runtime.model(model), item, n)
 
-    def predict(self, users: Ids, items: Ids, on_unknown: str = "error", *, model: Model | None = None) -> np.ndarray:
+    def stars(self, items: Ids, user: Id | None = None, *, model: Model | None = None) -> pd.DataFrame:
+        """Give the scores for items' pages, as `Recommender.stars` does, for the graph as it is now.
+
+        Args:
+            items: One item's id, or many.
+            user: Whose circle to favour. None, or an unknown user, is a visitor.
+            model: A fitted model. By default it is the database's own.
+
+        Returns:
+            Item, stars and the number of raters.
+
+        Raises:
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
+        return serving.stars(self._runtime.model(model), items, user)
+
+    def reviewers(self, item: Id, user: Id | None = None, *, model: Model | None = None) -> pd.DataFrame:
+        """Order an item's raters, as `Recommender.reviewers` does, for the graph as it is now.
+
+        Args:
+            item: An item's id.
+            user: Who is reading. None, or an unknown user, is a visitor.
+            model: A fitted model. By default it is the database's own.
+
+        Returns:
+            User, rating and why, the most worth reading first.
+
+        Raises:
+            ModelError: If there is no fitted model, or it can't answer this.
+        """
+        return serving.reviewers(self._runtime.model(model), item, user)
+
+    def predict(
+        self, users: Ids | None, items: Ids, on_unknown: str = "error", *, model: Model | None = None
+    ) -> np.ndarray:
         """Predict ratings, within the scale of the training data. A single id pairs with all of the others.
 
         Args:
-            users: One user's id, or many.
+            users: One user's id, or many. None is a visitor, who gets an item's mean rating.
             items: One item's id, or many.
             on_unknown: "error", or "average" to give a pair with an unseen id the mean rating of its known side, or
                 else of all.

@@ -1,7 +1,7 @@
 """`Model`: what a recommender must provide, and the calls by id that it gets for that."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,15 +9,30 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 
-from trustgraph.core.checks import checked, whole
+from trustgraph.compute.sparse import rows_of
+from trustgraph.core.checks import checked, number, whole
 from trustgraph.core.errors import InputError, ModelError
-from trustgraph.core.ids import IdIndex, Ids, as_ids
+from trustgraph.core.ids import IdIndex, Ids, as_ids, composed
 from trustgraph.models.gains import least_liked
 from trustgraph.models.history import average_ratings, seen
 from trustgraph.models.outliers import on_scale, scale_of, warn_of_outliers
-from trustgraph.models.ranking import OWN, POPULARITY, Ranking, asked_users, best_unseen, lists_table
+from trustgraph.models.ranking import (
+    OWN,
+    POOL,
+    POPULARITY,
+    Excluded,
+    Ranking,
+    as_rows,
+    asked_users,
+    best_unseen,
+    exclusions,
+    lists_table,
+    or_visitors,
+    varied,
+    with_unrated,
+)
 from trustgraph.models.settings import HasSettings
 from trustgraph.models.storage import Stored, write_model
 from trustgraph.schema.matrices import Matrices
@@ -130,6 +145,9 @@ class Model(HasSettings, ABC):
             ModelError: If there is nothing to learn from, or the fit diverges.
         """
         require_matrices(data)
+        return self._fit_by(self._fit, data)
+
+    def _fit_by(self, learn: Callable[[Matrices, np.random.Generator], State], data: Matrices) -> Self:
         if not data.ratings.nnz and not data.events.nnz:
             raise ModelError("There are no ratings or events to learn from; load some first.")
         if not data.ratings.nnz and not self.learns_from_events:
@@ -137,7 +155,7 @@ class Model(HasSettings, ABC):
         scale = scale_of(data.ratings.data) if data.ratings.nnz else None
         warn_of_outliers(data.ratings, scale)
         with np.errstate(all="ignore"):
-            state = self._fit(replace(data, ratings=on_scale(data.ratings, scale)), np.random.default_rng(self.seed))
+            state = learn(replace(data, ratings=on_scale(data.ratings, scale)), np.random.default_rng(self.seed))
         state |= {"history": data.ratings.copy(), "seen": seen(data), "scale": scale}
         self.adopt(data.users, data.items, state | {"withdrawn": sorted(data.withdrawn)})
         return self
@@ -189,11 +207,11 @@ class Model(HasSettings, ABC):
         """What each rating of the history counts for with its item."""
         return np.ones(self.state["history"].nnz)
 
-    def predict(self, users: Ids, items: Ids, on_unknown: str = "error") -> np.ndarray:
+    def predict(self, users: Ids | None, items: Ids, on_unknown: str = "error") -> np.ndarray:
         """Predict ratings, within the scale of the training data. A single id pairs with all of the others.
 
         Args:
-            users: One user's id, or many.
+            users: One user's id, or many. None is a visitor, who gets an item's mean rating.
             items: One item's id, or many.
             on_unknown: "error", or "average" to give a pair with an unseen id the mean rating of its known side, or
                 else of all.
@@ -205,14 +223,15 @@ class Model(HasSettings, ABC):
             UnknownIdError: If an id isn't there.
             ModelError: If there is no fitted model, or it can't answer this.
         """
-        on_unknown = checked("on_unknown", on_unknown, Literal["error", "average"])
-        rows, columns = (
-            index.positions(ids) if on_unknown == "error" else index.match(as_ids(ids))
-            for index, ids in ((self.users, users), (self.items, items))
+        on_unknown, asked = (
+            checked("on_unknown", on_unknown, Literal["error", "average", "popular"]),
+            or_visitors(users),
         )
-        if len(rows) != len(columns) and 1 not in (len(rows), len(columns)):
-            raise InputError(f"Give as many users as items, or one of either, not {len(rows):,} and {len(columns):,}.")
-        return self.predict_positions(*(side.copy() for side in np.broadcast_arrays(rows, columns)))
+        rows, columns = self.users.match([user or "" for user in asked]), self.items.match(named := as_ids(items))
+        if on_unknown == "error":
+            self.users.positions([asked[at] for at in np.flatnonzero(rows < 0) if asked[at] is not None])
+            self.items.positions([named[at] for at in np.flatnonzero(columns < 0)])
+        return self.predict_positions(*paired(rows, columns))
 
     def predict_positions(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """`predict` by position, where -1 is an unseen id.
@@ -245,19 +264,23 @@ class Model(HasSettings, ABC):
         users: Ids | None = None,
         n: int = 10,
         candidates: Ids | None = None,
-        exclude: Ids | None = None,
+        exclude: Excluded = None,
         on_unknown: str = "error",
+        *,
+        reasons: bool = False,
+        variety: float = 0,
     ) -> pd.DataFrame:
         """Recommend items. Those that a user has rated or used are left out, as are the withdrawn. Ties go to the
         lower id.
 
         Args:
-            users: One user's id, or many. By default it is everyone.
+            users: One user's id, or many. By default it is everyone, or a visitor with `on_unknown="popular"`.
             n: How many to give.
-            candidates: List only these items.
-            exclude: Never list these items. Unknown ones are ignored.
-            on_unknown: "error", or "popular" to give an unknown user, or None in a list of users, the most liked
-                items.
+            candidates: List only these items. Those that nobody has rated yet come last.
+            exclude: Never list these items. A dict, or a frame of user and item, gives each user's own.
+            on_unknown: "error", or "popular" to give an unknown user, or None, the most liked items.
+            reasons: Add a column that says why each item is listed.
+            variety: From 0 to 1. The higher, the more each user's list is drawn from further down their ranking.
 
         Returns:
             User, item, score and basis, the best first.
@@ -270,20 +293,28 @@ class Model(HasSettings, ABC):
             >>> model.recommend("nia", n=2).columns.tolist()
             ['user', 'item', 'score', 'basis']
         """
-        return lists_table(self.listed(users, n, candidates, exclude, on_unknown))
+        table = lists_table(self.listed(users, n, candidates, exclude, on_unknown, variety))
+        return table.assign(reason=self.reasons_for(table["user"], table["item"])) if reasons else table
+
+    def reasons_for(self, users: Iterable[Any], items: Iterable[str]) -> list[list[str]]:
+        """The lines for each pair of a list.
+
+        :meta private:
+        """
+        raise InputError(f"Only the Recommender gives reasons, and this model is {self.name}.")
 
     def listed(
-        self, users: Ids | None, n: int, candidates: Ids | None, exclude: Ids | None, on_unknown: str
+        self, users: Ids | None, n: int, candidates: Ids | None, exclude: Excluded, on_unknown: str, variety: float = 0
     ) -> dict[str, np.ndarray]:
         """`recommend`, for a caller who can't wait for a DataFrame.
 
         Args:
-            users: One user's id, or many.
+            users: One user's id, or many. By default it is everyone, or a visitor with `on_unknown="popular"`.
             n: How many to give.
-            candidates: List only these items.
-            exclude: Never list these items. Unknown ones are ignored.
-            on_unknown: "error", or "popular" to give an unknown user, or None in a list of users, the most liked
-                items.
+            candidates: List only these items. Those that nobody has rated yet come last.
+            exclude: Never list these items. A dict, or a frame of user and item, gives each user's own.
+            on_unknown: "error", or "popular" to give an unknown user, or None, the most liked items.
+            variety: From 0 to 1. The higher, the more each user's list is drawn from further down their ranking.
 
         Returns:
             Its columns, as arrays by name.
@@ -292,28 +323,54 @@ class Model(HasSettings, ABC):
             UnknownIdError: If an id isn't there.
             ModelError: If there is no fitted model, or it can't answer this.
         """
-        n = checked("n", n, whole(ge=1, lt=2**31))
-        asked = list(self.users) if users is None else asked_users(users, on_unknown)
+        n, variety = checked("n", n, whole(ge=1, lt=2**31)), checked("variety", variety, number(ge=0, le=1))
+        asked = list(self.users) if users is None and on_unknown == "error" else asked_users(users, on_unknown)
         rows = self.users.positions(asked) if on_unknown == "error" else self.users.match([id or "" for id in asked])
-        barred = np.full(len(self.items), candidates is not None)
-        if candidates is not None:
-            barred[self.items.positions(candidates)] = False
-        if exclude := [*as_ids(() if exclude is None else exclude), *self.withdrawn]:
-            excluded = self.items.match(exclude)
-            barred[excluded[excluded >= 0]] = True
         first = rows < 0
         first[np.unique(rows, return_index=True)[1]] = True
         ids, rows = np.array(asked, object)[first], rows[first]
-        known, n = rows >= 0, max(1, min(n, len(barred) - int(np.count_nonzero(barred))))
-        ids[known] = self.users.ids[rows[known]]
-        best, scores = np.empty((len(rows), n), np.int32), np.empty((len(rows), n))
-        basis = np.full(best.shape, POPULARITY, object)
-        best[known], scores[known], basis[known] = self._ranked(rows[known], n, np.flatnonzero(barred), True)
-        if not known.all():
-            best[~known], scores[~known] = self._most_liked(n, barred)
+        ids[rows >= 0] = self.users.ids[rows[rows >= 0]]
+        for_all, for_each = exclusions(exclude, ids.tolist())
+        barred, unrated = self._barred(candidates, [*for_all, *self.withdrawn])
+        own = as_rows(for_each, len(rows), self.items) if for_each else None
+        best, scores, basis = self._lists(rows, ids, n, barred, own, variety)
         listed = best >= 0
-        users, items = ids[np.nonzero(listed)[0]], self.items.ids[best[listed]]
-        return {"user": users, "item": items, "score": scores[listed], "basis": basis[listed]}
+        owners, columns = np.nonzero(listed)[0], [self.items.ids[best[listed]], scores[listed], basis[listed]]
+        if unrated:
+            owners, columns = with_unrated(owners, columns, unrated, for_each or [[]] * len(rows), n)
+        return dict(zip(("user", "item", "score", "basis"), (ids[owners], *columns), strict=True))
+
+    def _barred(self, candidates: Ids | None, excluded: list[str]) -> tuple[np.ndarray, list[str]]:
+        """A mask of the items to leave out, and the candidates that the model doesn't know."""
+        barred, unrated = np.full(len(self.items), candidates is not None), []
+        if candidates is not None:
+            places = self.items.match(named := as_ids(candidates))
+            barred[places[places >= 0]] = False
+            unrated = sorted({composed(named[at]) for at in np.flatnonzero(places < 0)} - set(map(composed, excluded)))
+        if excluded:
+            barred[(places := self.items.match(excluded))[places >= 0]] = True
+        return barred, unrated
+
+    def _lists(
+        self, rows: np.ndarray, ids: np.ndarray, n: int, barred: np.ndarray, own: csr_array | None, variety: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Row -1 is a visitor. `own` has what each is to be spared besides what they have seen."""
+        known, size = rows >= 0, max(1, min(n * (POOL if variety else 1), len(barred) - int(np.count_nonzero(barred))))
+        best, scores = np.empty((len(rows), size), np.int32), np.empty((len(rows), size))
+        basis, left_out = np.full(best.shape, POPULARITY, object), rows_of(self.state["seen"], rows[known])
+        left_out = left_out if own is None else left_out + own[np.flatnonzero(known)]
+        best[known], scores[known], basis[known] = self._ranked(
+            rows[known], size, np.flatnonzero(barred), True, left_out
+        )
+        if not known.all():
+            best[~known], scores[~known] = self._most_liked(size, barred)
+        for row in np.flatnonzero(~known & (np.diff(own.indptr) > 0)) if own is not None else ():
+            best[row], scores[row] = self._most_liked(size, barred | own[[row]].toarray()[0].astype(bool))  # type: ignore[index]
+        if not variety:
+            return best, scores, basis
+        places = varied(np.array([id or "" for id in ids], object), self.items.ids, best, n, variety)
+        drawn = np.arange(len(places))[:, None], places
+        return best[drawn], scores[drawn], basis[drawn]
 
     def _most_liked(self, n: int, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         from trustgraph.compute.kernels import run
@@ -332,7 +389,7 @@ class Model(HasSettings, ABC):
         return likes / max(likes.max(), 1)
 
     def top_positions(
-        self, users: np.ndarray, n: int, barred: np.ndarray | None = None
+        self, users: np.ndarray, n: int, barred: np.ndarray | None = None, variety: float = 0
     ) -> tuple[np.ndarray, np.ndarray]:
         """`recommend` by position.
 
@@ -340,6 +397,7 @@ class Model(HasSettings, ABC):
             users: Positions in `users`.
             n: How many to give.
             barred: A mask of the items to leave out.
+            variety: From 0 to 1. The higher, the more each user's list is drawn from further down their ranking.
 
         Returns:
             Two arrays with a row for each user: the best unseen items, padded with -1, and their scores.
@@ -347,13 +405,21 @@ class Model(HasSettings, ABC):
         Raises:
             ModelError: If there is no fitted model, or it can't answer this.
         """
-        return self._ranked(users, n, barred, False)[:2]
+        size = max(n, min(n * POOL, len(self.items))) if checked("variety", variety, number(ge=0, le=1)) else n
+        best, scores = self._best_positions(users, size, barred)
+        if not variety:
+            return best, scores
+        places = varied(self.users.ids[users], self.items.ids, best, n, variety)
+        return np.take_along_axis(best, places, axis=1), np.take_along_axis(scores, places, axis=1)
+
+    def _best_positions(self, users: np.ndarray, n: int, barred: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        return self._ranked(users, n, barred, False, rows_of(self.state["seen"], users))[:2]
 
     def _ranked(
-        self, users: np.ndarray, n: int, barred: np.ndarray | None, with_basis: bool
+        self, users: np.ndarray, n: int, barred: np.ndarray | None, with_basis: bool, left_out: csr_array
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return best_unseen(
-            self._ranking, self._require_finite, self.state["seen"], users, n, barred, with_basis, self.scores_per_chunk
+            self._ranking, self._require_finite, left_out, users, n, barred, with_basis, self.scores_per_chunk
         )
 
     def without(self, users: Ids) -> Self:
@@ -415,6 +481,13 @@ class Model(HasSettings, ABC):
                 f"The model {self.name} reached numbers that aren't finite; "
                 "scale the ratings and weights down, or use milder settings."
             )
+
+
+def paired(users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if len(users) != len(items) and 1 not in (len(users), len(items)):
+        raise InputError(f"Give as many users as items, or one of either, not {len(users):,} and {len(items):,}.")
+    users, items = np.broadcast_arrays(users, items)
+    return users.copy(), items.copy()
 
 
 def require_matrices(data: object) -> None:

@@ -11,11 +11,11 @@ import pandas as pd
 from trustgraph.compute.sparse import cells_at
 from trustgraph.core.checks import checked, whole
 from trustgraph.core.errors import InputError, ModelError
-from trustgraph.core.ids import Id, Ids, as_id, as_ids, is_id
+from trustgraph.core.ids import Id, Ids, as_id, is_id
 from trustgraph.core.words import counted
 from trustgraph.models.base import Model
 from trustgraph.models.history import seen
-from trustgraph.models.ranking import asked_users, lists_table
+from trustgraph.models.ranking import Excluded, asked_users, lists_table, or_visitors
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.newer import newer_users
 from trustgraph.recommending.recommendations import write_recommendations
@@ -56,29 +56,22 @@ def recommend(
     users: Ids | None,
     n: int,
     candidates: Ids | None,
-    exclude: Ids | None,
+    exclude: Excluded,
     on_unknown: str,
     write: bool,
     reasons: bool,
+    variety: float,
 ) -> pd.DataFrame:
     everyone = now.data.users
-    asked = asked_users(everyone.ids[now.model.users.match(everyone.ids) >= 0] if users is None else users, on_unknown)
-    table = lists_table(listed(now, asked, n, candidates, exclude, on_unknown))
+    if users is None and on_unknown == "error":
+        users = everyone.ids[now.model.users.match(everyone.ids) >= 0]
+    asked = asked_users(users, on_unknown)
+    table = lists_table(listed(now, asked, n, candidates, exclude, on_unknown, variety))
     if write:
         served = [user for user in asked if user and user in everyone]
         written = write_recommendations(store, table[table["user"].isin(everyone.ids)], served)
         log.info("Wrote %s.", counted(written, "RECOMMENDED edge"))
-    return with_reasons(now.model, table) if reasons else table
-
-
-def with_reasons(model: Model, table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(reason=reasons_for(model, table["user"].tolist(), table["item"].tolist()))
-
-
-def reasons_for(model: Model, users: list[Any], items: list[str]) -> list[list[str]]:
-    model = only_recommender(model, "gives reasons")
-    known = [user if isinstance(user, str) and user in model.users else None for user in users]
-    return [model.reason(user, item) for user, item in zip(known, items, strict=True)]
+    return table.assign(reason=now.model.reasons_for(table["user"], table["item"])) if reasons else table
 
 
 def similar_items(now: Current, item: Id, n: int) -> pd.DataFrame:
@@ -90,6 +83,14 @@ def similar_items(now: Current, item: Id, n: int) -> pd.DataFrame:
     return model.similar_items(item, n)
 
 
+def stars(now: Current, items: Ids, user: Id | None) -> pd.DataFrame:
+    return only_recommender(now.model, "gives stars").stars(items, user)
+
+
+def reviewers(now: Current, item: Id, user: Id | None) -> pd.DataFrame:
+    return only_recommender(now.model, "orders reviewers").reviewers(item, user)
+
+
 def only_recommender(model: Model, does: str) -> Recommender:
     if not isinstance(model, Recommender):
         raise InputError(f"Only the Recommender {does}, and this model is {model.name}.")
@@ -97,28 +98,34 @@ def only_recommender(model: Model, does: str) -> Recommender:
 
 
 def listed(
-    now: Current, asked: list[Any], n: int, candidates: Ids | None, exclude: Ids | None, on_unknown: str
+    now: Current,
+    asked: list[Any],
+    n: int,
+    candidates: Ids | None,
+    exclude: Excluded,
+    on_unknown: str,
+    variety: float = 0,
 ) -> dict[str, np.ndarray]:
     """As `Model.listed`."""
     n, everyone = checked("n", n, whole(ge=1, lt=2**30)), now.data.users
     if on_unknown == "error":
         _require_known(now, asked)
     if not now.missed:
-        return now.model.listed(asked, n, candidates, exclude, on_unknown)
+        return now.model.listed(asked, n, candidates, exclude, on_unknown, variety)
     # A model that can't fold in must still leave out what has been rated since.
     history = seen(now.data)
     spare = int(np.diff(history.indptr)[everyone.positions(now.missed)].max())
-    table = pd.DataFrame(now.model.listed(asked, n + spare, candidates, exclude, on_unknown))
+    table = pd.DataFrame(now.model.listed(asked, n + spare, candidates, exclude, on_unknown, variety))
     pairs = everyone.match(table["user"].fillna("").tolist()), now.data.items.match(table["item"].tolist())
     table = table[cells_at(history, *pairs) == 0].groupby("user", dropna=False).head(n)
     return {name: table[name].to_numpy() for name in table}
 
 
-def predict(now: Current, users: Ids, items: Ids, on_unknown: str) -> np.ndarray:
-    users = as_ids(users)
+def predict(now: Current, users: Ids | None, items: Ids, on_unknown: str) -> np.ndarray:
+    asked = or_visitors(users)
     if on_unknown == "error":
-        _require_known(now, users)
-    return now.model.predict(users, items, on_unknown)
+        _require_known(now, [user for user in asked if user is not None])
+    return now.model.predict(asked, items, on_unknown)
 
 
 def _require_known(now: Current, users: list[str]) -> None:

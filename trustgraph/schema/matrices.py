@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from trustgraph.compute.sparse import csr_from, empty_csr, moved, summed_cells, values_at
 from trustgraph.core.dates import to_seconds
 from trustgraph.core.errors import InputError
-from trustgraph.core.ids import IdIndex
+from trustgraph.core.ids import IdIndex, Ids
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.tables.frames import frame_origin, frame_table
 from trustgraph.tables.kinds import INPUT_KINDS, ReadOptions
@@ -73,6 +73,10 @@ class Matrices:
         trust: pd.DataFrame | None = None,
         distrust: pd.DataFrame | None = None,
         events: pd.DataFrame | None = None,
+        *,
+        anchors: Ids = (),
+        vetted: Ids = (),
+        banned: Ids = (),
         **options: Any,
     ) -> "Matrices":
         """Make what loading DataFrames into an empty database would give, with no database and nothing inferred.
@@ -83,6 +87,9 @@ class Matrices:
             trust: Statements that are all trust.
             distrust: Statements that are all distrust.
             events: Clicks or purchases, with user and item.
+            anchors: Users whom you know to be real. Voices spread from them.
+            vetted: Users whom you have verified.
+            banned: Users who aren't heard.
             **options: How to read a file or a table, such as `edge_columns`, `time_format` or `distrust_values`.
                 The manual's page on files lists them.
 
@@ -91,6 +98,7 @@ class Matrices:
 
         Raises:
             InputError: If the input can't be read, or can be read in two ways. The message says how to settle it.
+            UnknownIdError: If an anchor, or a vetted or banned user, is in none of the frames.
 
         Example:
             >>> tg.Matrices.from_frames(edges=pd.read_csv("examples/edges.csv")).trust.nnz
@@ -101,7 +109,11 @@ class Matrices:
         tables = (frame_table(f, frame_origin(INPUT_KINDS[name], chosen)) for name, f in given.items() if f is not None)
         rows = checked_rows(tables)
         chosen.refuse_unused()
-        return cls.from_rows(rows)
+        data, roles = cls.from_rows(rows), {"anchors": anchors, "vetted": vetted, "banned": banned}
+        named: dict[str, Any] = {
+            role: tuple(data.users.ids[np.unique(data.users.positions(ids))]) for role, ids in roles.items()
+        }
+        return replace(data, **named)
 
     @classmethod
     def from_rows(cls, rows: Rows) -> "Matrices":

@@ -11,13 +11,14 @@ from fastapi import APIRouter, HTTPException, Query, Request
 
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id, as_ids
-from trustgraph.recommending.serving import Current, listed, reasons_for, similar_items
+from trustgraph.recommending import serving
+from trustgraph.recommending.serving import Current, listed, similar_items
 from trustgraph.reports.answers import Answer
 from trustgraph.reports.plain import plain
 from trustgraph.runtime.view import View
 from trustgraph.service import shapes
 from trustgraph.service.access import hides_objectors
-from trustgraph.service.describing import Results
+from trustgraph.service.describing import Paged, Results
 from trustgraph.service.shapes import Text, failures
 from trustgraph.service.workers import ReadyWorkers
 from trustgraph.snapshot.snapshot import Snapshot
@@ -89,9 +90,7 @@ async def recommend(asked: shapes.RecommendRequest, workers: ReadyWorkers, reque
     user = None if asked.user is None else as_id(asked.user)
     if asked.reasons and asked.n > shapes.MAX_REASONS:
         raise InputError(f"Reasons are given for lists of up to {shapes.MAX_REASONS} items.")
-    if user and workers.live.lists.lack_news_of(user):
-        await asyncio.to_thread(workers.live.lists.take_in, workers.view.now.replica)
-    now = _current(workers)
+    now = await _current_for(workers, user)
     if hides_objectors(request) and not now.model.hides_objectors:
         raise HTTPException(
             409,
@@ -108,6 +107,33 @@ async def similar(item: Text, workers: ReadyWorkers, n: Annotated[int, Query(ge=
     return {"results": await workers.quick(lambda: plain(similar_items(now, item, n)))}
 
 
+@router.post("/v1/stars", response_model=Results[shapes.Stars], responses=failures(409))
+async def stars(asked: shapes.StarsRequest, workers: ReadyWorkers) -> Any:
+    """Each item's score, in their order, for a visitor or as a user's circle sees it."""
+    now = await _current_for(workers, user := None if asked.user is None else as_id(asked.user))
+    return {"results": await workers.quick(lambda: plain(serving.stars(now, asked.items, user)))}
+
+
+@router.get("/v1/reviewers", response_model=Paged[shapes.Reviewer], responses=failures(409))
+async def reviewers(
+    item: Text,
+    workers: ReadyWorkers,
+    user: Text | None = None,
+    offset: shapes.Offset = 0,
+    limit: Annotated[int, Query(ge=1, le=shapes.MAX_TARGETS)] = 50,
+) -> Any:
+    """An item's raters, the most worth reading first. Clicks and purchases aren't listed."""
+    table = await workers.quick(serving.reviewers, await _current_for(workers, user), item, user)
+    return {"total": len(table), "results": plain(table[offset : offset + limit])}
+
+
+async def _current_for(workers: ReadyWorkers, user: str | None) -> Current:
+    """With that user's own edits."""
+    if user and workers.live.lists.lack_news_of(user):
+        await asyncio.to_thread(workers.live.lists.take_in, workers.view.now.replica)
+    return _current(workers)
+
+
 def _current(workers: ReadyWorkers) -> Current:
     if (now := workers.live.lists.now) is None:
         raise HTTPException(409, "There is no model to recommend with: run `trustgraph train`.")
@@ -115,12 +141,8 @@ def _current(workers: ReadyWorkers) -> Current:
 
 
 def _recommendations(now: Current, user: str | None, asked: shapes.RecommendRequest) -> list[dict[str, Any]]:
-    candidates = None
-    if asked.candidates is not None:
-        known = now.model.items.match(as_ids(asked.candidates))
-        candidates = now.model.items.ids[known[known >= 0]]
-    columns = listed(now, [user], asked.n, candidates, asked.exclude, "popular")
+    columns = listed(now, [user], asked.n, asked.candidates, asked.exclude, "popular", asked.variety)
     items = columns["item"].tolist()
-    reasons = reasons_for(now.model, columns["user"].tolist(), items) if asked.reasons else [None] * len(items)
+    reasons = now.model.reasons_for(columns["user"], items) if asked.reasons else [None] * len(items)
     rows = zip(items, columns["score"].tolist(), columns["basis"], reasons, strict=True)
     return [dict(zip(("item", "score", "basis", "reason"), row, strict=True)) for row in rows]

@@ -107,8 +107,9 @@ class TrustedUser(BaseModel):
 class RecommendRequest(Asked):
     user: Annotated[Id | None, Field(description="Null, or an unknown user, gets the most liked items.")] = None
     n: Annotated[StrictInt, Field(ge=1, le=MAX_TARGETS)] = 10
-    candidates: Annotated[Ids | None, Field(description="List only these. Unknown ones are ignored.")] = None
+    candidates: Annotated[Ids | None, Field(description="List only these. Unrated ones come last.")] = None
     exclude: Ids = []
+    variety: Annotated[float, Field(ge=0, le=1, strict=True, description="Draw from further down the ranking.")] = 0
     reasons: Annotated[StrictBool, Field(description=f"Say why each item is listed; for n up to {MAX_REASONS}.")] = (
         False
     )
@@ -119,6 +120,25 @@ class Recommendation(BaseModel):
     score: float
     basis: Literal["own", "circle", "popularity"]
     reason: Annotated[list[str] | None, Field(description="Up to three lines. Only if it was asked for.")] = None
+
+
+class StarsRequest(Asked):
+    items: Ids
+    user: Annotated[Id | None, Field(description="Whose circle to favour. Null, or an unknown user, is a visitor.")] = (
+        None
+    )
+
+
+class Stars(BaseModel):
+    item: str
+    stars: Annotated[float | None, Field(description="Null if nobody has rated it.")]
+    raters: int
+
+
+class Reviewer(BaseModel):
+    user: str
+    rating: float
+    why: Literal["own", "friend", "inferred", "voice", "unknown", "foe"]
 
 
 class SimilarItem(BaseModel):

@@ -47,7 +47,7 @@ class Snapshot:
     Args:
         data: The matrices of a whole graph.
         settings: The settings of inference. By default they are the data's own.
-        anchors: Accounts that you know to be real. By default some are chosen.
+        anchors: Accounts that you know to be real. By default they are the data's, or else some are chosen.
         calibration: The fit behind the chances.
 
     Raises:
@@ -69,7 +69,8 @@ class Snapshot:
     ) -> None:
         if not isinstance(data, Matrices) or data.focus is not None:
             raise InputError("A snapshot needs the Matrices of a whole graph, such as `Matrices.from_frames(edges=…)`.")
-        settings, chosen = settings or data.settings or InferenceSettings(), np.unique(data.users.positions(anchors))
+        settings = settings or data.settings or InferenceSettings()
+        chosen = np.unique(data.users.positions(as_ids(anchors) or data.anchors))
         self.state = GraphState(data.users, SignedGraph.of(data), settings, chosen, calibration)
 
     @classmethod

@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from trustgraph.core.errors import InputError
 from trustgraph.inference.graph import SignedGraph
+from trustgraph.verdicts.admission import spread_from
 from trustgraph.verdicts.community import DISCREDITED, STOP, Community
 from trustgraph.verdicts.evidence import Witnesses
 from trustgraph.verdicts.rules import has_real_objection
@@ -18,6 +19,7 @@ _ANCHORS = 8, 20
 _VOTERS, _STEPS = 15, 6
 # A group this large has a claim to be the community, if it is this share of the core too.
 _LEAST_GROUP, _RIVAL_SHARE = 20, 0.2
+_RIVAL_ACTIVITY = 0.01
 # An account is cut off if its trust meets the anchors this much less often than that of the best placed tenth.
 _CUT_OFF = 0.02
 
@@ -42,11 +44,24 @@ def chosen_anchors(graph: SignedGraph) -> np.ndarray:
     backing = amounts["words for"] - amounts["words against"]
     anchors = np.sort(core[fit][np.lexsort((-amounts["standing"][fit].round(9), -backing[fit]))][:count])
     if (rivals := _cut_off(shares, core, anchors)) >= max(_LEAST_GROUP, _RIVAL_SHARE * len(core)):
-        raise DoubtfulAnchorsError(
-            f"Of the {len(core):,} accounts that trust each other, {rivals:,} hardly trust the rest. Either group "
-            "could be fakes, so name anchors whom you know to be real: `calibrate --anchor ID`, or anchors=."
-        )
+        raise _doubt(len(core), rivals)
     return anchors
+
+
+def refuse_if_outsiders_lead(graph: SignedGraph, anchors: np.ndarray, activity: np.ndarray) -> None:
+    """A ring that is far larger than the community gets the anchors. It still lacks the community's past."""
+    trust = graph.in_force.trust
+    core = _core(trust)
+    cut_off = core[~spread_from(trust, np.isin(np.arange(graph.size), anchors), 1)[core]]
+    if len(cut_off) >= _LEAST_GROUP and activity[cut_off].sum() >= _RIVAL_ACTIVITY * activity.sum():
+        raise _doubt(len(core), len(cut_off))
+
+
+def _doubt(core: int, rivals: int) -> DoubtfulAnchorsError:
+    return DoubtfulAnchorsError(
+        f"Of the {core:,} accounts that trust each other, {rivals:,} hardly trust the rest. Either group "
+        "could be fakes, so name anchors whom you know to be real: `calibrate --anchor ID`, or anchors=."
+    )
 
 
 def anchors_or_none(graph: SignedGraph) -> np.ndarray:

@@ -16,7 +16,7 @@ from trustgraph.client import Graph
 from trustgraph.core.errors import InputError
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import MODELS, load_model, make_model
-from trustgraph.recommending.serving import only_recommender, with_reasons
+from trustgraph.recommending.serving import only_recommender
 from trustgraph.schema.matrices import Matrices
 
 ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help=f"One of {', '.join(MODELS)}.")]
@@ -69,6 +69,7 @@ def recommend(
     exclude: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Never these.")] = None,
     write: Annotated[bool, typer.Option("--write", help="Store the lists as RECOMMENDED edges.")] = False,
     reasons: Annotated[bool, typer.Option("--reasons", help="Say why each item is listed.")] = False,
+    variety: Annotated[float, typer.Option(min=0, max=1, help="Draw each list from further down the ranking.")] = 0,
     on_unknown: Annotated[str, typer.Option(metavar="error|popular", help="For users who aren't there.")] = "error",
     offline: Offline = False,
     model_file: ModelFile = None,
@@ -78,12 +79,12 @@ def recommend(
     if write and offline:
         raise InputError("--write needs the database, so it can't go with --offline.")
     model, asked = load_model(model_path(model_file)), (users or None, n, candidates or None, exclude or None)
+    options: dict[str, Any] = {"on_unknown": on_unknown if users else "error", "reasons": reasons, "variety": variety}
     if write or (has_graph() and not offline):
         with open_graph() as graph:
-            table = graph.recommend(*asked, on_unknown=on_unknown, model=model, write=write, reasons=reasons)
+            table = graph.recommend(*asked, model=model, write=write, **options)
     else:
-        table = model.recommend(*asked, on_unknown)
-        table = with_reasons(model, table) if reasons else table
+        table = model.recommend(*asked, **options)
     show(table.assign(reason=table["reason"].map(" ".join)) if reasons and not as_json else table, as_json)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from trustgraph.compute.sparse import empty_csr
-from trustgraph.core.checks import Count, Number, checked, whole
+from trustgraph.core.checks import Count, Number, checked, number, whole
 from trustgraph.core.dates import is_dated
 from trustgraph.core.errors import InputError
 from trustgraph.core.progress import Advance, task
@@ -40,6 +40,7 @@ def evaluate(
     n: int = 10,
     liked: float | None = None,
     list_users: int | None = None,
+    variety: float = 0,
     attacks: int = 0,
     seed: int = 0,
 ) -> Evaluation:
@@ -59,6 +60,7 @@ def evaluate(
         liked: A list should find the held-out events, and the ratings of at least this. By default it is the
             median.
         list_users: Measure lists on a sample of so many users, to save time.
+        variety: As in `recommend`, to see what it does to accuracy and coverage.
         attacks: How many times to try each attack by fake raters.
         seed: The seed of every random choice.
 
@@ -79,6 +81,7 @@ def evaluate(
     n = checked("n", n, whole(ge=1, le=1000))
     liked = checked("liked", liked, Number | None)
     list_users = checked("list_users", list_users, Count | None)
+    variety = checked("variety", variety, number(ge=0, le=1))
     attacks = checked("attacks", attacks, whole(ge=0, le=100))
     if test is None:
         split = usual_split(data) if split is None else split
@@ -91,7 +94,7 @@ def evaluate(
     if edges.settings is None:
         edges = with_inferred(edges, data.settings)
 
-    measure = partial(outcome, n=n, liked=liked, list_users=list_users, seed=seed)
+    measure = partial(outcome, n=n, liked=liked, list_users=list_users, seed=seed, variety=variety)
     with task("Evaluating", len(splits) * len(RUNGS)) as advance:
         first, fitted = _climb(model, edges, splits[0], measure, advance, keep_models=attacks > 0)
         climbs = [first, *(_climb(model, edges, part, measure, advance)[0] for part in splits[1:])]

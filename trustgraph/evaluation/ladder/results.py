@@ -30,7 +30,13 @@ def in_group(rows: pd.DataFrame, group: str) -> np.ndarray:
 
 
 def outcome(
-    model: Model, split: Split, n: int = 10, liked: float | None = None, list_users: int | None = None, seed: int = 0
+    model: Model,
+    split: Split,
+    n: int = 10,
+    liked: float | None = None,
+    list_users: int | None = None,
+    seed: int = 0,
+    variety: float = 0,
 ) -> SplitResults:
     """Test a model that was fitted on `split.train`. Users with a relevant held-out item get a list of `n`."""
     known = np.diff(seen(split.train).indptr)
@@ -39,7 +45,7 @@ def outcome(
     )
     relevant = split.relevant(liked)
     users = np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(relevant.indptr)))[:list_users])
-    listed = model.top_positions(users, min(n, len(model.items)))[0]
+    listed = model.top_positions(users, min(n, len(model.items)), variety=variety)[0]
     gains = {"ndcg": metrics.ndcg(listed, relevant[users]), "recall": metrics.recall(listed, relevant[users])}
     return SplitResults(
         pd.DataFrame({"user": raters, "known": known[raters], "error": np.asarray(errors, dtype=float)}),

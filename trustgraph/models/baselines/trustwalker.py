@@ -78,13 +78,8 @@ class TrustWalker(Neighbourhood):
         returned[pairs], chance[pairs] = sums
         return state["unit"] * returned + (state["origin"] - biases) * chance, chance
 
-    def top_positions(
-        self, users: np.ndarray, n: int, barred: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """As in `Model`, but in blocks of items, so that each item is walked to once and a barred one never.
-
-        :meta private:
-        """
+    def _best_positions(self, users: np.ndarray, n: int, barred: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """In blocks of items, so that each item is walked to once and a barred one never."""
         from trustgraph.models.top_kernel import best_columns
 
         best, scores = np.full((len(users), n), -1, dtype=np.int32), np.full((len(users), n), -np.inf)

@@ -73,9 +73,15 @@ def random_factors(rows: int, size: int, rng: np.random.Generator) -> np.ndarray
 
 
 def fit_list_factors(
-    liking: csr_array, praise: csr_array, users: np.ndarray, confidence: float, ridge: float, sweeps: int
+    liking: csr_array,
+    praise: csr_array,
+    users: np.ndarray,
+    items: np.ndarray,
+    confidence: float,
+    ridge: float,
+    sweeps: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """User and item factors, from the starting user factors `users`, that minimise
+    """User and item factors, from the starting `users` and `items`, that minimise
 
         Σ_seen (1 + confidence) (liking − x·y)² + Σ_unseen (x·y)² + ridge (|X|² + |Y|²).
 
@@ -87,7 +93,6 @@ def fit_list_factors(
     by_user = csr_array(liking * (1 + confidence), dtype=np.float32)
     by_item = csr_array(praise.T.tocsr(), dtype=np.float32)
     heard, by_item = by_item.data * confidence, by_item * (1 + confidence)
-    items = np.zeros((liking.shape[1], users.shape[1]), dtype=np.float32)
     for _ in range(sweeps):
         users, items = _half_sweep(by_item, users, items, heard, ridge)
         items, users = _half_sweep(by_user, items, users, confidence, ridge)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from trustgraph.compute.sparse import row_cells
+from trustgraph.compute.sparse import cells_at, row_cells
 from trustgraph.core.checks import Count, checked
 from trustgraph.core.errors import ModelError
 from trustgraph.core.ids import IdIndex
@@ -66,7 +66,8 @@ def _parts(batch: UserBatch, name: str, item: int) -> Iterator[tuple[str, np.nda
         return
     people, weights = row_cells(batch.people(name), 0)
     if isinstance(signal, Vote):
-        yield "person", people, weights * batch.crowd.praise[people][:, itself].toarray().ravel()
+        for voters, praise in batch.ballots(name):
+            yield "person", people, voters.data * cells_at(praise, people, itself.repeat(len(people)))
     elif columns.slots[item] >= 0:
         vector = columns.head_factors[columns.slots[item]] * columns.factor_unit
         if not isinstance(signal, Factors):

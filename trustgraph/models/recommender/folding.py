@@ -5,7 +5,17 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import csr_from, dated_cells, keep_cells, moved, pair_keys, row_of_cells, values_at
+from trustgraph.compute.sparse import (
+    csr_from,
+    dated_cells,
+    keep_cells,
+    moved,
+    pair_keys,
+    row_of_cells,
+    values_at,
+    with_values,
+)
+from trustgraph.core.dates import now
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import IdIndex
 from trustgraph.models.base import State
@@ -73,8 +83,13 @@ def folded(
         lowest, liked = list_factors.scale_of_liking(ratings.data, state["chosen"]["liked"])
         lists = replace(lists, lowest=lowest, liked=liked)
     liking = list_factors.liking_of(merged, lists.lowest, lists.liked)
-    new_times = moved(list_factors.times_of(near, seen(near)), rows, columns, liking.shape)
-    lists = replace(lists, liking=liking, times=_times(liking, new_times, lists.times))
+    new_times = list_factors.times_of(near, new_pairs := seen(near))
+    if adding and state["chosen"]["half_life"]:
+        new_times = with_values(new_pairs, np.nan_to_num(values_at(new_times, new_pairs), nan=now()))
+    new_times = moved(new_times, rows, columns, liking.shape)
+    lists = replace(
+        lists, liking=liking, times=_times(liking, new_times, lists.times), events=list_factors.events_of(merged)
+    )
     state |= {"history": ratings, "seen": seen(merged)}
 
     # New inferred trust can reach nearly everyone, and only the rating factors read edges.
@@ -101,7 +116,8 @@ def _set_roles(lists: Lists, near: Matrices, rows: np.ndarray, in_focus: np.ndar
     """Bans and vetting count at once. Frames know of neither, so only a focus ends a ban."""
     lists.banned[rows[in_focus]] = False
     lists.banned[rows[near.users.positions(near.banned)]] = True
-    lists.established[rows[near.users.positions(near.vetted)]] = True
+    vetted = rows[near.users.positions(near.vetted)]
+    lists.own_voice[vetted], lists.established[vetted] = 1, True
 
 
 def _times(pairs: csr_array, new: csr_array, old: csr_array) -> csr_array:

@@ -90,7 +90,9 @@ class Lists(Part):
     """`times` has the Unix seconds of the pairs that have one. `lowest` and `liked` are the scale of `liking`.
 
     Only a liking of `least_praise` or more reaches other users. `fitted_likes` is the praise that each item's factors
-    rest on, and `user_spread` the diagonal of the users' Gram matrix. The last three fields are those of `Raters`.
+    rest on, and `user_spread` the diagonal of the users' Gram matrix. It has the fields of `Raters` too.
+    `events` has the pairs with no rating, which are private. Factors are turned by any `axes_shown` when they are given
+    out, so that they can be compared with an earlier fit's.
 
     `confidence` and `ridge` are those of the factors' objective. A user's factors are divided by their length plus
     `doubt`, so those who rated little keep short ones.
@@ -115,10 +117,24 @@ class Lists(Part):
     established: ByUser
     banned: ByUser
     budget: float | None
+    own_voice: ByUser
+    loans: UsersByUsers
+    seasoned: ByUser
+    is_anchor: ByUser
+    events: UsersByItems
+    axes_shown: np.ndarray
 
     @property
     def raters(self) -> Raters:
-        return Raters(self.established, self.banned, self.budget)
+        return Raters(**{field.name: getattr(self, field.name) for field in fields(Raters)})
+
+    def solved_factors(self, users: np.ndarray) -> np.ndarray:
+        """These users' factors as they were before they were shortened."""
+        directions = self.user_factors[users]
+        return directions * (self.doubt / (1 - np.linalg.norm(directions, axis=1, keepdims=True))).astype(np.float32)
+
+    def shown(self, factors: np.ndarray) -> np.ndarray:
+        return factors @ self.axes_shown if self.axes_shown.size else factors.copy()
 
     @property
     def praise(self) -> np.ndarray:

@@ -24,7 +24,7 @@ def newer_users(model: Model, data: Matrices) -> list[str]:
     if isinstance(model, Recommender):
         lists, everyone = Lists.of(model.state), np.arange(len(users))
         banned, vetted = (np.isin(everyone, data.users.positions(ids)) for ids in (data.banned, data.vetted))
-        newer |= (banned != lists.banned[users]) | (vetted & ~banned & ~lists.established[users])
+        newer |= (banned != lists.banned[users]) | (vetted & ~banned & (lists.own_voice[users] == 0))
     if isinstance(model, Recommender) and model.settings["social"]:
         edges = edge_weights(data)
         for kind in EDGE_KINDS:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from trustgraph.core.dates import DAY
 from trustgraph.core.words import counted
 from trustgraph.models.base import FitReport
 from trustgraph.models.recommender.blends import GROUPS
-from trustgraph.models.recommender.raters import BUDGETS, LEAST_ESTABLISHED
+from trustgraph.models.recommender.raters import BUDGETS, LEAST_ESTABLISHED, NEW, STRICTEST
 from trustgraph.models.recommender.validation import Finding
 
 _EDGES = {"trust": "direct trust", "inferred": "inferred trust", "distrust": "distrust"}
@@ -13,12 +14,16 @@ _EDGES = {"trust": "direct trust", "inferred": "inferred trust", "distrust": "di
 
 @dataclass(frozen=True)
 class Protection:
-    """Who is heard: so many `established` raters, who made that `share` of the pairs. With no `budget`, all are."""
+    """Who is heard: so many `established` raters, who made that `share` of the pairs. With no `budget`, all are.
+
+    Only in data that is `dated` can a fit tell who is new.
+    """
 
     budget: float | None
     established: int
     share: float
     banned: int
+    dated: bool
 
     def lines(self) -> list[str]:
         lines = self._against_shills()
@@ -35,13 +40,20 @@ class Protection:
             )
             return [f"There is no protection from shills: {why}."]
         strength = "strong" if self.budget <= BUDGETS[0] else "fair" if self.budget <= BUDGETS[1] else "weak"
+        raters = f"{counted(self.established, 'established rater')} made {self.share:.0%} of the pairs."
+        if strength == "strong":
+            return [
+                f"Protection from shills is strong. {raters} Those with no voice share a budget of {self.budget:g}."
+            ]
+        who = f"Raters of under {NEW // DAY:.0f} days" if self.dated else "Raters who come after this fit"
         lines = [
-            f"Protection from shills is {strength}. {counted(self.established, 'established rater')} made "
-            f"{self.share:.0%} of the pairs. For each item, all others together count for at most "
-            f"{max(self.budget, 1):g}, plus {self.budget:g} for each established rater."
+            f"Protection is strong against new shills, and {strength} against those who wait. {raters} {who} share a "
+            f"budget of {STRICTEST} for each item, and others with no voice one of {self.budget:g}."
         ]
-        if strength == "weak":
-            lines.append(f"A budget of {BUDGETS[0]} gives strong protection, and costs some accuracy.")
+        if not self.dated:
+            lines.append(
+                f"With no dates, a fit can't tell who is new: give dates, or the strict budget={BUDGETS[0]:g}."
+            )
         return lines
 
 

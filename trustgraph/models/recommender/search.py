@@ -7,19 +7,28 @@ from typing import Any
 from trustgraph.core.dates import is_dated
 from trustgraph.models.history import seen_at
 from trustgraph.models.holdout import Split
-from trustgraph.models.recommender.budget_search import choose_budget, thinned
 from trustgraph.models.recommender.learned import Lists
 from trustgraph.models.recommender.lists import search as list_search
-from trustgraph.models.recommender.lists.factors import fit_lists
+from trustgraph.models.recommender.lists.factors import fit_lists, liking_of, scale_heard
 from trustgraph.models.recommender.lists.signals import Crowd
-from trustgraph.models.recommender.raters import Raters
+from trustgraph.models.recommender.raters import LEAST_ESTABLISHED, Raters
 from trustgraph.models.recommender.ratings import search as rating_search
 from trustgraph.models.recommender.ratings.signals import fit_terms
-from trustgraph.models.recommender.validation import Finding, climb, sampled, validation_splits
+from trustgraph.models.recommender.validation import Finding, climb, sampled, thinned, validation_splits
 from trustgraph.models.recommender.votes import EDGE_KINDS, edge_weights
 from trustgraph.schema.matrices import Matrices
 
 _STOCK_BLENDS = {"list_blend": list_search.STOCK, "rating_blend": rating_search.STOCK["rating_blend"]}
+
+
+def choose_budget(data: Matrices, raters: Raters, given: Mapping[str, Any]) -> float | None:
+    """One that was given holds wherever trust has established any rater."""
+    least = 1 if given["budget"] is not None and data.trust.nnz else LEAST_ESTABLISHED
+    if not given["protect"] or raters.count_among(data) < least:
+        return None
+    if given["budget"] is not None:
+        return given["budget"]
+    return raters.needed_budget(liking_of(data, *scale_heard(data, given["liked"], raters)))
 
 
 def choose_settings(
@@ -44,10 +53,8 @@ def _chosen(
     dated = given["half_life"] != 0 and is_dated(seen_at(data))
     rating_open = data.ratings.nnz and any(given[name] is None for name in rating_search.STOCK)
     lists_open = None in (given["list_ridge"], given["list_blend"]) or (dated and not given["half_life"])
-    protected = given["protect"] and raters.are_enough(data)
-    if not protected:
-        settings["budget"] = None
-    if not (rating_open or lists_open or (protected and given["budget"] is None)):
+    protected = raters.budget is not None
+    if not (rating_open or lists_open):
         return settings, []
 
     @cache
@@ -56,9 +63,6 @@ def _chosen(
 
     splits = cut(dated)
     edges, present = edge_weights(data), [kind for kind in EDGE_KINDS if getattr(data, kind).nnz]
-    if protected and given["budget"] is None:
-        settings["budget"] = choose_budget(cut(False), raters, edges, given)
-    raters = raters.within(settings["budget"])
 
     def fits_at(ridge: float) -> list[Lists]:
         return [fit_lists(split.train, settings | {"list_ridge": ridge}, raters, seed) for split in splits]

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from trustgraph.compute.sparse import row_of_cells
+from trustgraph.compute.sparse import keep_cells, pair_keys, row_of_cells
 from trustgraph.core.ids import IdIndex
 from trustgraph.models.history import seen, seen_at
 from trustgraph.models.holdout import Split, hold_out, hold_out_between, time_at
 from trustgraph.models.recommender.blends import FEW
+from trustgraph.models.recommender.raters import Raters
 from trustgraph.models.recommender.votes import counts
 from trustgraph.schema.matrices import Matrices
 
@@ -22,6 +23,7 @@ LEAST_USERS = 20
 # A gain is clear when it is this many standard errors above 0.
 CLEAR = 2.0
 MOST_PAIRS = 1_000_000
+_THINNING = 8.0
 _LEAST_PAIRS, _PAIRS_WANTED, _MOST_ROUNDS = 300, 200_000, 3
 
 
@@ -85,3 +87,15 @@ def finding(
 ) -> Finding:
     """What validation said of one kind of edge. There are no figures where it had too little to go on."""
     return {"part": part, "group": group, "edges": edges, "kept": bool(kept), "before": before, "after": after}
+
+
+def thinned(split: Split, raters: Raters, seed: int) -> Split:
+    """With the held-out pairs of a crowd of strangers cut down, so that shills can't choose the settings."""
+    pairs, held = split.pairs + seen(split.train), split.pairs
+    keys = pair_keys(row_of_cells(pairs), pairs.indices)
+    kept = np.random.default_rng([seed, 3]).random(pairs.nnz) < raters.within(_THINNING).heard(pairs)
+    test, held = (
+        keep_cells(cells, kept[np.searchsorted(keys, pair_keys(row_of_cells(cells), cells.indices))])
+        for cells in (split.test, held)
+    )
+    return replace(split, test=test, pairs=held)

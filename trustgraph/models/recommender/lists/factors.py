@@ -9,12 +9,13 @@ from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import dated_cells, row_of_cells, values_at
 from trustgraph.models.gains import least_liked
-from trustgraph.models.history import seen, seen_at
+from trustgraph.models.history import pattern, seen, seen_at
 from trustgraph.models.recommender import als
 from trustgraph.models.recommender.learned import Lists
 from trustgraph.models.recommender.lists.signals import BLENDED, Crowd, Factors
 from trustgraph.models.recommender.raters import Raters
 from trustgraph.models.recommender.signals import usual_constants
+from trustgraph.models.recommender.starting import WARM_SWEEPS, Start
 from trustgraph.models.recommender.votes import counts, with_singles
 from trustgraph.schema.matrices import Matrices
 
@@ -41,12 +42,25 @@ def times_of(data: Matrices, pairs: csr_array) -> csr_array:
     return dated_cells(row_of_cells(pairs), pairs.indices, seen_at(data), pairs.shape)
 
 
+def scale_heard(data: Matrices, liked: float | None, raters: Raters) -> tuple[float, float]:
+    """By the established raters, as shills could move the median."""
+    settled = data.ratings.data[raters.established[row_of_cells(data.ratings)]]
+    return scale_of_liking(settled if len(settled) else data.ratings.data, liked)
+
+
+def events_of(data: Matrices) -> csr_array:
+    """The pairs that have no rating."""
+    return (
+        (seen(data) - pattern(data.ratings)).astype(np.float32) if data.events.nnz else data.events.astype(np.float32)
+    )
+
+
 def without_factors(data: Matrices, settings: Mapping[str, Any], raters: Raters) -> Lists:
     """Only the head gets factors. Other items rely on votes."""
     lowest, liked = scale_of_liking(data.ratings.data, settings["liked"])
-    settled = data.ratings.data[raters.established[row_of_cells(data.ratings)]]
-    if settings["protect"] and len(settled) and raters.are_enough(data):  # Shills could move the median.
-        liked = scale_of_liking(settled, settings["liked"])[1]
+    if raters.budget is not None:
+        lowest, liked = scale_heard(data, settings["liked"], raters)
+    raters = raters.seasoned_by(data)
     liking, rule, (users, items) = liking_of(data, lowest, liked), Factors(), data.ratings.shape
     likes = np.bincount(liking.indices, raters.heard(liking, liking.data >= LEAST_PRAISE), items)
     in_head = likes >= rule.head_least
@@ -59,10 +73,14 @@ def without_factors(data: Matrices, settings: Mapping[str, Any], raters: Raters)
         fitted_likes=likes,
         user_spread=np.empty(0),
         **vars(raters),
+        events=events_of(data),
+        axes_shown=np.empty(0),
     )
 
 
-def fit_lists(data: Matrices, settings: Mapping[str, Any], raters: Raters, seed: int) -> Lists:
+def fit_lists(
+    data: Matrices, settings: Mapping[str, Any], raters: Raters, seed: int, start: Start | None = None
+) -> Lists:
     lists, rule = without_factors(data, settings, raters), Factors()
     targets = rule.targets(lists.liking, lists.in_head)
     active = np.flatnonzero(counts(targets))
@@ -73,8 +91,14 @@ def fit_lists(data: Matrices, settings: Mapping[str, Any], raters: Raters, seed:
     # The emptier the matrix, the more a seen cell must weigh against the unseen ones.
     confidence = float(np.sqrt(len(active) * targets.shape[1] / targets.nnz))
     size, ridge = min(settings["factors"], len(active), targets.shape[1]), settings["list_ridge"] * confidence
-    start = als.random_factors(len(active), size, np.random.default_rng(seed))
-    users, items = als.fit_list_factors(targets[active], praise[active], start, confidence, ridge, settings["sweeps"])
+    if start and start.users.shape[1] == size:
+        first, sweeps = (start.users[active], start.items[lists.in_head]), min(settings["sweeps"], WARM_SWEEPS)
+    else:
+        random = als.random_factors(len(active), size, np.random.default_rng(seed))
+        first, sweeps = (random, np.zeros((targets.shape[1], size), np.float32)), settings["sweeps"]
+    users, items = als.fit_list_factors(targets[active], praise[active], *first, confidence, ridge, sweeps)
+    if start:
+        lists = replace(lists, axes_shown=start.axes_for(items, lists.in_head))
     doubt = rule.doubt * float(np.linalg.norm(users, axis=1).mean()) + 1e-12
     user_factors = np.zeros((lists.liking.shape[0], size), dtype=np.float32)
     user_factors[active] = _directions(users, doubt)
@@ -102,8 +126,7 @@ def current_head(crowd: Crowd) -> tuple[np.ndarray, np.ndarray]:
         return np.flatnonzero(lists.in_head), lists.head_factors
     praise = crowd.praise[:, np.flatnonzero(moved)].T.tocsr()
     praise = praise[:, (raters := np.unique(praise.indices))]
-    directions, head = lists.user_factors[raters], np.flatnonzero(lists.in_head | moved)
-    users = als.single(directions * lists.doubt / (1 - np.linalg.norm(directions, axis=1, keepdims=True)))
+    users, head = lists.solved_factors(raters), np.flatnonzero(lists.in_head | moved)
     factors, solved = (np.zeros((size, users.shape[1]), np.float32) for size in (len(head), praise.shape[0]))
     weights, ridge = praise.data * lists.confidence, lists.user_spread + lists.ridge
     als.solve(praise * (1 + lists.confidence), users, solved, ridge, weight=weights, steps=_STEPS)

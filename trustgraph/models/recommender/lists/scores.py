@@ -5,13 +5,14 @@ from functools import cached_property, partial
 import numpy as np
 from scipy.sparse import csr_array
 
+from trustgraph.compute.sparse import keep_cells
 from trustgraph.models.products import pair_products, parts, product_at
 from trustgraph.models.ranking import CIRCLE, OWN, POPULARITY, Ranking
 from trustgraph.models.recommender.als import single
-from trustgraph.models.recommender.blends import GROUPS, Blend, group_of, weights_of
+from trustgraph.models.recommender.blends import GROUPS, Blend, weights_of
 from trustgraph.models.recommender.lists.factors import current_head
 from trustgraph.models.recommender.lists.signals import POWERS, SIGNALS, Crowd, OfItems, Taste, Vote
-from trustgraph.models.recommender.votes import counts
+from trustgraph.models.recommender.votes import counts, with_singles
 
 # The signals that any of some users' blends has, with each user's weight.
 Used = list[tuple[str, np.ndarray]]
@@ -42,6 +43,13 @@ class Columns:
         self._blended: dict[tuple, tuple[np.ndarray, np.ndarray]] = {}
 
     @cached_property
+    def open_and_private(self) -> tuple[csr_array, csr_array]:
+        """`praise`, by ratings and by events."""
+        praise, is_event = self.crowd.praise, self.crowd.is_event
+        rated, chosen = (keep_cells(praise, mask).astype(np.float32)[:, self.items] for mask in (~is_event, is_event))
+        return rated, chosen
+
+    @cached_property
     def of_items(self) -> dict[str, np.ndarray]:
         signals = (signal for signal in self.crowd.signals.values() if isinstance(signal, OfItems))
         return {signal.name: single(signal.of_items(self.crowd)[self.items]) for signal in signals}
@@ -65,7 +73,7 @@ class UserBatch:
 
     def __init__(self, columns: Columns, users: np.ndarray) -> None:
         self.columns, self.crowd, self.users = columns, columns.crowd, users
-        self.groups = group_of(self.crowd.counts[users])
+        self.groups = self.crowd.groups[users]
         self._people: dict[str, csr_array] = {}
         self._vectors: dict[str, np.ndarray] = {}
 
@@ -102,9 +110,9 @@ class UserBatch:
             if issubclass(SIGNALS[name], Taste):
                 vectors += self.vectors(name) * weights[:, None]
             elif issubclass(SIGNALS[name], Vote):
-                starts, places, values = parts(voters := self.people(name))
-                weighted = starts, places, values * np.repeat(weights, counts(voters))
-                run(add_product, weighted, parts(self.columns.praise), sums)
+                for voters, praise in self.ballots(name):
+                    starts, places, values = parts(voters)
+                    run(add_product, (starts, places, values * np.repeat(weights, counts(voters))), parts(praise), sums)
         return sums, vectors
 
     def values(self, name: str, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -112,7 +120,7 @@ class UserBatch:
         if issubclass(SIGNALS[name], OfItems):
             return self.columns.of_items[name][columns]
         if issubclass(SIGNALS[name], Vote):
-            return product_at(self.people(name), self.columns.praise, rows, columns)
+            return np.sum([product_at(*ballot, rows, columns) for ballot in self.ballots(name)], axis=0)
         slots = self.columns.slots[columns]
         return pair_products(self.vectors(name), rows, self.columns.head_factors, slots.clip(0)) * (slots >= 0)
 
@@ -133,6 +141,14 @@ class UserBatch:
             signal = self.crowd.signals[name]
             self._people[name] = (signal.voters if isinstance(signal, Vote) else signal.lenders)(self.crowd, self.users)
         return self._people[name]
+
+    def ballots(self, name: str) -> list[tuple[csr_array, csr_array]]:
+        """A vote's voters, with what they praise. In a circle, events count only for a user whom the voter trusts."""
+        voters = self.people(name)
+        if SIGNALS[name].basis != CIRCLE or not self.crowd.lists.events.nnz:
+            return [(voters, self.columns.praise)]
+        confiding = with_singles(voters, voters.data * self.crowd.confiding(voters, self.users))
+        return list(zip((voters, confiding), self.columns.open_and_private, strict=True))
 
     def vectors(self, name: str) -> np.ndarray:
         if name not in self._vectors:

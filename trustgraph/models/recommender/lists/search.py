@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from trustgraph.compute.sparse import row_of_cells
 from trustgraph.compute.threads import spans, threaded
 from trustgraph.models.gains import hits, ndcg_of_hits
-from trustgraph.models.recommender.blends import GROUPS, Blend, Weights, group_of, rounded
+from trustgraph.models.recommender.blends import GROUPS, Blend, Weights, rounded
 from trustgraph.models.recommender.lists.scores import Columns, UserBatch
 from trustgraph.models.recommender.lists.signals import BLENDED, DATED, POWERS, SIGNALS, Crowd, OfItems
 from trustgraph.models.recommender.validation import CLEAR, LEAST_USERS, Finding, finding, standard_score
@@ -53,7 +53,7 @@ class ValidationUsers:
         users = np.random.default_rng(seed).permutation(np.flatnonzero(counts(self.relevant)))
         self.batches = {}
         for place, group in enumerate(GROUPS):
-            members = users[group_of(crowd.counts[users]) == place][: _USERS_PER_GROUP // splits]
+            members = users[crowd.groups[users] == place][: _USERS_PER_GROUP // splits]
             self.batches[group] = [
                 UserBatch(columns, members[slice(*at)]) for at in spans(len(members), _USERS_PER_BATCH)
             ]

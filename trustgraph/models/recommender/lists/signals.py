@@ -8,11 +8,13 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import row_of_cells, rows_of, values_at
+from trustgraph.compute.sparse import cells_at, row_of_cells, rows_of, values_at
 from trustgraph.core.dates import DAY
 from trustgraph.models.ranking import CIRCLE, OWN, POPULARITY
 from trustgraph.models.recommender.als import single
+from trustgraph.models.recommender.blends import group_of
 from trustgraph.models.recommender.learned import Edges, Lists
+from trustgraph.models.recommender.raters import present_of
 from trustgraph.models.recommender.signals import Signal
 from trustgraph.models.recommender.votes import by_column, counts, nearest_users, over_largest, shares, with_singles
 
@@ -42,6 +44,22 @@ class Crowd:
     def praise(self) -> csr_array:
         """What other users hear of each cell of `liking`."""
         return with_singles(self.lists.liking, self.raters.heard(self.lists.liking, self.lists.praise))
+
+    @cached_property
+    def is_event(self) -> np.ndarray:
+        """For each cell of `liking`."""
+        return ~np.isnan(values_at(self.lists.events, self.lists.liking))
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """By user. Whoever has shown no interest in anything has told no more than a visitor."""
+        liking = self.lists.liking
+        interest = np.bincount(row_of_cells(liking), self.signals[Factors.name].interest(liking.data), liking.shape[0])
+        return group_of(self.counts * (interest > 0))
+
+    def confiding(self, people: csr_array, users: np.ndarray) -> np.ndarray:
+        """For each cell of some users' rows of people, whether that person trusts the user."""
+        return cells_at(self.edges.trust, people.indices, users[row_of_cells(people)]) > 0
 
     @cached_property
     def likes(self) -> np.ndarray:
@@ -77,10 +95,12 @@ class Recent(OfItems):
 
     The present is the latest time since which `quorum` established users have been active, so that shills can't move
     it. The budget is for the faded praise, so that an old item's past doesn't buy shills a say in the present.
+    Seasoned raters get only this `allowance` here, as a few fresh likes are enough to lead.
     """
 
     name, stock = "recent", 1.0
     quorum: int = 20
+    allowance: float | None = 0.25
     disliked: float = 0.0
 
     def of_items(self, crowd: Crowd) -> np.ndarray:
@@ -90,21 +110,20 @@ class Recent(OfItems):
     def faded_likes(self, crowd: Crowd) -> np.ndarray:
         return crowd.once("faded likes", lambda: self._faded(crowd))
 
+    def present(self, crowd: Crowd) -> float:
+        times = crowd.lists.times
+        latest, dated = np.full(times.shape[0], -np.inf), (counts(times) > 0) & crowd.active
+        np.maximum.at(latest, row_of_cells(times), times.data)
+        settled = dated & crowd.raters.established & (crowd.raters.budget is not None)
+        return present_of(latest[settled if settled.any() else dated], int(self.quorum))
+
     def _faded(self, crowd: Crowd) -> np.ndarray:
         times, liking = crowd.lists.times, crowd.lists.liking
-        if not (crowd.half_life and times.nnz):
+        if not crowd.half_life or (present := self.present(crowd)) == np.inf:
             return np.zeros(liking.shape[1])
-        latest = np.full(times.shape[0], -np.inf)
-        np.maximum.at(latest, row_of_cells(times), times.data)
-        dated = (counts(times) > 0) & crowd.active
-        settled = dated & crowd.raters.established & (crowd.raters.budget is not None)
-        if not len(latest := np.sort(latest[settled if settled.any() else dated])):
-            return np.zeros(liking.shape[1])
-        present = latest[-min(int(self.quorum), (len(latest) + 1) // 2)]
         left = np.nan_to_num(0.5 ** (np.maximum(present - values_at(times, liking), 0) / DAY / crowd.half_life))
-        return crowd.by_item(
-            crowd.raters.heard(liking, left * (self.disliked + (1 - self.disliked) * crowd.lists.praise))
-        )
+        faded = left * (self.disliked + (1 - self.disliked) * crowd.lists.praise)
+        return crowd.by_item(crowd.raters.heard(liking, faded, self.allowance))
 
 
 class Taste(ListSignal, ABC):
@@ -116,7 +135,9 @@ class Taste(ListSignal, ABC):
 
 
 class Factors(Taste):
-    """The user's own. Their target is `disliked` at the lowest rating, as even that shows an interest, and 1 at a like.
+    """The user's own. Their target is 1 at a like, of which `disliked` is for showing an interest at all.
+
+    Interest is full from a liking of `lukewarm` up, and falls to nothing at the lowest rating.
 
     The head is the items liked `head_least` times, and in any case the `head_always` most liked. `doubt` is a share of
     the mean length of users' factors.
@@ -124,6 +145,7 @@ class Factors(Taste):
 
     name, stock, basis = "factors", 0.5, OWN
     disliked: float = 0.3
+    lukewarm: float = 1 / 3
     head_least: int = 2
     head_always: int = 5000
     doubt: float = 0.1
@@ -133,7 +155,11 @@ class Factors(Taste):
         return csr_array(cells, shape=(len(users), len(crowd.counts)))
 
     def targets(self, liking: csr_array, in_head: np.ndarray) -> csr_array:
-        return with_singles(liking, self.disliked + (1 - self.disliked) * liking.data)[:, np.flatnonzero(in_head)]
+        targets = self.disliked * self.interest(liking.data) + (1 - self.disliked) * liking.data
+        return with_singles(liking, targets)[:, np.flatnonzero(in_head)]
+
+    def interest(self, liking: np.ndarray) -> np.ndarray:
+        return np.minimum(liking / self.lukewarm, 1) if self.lukewarm else np.ones_like(liking)
 
 
 class FriendFactors(Taste):
@@ -144,7 +170,11 @@ class FriendFactors(Taste):
     power: float = 0.5
 
     def lenders(self, crowd: Crowd, users: np.ndarray) -> csr_array:
-        return shares(by_column(crowd.edges.friends_of(users), crowd.active), self.shrinkage, self.power)
+        friends = by_column(crowd.edges.friends_of(users), crowd.active)
+        if crowd.lists.events.nnz:  # A friend's factors tell of their clicks and purchases.
+            is_open = (counts(crowd.lists.events)[friends.indices] == 0) | crowd.confiding(friends, users)
+            friends = with_singles(friends, friends.data * is_open)
+        return shares(friends, self.shrinkage, self.power)
 
 
 class Vote(ListSignal):
@@ -201,7 +231,7 @@ class Foes(Vote):
 
 
 class Alike(Vote):
-    """Of the `most` users whose items overlap most with the user's. Rare items count more."""
+    """Of the `most` users whose items overlap most with those that interest the user. Rare items count more."""
 
     name, stock, basis = "alike", 1.0, OWN
     most: int = 400
@@ -213,7 +243,8 @@ class Alike(Vote):
             rarity = single((crowd.by_item(crowd.active[row_of_cells(seen)]) + 1.0) ** -self.rarity_power)
             return by_column(by_column(seen, rarity).T.tocsr(), self.say(crowd) ** 2)
 
-        own = with_singles(rows_of(crowd.lists.liking, users), 1)
+        own = rows_of(crowd.lists.liking, users)
+        own = with_singles(own, crowd.signals[Factors.name].interest(own.data))
         nearest = nearest_users(own, crowd.once(self, raters), users, crowd.edges.distrust, int(self.most))
         return shares(nearest, self.shrinkage)
 
