@@ -327,7 +327,7 @@ class Recommender(Model):
 
         Returns:
             A row for each pair, indexed by user and item, and a column for each signal, whatever its weight. Those for
-            ratings start with "rating_".
+            ratings start with `rating_`.
 
         Raises:
             UnknownIdError: If an id isn't there.
