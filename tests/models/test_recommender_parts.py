@@ -155,9 +155,9 @@ def test_scores_are_the_blend_of_the_signals(state):
     lists = replace(lists, own_voice=1.0 * established, loans=csr_array((40, 40)), seasoned=np.ones(40, bool))
     edges, weights = Edges.of(state), list_search.STOCK
 
-    def heard(amounts):
+    def heard(amounts, allowance=1):
         amounts = amounts * ~banned[:, None]
-        allowed, others = 1 + amounts[established].sum(axis=0) / 2, amounts[~established].sum(axis=0)
+        allowed, others = allowance + amounts[established].sum(axis=0) / 2, amounts[~established].sum(axis=0)
         return amounts * np.where(established[:, None] | (others <= allowed), 1, allowed / np.maximum(others, 1e-9))
 
     batch = UserBatch(Columns(list_signals.Crowd(lists, edges, 100)), np.arange(40))
@@ -168,7 +168,7 @@ def test_scores_are_the_blend_of_the_signals(state):
     liking = heard(liked)
     present = np.quantile(times.max(axis=1)[(known > 0) & established], 0.5, method="higher")  # Too few for the quorum.
     likes = liking.sum(axis=0)
-    faded = heard((times > 0) * liked * 0.5 ** ((present - times).clip(0) / 8_640_000)).sum(axis=0)
+    faded = heard((times > 0) * liked * 0.5 ** ((present - times).clip(0) / 8_640_000), 0.25).sum(axis=0)
     np.testing.assert_allclose(values["recent"][0], faded / faded.max(), atol=1e-6)
     scale = ((likes + 3) / (likes.max() + 3)) ** weights["fame"] * ((faded + 0.3) / (faded.max() + 0.3)) ** weights[
         "trend"

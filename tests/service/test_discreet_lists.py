@@ -45,7 +45,7 @@ def test_viewers_who_each_trust_one_suspect_get_the_same_list(service, market, o
     first, second = lists()
     assert first == second
     [gem] = (row for row in first["results"] if row["item"] == "Gem")
-    assert "People whom your friends trust like it." in gem["reason"]
+    assert "Someone whom a friend of yours trusts has liked it." in gem["reason"]
 
     for suspect in SUSPECTS:
         service.ok("PUT", "/v1/statements", source=f"{suspect}'s viewer", target=suspect, weight=-1)

@@ -67,7 +67,7 @@ def test_questions_get_the_librarys_answers(service, example):
         ours.paths["path"][0],
     )
     only = service.ok("POST", "/v1/recommend", user="nia", candidates=["Dune", "Alien", "?"], exclude=["Alien"])
-    assert [row["item"] for row in only["results"]] == ["Dune"]
+    assert [row["item"] for row in only["results"]] == ["Dune", "?"]
     assert service.ok("GET", "/v1/report", user="mal")["objectors"] == plain(example.report("mal").objectors)
     assert service.ok("GET", "/v1/users", containing="AN")["results"] == ["ann"]
 

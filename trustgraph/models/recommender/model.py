@@ -294,7 +294,7 @@ class Recommender(Model):
 
         Example:
             >>> model.stars(["Dune", "brand new"])["raters"].tolist()
-            [5, 0]
+            [6, 0]
         """
         if not self.predicts:
             raise ModelError("This model learned from events, which give no stars.")
