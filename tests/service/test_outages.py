@@ -93,7 +93,8 @@ def test_a_server_that_hangs_is_noticed_and_no_access_that_has_ended_comes_back(
         with running_service(server.start(), tmp_path / "other log", "--no-watch") as other:
             key = other.visit(cookie).text.split('name="key" value="')[1].partition('"')[0]
             assert other.visit(cookie, "sign-out", key=key).status_code == 303
-            assert "sign-in" in service.visit(cookie, "act", key=key, action="ban", user='"bo"').headers["location"]
+            refused = service.visit(cookie, "act", key=key, action="ban", user='"bo"')
+            assert refused.status_code == 403 and "Your sign-in had ended" in refused.text
             other.ok("DELETE", "/v1/tokens", name="leaver")
         service.http.timeout = 14  # Less than an edit may wait for a server that answers.
         with hanging(server):
