@@ -20,6 +20,8 @@ def avoided(scene: Scene, among: np.ndarray) -> Iterator[Finding]:
     """Those in the mask whose verdict is `avoid`, the more urgent the more lately they were objected to."""
     judge, trust = scene.judge, scene.community.graph.trust
     is_avoided = (judge.everyone["verdict"] == "avoid").to_numpy() & among
+    if not is_avoided.any():
+        return
     users, mutual = np.flatnonzero(is_avoided), trust.multiply(trust.T).tocsr()
     (cells, owner), counts = scene.testimony.about(users), judge.witnesses.of_community(users).counts
     heard = np.flatnonzero(~scene.trusts[cells] & (counts > 0))

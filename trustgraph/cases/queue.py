@@ -50,7 +50,7 @@ class Queue:
 
     def __init__(self, found: Findings, decisions: Decisions) -> None:
         self._found, count = found, len(found.findings)
-        self._is_out = _are_out(found, decisions)
+        self._is_out = _charges_against(found, decisions.banned, decisions.withdrawn)
         self._is_left, self._came_back = _undecided(found, decisions, self._is_out)
         self._open = np.bincount(found.charges[0], self._is_left, count) > 0
         # Closed findings make cases of their own, to be read, and never join open ones.
@@ -101,11 +101,7 @@ class Queue:
         found = self._found
         owners, parties = found.charges
         in_cases = np.isin(found.addresses, [id for case in cases for id in case.addresses]) & self._open
-        positions = found.users.match(list(users))
-        is_named = (
-            np.isin(parties, positions[positions >= 0]) | (parties == ITEM) & _are_among(found.subjects, items)[owners]
-        )
-        decided, count = in_cases[owners] & is_named & ~self._is_out, len(in_cases)
+        decided, count = in_cases[owners] & _charges_against(found, users, items) & ~self._is_out, len(in_cases)
         touched, left = np.bincount(owners, decided, count) > 0, in_cases[owners] & self._is_left & ~decided
         closed = touched & (np.bincount(owners, left, count) == 0)
         return Outcome(
@@ -142,11 +138,10 @@ def _named(found: Findings, users: np.ndarray, ids: Sequence[str]) -> np.ndarray
     return np.isin(users, found.users.match(list(ids))) & (users != ITEM)
 
 
-def _are_out(found: Findings, decisions: Decisions) -> np.ndarray:
-    """By charge, whether its party is banned or withdrawn."""
+def _charges_against(found: Findings, users: Sequence[str], items: Sequence[str]) -> np.ndarray:
+    """By charge, whether its party is one of these."""
     owners, parties = found.charges
-    is_withdrawn = (parties == ITEM) & _are_among(found.subjects, decisions.withdrawn)[owners]
-    return _named(found, parties, decisions.banned) | is_withdrawn
+    return _named(found, parties, users) | (parties == ITEM) & _are_among(found.subjects, items)[owners]
 
 
 def _undecided(found: Findings, decisions: Decisions, is_out: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

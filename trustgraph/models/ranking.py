@@ -103,8 +103,8 @@ def exclusions(exclude: Excluded, asked: list[Any]) -> tuple[list[str], list[lis
     if not isinstance(exclude, Mapping):
         return as_ids(() if exclude is None else exclude), []
     own: dict[str | None, list[str]] = {}
-    for user, some in exclude.items():
-        own.setdefault(None if pd.isna(user) is True else composed(as_id(user)), []).extend(as_ids(some))
+    for user, some in zip(or_visitors(exclude), exclude.values(), strict=True):
+        own.setdefault(user and composed(user), []).extend(as_ids(some))
     return [], [own.get(user and composed(user), []) for user in asked]
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import cells_of_rows, row_cells, row_of_cells, with_values
+from trustgraph.compute.sparse import cells_at, cells_of_rows, row_cells, row_of_cells, with_values
 from trustgraph.models.recommender.lists.signals import Crowd
 from trustgraph.models.recommender.raters import within_budget
 from trustgraph.models.recommender.votes import by_column, shares
@@ -76,12 +76,7 @@ class ItemPages:
         edges = self._crowd.edges
         friends = by_column(edges.friends_of(np.array([viewer])), ~self._crowd.lists.banned)
         inferred = shares(friends, 1) @ self._passed_on
-        inferred.sort_indices()
-        trust, second = (_at(*row_cells(row, 0), raters) * (raters != viewer) for row in (friends, inferred))
+        trust, second = (
+            cells_at(row, np.zeros_like(raters), raters) * (raters != viewer) for row in (friends, inferred)
+        )
         return trust, second, np.isin(raters, row_cells(edges.distrust, viewer)[0])
-
-
-def _at(columns: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """The values of a sorted row, and 0 where it has none."""
-    places = np.searchsorted(columns, wanted)
-    return np.append(values, 0)[places] * (np.append(columns, -1)[places] == wanted)

@@ -57,8 +57,9 @@ def events_of(data: Matrices) -> csr_array:
 
 def without_factors(data: Matrices, settings: Mapping[str, Any], raters: Raters) -> Lists:
     """Only the head gets factors. Other items rely on votes."""
-    lowest, liked = scale_of_liking(data.ratings.data, settings["liked"])
-    if raters.budget is not None:
+    if raters.budget is None:
+        lowest, liked = scale_of_liking(data.ratings.data, settings["liked"])
+    else:
         lowest, liked = scale_heard(data, settings["liked"], raters)
     raters = raters.seasoned_by(data)
     liking, rule, (users, items) = liking_of(data, lowest, liked), Factors(), data.ratings.shape
