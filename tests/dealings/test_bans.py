@@ -109,9 +109,12 @@ def test_a_ban_that_will_end_is_no_reason_not_to_offer_one_that_stays(example):
     assert not example.forget("mal", ban=True).could_start_afresh
 
 
-def test_an_edit_bans_a_forgotten_id_as_it_does_any_other(example):
+def test_an_undated_edit_bans_a_forgotten_id_without_storing_it(example, database):
     example.forget("mal")
-    assert send(example, ("ban", "mal", "", True, None)) == ["added"] and ban_of(example, "mal") == (True, None)
+    assert [send(example, ("ban", "mal", "", True, None)) for _ in range(2)] == [["added"], ["unchanged"]]
+    assert "'mal'" not in repr(database.everything()) and len(example.audit(action="ban")) == 1
+    example.trust("mal", "bo")
+    assert ban_of(example, "mal") == (True, None)
 
 
 def test_a_ban_that_was_kept_after_a_backup_is_carried_over(example, database):

@@ -92,7 +92,7 @@ def test_no_replay_brings_a_forgotten_user_back_and_a_new_edit_brings_the_ban(gr
     ]
     send(graph, *batch)
     graph.forget("u")
-    assert send(graph, *batch[:-1]) == ["forgotten"] * (len(batch) - 1)
+    assert send(graph, *batch) == ["forgotten"] * (len(batch) - 1) + ["unchanged"]
     assert graph.load(frame([("u", "b", 2, when + 2)])).statements.forgotten == 1
     assert stored(database) == ({}, {"a", "b"})
 

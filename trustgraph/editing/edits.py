@@ -15,7 +15,7 @@ from trustgraph.moderation.actions import Action, act_in, await_users, drop_infe
 from trustgraph.reports.loading import SKIPPED, LoadReport, PairChanges
 from trustgraph.store import audit
 from trustgraph.store.editing import decisions
-from trustgraph.store.editing.forgotten import note_early_times, read_forgotten
+from trustgraph.store.editing.forgotten import Forgotten, note_early_times, read_forgotten, store_forgotten
 from trustgraph.store.editing.links import write_placed
 from trustgraph.store.editing.placing import Placed, place
 from trustgraph.store.gateway import Transaction
@@ -76,10 +76,16 @@ class _Database:
 
     def write_role(self, change: RoleChange, fresh: bool) -> str:
         tx, kind = self._tx, kind_of(change.action)
-        if kind == "user" and self._names_a_forgotten_user(change):
+        gone = read_forgotten(tx, self._store.secret, [change.id]).get(change.id) if kind == "user" else None
+        is_absent = gone is not None and not nodes_still_there(tx, "user", [change.id])
+        if gone and change.time is not None and gone.refuses(np.array(change.time)):
+            return "forgotten"
+        if is_absent and change.action != "ban":
             return "forgotten"
         if change.until is not None and change.until <= now():
             return "older"
+        if gone and is_absent and not gone.back and change.time is None:
+            return self._keep_ban(gone, change)
         if change.time is not None:
             if change.action == "ban":
                 await_users(tx, self._store, [change.id])
@@ -93,12 +99,14 @@ class _Database:
             return "unchanged"
         return "added" if change.holds else "removed"
 
-    def _names_a_forgotten_user(self, change: RoleChange) -> bool:
-        if not (user := read_forgotten(self._tx, self._store.secret, [change.id]).get(change.id)):
-            return False
-        if change.time is not None and user.refuses(np.array(change.time)):
-            return True
-        return change.action != "ban" and not nodes_still_there(self._tx, "user", [change.id])
+    def _keep_ban(self, gone: Forgotten, change: RoleChange) -> str:
+        """With no time it may be a replay, so it goes with the digest, and neither the id nor the reason is stored."""
+        banned = gone.with_ban_of(replace(gone, banned=True, banned_until=change.until))
+        if banned == gone:
+            return "unchanged"
+        store_forgotten(self._tx, [banned])
+        audit.note(self._tx, audit.Entry("ban", **vars(replace(change.signature, reason=None)), forgotten=1))
+        return "added"
 
 
 def _as_stored(tx: Transaction, changes: Sequence[Change]) -> list[Change]:
