@@ -40,7 +40,7 @@ from trustgraph.models.baselines import MRWRF, TrustNeighbours
 from trustgraph.models.catalog import load_model, make_model
 from trustgraph.models.recommender.model import Recommender
 from trustgraph.models.recommender.report import Protection, RecommenderReport
-from trustgraph.reports.attachment import AttachReport, DetachReport, TypeCount
+from trustgraph.reports.attachment import AttachReport, DetachReport, Proposal, TypeCount
 from trustgraph.reports.balance import BalanceReport
 from trustgraph.reports.calibration import Calibration, CalibrationReport, SignQuality, VerdictQuality, WordQuality
 from trustgraph.reports.community import (
@@ -52,6 +52,7 @@ from trustgraph.reports.community import (
     WhatIf,
     WithdrawalReport,
 )
+from trustgraph.reports.comparison import Comparison
 from trustgraph.reports.explanations import Explanation
 from trustgraph.reports.forgetting import ForgetReport, Mention
 from trustgraph.reports.inference import Alert, InferenceReport, VerifyReport
@@ -77,6 +78,7 @@ __all__ = [
     "BanReport",
     "Calibration",
     "CalibrationReport",
+    "Comparison",
     "ConflictError",
     "DetachReport",
     "DivergedError",
@@ -105,6 +107,7 @@ __all__ = [
     "Model",
     "ModelError",
     "PairChanges",
+    "Proposal",
     "Protection",
     "PushResult",
     "QueryError",

@@ -149,7 +149,8 @@ def test_stored_factions_and_rings_replace_the_earlier_ones(example, database):
         return dict(database.run(f"MATCH (u) WHERE u.trustgraph_{key} IS NOT NULL RETURN u.id, u.trustgraph_{key}"))
 
     fakes = [f"fake{number}" for number in range(4)]
-    example.load(frame([(a, b, 1) for a in fakes for b in fakes if a != b] + [("ann", fake, -1) for fake in fakes]))
+    objections = [(member, fake, -1) for member in ("ann", "bo", "cy", "di", "eve", "nia") for fake in fakes]
+    example.load(frame([(a, b, 1) for a in fakes for b in fakes if a != b] + objections))
     for banned in ([], fakes):
         example.ban(banned)
         for key, table in (("faction", example.factions(write=True)), ("ring", example.rings(write=True))):

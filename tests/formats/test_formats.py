@@ -120,7 +120,7 @@ def test_the_first_write_brings_a_graph_to_the_newest_version_whole(graph, datab
     restore(graph, database, name, on_default_settings)
     before, status, settings = database.dated_statements(), graph.status(), graph.settings()
     graph.rate("ann", "A new film", 3)
-    assert database.run("MATCH (s:TrustgraphState) RETURN s.schema_version, COUNT { (:TrustgraphChanged) }") == [(6, 0)]
+    assert database.run("MATCH (s:TrustgraphState) RETURN s.schema_version, COUNT { (:TrustgraphChanged) }") == [(7, 0)]
     after = graph.status()
     for field in ("settings", "users_changed", "inferred", "anchors", "banned", "calibrated_at", "fresh"):
         assert getattr(after, field) == getattr(status, field), field

@@ -17,11 +17,11 @@ def header_columns(name):
 
 def test_every_query_has_answers():
     assert sorted(name for name in vars(Answers) if not name.startswith("_")) == sorted(
-        library().keys() - {"witnesses"}
+        library().keys() - {"witnesses", "freshness"}
     )
 
 
-@pytest.mark.parametrize("name", sorted(library().keys() - {"trust_chain", "witnesses"}))
+@pytest.mark.parametrize("name", sorted(library().keys() - {"trust_chain", "witnesses", "freshness"}))
 def test_rows_their_order_and_the_limit(world, name):
     graph, answers = world
     defaults = library()[name].defaults
@@ -63,5 +63,6 @@ def test_the_printed_query_gives_the_same_rows(world, driver):
     assert text.replace("\n", "").isprintable()
     assert len(answers.trusted(user)) > 3
     assert_rows(
-        driver.execute_query(text, result_transformer_=lambda result: result.to_df()), answers.trusted(user)[:3]
+        driver.execute_query(text, result_transformer_=lambda result: result.to_df()).drop(columns="stale"),
+        answers.trusted(user)[:3],
     )

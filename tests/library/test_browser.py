@@ -38,7 +38,7 @@ def test_a_pasted_query_shows_its_rows_and_the_style_file_applies(database, cli,
     database.write([(ODD_ID, "bo", 2.5), (ODD_ID, "cy", 1), (ODD_ID, "di", 0.5), ("bo", "cy", -3)])
     printed = cli("query", "trusted", f"user={ODD_ID}", "limit=2", "--cypher").out
     rows = paste_and_run(page, printed).locator("tbody tr")
-    expect(rows).to_have_text(['1"bo"2.5"direct"1null', '2"cy"1.0"direct"1null'], timeout=PATIENCE_MS)
+    expect(rows).to_have_text(['1"bo"2.5"direct"1nullfalse', '2"cy"1.0"direct"1nullfalse'], timeout=PATIENCE_MS)
     assert tab.outside == [] or request.config.getoption("--neo4j") == "container"
 
     paste_and_run(page, ":style " + files("trustgraph.cypher").joinpath("style.grass").read_text())

@@ -64,7 +64,7 @@ def test_an_even_split_is_more_controversial_than_a_star_with_critics(database, 
 
 def test_an_empty_graph(graph):
     graph.refresh()
-    for name in WHOLE_GRAPH:
+    for name in set(WHOLE_GRAPH) - {"freshness"}:
         assert_rows(graph.query(name), [(0,) * 9] if name == "summary" else [])
 
 

@@ -24,6 +24,8 @@ ODD_NAMES = {
 }
 # Scores share their type with ratings, and a weight of 4 is a score of 2.
 SIGNED_NAMES = {"signed": {"RATED": 2}, "signed_weight": "$score", "where": {"the topic": "it's $user"}}
+REVIEW_NAMES = {"user_label": ["User", "A shop"], "via": ("WROTE", "A `review`", "IS ABOUT"), "signed_weight": "$score"}
+REVIEW_NAMES |= {"rated_via": REVIEW_NAMES["via"], "where": SIGNED_NAMES["where"]}
 ODD_ID = 'it\'s "x"; `y` \\u0022 $limit :User // Zoë 😀\x1b\u2028\n'
 TEXT_IDS = ["7", "007", "10", "Zoë", "zoe", ODD_ID, "=1", "</script>", *"abcdef"]
 # As text, 10 comes before 9.
@@ -70,8 +72,9 @@ def random_world(seed, users, scale, unit=1):
 
 def write(database, world, names):
     """Write the world, and tie every user and item to a node of another application by every type of edge."""
-    own = Mapping(**names)
-    users = _create_nodes(database, own.user_label, own.user_id, world.users)
+    own, users = Mapping(**{"trust": None} | names if "via" in names else names), {}
+    for place, label in enumerate(labels := own.labels("user")):
+        users |= _create_nodes(database, label, own.user_id, world.users[place :: len(labels)])
     items = _create_nodes(database, own.item_label, own.item_id, world.items)
     outsider = _create_nodes(database, "Outsider", own.user_id, ["outsider"])["outsider"]
 
@@ -79,20 +82,23 @@ def write(database, world, names):
         rows = [(users[a], targets[b], values) for a, b, values in edges]
         rows += [(user, outsider, foreign) for user in users.values()]
         rows += [(outsider, target, foreign) for target in targets.values()]
+        step = f"-[edge:{_quoted(kind)}]->"
+        if own.via and kind == "RATED":
+            step = "-[:{}]->(edge:{})-[:{}]->".format(*map(_quoted, own.via))
         database.run(
             "UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[1] "
-            f"CREATE (a)-[edge:{_quoted(kind)}]->(b) SET edge = row[2]",
+            f"CREATE (a){step}(b) SET edge = row[2]",
             rows=[[a, b, dict(zip(keys, values, strict=True))] for a, b, values in rows],
         )
 
-    if own.signed:
+    if own.types("signed"):
         [(key, topic)] = own.where.items()
-        edges = [(a, b, [weight / 2, topic]) for a, b, weight in world.statements]
+        edges = [(a, b, [weight / (1 if own.via else 2), topic]) for a, b, weight in world.statements]
         edges += [
             (b, a, values) for a, b, (weight, _) in edges for values in ([weight, "cars"], [0, topic], [None, topic])
         ]
         link("RATED", [own.signed_weight, key], edges, users, [99, topic])
-    sides = () if own.signed else ((own.trust, own.trust_weight, 1), (own.distrust, own.distrust_weight, -1))
+    sides = () if own.types("signed") else ((own.trust, own.trust_weight, 1), (own.distrust, own.distrust_weight, -1))
     for kind, key, sign in sides:
         # A weight of 1 is left out.
         edges = [(a, b, [None if w == sign else abs(w)]) for a, b, w in world.statements if w * sign > 0]

@@ -64,7 +64,7 @@ def test_a_star_keeps_its_centre_and_its_order_with_a_side_empty(inward):
 
 def test_long_labels_keep_both_ends_and_stay_distinct():
     ids = ["ann", "https://example.org/people/12345", "王" * 30, *(f"{'a' * 20}{at}{'z' * 20}" for at in range(2))]
-    assert labels(ids) == [
+    assert labels(ids, {}) == [
         "ann",
         "https://ex…ople/12345",
         "王王王王王…王王王王王",

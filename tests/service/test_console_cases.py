@@ -224,3 +224,13 @@ def test_many_cases_by_keyboard_with_the_filter_kept(service, troubled, page):
     expect(page.locator(".cases > li")).to_have_count(1)
     assert troubled.snapshot().banned == ("old 1", "old 2", "old 3")
     assert troubled.audit(action="dismiss")["reason"].tolist() == ["known"] * 5
+
+
+def test_an_attached_graphs_display_names_stand_beside_the_ids(troubled, database, service, page):
+    database.run("MATCH (user:User) SET user.name = '<i>Dr</i> <!--name 61--> ' + user.id")
+    troubled.attach(user_label="User", trust="TRUST", user_name="name")
+    service.follow()
+    sign_in(page, service)
+    visit(page, service, "account", user="member 1")
+    expect(page.locator("h1")).to_have_text("member 1 (<i>Dr</i> <!--name 61--> member 1)")
+    assert page.locator("main .display-name").count() > 1 and "<!--" not in page.content()

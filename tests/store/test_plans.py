@@ -18,6 +18,7 @@ BY_ROW = [
     name for name in sorted(NAMES) if re.search(r"^UNWIND.*\$|^WITH COLLECT", template_text(f"engine/{name}"), re.M)
 ]
 SEVERAL = Mapping(signed="SCORED", trust={"TRUST": 3, "FOLLOWS": 1}, where={"topic": "loans"})
+REVIEWS = Mapping(user_label=("User", "Shop"), trust=None, via=("WROTE", "Review", "ABOUT"))
 
 
 def operators(plan):
@@ -26,10 +27,12 @@ def operators(plan):
 
 @pytest.mark.parametrize(
     ("name", "mapping"),
-    [(name, Mapping()) for name in (*BY_ROW, "flow", "walk")] + [(name, SEVERAL) for name in BY_ROW if "links" in name],
+    [(name, Mapping()) for name in (*BY_ROW, "flow", "walk")]
+    + [(name, mapping) for mapping in (SEVERAL, REVIEWS) for name in BY_ROW if name.startswith("links")],
 )
 def test_no_query_scans_for_each_row_even_when_planned_on_a_tiny_graph(graph, database, name, mapping):
     graph.trust("a", "b")
+    graph._store().index_forgotten()
     if name in BY_ROW:
         more = dict.fromkeys(("marked", "worded", "lock", "evidence"), True)
         text = query_text(f"engine/{name}", mapping, "trust", keys=("verdict",), alias="trustgraph_user_alias", **more)

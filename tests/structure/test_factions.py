@@ -39,7 +39,7 @@ def test_planted_camps_are_found_and_shuffled_ones_are_not(camps, caplog):
     assert view.balance().real_camps and view.balance().unexplained == pytest.approx(0.05, abs=0.015)
     assert not caplog.text
     noise = snapshot(edges.assign(weight=np.random.default_rng(0).permutation(edges["weight"])))
-    noise.factions()
+    assert noise.factions()["faction"].isna().all()
     assert (
         not noise.balance().real_camps and "no real camps" in noise.balance().lines()[-1] and "no real" in caplog.text
     )
@@ -90,7 +90,8 @@ def test_bridges_come_first_and_bystanders_have_no_faction(feud):
 def test_the_unpopular_are_no_camp_and_are_put_in_none():
     loners = [(a, f"loner{number}", -1) for a in "abc" for number in range(20)]
     assert not snapshot([*clique("abcdefgh"), *loners]).balance().real_camps
-    table = snapshot([*clique("abcdefgh"), *clique("xyz"), ("a", "x", -1), ("b", "y", -1), *loners]).factions()
+    feud = [(a, b, -1) for a in "abcdefgh" for b in "xyz"]
+    table = snapshot([*clique("abcdefgh"), *clique("xyz"), *feud, *loners]).factions()
     assert table.groupby("faction").size().tolist() == [8, 3]
     assert snapshot(clique("abcd")).factions()["faction"].isna().all()
 
@@ -108,8 +109,77 @@ def test_a_part_opens_with_its_attributes(feud, tmp_path):
     for name, mistake, hint in [
         ("near.graphml", {"users": "w"}, "exists"),
         ("new.gexf", {"users": "w"}, "graphml"),
-        ("new.graphml", {}, "either"),
+        ("new.graphml", {"users": "w", "faction": 1}, "either"),
         ("new.graphml", {"faction": 3}, "the graph has 2"),
     ]:
         with pytest.raises(tg.InputError, match=hint):
             feud.export_gephi(tmp_path / name, **mistake)
+
+
+def communities(seed, groups=6, size=40):
+    """No distrust at all: a fifth of the trust leaves its community."""
+    rng = np.random.default_rng(seed)
+    sources = rng.integers(groups * size, size=groups * size * 8)
+    near = sources // size * size + rng.integers(size, size=len(sources))
+    targets = np.where(rng.random(len(sources)) < 0.8, near, rng.integers(groups * size, size=len(sources)))
+    return pd.DataFrame({"source": sources, "target": targets, "weight": 1})
+
+
+def test_a_resolution_splits_a_friendly_camp_but_not_a_random_one():
+    edges = communities(1)
+    view, noise = snapshot(edges), snapshot(edges.assign(target=np.random.default_rng(0).permutation(edges["target"])))
+    table = view.factions(1)
+    assert table.groupby("faction")["user"].agg(lambda ids: (ids.astype(int) // 40).nunique()).tolist() == [1] * 6
+    assert view.factions()["faction"].isna().all() and noise.factions(1)["faction"].isna().all()
+    plain = nx.Graph(edges[edges["source"] != edges["target"]][["source", "target"]].astype(str).to_numpy().tolist())
+    assert view.balance(1).modularity == pytest.approx(
+        nx.community.modularity(plain, table.groupby("faction")["user"].agg(set))
+    )
+    with pytest.raises(tg.InputError, match="resolution must be"):
+        view.factions(-1)
+
+
+def assert_connected(table, edges):
+    camp = table.set_index("user")["faction"].fillna(0)
+    trust = edges[(edges["weight"] > 0) & (camp[edges["source"]].to_numpy() == camp[edges["target"]].to_numpy())]
+    friends = nx.Graph(trust[["source", "target"]].to_numpy().tolist())
+    for _, members in table.groupby("faction")["user"]:
+        assert nx.node_connected_component(friends, members.iloc[0]) == set(members)
+
+
+@pytest.mark.parametrize("name", ["bitcoin-otc/soc-sign-bitcoinotc.csv.gz", "nostr/edges.csv.gz"])
+@pytest.mark.parametrize("resolution", [0, 1])
+def test_on_real_data_every_camp_is_connected_and_keeps_its_number(data_folder, name, resolution):
+    edges = (
+        tg.read_rows(edges=data_folder / name)
+        .statements[["source", "target", "weight"]]
+        .astype({"source": str, "target": str})
+    )
+    view = snapshot(edges)
+    table = view.factions(resolution)
+    assert_connected(table, edges)
+    assert table["faction"].notna().any() == (resolution > 0 or "otc" in name)
+    later = view.edited(statements=[(edges["source"][0], "a newcomer", 1)]).factions(resolution, earlier=table)
+    before, after = (some.set_index("user")["faction"].fillna(0) for some in (table, later))
+    assert (after[before.index] == before).mean() >= 0.99
+
+
+def test_stored_camps_keep_their_numbers_and_their_resolution_and_unreal_ones_are_taken_off(graph, database):
+    def stored():
+        return dict(database.run("MATCH (u:User) WHERE u.trustgraph_faction > 0 RETURN u.id, u.trustgraph_faction"))
+
+    graph.load(edges=frame([*clique("abcde"), *clique("wxyz"), *[(a, b, -1) for a in "abcd" for b in "xyz"]]))
+    graph.factions(write=True)
+    assert (stored()["a"], stored()["w"]) == (1, 2)
+    graph.load(
+        edges=frame(
+            [*clique("stuvw"), *clique("stuvxyz"), *clique("klm"), *[(a, b, -1) for a in "klm" for b in "abxy"]]
+        )
+    )
+    graph.factions(write=True)
+    assert [stored()[user] for user in "awsk"] == [1, 2, 2, 3]
+    graph.load(edges=communities(2), sync=True, force=True)
+    graph.factions(1, write=True)
+    assert graph.balance().resolution == 1 and graph.factions()["faction"].nunique() == len(set(stored().values())) == 6
+    graph.factions(0, write=True)
+    assert stored() == {} and graph.query("freshness")["current"][3]

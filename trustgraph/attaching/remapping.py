@@ -1,6 +1,5 @@
 """Change the mapping. What was worked out under the old one goes, and what people decided stays."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +12,7 @@ from trustgraph.store import traces
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.lease import Lease
 from trustgraph.store.state import Store, set_mapping, set_state
+from trustgraph.store.topics import shelves
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,12 @@ def remap(lease: Lease, mapping: Mapping | None) -> dict[str, int]:
     """None is trustgraph's own names. The mapping is stored late, so a call that was cut short can be made again."""
     store, new = lease.store, mapping or Mapping()
     outdated, removed = _Outdated.by(new, store), outdated_by(new, store)
-    old_shelves, new_shelves = _shelves(store.mapping), _shelves(new)
+    old_shelves, new_shelves = shelves(store.mapping), shelves(new)
 
     def switch(tx: Transaction) -> None:
         if outdated.statements:
             set_state(tx, calibration=None, verdicts_at=None, refreshed_at=None, scanned_at=None)
+            set_state(tx, ring_at=None, faction_at=None, resolution=None)
         set_mapping(tx, mapping)
 
     with task("Removing what the old mapping gave"):
@@ -85,20 +86,11 @@ def remove_trace(lease: Lease, trace: traces.Trace) -> None:
 def _statements(mapping: Mapping) -> tuple[object, ...]:
     """All that decides which statements are read, and as what."""
     carriers = (frozenset(mapping.carriers(sign)) for sign in ("trust", "distrust"))
-    return mapping.user_label, mapping.user_id, *carriers, frozenset(mapping.where.items())
+    return frozenset(mapping.labels("user")), mapping.user_id, *carriers, frozenset(mapping.where.items())
 
 
 def _ratings(mapping: Mapping) -> tuple[object, ...]:
     return mapping.item_label, mapping.item_id, *mapping.carriers("ratings"), *mapping.carriers("events")
-
-
-def _shelves(mapping: Mapping) -> dict[str, str]:
-    """History belongs to the type and the topic that edits wrote. Under others, a revert would bring it back there."""
-    written = {
-        "statements": [mapping.carriers("trust")[0].type, *sorted(mapping.where.items())],
-        "ratings": mapping.rated,
-    }
-    return {what: hashlib.sha256(repr(names).encode()).hexdigest()[:16] for what, names in written.items()}
 
 
 def _move_history(lease: Lease, what: str, old: str | None, new: str | None) -> None:

@@ -28,7 +28,7 @@ _PANELS = {
         "asking": "export",
     },
     "Inferred trust": {"inferring": "infer refresh watch verify status"},
-    "Questions": {"asking": "assess trusted explain score query cypher inference_query"},
+    "Questions": {"asking": "assess trusted explain score compare query cypher inference_query"},
     "The community": {
         "community": "calibrate standing report rings changes feed what_if",
         "factions": "factions balance gephi",

@@ -2,7 +2,9 @@
 
 import functools
 import inspect
+import json
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -52,3 +54,15 @@ def assignments(texts: Iterable[str] | None) -> dict[str, str]:
             raise InputError(f"{name} is given twice: give it once.")
         values[name] = value
     return values
+
+
+def properties(texts: list[str]) -> dict[str, Any]:
+    """A value is read as Cypher would: `7` is a number, `true` a boolean, and `"7"` or any other word is text."""
+    found: dict[str, Any] = {}
+    for key, equals, value in (text.partition("=") for text in texts):
+        if not equals or key in found:
+            raise InputError(f"Write --where as KEY=VALUE, once for each property; {key!r} isn't.")
+        found[key] = value
+        with suppress(ValueError):
+            found[key] = json.loads(value)
+    return found

@@ -29,8 +29,8 @@ def _option(name: str, default: Any) -> Any:
     return Annotated[type(default) | None, typer.Option(help=help, rich_help_panel="Inference settings")]
 
 
-_OPTIONS = {name: _option(name, default) for name, default in vars(InferenceSettings()).items()}
-_OPTIONS["paper"] = Annotated[
+OPTIONS = {name: _option(name, default) for name, default in vars(InferenceSettings()).items()}
+OPTIONS["paper"] = Annotated[
     bool | None,
     typer.Option(
         "--paper/--no-paper",
@@ -42,4 +42,4 @@ _OPTIONS["paper"] = Annotated[
 
 def with_settings(command: Command) -> Command:
     """Replace a command's `settings` parameter with these options. It gets those given, for `updated(**settings)`."""
-    return with_options(command, "settings", _OPTIONS)
+    return with_options(command, "settings", OPTIONS)

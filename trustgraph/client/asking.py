@@ -1,5 +1,6 @@
 """Questions about one user or pair, Cypher, and exports."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,6 +12,7 @@ from trustgraph.core.ids import Id, Ids
 from trustgraph.reports.explanations import Explanation
 from trustgraph.reports.loading import ExportReport
 from trustgraph.runtime import explaining, export, queries
+from trustgraph.runtime.camps import Camps
 from trustgraph.snapshot.asked import Pairs
 
 File: TypeAlias = str | Path | None
@@ -214,15 +216,19 @@ class Asking(Client):
         hops: int = 1,
         *,
         faction: int | None = None,
+        resolution: float | None = None,
+        properties: str | Sequence[str] | bool = (),
         overwrite: bool = False,
     ) -> ExportReport:
-        """Write a neighbourhood or a faction for Gephi, with signs, standing, verdicts and factions.
+        """Write the graph, a neighbourhood or a faction for Gephi, with signs, verdicts, rings and factions.
 
         Args:
             path: A .graphml file.
             users: The users whose neighbourhood to write.
             hops: How many statements away to go.
             faction: The number of a faction to write instead.
+            resolution: As for `factions`.
+            properties: Your own properties of users to add, by name, or True for all.
             overwrite: Replace a file that exists.
 
         Returns:
@@ -232,4 +238,4 @@ class Asking(Client):
             InputError: If an argument can't be used.
             UnknownIdError: If an id isn't there.
         """
-        return self.snapshot().export_gephi(path, users, hops, faction=faction, overwrite=overwrite)
+        return Camps.of(self._runtime, resolution).export(path, users, hops, faction, overwrite, properties)

@@ -1,10 +1,12 @@
 """What every part of `Graph` shares."""
 
-from typing import Self
+from typing import Any, Self, Unpack
 
 from trustgraph.core.dates import When
 from trustgraph.runtime.connection import Connection
 from trustgraph.runtime.runtime import Runtime
+from trustgraph.runtime.topics import snapshot_on
+from trustgraph.schema.settings import SettingChanges
 from trustgraph.snapshot.snapshot import Snapshot
 
 
@@ -24,11 +26,15 @@ class Client:
         """Close the connection. The caller's own driver stays open, and the embedded server stays up."""
         self._connection.gateway.close()
 
-    def snapshot(self, as_of: When = None) -> Snapshot:
+    def snapshot(
+        self, as_of: When = None, *, where: dict[str, Any] | None = None, **settings: Unpack[SettingChanges]
+    ) -> Snapshot:
         """Give the graph in memory. The client keeps it until the graph changes.
 
         Args:
             as_of: Go by the statements and bans that stood at this time.
+            where: Go by another topic, such as `{"topic": "loans"}`, or by all with `{}`. That reads the graph again.
+            **settings: Go by other fields of `InferenceSettings`. Like a topic, they aren't stored.
 
         Returns:
             A snapshot, which never changes.
@@ -36,4 +42,5 @@ class Client:
         Raises:
             InputError: If an argument can't be used.
         """
-        return self._runtime.snapshot().as_of(as_of)
+        whole = self._runtime.snapshot() if where is None else snapshot_on(self._runtime, where)
+        return whole.with_settings(**settings).as_of(as_of)

@@ -14,6 +14,8 @@ from trustgraph.reports.calibration import CalibrationReport
 from trustgraph.reports.community import UserReport, WhatIf
 from trustgraph.runtime import governing
 from trustgraph.runtime.alerts import follow_feed
+from trustgraph.runtime.camps import Camps
+from trustgraph.runtime.changes import changes
 from trustgraph.runtime.publishing import refuse_storing_the_past
 from trustgraph.snapshot.asked import Edits
 
@@ -99,10 +101,10 @@ class Community(Client):
             InputError: If an argument can't be used.
         """
         refuse_storing_the_past(write, as_of)
-        snapshot = self.snapshot(as_of)
-        table = snapshot.rings(limit)
+        now, snapshot = self._runtime.current()
+        table = snapshot.as_of(as_of).rings(limit)
         if write:
-            self._runtime.publisher.write_groups("ring", snapshot.rings(), WAIT_SECONDS)
+            self._runtime.publisher.write_groups("ring", now, snapshot.rings(), WAIT_SECONDS)
         return table
 
     def rings_html(self, limit: int = 10, *, as_of: When = None) -> str:
@@ -120,38 +122,47 @@ class Community(Client):
         """
         return self.snapshot(as_of).rings_html(limit)
 
-    def factions(self, *, write: bool = False, as_of: When = None) -> pd.DataFrame:
-        """Find camps that trust within and distrust across. It logs a warning if chance could give them.
+    def factions(self, resolution: float | None = None, *, write: bool = False, as_of: When = None) -> pd.DataFrame:
+        """Find camps that trust within and distrust across. If chance could give them, it warns, and gives none.
+
+        Camps that are stored keep their numbers, and their members as far as they still fit.
 
         Args:
+            resolution: Above 0, also split friendly camps into communities. Try 1, and more for smaller ones. By
+                default it is that of the stored factions, or else 0.
             write: Store each member's `trustgraph_faction`, in place of any earlier ones.
             as_of: Go by the statements and bans that stood at this time.
 
         Returns:
-            User, faction, bridging, inside and across. The largest faction is 1, and its best bridges come first.
+            User, faction, bridging, inside and across. At first the largest faction is 1. Its best bridges come first.
 
         Raises:
             InputError: If an argument can't be used.
         """
         refuse_storing_the_past(write, as_of)
-        table = self.snapshot(as_of).factions()
+        table = (camps := Camps.of(self._runtime, resolution, as_of)).table()
         if write:
-            self._runtime.publisher.write_groups("faction", table, WAIT_SECONDS)
+            noted = {"resolution": float(camps.resolution)}
+            self._runtime.publisher.write_groups("faction", camps.now, table, WAIT_SECONDS, **noted)
         return table
 
-    def balance(self, *, as_of: When = None) -> BalanceReport:
+    def balance(self, resolution: float | None = None, *, as_of: When = None) -> BalanceReport:
         """Count balanced and unbalanced triangles, and test whether the factions are real.
 
         Args:
+            resolution: As for `factions`.
             as_of: Go by the statements and bans that stood at this time.
 
         Returns:
             The counts beside those of shuffled signs, and the share of ties that the factions don't explain.
+
+        Raises:
+            InputError: If an argument can't be used.
         """
-        return self.snapshot(as_of).balance()
+        return Camps.of(self._runtime, resolution, as_of).balance()
 
     def changes(self, since: When, *, as_of: When = None) -> pd.DataFrame:
-        """List whose standing or verdict has moved.
+        """List whose standing or verdict has moved. Of edits in Cypher, it knows what a refresh has told the feed.
 
         Args:
             since: The time to compare with.
@@ -163,7 +174,7 @@ class Community(Client):
         Raises:
             InputError: If an argument can't be used.
         """
-        return self.snapshot(as_of).changes(since)
+        return changes(self.snapshot(as_of), self._store(), since)
 
     def feed(self, after: int = 0, *, everyone: bool = False, wait: float = 0) -> pd.DataFrame:
         """List the community's verdicts that have turned. They are the stored ones, so each refresh adds its own.

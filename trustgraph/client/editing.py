@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from trustgraph.attaching import attach, detach
+from trustgraph.attaching.proposing import propose
 from trustgraph.changes import kinds
 from trustgraph.client.base import Client
 from trustgraph.core.dates import When
@@ -15,7 +16,7 @@ from trustgraph.core.remarks import signed
 from trustgraph.editing import edits, forget, load
 from trustgraph.moderation import history, own_data
 from trustgraph.refresh.pipeline import WAIT_SECONDS
-from trustgraph.reports.attachment import AttachReport, DetachReport
+from trustgraph.reports.attachment import AttachReport, DetachReport, Proposal
 from trustgraph.reports.forgetting import ForgetReport
 from trustgraph.reports.loading import LoadReport
 from trustgraph.reports.own_data import MemberData
@@ -344,7 +345,7 @@ class Editing(Client):
             dry_run: Only report what would happen, and write nothing.
             wait: How many seconds to wait for another writer of inferred trust.
             **names: The fields of `Mapping`, such as `user_label="Member"`, `signed="RATED"`, `trust={"ENDORSES":
-                3, "FOLLOWS": 1}` or `where={"topic": "loans"}`.
+                3, "FOLLOWS": 1}`, `via=("WROTE", "Review", "ABOUT")` or `where={"topic": "loans"}`.
 
         Returns:
             The mapping, how many relationships count as trust and as distrust, and what is left out.
@@ -354,6 +355,17 @@ class Editing(Client):
             LeaseError: If another writer holds on for longer than `wait`.
         """
         return attach.attach(self._store(), names, dry_run, wait)
+
+    def propose_mapping(self) -> Proposal:
+        """Look at the graph's schema, and propose names for `attach`. It writes nothing.
+
+        Returns:
+            The names, the same as a command, and notes on what to check.
+
+        Raises:
+            InputError: If nothing looks like trust between users.
+        """
+        return propose(self._store())
 
     def detach(self, *, purge: bool = False, dry_run: bool = False, wait: float = WAIT_SECONDS) -> DetachReport:
         """Go back to trustgraph's own names, and remove what was worked out under the attached ones.

@@ -149,10 +149,8 @@ def _remains(store: Store, deleted: bool) -> list[str]:
 
 
 def _other_indexes(store: Store) -> list[str]:
-    names = store.mapping.names()
+    names = {"labels": store.mapping.labels("user"), "property": store.mapping.user_id}
     with suppress(QueryError):  # Not every role may list indexes, and the user is gone by now.
-        rows = store.read(
-            lambda tx: tx.rows("history/forget_indexes", label=names["user_label"], property=names["user_id"])
-        )
+        rows = store.read(lambda tx: tx.rows("history/forget_indexes", **names))
         return [row["name"] for row in rows]
     return ["on users' ids, if there is one"]

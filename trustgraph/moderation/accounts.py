@@ -59,7 +59,7 @@ class Account:
 def account(snapshot: Snapshot, user: str) -> Account:
     index, judge = snapshot.users, snapshot.state.judge
     position = index.position(user)
-    report = user_report(judge, index.ids, position, None, None)
+    report = user_report(judge, index.ids, position, None, None, snapshot.state.names)
     about = [described(snapshot, table) for table in (report.vouchers, report.objectors)]
     said = [row_cells(side, position)[0] for side in (judge.graph.trust, judge.graph.distrust)]
     said = [some[np.argsort(-judge.community.standing[some], kind="stable")] for some in said]

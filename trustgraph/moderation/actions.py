@@ -19,7 +19,7 @@ from trustgraph.store.aliases import keep_aliases
 from trustgraph.store.audit import Entry
 from trustgraph.store.editing import decisions
 from trustgraph.store.editing.forgotten import read_forgotten, set_ban_of_absent
-from trustgraph.store.editing.placing import ban_again, make_nodes
+from trustgraph.store.editing.placing import ban_again, make_nodes, unmade_users
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_nodes, find_users, nodes_still_there, spelled
 from trustgraph.store.roles import set_role
@@ -145,6 +145,8 @@ def absent_users(tx: Transaction, store: Store, ids: Sequence[str]) -> list[str]
             f"There is no user {some_of(absent)}. This graph is attached and not writable, so only its owner makes "
             "accounts: ban one once it is there."
         )
+    if absent and len(store.mapping.labels("user")) > 1:
+        raise unmade_users(absent)
     return absent
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from trustgraph.core.errors import InputError
+from trustgraph.core.names import Names, no_names
 from trustgraph.pages import axes, layout, styles, words
 from trustgraph.reports.explanations import Picture
 
@@ -38,16 +39,16 @@ def drawing_tools() -> dict[str, Any]:
     return {"axes": axes, "layout": layout, "svg": _templates.get_template("svg.html").module}
 
 
-def render(picture: Picture, notebook: bool = False) -> str:
+def render(picture: Picture, notebook: bool = False, names: Names = no_names) -> str:
     """The picture as one self-contained page, or with `notebook` as a fragment that holds it in an isolated frame."""
     placed = layout.lay_out_picture(picture)
     height = placed.height + _SURROUND_HEIGHT if notebook else None
-    return filled("picture", picture.title, height, picture=picture, placed=placed)
+    return filled("picture", picture.title, height, picture=picture, placed=placed, names=names(picture.users["user"]))
 
 
 def filled(template: str, title: str, frame_height: int | None = None, **values: Any) -> str:
     """A page, or with `frame_height` an isolated frame that holds it."""
-    page = _templates.get_template(f"{template}.html").render(title=title, **values)
+    page = _templates.get_template(f"{template}.html").render({"title": title, "names": {}} | values)
     if frame_height is None:
         return page
     style = f"width:100%;height:{frame_height}px;border:0"

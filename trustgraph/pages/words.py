@@ -12,7 +12,7 @@ import pandas as pd
 from trustgraph.core.words import counted
 from trustgraph.pages.styles import EDGE_STYLES, USER_STYLES
 
-LABEL_CELLS = 22
+LABEL_CELLS, NAME_CELLS, _NAMED_LABEL_CELLS = 22, 40, 28
 _JOINER, _NON_JOINER, _AS_EMOJI, _VIRAMA = "\u200d", "\u200c", "\ufe0f", 9
 
 
@@ -43,8 +43,9 @@ def _shapes_its_neighbours(text: str, at: int) -> bool:
     return False
 
 
-def labels(ids: Iterable[str]) -> list[str]:
+def labels(ids: Iterable[str], names: Mapping[str, str]) -> list[str]:
     """Labels that fit a column. Long ids lose their middle, and get a number if they would then look alike."""
+    ids = list(ids)
     short = [shortened(visible(id)) for id in ids]
     totals = Counter(short)
     seen: Counter[str] = Counter()
@@ -52,7 +53,10 @@ def labels(ids: Iterable[str]) -> list[str]:
     for label in short:
         seen[label] += 1
         numbered.append(f"{label} ({seen[label]})" if totals[label] > 1 else label)
-    return numbered
+    return [
+        f"{label} ({display_name(names[id], max(_NAMED_LABEL_CELLS - len(label), 8))})" if id in names else label
+        for id, label in zip(ids, numbered, strict=True)
+    ]
 
 
 def shortened(text: str, most: int = LABEL_CELLS) -> str:
@@ -61,6 +65,15 @@ def shortened(text: str, most: int = LABEL_CELLS) -> str:
         return text
     head, tail = (sum(used < most / 2 for used in accumulate(side)) for side in (cells, cells[::-1]))
     return f"{text[:head]}…{text[-tail:]}"
+
+
+def display_name(name: str, most: int = NAME_CELLS) -> str:
+    """A user chose it, so it may be of any length."""
+    return shortened(visible(name[: 10 * most]), most)
+
+
+def with_name(id: str, names: Mapping[str, str]) -> str:
+    return f"{id} ({display_name(names[id])})" if id in names else id
 
 
 def headings(distances: Iterable[float]) -> list[str]:
@@ -85,8 +98,8 @@ def cell(value: Any) -> str:
     return value if isinstance(value, str) else number(value)
 
 
-def user_details(user: Any) -> str:
-    lines = [visible(user.user), USER_STYLES[user.status].meaning]
+def user_details(user: Any, names: Mapping[str, str]) -> str:
+    lines = [visible(with_name(user.user, names)), USER_STYLES[user.status].meaning]
     if user.status != "source":
         figures = {"weight": user.weight, "opposition": user.opposition}
         lines += [f"{name} {number(value)}" for name, value in figures.items() if not pd.isna(value)]

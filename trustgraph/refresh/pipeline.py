@@ -22,11 +22,12 @@ from trustgraph.refresh.plan import Plan, plan_round
 from trustgraph.replica.follower import Doubt, Followed, Follower
 from trustgraph.reports.inference import Changes, InferenceReport
 from trustgraph.schema.settings import InferenceSettings
-from trustgraph.store import refresh_marks
+from trustgraph.store import bans, refresh_marks
 from trustgraph.store.gateway import Transaction, in_halves
 from trustgraph.store.inferred import count_inferred
 from trustgraph.store.lease import WAIT_SECONDS, Lease, hold_lease
 from trustgraph.store.migrations import OLD_DEFAULTS
+from trustgraph.store.stamps import voiding
 from trustgraph.store.state import Store, set_settings
 
 BATCH_USERS = 5000
@@ -102,10 +103,12 @@ class Pipeline:
         started, store = time.perf_counter(), self.store()
         request.settings(store)  # Bad settings are refused before any wait.
         changes, redone, handed_over = Changes(), 0, 0
+        if expired := store.read(lambda tx: tx.one("roles/bans_expired"))["nodes"]:
+            store.write(lambda tx: bans.end_expired(tx, expired))
 
         # Looking needs no lease, so a round with nothing to do writes nothing at all.
         planned = None if store.holder else self._plan(store, request)
-        if planned and _is_idle(*planned, store):
+        if planned and _is_idle(*planned, store) and store.has_stamped("inferred", planned[0].followed.stamps):
             this, plan = planned
         else:
             store = store.prepare()
@@ -239,9 +242,9 @@ class Pipeline:
             finished, lambda tx, origins: refresh_marks.note_fingerprints(tx, users, origins, backlog.fingerprints)
         )
         backlog.drop(finished)
-        lease.write(
-            lambda tx: tx.rows("state/refreshed", milliseconds=exact_to and round(1000 * (time.monotonic() - exact_to)))
-        )
+        stamp = voiding("inferred") if backlog else this.followed.stamps.on("inferred")
+        behind = exact_to and round(1000 * (time.monotonic() - exact_to))
+        lease.write(lambda tx: tx.rows("state/refreshed", milliseconds=behind, stamp=stamp))
         return changes, redone, handed_over
 
 

@@ -16,6 +16,7 @@ from trustgraph.store.gateway import Gateway, Transaction
 from trustgraph.store.log import Place, Touched, read_log
 from trustgraph.store.nodes import read_nodes
 from trustgraph.store.roles import read_roles
+from trustgraph.store.stamps import VOID, Stamps
 from trustgraph.store.state import Store
 from trustgraph.store.trigger import inspect_trigger, logs_everything
 from trustgraph.store.versions import Version, Versions
@@ -58,6 +59,12 @@ class Followed:
     doubt: Doubt = Doubt.NONE
     era: int = 0
     unread: Touched = field(default_factory=Touched)
+
+    @property
+    def stamps(self) -> Stamps:
+        if self.doubt >= Doubt.MISSED:
+            return VOID
+        return Stamps.of(self.place.tokens, self.store.trimmed_stamps, self.logged_under is not None)
 
 
 class Follower:

@@ -52,7 +52,7 @@ def leads_to(kind: str) -> str:
 
 
 def read_rows(
-    tx: Transaction, name: str, sources: list[int], everyone: bool = False, notes: bool = True
+    tx: Transaction, name: str, sources: list[int], everyone: bool = False, notes: bool = True, shelf: str | None = None
 ) -> dict[str, Links]:
     """Those of each kind that goes with a name in the log."""
     named = None if everyone else sources
@@ -64,7 +64,7 @@ def read_rows(
     terms = terms[terms.source != terms.target]
     rows |= {"verified": _pairs_in(terms[terms.verified]), "dealt": _pairs_in(terms[terms.slot != NO_REF])}
     if notes:
-        rows["past"] = Spans.joined([read_spans(tx, sources, terms), Spans.of(rows["struck"], STRIKE)])
+        rows["past"] = Spans.joined([read_spans(tx, sources, terms, shelf), Spans.of(rows["struck"], STRIKE)])
         early, refs = read_early(tx, "statements", sources)
         rows["early"] = early[refs == ""]
     return rows
@@ -74,13 +74,13 @@ def _pairs_in(terms: Terms) -> Links:
     return Links(terms.source, terms.target, np.ones(len(terms.source)), np.full(len(terms.source), np.nan))
 
 
-def read_whole(tx: Transaction, lists: bool, notes: bool = False) -> tuple[Whole, Faults]:
-    """With what can't be read among the statements."""
+def read_whole(tx: Transaction, lists: bool, notes: bool = False, shelf: str | None = None) -> tuple[Whole, Faults]:
+    """With what can't be read among the statements. A topic that isn't the stored one has its history on a `shelf`."""
     no_items = Nodes(IdIndex([], "item"), np.empty(0, np.int64))
     nodes = {"user": read_nodes(tx, "user"), "item": read_nodes(tx, "item") if lists else no_items}
     numbers, weights, times, noted, faults, others = nodes["user"].numbers.tolist(), {}, {}, {}, Faults(), Faults()
     for name in KINDS if lists else ["statements"]:
-        for kind, links in read_rows(tx, name, numbers, everyone=True, notes=notes).items():
+        for kind, links in read_rows(tx, name, numbers, everyone=True, notes=notes, shelf=shelf).items():
             if kind in NOTES:
                 noted[kind] = links
                 continue

@@ -1,6 +1,8 @@
 """What `attach` and `detach` report."""
 
+import shlex
 from dataclasses import dataclass, field
+from typing import Any
 
 from trustgraph.core.words import aligned
 from trustgraph.schema.mapping import Mapping
@@ -44,6 +46,30 @@ class AttachReport:
         if self.dry_run:
             lines.append(_DRY_RUN)
         return lines
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The `names` to give `attach`, as far as the schema tells, and `notes` on what to check."""
+
+    names: dict[str, Any]
+    notes: list[str]
+
+    @property
+    def command(self) -> str:
+        """The same for a shell."""
+        words = ["trustgraph", "attach"]
+        for name, value in self.names.items():
+            option = f"--{name.replace('_', '-')}"
+            if isinstance(value, tuple):
+                words += [option, *value]
+            else:
+                each = value if isinstance(value, list) else [f"{value:g}" if isinstance(value, float) else value]
+                words += [word for one in each for word in (option, one)]
+        return shlex.join(words)
+
+    def lines(self) -> list[str]:
+        return ["Nothing was attached. By its schema, this may fit:", f"  {self.command}", *self.notes]
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ class BalanceReport:
     give on average. An even number is `balanced`. `unexplained` is the share of ties that are hostile inside a camp or
     friendly across, and `shuffled_unexplained` its mean for the camps that are found in shuffled signs. `factions`
     has the camps' sizes, and `real_camps` says whether they clearly beat those.
+
+    With a `resolution`, the camps are communities, and it is their `modularity` that must beat that of shuffled ties.
     """
 
     ties: int
@@ -29,17 +31,27 @@ class BalanceReport:
     unexplained: float
     shuffled_unexplained: float
     real_camps: bool
+    resolution: float
+    modularity: float
+    shuffled_modularity: float
 
     def summary(self) -> str:
-        shares = (
-            f"{self.unexplained:.1%} of ties unexplained, against {self.shuffled_unexplained:.1%} with shuffled signs"
-        )
+        what = "communities" if self.resolution else "camps"
         if len(self.factions) < 2:
-            return "There are no real camps: no two groups stand against each other."
+            why = (
+                "all hang together at this resolution" if self.resolution else "no two groups stand against each other"
+            )
+            return f"There are no real {what}: {why}."
+        figures = (
+            f"Their modularity is {self.modularity:.2f}, against {self.shuffled_modularity:.2f} with shuffled ties."
+            if self.resolution
+            else f"They leave {self.unexplained:.1%} of ties unexplained, against {self.shuffled_unexplained:.1%} "
+            "with shuffled signs."
+        )
         if not self.real_camps:
-            return f"There are no real camps: chance could give those that were found. They leave {shares}."
+            return f"There are no real {what}: chance could give those that were found. {figures}"
         largest = f"{self.factions[0]:,} and {self.factions[1]:,}"
-        return f"There are {len(self.factions):,} camps, and the largest two have {largest} users. They leave {shares}."
+        return f"There are {len(self.factions):,} {what}, and the largest two have {largest} users. {figures}"
 
     def lines(self) -> list[str]:
         counts = zip(_KINDS, ("yes", "no") * 2, self.triangles, self.shuffled_triangles, strict=True)

@@ -10,7 +10,7 @@ from trustgraph.server import EmbeddedServer
 from trustgraph.server.folder import FOLDER_NAME
 from trustgraph.store import trigger
 from trustgraph.store.gateway import Gateway
-from trustgraph.store.state import Store
+from trustgraph.store.state import Store, set_state
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ def set_trigger(store: Store, installed: bool) -> None:
         trigger.install_trigger(store)
     else:
         trigger.remove_trigger(store)
+        if store.stamps:
+            store.write(lambda tx: set_state(tx, stamps_logged=False))
 
 
 def folder_above() -> Path | None:

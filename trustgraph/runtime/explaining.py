@@ -19,6 +19,7 @@ from trustgraph.snapshot.state import GraphState
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.inferred import read_inferred
 from trustgraph.store.nodes import Nodes, find_users, spelled
+from trustgraph.store.properties import names_in
 
 
 def explain_pair(runtime: Runtime, source: Id, target: Id) -> Explanation:
@@ -37,7 +38,9 @@ def trusted_html(runtime: Runtime, user: Id) -> str:
     settings = store.settings or InferenceSettings()
     if not METHODS[settings.method].local:
         return runtime.snapshot().trusted_html(user)
-    return render(store.ask(lambda tx: circle_picture(LocalViewpoint(tx, settings, as_id(user)))))
+    return render(
+        store.ask(lambda tx: circle_picture(LocalViewpoint(tx, settings, as_id(user)))), names=names_in(store)
+    )
 
 
 def _later(runtime: Runtime) -> GraphState:

@@ -19,11 +19,12 @@ from trustgraph.reports.inference import InferenceReport
 from trustgraph.runtime.derived import STORED_VERDICTS, Rest
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot.snapshot import Snapshot
-from trustgraph.store import bans, feed
+from trustgraph.store import feed
 from trustgraph.store.findings import read_groups, read_verdicts, write_properties
 from trustgraph.store.lease import Lease
 from trustgraph.store.nodes import Nodes
 from trustgraph.store.roles import Roles
+from trustgraph.store.stamps import voiding
 from trustgraph.store.state import Store, set_state
 from trustgraph.verdicts.judge import Judge
 
@@ -52,9 +53,6 @@ class Publisher:
     def after(self, report: InferenceReport, wait: float) -> InferenceReport:
         """Bring the verdicts up to the graph that a round has just gone by."""
         started, now = time.perf_counter(), self._latest()
-        if expired := now.replica.roles.expired.tolist():
-            now.store.write(lambda tx: bans.end_expired(tx, expired))
-            now = self._latest()
         stored = self._update(now, report.settings.tolerance, wait)
         return replace(report, verdicts_stored=stored, seconds=report.seconds + time.perf_counter() - started)
 
@@ -82,14 +80,19 @@ class Publisher:
             return None
         return int(_moved(had, self._wanted(now), _tolerance(now) + _ROUNDING).sum())
 
-    def write_groups(self, key: str, table: pd.DataFrame, wait: float) -> None:
-        """Store a table's column "faction" or "ring" on its users, and take it off all others."""
-        users, members = self._pipeline.follower.current().replica.users, table.dropna(subset=key)
-        wanted, at = np.zeros(len(users), np.int64), users.index.find(members["user"])
-        wanted[at[at >= 0]] = members[key].to_numpy(np.int64)[at >= 0]
+    def write_groups(self, key: str, now: Followed, table: pd.DataFrame, wait: float, **noted: object) -> None:
+        """Store a table's column "faction" or "ring" on its users, and take it off all others.
+
+        It was made from the graph of `now`. The bookkeeping node gets what is `noted` with it.
+        """
+        users, members = now.replica.users, table.dropna(subset=key)
+        wanted = np.zeros(len(users), np.int64)
+        wanted[users.index.find(members["user"])] = members[key].to_numpy(np.int64)
         with self._pipeline.lease(wait) as lease, task(f"Storing {key}s"):
+            lease.write(lambda tx: set_state(tx, **voiding(key)))
             differs = wanted != lease.store.read(lambda tx: read_groups(tx, key, users))
             write_properties(lease, users, pd.DataFrame({key: np.where(wanted > 0, wanted, None)})[differs])  # type: ignore[call-overload]
+            lease.write(lambda tx: set_state(tx, **{f"{key}_at": unix_now()}, **now.stamps.on(key), **noted))
 
     def _latest(self) -> Followed:
         return self._pipeline.follower.follow() or self._pipeline.follower.current()
@@ -101,7 +104,8 @@ class Publisher:
         with self._lock:
             store, replica, stored = self._pipeline.store(), now.replica, self._stored
             is_known = stored and stored.at == store.verdicts_at and stored.roles is replica.roles
-            if stored and is_known and stored.made_from == STORED_VERDICTS.inputs(now):
+            is_stamped = store.has_stamped("verdicts", now.stamps)
+            if stored and is_known and is_stamped and stored.made_from == STORED_VERDICTS.inputs(now):
                 return 0
             self._stored = None
             with task("Storing verdicts"):
@@ -111,7 +115,7 @@ class Publisher:
                     _moved(had, wanted, tolerance),
                     not is_known and _is_astray(had, replica.users, store),
                 )
-                if moved.any() or at is None or is_astray:
+                if moved.any() or at is None or is_astray or not is_stamped:
                     with self._pipeline.lease(wait) as lease:
                         # Another process has stored some since our look. Ours may be older, and would turn them back.
                         if lease.store.verdicts_at != now.store.verdicts_at:
@@ -134,10 +138,14 @@ def refuse_storing_the_past(write: bool, as_of: When) -> None:
 
 def _write(lease: Lease, now: Followed, values: pd.DataFrame) -> float:
     # Before the first batch, so that no other process takes a part for the whole.
-    lease.write(lambda tx: set_state(tx, verdicts_at=lease.store.verdicts_at and unix_now()))
-    write_properties(lease, now.replica.users, values)
+    before, calibration = lease.store.verdicts_at, now.store.calibration
+    lease.write(lambda tx: set_state(tx, verdicts_at=before and unix_now(), **voiding("verdicts")))
+    follows_edits = before is not None and not (calibration and calibration.time > before)
+    write_properties(lease, now.replica.users, values, follows_edits)
     at, behind = unix_now(), round(1000 * (time.monotonic() - now.exact_to))
-    lease.write(lambda tx: tx.rows("state/verdicts_stored", at=at, milliseconds=behind))
+    lease.write(
+        lambda tx: tx.rows("state/verdicts_stored", at=at, milliseconds=behind, stamp=now.stamps.on("verdicts"))
+    )
     return at
 
 

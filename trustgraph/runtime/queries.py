@@ -20,6 +20,7 @@ from trustgraph.runtime.local_viewpoint import LocalViewpoint
 from trustgraph.schema.methods import METHODS
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.cypher_engine import method_query
+from trustgraph.store.gateway import Transaction
 from trustgraph.store.inferred import read_inferred
 from trustgraph.store.library import library, library_query
 from trustgraph.store.queries import pastable
@@ -38,9 +39,22 @@ def list_queries() -> pd.DataFrame:
 
 def run_query(store: Store, name: str, parameters: dict[str, Any]) -> pd.DataFrame:
     query = library_query(name)
-    if (query.parameters(parameters).get("min_standing") or name == "witnesses") and store.verdicts_at is None:
+    if "verdicts" in (stored := query.reads(parameters)) and store.verdicts_at is None:
         raise InputError("That goes by the stored verdicts: run `trustgraph refresh` or `standing --write` first.")
-    return store.ask(lambda tx: query.run(tx, parameters))
+
+    def run(tx: Transaction) -> tuple[pd.DataFrame, list[Any]]:
+        freshness = library_query("freshness").rows(tx, {})[1] if stored else []
+        return query.run(tx, parameters), freshness
+
+    table, freshness = store.ask(run)
+    for value, at, current, renew in freshness:
+        if value in stored and at and not current:
+            read = f"This reads {value} as stored at {at:%Y-%m-%d %H:%M:%S} UTC"
+            if current is None:
+                log.info("%s. Only a trigger or `status` can tell whether that is stale.", read)
+            else:
+                log.warning("%s, which is stale: run `%s`.", read, renew)
+    return table
 
 
 def query_text(store: Store, name: str, parameters: dict[str, Any]) -> str:
@@ -50,7 +64,7 @@ def query_text(store: Store, name: str, parameters: dict[str, Any]) -> str:
 
 def trusted(follower: Follower, user: Id, limit: int, check: bool) -> pd.DataFrame:
     store = Store.open(follower.gateway)
-    table = run_query(store, "trusted", {"user": user, "limit": limit})
+    table = store.ask(lambda tx: library_query("trusted").run(tx, {"user": user, "limit": limit}))
     if check and store.settings:
         pending = _pending_changes(follower, store, store.settings, as_id(user))
         if pending != Changes():

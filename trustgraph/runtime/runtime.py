@@ -15,6 +15,7 @@ from trustgraph.recommending.serving import Current, caught_up
 from trustgraph.refresh.pipeline import Pipeline
 from trustgraph.refresh.watch import watch
 from trustgraph.replica.follower import Doubt, Followed, Follower
+from trustgraph.replica.replica import Replica
 from trustgraph.reports.inference import InferenceReport
 from trustgraph.runtime import derived
 from trustgraph.runtime.derived import Derived
@@ -28,6 +29,7 @@ from trustgraph.store.aliases import read_aliases
 from trustgraph.store.columns import count_nodes
 from trustgraph.store.editing.links import early_by_ids
 from trustgraph.store.gateway import Gateway
+from trustgraph.store.properties import names_in
 from trustgraph.store.roles import read_withdrawn
 from trustgraph.store.state import Store
 
@@ -51,17 +53,21 @@ class Runtime:
 
     def snapshot(self) -> Snapshot:
         """With every write from before this call."""
+        return self.current()[1]
+
+    def current(self) -> tuple[Followed, Snapshot]:
+        """The same, and what it was made from."""
         now = self.follower.current()
         if not self._snapshot.is_fresh(now):
             now.replica.faults.warn()
-        return self.snapshot_of(now)
+        return now, self.snapshot_of(now)
 
     def latest_snapshot(self) -> Snapshot:
         """As far as the follower has come."""
         return self.snapshot_of(self.follower.latest or self.follower.current())
 
     def snapshot_of(self, now: Followed) -> Snapshot:
-        return self._snapshot.of(now, lambda: Snapshot.of(_state_of(now)))
+        return self._snapshot.of(now, lambda: Snapshot.of(state_of(now.replica, now.store)))
 
     def model(self, given: Model | None) -> Current:
         """This one or the database's own, caught up with everyone, so that who asks can't matter."""
@@ -132,16 +138,17 @@ class Runtime:
         return watch(self.pipeline, stop, interval, engine, lambda report: add_to(self.publisher.keep_up(report)))
 
 
-def _state_of(now: Followed) -> GraphState:
-    replica, users, notes = now.replica, now.replica.users, now.replica.whole.notes
+def state_of(replica: Replica, store: Store) -> GraphState:
+    users, notes = replica.users, replica.whole.notes
     spans = Links.joined([notes["past"], replica.roles.bans])
     spans = replace(spans, source=users.find(spans.source), target=users.find(spans.target))
     return GraphState(
         users.index,
         replica.graph,
-        now.store.settings or InferenceSettings(),
+        store.settings or InferenceSettings(),
         replica.roles.among("anchors", users),
-        now.store.calibration,
+        store.calibration,
         early=early_by_ids(notes["early"], users, users),
         spans=cast("Spans", spans[(spans.source >= 0) & (spans.target >= 0)]),
+        names=names_in(store),
     )

@@ -9,6 +9,7 @@ from trustgraph.moderation.history import complaints
 from trustgraph.moderation.own_data import data_of
 from trustgraph.reports.own_data import MemberData
 from trustgraph.reports.plain import plain
+from trustgraph.runtime.changes import changes as moved_since
 from trustgraph.service import shapes
 from trustgraph.service.access import requires
 from trustgraph.service.describing import Paged, Results, Served
@@ -42,7 +43,7 @@ async def rings(workers: ReadyWorkers, limit: RingCount = 10) -> Any:
 @router.get("/v1/changes", response_model=Paged[shapes.Move])
 async def changes(since: Annotated[str, Query(max_length=60)], workers: ReadyWorkers, limit: Limit = 100) -> Any:
     """Whose standing or verdict has moved since a date. Those who turned to `avoid` come first."""
-    moves = await workers.slow(lambda snapshot: snapshot.changes(since))
+    moves = await workers.slow(lambda snapshot: moved_since(snapshot, workers.live.store, since))
     return {"total": len(moves), "results": plain(moves[:limit])}
 
 

@@ -15,7 +15,7 @@ from trustgraph.verdicts.backtest import backtest
 from trustgraph.verdicts.fitting import calibrate, with_quorum, with_standing
 
 
-def calibration_of(state: GraphState, anchors: Ids | None, precision: float) -> CalibrationReport:
+def calibration_of(state: GraphState, anchors: Ids | None, precision: float, tested: bool = True) -> CalibrationReport:
     precision = checked("precision", precision, number(ge=0.5, lt=1))
     given = np.unique(state.anchors if anchors is None else state.users.positions(anchors))
     usable, choose = np.setdiff1d(given, state.graph.banned), anchors is None and not len(given)
@@ -32,10 +32,21 @@ def calibration_of(state: GraphState, anchors: Ids | None, precision: float) -> 
         if not (len(warned := judge.warned_anchors()) and choose):
             break
         usable = np.setdiff1d(usable, warned)
-    if fit.fitted:
+    if fit.fitted and tested:
         heard = with_standing(state.graph, usable)
         quality = backtest(heard, usable if named else None, precision, fit.split).quality
     anchors, introducers, warned_of = (
         tuple(state.users.ids[some]) for some in (usable, judge.community.is_introducer, warned)
     )
     return CalibrationReport(fit, anchors, choose, quality, introducers, warned_of, calibration_page)
+
+
+def with_calibration(state: GraphState, report: CalibrationReport) -> GraphState:
+    anchors, introducers = np.unique(state.users.positions(report.anchors)), state.users.find(report.introducers)
+    graph = replace(state.graph, introducers=np.sort(introducers[introducers >= 0]))
+    return replace(state, graph=graph, anchors=anchors, calibration=report.calibration)
+
+
+def calibrated(state: GraphState, precision: float) -> GraphState:
+    """Nobody reads the report, so the fit isn't tested."""
+    return with_calibration(state, calibration_of(state, None, precision, tested=False))

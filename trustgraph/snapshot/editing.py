@@ -16,7 +16,7 @@ from trustgraph.core.ids import IdIndex
 from trustgraph.inference import SignedGraph, method_for
 from trustgraph.inference.differences import differences
 from trustgraph.inference.fingerprints import fingerprints
-from trustgraph.inference.graph import SIGNS, affected
+from trustgraph.inference.graph import SIGNS, Method, affected
 from trustgraph.inference.methods import batches, edges_by_batch, most_edges
 from trustgraph.reports.inference import Changes
 from trustgraph.reports.loading import OUTCOMES
@@ -143,10 +143,19 @@ def inferred_changes(
         fingerprints(graph, users.ids, settings, method.max_hops)
         for graph, method in zip((old, new), methods, strict=True)
     )
-    jobs = batches(np.flatnonzero(affected(methods[1], before != after)), most_edges(new.size, settings))
-    sources, changes = 0, Changes()
+    return edge_changes(
+        methods,
+        np.flatnonzero(affected(methods[1], before != after)),
+        most_edges(new.size, settings),
+        settings.tolerance,
+    )
+
+
+def edge_changes(methods: Sequence[Method], asked: np.ndarray, most: int, tolerance: float) -> tuple[int, Changes]:
+    """The same between two methods, for some sources who have at `most` so many edges each."""
+    jobs, sources, changes = batches(asked, most), 0, Changes()
     for was, now_is in zip(*(edges_by_batch(method, jobs) for method in methods), strict=True):
-        found = differences(was, now_is, settings.tolerance)
+        found = differences(was, now_is, tolerance)
         sources += len(found.sources(was))
         changes += found.changes
     return sources, changes

@@ -1,30 +1,34 @@
-"""Factions as a table, and a part of the graph as a file for Gephi."""
-
-from pathlib import Path
+"""Factions as a table."""
 
 import numpy as np
 import pandas as pd
 
-from trustgraph.compute.sparse import row_of_cells
-from trustgraph.core.checks import checked, whole
-from trustgraph.core.dates import to_datetimes
+from trustgraph.core.checks import checked, number
 from trustgraph.core.errors import InputError
-from trustgraph.core.ids import IdIndex, Ids
-from trustgraph.files.graphml import write_users_graphml
-from trustgraph.inference.graph import SIGNS, SignedGraph
-from trustgraph.reports.loading import ExportReport
-from trustgraph.structure.balance import Structure
-from trustgraph.verdicts.judge import Judge
+from trustgraph.core.ids import as_ids
+from trustgraph.core.progress import task
+from trustgraph.reports.balance import BalanceReport
+from trustgraph.snapshot.state import GraphState
+from trustgraph.structure.factions import Factions
 
-MOST_HOPS = 6
+_MOST_RESOLUTION = 100
 
 
-def factions_table(structure: Structure, ids: np.ndarray) -> pd.DataFrame:
-    numbers = structure.factions.numbers
-    inside, across = structure.factions.friends(structure.ties)
+def factions_of(state: GraphState, resolution: float, earlier: pd.DataFrame | None) -> Factions:
+    with task("Looking for factions"):
+        return state.structure.factions(*_asked(state, resolution, earlier))
+
+
+def balance_of(state: GraphState, resolution: float, earlier: pd.DataFrame | None) -> BalanceReport:
+    with task("Looking for factions"):
+        return state.structure.balance(*_asked(state, resolution, earlier))
+
+
+def factions_table(state: GraphState, factions: Factions) -> pd.DataFrame:
+    numbers, (inside, across) = factions.numbers, factions.friends(state.structure.ties)
     table = pd.DataFrame(
         {
-            "user": ids,
+            "user": state.users.ids,
             "faction": pd.array(numbers, "Int64"),
             "bridging": across / np.maximum(inside + across, 1),
             "inside": inside,
@@ -36,37 +40,13 @@ def factions_table(structure: Structure, ids: np.ndarray) -> pd.DataFrame:
     return table.iloc[order].reset_index(drop=True)
 
 
-def export_part(
-    judge: Judge, structure: Structure, index: IdIndex, path: Path, users: Ids | None, hops: int, faction: int | None
-) -> ExportReport:
-    """The users' neighbourhood, or a faction's members, with all the statements among them."""
-    graph, numbers = judge.graph, structure.factions.numbers
-    if (users is None) == (faction is None):
-        raise InputError("Give either the users whose neighbourhood to export, or a faction.")
-    if users is not None:
-        kept = _neighbourhood(graph, index.positions(users), checked("hops", hops, whole(ge=0, le=MOST_HOPS)))
-    elif not (kept := numbers == checked("faction", faction, whole(ge=1))).any():
-        raise InputError(f"There is no faction {faction}: the graph has {numbers.max(initial=0)}.")
-    community, edges = judge.community, []
-    nodes = judge.everyone.assign(
-        credibility=community.credibility,
-        established=community.established,
-        banned=judge.is_banned[:-1],
-        faction=np.where(numbers > 0, numbers, np.nan),
-    )
-    for name, sign in zip(SIGNS, (1, -1), strict=True):
-        side = getattr(graph, name)
-        sources, targets = row_of_cells(side), side.indices
-        among = kept[sources] & kept[targets]
-        columns = {"source": index.ids[sources[among]], "target": index.ids[targets[among]], "weight": side.data[among]}
-        edges.append(pd.DataFrame(columns | {"sign": sign, "time": to_datetimes(graph.times_of(name)[among])}))
-    write_users_graphml(path, nodes.set_axis(index.ids)[kept], pd.concat(edges))
-    return ExportReport({str(path): sum(map(len, edges))})
-
-
-def _neighbourhood(graph: SignedGraph, users: np.ndarray, hops: int) -> np.ndarray:
-    """Statements of either sign count, in either direction."""
-    said, reached = graph.trust + graph.distrust, np.isin(np.arange(graph.size), users)
-    for _ in range(hops):
-        reached |= (said @ reached + reached @ said) > 0
-    return reached
+def _asked(state: GraphState, resolution: float, earlier: pd.DataFrame | None) -> tuple[float, np.ndarray | None]:
+    resolution = checked("resolution", resolution, number(ge=0, le=_MOST_RESOLUTION))
+    if earlier is None:
+        return resolution, None
+    if not (isinstance(earlier, pd.DataFrame) and {"user", "faction"} <= {*earlier}):
+        raise InputError("earlier must be a table that `factions` gave, with the columns user and faction.")
+    members = earlier[pd.to_numeric(earlier["faction"], errors="coerce").between(1, 2**31).fillna(False)]
+    numbers, at = np.zeros(len(state.users), np.int64), state.users.find(as_ids(members["user"]))
+    numbers[at[at >= 0]] = members["faction"].to_numpy(np.int64)[at >= 0]
+    return resolution, numbers

@@ -1,11 +1,13 @@
 """The community's view of one user, now and over time."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from trustgraph.core.dates import DAY, to_datetimes
+from trustgraph.core.names import Names
 from trustgraph.core.sentences import Sentence, User, listed
 from trustgraph.inference.graph import SIGNS
 from trustgraph.pages.findings import report_page
@@ -18,7 +20,12 @@ _DAYS = 7
 
 
 def user_report(
-    judge: Judge, ids: np.ndarray, user: int, as_of: float | None, judge_at: Callable[[float], Judge] | None
+    judge: Judge,
+    ids: np.ndarray,
+    user: int,
+    as_of: float | None,
+    judge_at: Callable[[float], Judge] | None,
+    names: Names,
 ) -> UserReport:
     """Each moment of the history costs a whole graph, and without `judge_at` there are none."""
     community, graph, alone = judge.community, judge.graph, np.array([user])
@@ -63,7 +70,7 @@ def user_report(
         vouchers=tables[0],
         objectors=tables[1],
         history=history.assign(time=to_datetimes(history["time"].to_numpy(float))),
-        _draw=report_page,
+        _draw=partial(report_page, names=names),
     )
 
 

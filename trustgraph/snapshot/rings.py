@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import row_of_cells
 from trustgraph.core.ids import IdIndex
+from trustgraph.core.names import Names
 from trustgraph.core.words import counted
 from trustgraph.pages.findings import rings_page
 from trustgraph.pages.words import left_out
@@ -46,10 +47,11 @@ def ring_summary(members: pd.DataFrame) -> str:
     )
 
 
-def rings_html(trust: csr_array, index: IdIndex, table: pd.DataFrame) -> str:
+def rings_html(trust: csr_array, index: IdIndex, table: pd.DataFrame, names: Names) -> str:
     rings = [members for _, members in table.groupby("ring")]
     return rings_page(
-        [(_picture(trust, index, members), members[["user", "standing", "verdict", "entries"]]) for members in rings]
+        [(_picture(trust, index, members), members[["user", "standing", "verdict", "entries"]]) for members in rings],
+        names,
     )
 
 

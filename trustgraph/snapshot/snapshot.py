@@ -1,9 +1,8 @@
 """`Snapshot`: the graph in memory."""
 
 import logging
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,6 @@ import pandas as pd
 from trustgraph.changes.kinds import RoleChange
 from trustgraph.core.checks import checked, whole
 from trustgraph.core.dates import When
-from trustgraph.core.drafts import refuse_to_replace
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, IdIndex, Ids, as_id, as_ids
 from trustgraph.core.progress import task
@@ -23,16 +21,19 @@ from trustgraph.pages import render
 from trustgraph.reports.balance import BalanceReport
 from trustgraph.reports.calibration import PRECISION, Calibration, CalibrationReport
 from trustgraph.reports.community import UserReport, WhatIf
+from trustgraph.reports.comparison import Comparison
 from trustgraph.reports.explanations import Explanation
 from trustgraph.reports.loading import ExportReport
 from trustgraph.schema.matrices import Matrices
-from trustgraph.schema.settings import InferenceSettings
+from trustgraph.schema.settings import InferenceSettings, SettingChanges
 from trustgraph.snapshot import editing, rings
 from trustgraph.snapshot.asked import Edits, Pairs, edits_of, pairs_of
-from trustgraph.snapshot.calibrating import calibration_of
+from trustgraph.snapshot.calibrating import calibration_of, with_calibration
+from trustgraph.snapshot.comparing import compare
 from trustgraph.snapshot.explain.completing import explained
 from trustgraph.snapshot.explain.pictures import circle_picture
-from trustgraph.snapshot.factions import export_part, factions_table
+from trustgraph.snapshot.factions import balance_of, factions_of, factions_table
+from trustgraph.snapshot.gephi import export_gephi
 from trustgraph.snapshot.reporting import user_report
 from trustgraph.snapshot.state import GraphState
 from trustgraph.tables.times import one_time
@@ -202,7 +203,7 @@ class Snapshot:
         Raises:
             UnknownIdError: If an id isn't there.
         """
-        return render(circle_picture(self.state.viewpoint(as_id(user))))
+        return render(circle_picture(self.state.viewpoint(as_id(user))), names=self.state.names)
 
     def standing(self) -> pd.DataFrame:
         """Give the community's view of every user.
@@ -226,8 +227,9 @@ class Snapshot:
             UnknownIdError: If an id isn't there.
         """
         position = self.users.position(user)
+        state = self.state
         return user_report(
-            self.state.judge, self.users.ids, position, self.state.as_of, lambda time: self.state.at(time).judge
+            state.judge, self.users.ids, position, state.as_of, lambda time: state.at(time).judge, state.names
         )
 
     def rings(self, limit: int = 0) -> pd.DataFrame:
@@ -258,26 +260,41 @@ class Snapshot:
             InputError: If an argument can't be used.
         """
         table = self.rings(checked("limit", limit, whole(ge=1, le=50)))
-        return rings.rings_html(self.state.graph.trust, self.users, table)
+        return rings.rings_html(self.state.graph.trust, self.users, table, self.state.names)
 
-    def factions(self) -> pd.DataFrame:
-        """Find camps that trust within and distrust across. It logs a warning if chance could give them.
+    def factions(self, resolution: float = 0, *, earlier: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Find camps that trust within and distrust across. If chance could give them, it warns, and gives none.
+
+        Args:
+            resolution: Above 0, also split friendly camps into communities. Try 1, and more for smaller ones.
+            earlier: What this gave before. Camps keep those numbers, and their members as far as they still fit.
 
         Returns:
-            User, faction, bridging, inside and across. The largest faction is 1, and its best bridges come first.
-        """
-        if not (report := self.balance()).real_camps:
-            log.warning("%s", report.summary())
-        return factions_table(self.state.structure, self.users.ids)
+            User, faction, bridging, inside and across. At first the largest faction is 1. Its best bridges come first.
 
-    def balance(self) -> BalanceReport:
+        Raises:
+            InputError: If an argument can't be used.
+        """
+        found = factions_of(self.state, resolution, earlier)
+        if not found.sizes:
+            hint = "" if resolution else " A resolution of 1 looks for communities instead."
+            log.warning("%s%s", self.balance(resolution).summary(), hint)
+        return factions_table(self.state, found)
+
+    def balance(self, resolution: float = 0, *, earlier: pd.DataFrame | None = None) -> BalanceReport:
         """Count balanced and unbalanced triangles, and test whether the factions are real.
+
+        Args:
+            resolution: As for `factions`.
+            earlier: As for `factions`.
 
         Returns:
             The counts beside those of shuffled signs, and the share of ties that the factions don't explain.
+
+        Raises:
+            InputError: If an argument can't be used.
         """
-        with task("Looking for factions"):
-            return self.state.structure.balance
+        return balance_of(self.state, resolution, earlier)
 
     def export_gephi(
         self,
@@ -286,15 +303,17 @@ class Snapshot:
         hops: int = 1,
         *,
         faction: int | None = None,
+        resolution: float = 0,
         overwrite: bool = False,
     ) -> ExportReport:
-        """Write a neighbourhood or a faction for Gephi, with signs, standing, verdicts and factions.
+        """Write the graph, a neighbourhood or a faction for Gephi, with signs, verdicts, rings and factions.
 
         Args:
             path: A .graphml file.
             users: The users whose neighbourhood to write.
             hops: How many statements away to go.
             faction: The number of a faction to write instead.
+            resolution: As for `factions`.
             overwrite: Replace a file that exists.
 
         Returns:
@@ -304,10 +323,10 @@ class Snapshot:
             InputError: If an argument can't be used.
             UnknownIdError: If an id isn't there.
         """
-        if not str(path).lower().endswith(".graphml"):
-            raise InputError(f"The name {path} must end in .graphml, or Gephi won't open it.")
-        refuse_to_replace(Path(path), overwrite)
-        return export_part(self.state.judge, self.state.structure, self.users, Path(path), users, hops, faction)
+        state = self.state
+        return export_gephi(
+            state, path, users, hops, faction, overwrite, lambda: factions_of(state, resolution, None).numbers
+        )
 
     def changes(self, since: When) -> pd.DataFrame:
         """List whose standing or verdict has moved.
@@ -371,6 +390,42 @@ class Snapshot:
         table = editing.statements_in(rows, self.state) if rows else None
         return Snapshot.of(editing.applied(self.state, changes, table))
 
+    def with_settings(self, **changes: Unpack[SettingChanges]) -> "Snapshot":
+        """Try other settings of inference. They move inferred trust, and no verdict.
+
+        Args:
+            **changes: Fields of `InferenceSettings`, or `paper`. Those left out keep their values.
+
+        Returns:
+            A new snapshot.
+
+        Raises:
+            InputError: If an argument can't be used.
+        """
+        return Snapshot.of(self.state.with_settings(self.settings.updated(**changes))) if changes else self
+
+    def compare(self, other: "Snapshot", user: Id | None = None) -> Comparison:
+        """Show how another snapshot differs from this one, such as that of another topic or of other settings.
+
+        Args:
+            other: The second snapshot.
+            user: Compare what they say of this user, and whom this user trusts. By default it is for everyone.
+
+        Returns:
+            The figures of both, and a row for each user who differs.
+
+        Raises:
+            InputError: If an argument can't be used.
+            UnknownIdError: If an id isn't there.
+
+        Example:
+            >>> graph.snapshot().compare(graph.snapshot(top_k=1), "ann").users["user"].tolist()
+            ['eve']
+        """
+        if not isinstance(other, Snapshot):
+            raise InputError(f"A snapshot can be compared with another snapshot, not with {other!r:.80}.")
+        return compare(self.state, other.state, None if user is None else as_id(user))
+
     def as_of(self, time: When) -> "Snapshot":
         """Go back in time, under today's anchors and calibration. It can't know what was changed in Cypher.
 
@@ -419,11 +474,7 @@ class Snapshot:
         Raises:
             InputError: If an argument can't be used.
         """
-        report = report or self.calibrate()
-        anchors = np.unique(self.users.positions(report.anchors))
-        introducers = self.users.find(report.introducers)
-        graph = replace(self.state.graph, introducers=np.sort(introducers[introducers >= 0]))
-        return Snapshot.of(replace(self.state, graph=graph, anchors=anchors, calibration=report.calibration))
+        return Snapshot.of(with_calibration(self.state, report or self.calibrate()))
 
     def without_distrust(self) -> "Snapshot":
         """What can be shown to members, as it can't give an objector away.

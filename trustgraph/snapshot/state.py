@@ -9,6 +9,7 @@ import numpy as np
 from trustgraph.changes.pairs import EarlyNotes
 from trustgraph.compute.sparse import empty_csr
 from trustgraph.core.ids import IdIndex, composed
+from trustgraph.core.names import Names, no_names
 from trustgraph.core.progress import task
 from trustgraph.inference import SignedGraph, method_for
 from trustgraph.inference.graph import ROLES, Method
@@ -34,7 +35,8 @@ class GraphState:
     """It never changes, and threads may share it. `anchors` are ascending positions among the `users`.
 
     `early` has the notes on statements that came early. `spans` has bans, strikes, what has been replaced or retracted,
-    and the terms of the pairs whose sums don't tell them. With `as_of`, it is the graph of that time.
+    and the terms of the pairs whose sums don't tell them. With `as_of`, it is the graph of that time. Only
+    pictures ask for `names`.
     """
 
     users: IdIndex
@@ -45,6 +47,7 @@ class GraphState:
     early: EarlyNotes = field(default_factory=dict)
     spans: Spans = field(default_factory=lambda: NO_SPANS)
     as_of: float | None = None
+    names: Names = no_names
 
     def __post_init__(self) -> None:
         self.users.prepare_for_threads()
@@ -65,7 +68,7 @@ class GraphState:
 
     @cached_property
     def structure(self) -> Structure:
-        return Structure(self.graph)
+        return Structure(self.graph, self.users.ids)
 
     @cached_property
     def rings(self) -> list[Ring]:
@@ -95,6 +98,12 @@ class GraphState:
         none, sides = empty_csr((len(ids), 0)), (graph.trust, empty_csr(graph.trust.shape), graph.distrust)
         roles = {role: tuple(ids[getattr(graph, role)]) for role in ROLES}
         return Matrices(self.users, _NO_ITEMS, none, none, *sides, times=graph.times, marks=graph.marks, **roles)  # type: ignore[arg-type]
+
+    def with_settings(self, settings: InferenceSettings) -> "GraphState":
+        """Verdicts, rings and factions don't depend on them, so those that are known are kept."""
+        other = replace(self, settings=settings)
+        vars(other).update({name: vars(self)[name] for name in ("judge", "rings", "structure") if name in vars(self)})
+        return other
 
     def at(self, time: float) -> "GraphState":
         graph, spans = terms.as_at(self.graph, self.spans, time)

@@ -61,7 +61,7 @@ def set_bans(tx: Transaction, wanted: Wanted, signature: Signature, at: float) -
         if _has_run_out(old) or not wanted[old.source]:
             past.append(Version(old.source, old.source, "unban", 1.0, end, end, who.by, who.reason, noted=end))
     history.add_past(tx, past)
-    tx.note(roles=True)
+    tx.note(roles=True, outdates=True)
     return tx.one("roles/bans_set", "user", bans=[{"node": node} | _stored(ban, at) for node, ban in wanted.items()])[
         "ids"
     ]

@@ -57,11 +57,21 @@ def latest_turns(store: Store, limit: int) -> pd.DataFrame:
     return _table(rows)
 
 
-def append(tx: Transaction, turns: list[list[str]]) -> None:
-    """Each turn is a user, the word before and the word after."""
+def turns_by_edits(store: Store, since: float, until: float | None) -> pd.DataFrame:
+    """By user, their verdict `before` edits first turned it in this span, that `after` the last, and when that was."""
+    rows = store.ask(lambda tx: tx.one("feed/rows_by_edits", since=since, until=until))["rows"]
+    return _table(rows).groupby("user").agg({"before": "first", "after": "last", "at": "last"})
+
+
+def append(tx: Transaction, turns: list[list[str]], follows_edits: bool) -> None:
+    """Each turn is a user, the word before and the word after.
+
+    It `follows_edits` unless verdicts are being stored for the first time, or under a new calibration.
+    """
     if turns:
         users, before, after = zip(*turns, strict=True)
-        tx.rows("feed/append", turns=turns, **tx.one("feed/advance", rows=len(turns), avoids=after.count("avoid")))
+        numbers = tx.one("feed/advance", rows=len(turns), avoids=after.count("avoid"))
+        tx.rows("feed/append", turns=turns, follows_edits=follows_edits, **numbers)
         if (surplus := _add(tx, checksum(users, after) - checksum(users, before)) - MOST_ROWS) > 0:
             tx.rows("feed/trim", rows=surplus)
 

@@ -34,7 +34,7 @@ def read_groups(tx: Transaction, key: str, users: Nodes) -> np.ndarray:
     return groups
 
 
-def write_properties(lease: Lease, users: Nodes, values: pd.DataFrame) -> None:
+def write_properties(lease: Lease, users: Nodes, values: pd.DataFrame, follows_edits: bool = False) -> None:
     """`values` goes by position, and has a column for each property. NaN removes one. The feed gets each turn."""
 
     def write(rows: pd.DataFrame) -> None:
@@ -42,7 +42,8 @@ def write_properties(lease: Lease, users: Nodes, values: pd.DataFrame) -> None:
         columns |= users.identified(rows.index.to_numpy(), lease.store.mapping)
 
         def store(tx: Transaction) -> None:
-            feed.append(tx, tx.one("nodes/users_set", None, {"keys": tuple(rows)}, **columns).get("turns", []))
+            turns = tx.one("nodes/users_set", None, {"keys": tuple(rows)}, **columns).get("turns", [])
+            feed.append(tx, turns, follows_edits)
 
         lease.write(store, 2 * len(rows))
 

@@ -16,7 +16,7 @@ from neo4j import exceptions
 
 from trustgraph.core.errors import InputError, LimitError, QueryError, ServerError, ServerUnavailableError
 from trustgraph.schema.mapping import Mapping
-from trustgraph.store.placeholders import parameters_of
+from trustgraph.store.patterns import parameters_of
 from trustgraph.store.queries import query_text
 
 Result = TypeVar("Result")
@@ -57,7 +57,10 @@ class Transaction:
         self._news: dict[str, Any] = {}
 
     def note(self, **touched: Any) -> None:
-        """Log what this transaction changes, when it commits. The names are those of `log.Touched`."""
+        """Log what this transaction changes, when it commits. The names are those of `log.Touched`.
+
+        `outdates` says that the change outdates all stored values, as one of statements does.
+        """
         for name, value in touched.items():
             if value is True:
                 self._news[name] = True
@@ -194,7 +197,7 @@ class Gateway:
                 result = own.run(text, parameters)
             except (TypeError, ValueError, OverflowError) as error:
                 raise InputError(f"Neo4j can't take this query or its parameters: {error}") from error
-            rows = [_plain(list(record.values())) for record in islice(result, MAX_ROWS + 1)]
+            rows = [plain_values(list(record.values())) for record in islice(result, MAX_ROWS + 1)]
             if len(rows) > MAX_ROWS:
                 raise LimitError(f"The query gives over {MAX_ROWS:,} rows: add a LIMIT, or use `export`.")
             return list(result.keys()), rows
@@ -237,14 +240,14 @@ class Gateway:
             raise QueryError(message.strip().partition("\n")[0], error.code or "") from _detached(error)
 
 
-def _plain(value: Any) -> Any:
+def plain_values(value: Any) -> Any:
     """Python's own types for the driver's. A node or a relationship is its properties, and a path its nodes."""
     if isinstance(value, neo4j.graph.Path):
-        return _plain(list(value.nodes))
+        return plain_values(list(value.nodes))
     if isinstance(value, dict | neo4j.graph.Entity):
-        return {name: _plain(inner) for name, inner in value.items()}
+        return {name: plain_values(inner) for name, inner in value.items()}
     if isinstance(value, list):
-        return list(map(_plain, value))
+        return list(map(plain_values, value))
     return value.to_native() if hasattr(value, "to_native") else value
 
 

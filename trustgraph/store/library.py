@@ -12,13 +12,15 @@ import pandas as pd
 from trustgraph.core.checks import Switch, checked, number, whole
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import as_id
-from trustgraph.schema.query_files import template_text
-from trustgraph.store.gateway import Transaction
+from trustgraph.schema.mapping import Mapping
+from trustgraph.schema.query_files import rendered, template_text
+from trustgraph.store.gateway import Transaction, plain_values
 from trustgraph.store.nodes import find_users, spelled
 from trustgraph.store.queries import pastable, query_text
 
 # A line of a header, such as "//   $max_hops = 6   the longest chain, up to 6".
 _PARAMETER = re.compile(r"^//   \$(\w+)(?: = (\S+))?  .*?(?:up to (\d+))?$", re.MULTILINE)
+_COLUMN = re.compile(r"^//   (\w+)  ", re.MULTILINE)
 _LARGEST = 2_000_000_000
 
 
@@ -46,14 +48,35 @@ class LibraryQuery:
         }
 
     def run(self, tx: Transaction, given: dict[str, Any]) -> pd.DataFrame:
+        columns, rows = self.rows(tx, given)
+        return pd.DataFrame(rows, columns=columns)
+
+    def rows(self, tx: Transaction, given: dict[str, Any]) -> tuple[list[str], list[list[Any]]]:
         values = self.parameters(given)
         if self._user_parameters():
             find_users(tx, [values[name] for name in self._user_parameters()])
         columns, rows = tx.table(self._text(tx), self._as_stored(values, tx))
-        return pd.DataFrame(rows, columns=columns)
+        return columns, plain_values(rows)
 
     def for_browser(self, tx: Transaction, given: dict[str, Any]) -> str:
-        return pastable(self._text(tx), self._as_stored(self.parameters(given), tx), tx.mapping)
+        """Cypher can't warn, so one that reads a stored value gets a column that says whether that is stale."""
+        text, values = self._text(tx), self._as_stored(self.parameters(given), tx)
+        if stored := self.reads(given):
+            header, body = re.split(r"\n(?!//)", text, maxsplit=1)
+            columns = _COLUMN.findall(header.partition("// Columns:")[2])
+            text = rendered("library/parts/with_staleness", header=header, body=body.rstrip(), columns=columns)
+        return pastable(text, values | {"stored_values": stored}, tx.mapping)
+
+    def reads(self, given: dict[str, Any]) -> list[str]:
+        """The stored values that its rows rest on, as the query `freshness` names them."""
+        if self.name == "freshness":
+            return []
+        text, asks_for_standing = (
+            query_text(f"library/{self.name}", Mapping()),
+            self.parameters(given).get("min_standing", 1),
+        )
+        found = {"TRUST_INF": ":TRUST_INF" in text, "verdicts": "trustgraph_standing" in text and asks_for_standing}
+        return [value for value, is_read in found.items() if is_read]
 
     def _text(self, tx: Transaction) -> str:
         return query_text(f"library/{self.name}", tx.mapping)

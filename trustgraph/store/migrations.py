@@ -12,7 +12,7 @@ from trustgraph.store import audit
 from trustgraph.store.aliases import keep_aliases
 from trustgraph.store.gateway import Transaction
 
-SCHEMA_VERSION = 6
+SCHEMA_VERSION = 7
 OLD_DEFAULTS = InferenceSettings(method="walk")
 _OLD_PRECISION = 0.8
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from trustgraph.schema.mapping import Mapping
 from trustgraph.schema.query_files import rendered
-from trustgraph.store.placeholders import parameters_of, placeholders
+from trustgraph.store.patterns import parameters_of
+from trustgraph.store.placeholders import placeholders
 
 # Comments and quoted names are matched too, so that a dollar sign in one is passed over.
 _USE = re.compile(r"//[^\n]*|`[^`]*`|\$(\w+)")

@@ -31,10 +31,6 @@ class Roles:
     def are_outdated(self) -> bool:
         return time.monotonic() >= self.valid_to
 
-    @property
-    def expired(self) -> np.ndarray:
-        return np.setdiff1d(self.bans.source, self.holders["banned"])
-
     def among(self, role: str, nodes: Nodes) -> np.ndarray:
         """Ascending positions."""
         found = nodes.find(self.holders[role])

@@ -11,13 +11,15 @@ from typing import Any, NamedTuple, TypeVar
 
 from trustgraph.core.errors import InputError, QueryError
 from trustgraph.reports.calibration import Calibration
-from trustgraph.schema.mapping import STATEMENT_FIELDS, Mapping
+from trustgraph.schema.mapping import Carrier, Mapping
 from trustgraph.schema.methods import METHODS
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.store.gateway import Gateway, Transaction
 from trustgraph.store.log import FULL_ENTRIES, KEPT_ENTRIES, MOST_ENTRIES, TOKEN_RANGE
 from trustgraph.store.migrations import SCHEMA_VERSION, as_of_today, calibration_from, mapping_from, migrate
 from trustgraph.store.nodes import find_nodes
+from trustgraph.store.patterns import SIGNS, quoted
+from trustgraph.store.stamps import Stamps, stamps_in, trimmed_in, voiding
 
 Result = TypeVar("Result")
 # A transaction that found the log full may commit after its trim, but not this much later.
@@ -43,7 +45,8 @@ class Store:
     `inferred_to`, and the stored verdicts all from before `verdicts_to`.
     `trimmed` is as in `log.Place`, `log_has_room` says that a trigger would log, and `secret` is the key of the
     digests of forgotten ids. `verdicts_at` is when verdicts were last stored on the users, and `wrote_lists` says
-    that RECOMMENDED edges may be ours. `feed` is how far the feed has come.
+    that RECOMMENDED edges may be ours. `feed` is how far the feed has come. `stamps` are those of the stored values,
+    and `trimmed_stamps` is as in `Stamps.of`. The stored factions were found at the `resolution`.
     """
 
     gateway: Gateway
@@ -67,6 +70,9 @@ class Store:
     log_size: int
     log_has_room: bool
     feed: FeedEnd
+    stamps: dict[str, Any]
+    trimmed_stamps: dict[str, int]
+    resolution: float
     secret: str = field(repr=False)
 
     @classmethod
@@ -101,6 +107,9 @@ class Store:
             log_size=row.get("log_size", 0),
             log_has_room=row.get("log_size", 0) < state.get("log_limit", 0) and not recently_full,
             feed=FeedEnd(*(state.get(f"feed_{name}", 0) for name in FeedEnd._fields)),
+            stamps=stamps_in(state),
+            trimmed_stamps=trimmed_in(state),
+            resolution=state.get("resolution", 0.0),
             secret=state.get("secret", ""),
         )
 
@@ -116,6 +125,9 @@ class Store:
             and not self.on_old_defaults
             and (settings, METHODS[settings.method].version) == (self.settings, self.formula)
         )
+
+    def has_stamped(self, value: str, stamps: Stamps) -> bool:
+        return stamps.on(value).items() <= self.stamps.items()
 
     def again(self) -> "Store":
         return Store.open(self.gateway)
@@ -197,9 +209,9 @@ class Store:
             self.write(lambda tx: set_state(tx, constrained=True))
         return enforced
 
-    def index_ids(self, kind: str, name: str) -> None:
+    def index_ids(self, kind: str, label: str, name: str) -> None:
         """Give an attached graph's ids an index, unless they have one."""
-        self.write(lambda tx: tx.rows("state/index_ids", kind, name=name))
+        self.write(lambda tx: tx.rows("state/index_ids", kind, {"label": quoted(label)}, name=name))
         self.read(lambda tx: tx.rows("state/index_await"))
 
     def _constrain(self, kind: str) -> bool:
@@ -228,7 +240,9 @@ class Store:
 
 def set_settings(tx: Transaction, settings: InferenceSettings, max_edges: int | None) -> None:
     formula = METHODS[settings.method].version
-    set_state(tx, settings=settings, formula_version=formula, max_edges=max_edges, old_defaults=None)
+    set_state(
+        tx, settings=settings, formula_version=formula, max_edges=max_edges, old_defaults=None, **voiding("inferred")
+    )
 
 
 def set_mapping(tx: Transaction, mapping: Mapping | None) -> None:
@@ -238,11 +252,22 @@ def set_mapping(tx: Transaction, mapping: Mapping | None) -> None:
 
 def _logged_names(mapping: Mapping) -> dict[str, Any]:
     """What the trigger looks out for."""
+    said, rated = (
+        [one for kind in kinds for one in mapping.carriers(kind)] for kinds in (SIGNS, ("ratings", "events"))
+    )
+    reviews = [carrier for carrier in (*said, *rated) if carrier.review]
+    keys = [mapping.ref, mapping.verified, *mapping.where, *(key for one in reviews for key in (one.value, one.time))]
+
+    def types(carriers: list[Carrier]) -> list[str]:
+        return sorted({type for carrier in carriers for type in (carrier.first_type, carrier.type)})
+
     return {
-        "log_labels": [mapping.user_label, mapping.item_label],
+        "log_labels": [*mapping.labels("user"), mapping.item_label],
         "log_ids": [mapping.user_id, mapping.item_id],
-        "log_statements": [*(type for name in STATEMENT_FIELDS for type in mapping.types(name)), *_OF_STATEMENTS],
-        "log_ratings": [mapping.rated, mapping.events],
+        "log_statements": [*types(said), *_OF_STATEMENTS],
+        "log_ratings": types(rated),
+        "log_reviews": sorted({carrier.review for carrier in reviews}),
+        "log_review_keys": sorted(set(keys)) if reviews else [],
     }
 
 

@@ -12,7 +12,8 @@ _ON_USERS = (
 )
 # Those of them that are worked out from the statements.
 _FROM_STATEMENTS = ("id", "fingerprint", "kept", "faction", "ring", "in_feed", *VERDICT_PROPERTIES)
-_ON_RELATIONSHIPS = ("arrived", "by", "early_times", "counts_from", "ref", "reason", "verified")
+_EVIDENCE = ("ref", "reason", "verified")
+_ON_RELATIONSHIPS = ("arrived", "by", "early_times", "counts_from", *_EVIDENCE)
 _LABELS = ("Anchor", "Introducer", "Banned", "Vetted", "Withdrawn", "Changed", "Logged")
 _NODES = ("Change", "Forgotten", "Action", "Token", "Session", "Turn")
 # The names of our constraints and indexes.
@@ -38,6 +39,10 @@ def _has_any(keys: tuple[str, ...]) -> str:
     return f"any(key IN keys(it) WHERE key IN {[f'trustgraph_{key}' for key in keys]})"
 
 
+def _removal(keys: tuple[str, ...]) -> str:
+    return "REMOVE " + ", ".join(f"it.trustgraph_{key}" for key in keys)
+
+
 def _relationships(type: str, condition: str = "true") -> Trace:
     return Trace(f"{type} relationships", f"()-[it:{type}]->()", condition, "DELETE it")
 
@@ -48,7 +53,7 @@ FINDINGS = Trace(
     "users' stored verdicts, factions, rings and fingerprints",
     "(it)",
     _has_any(_FROM_STATEMENTS),
-    "REMOVE " + ", ".join(f"it.trustgraph_{key}" for key in _FROM_STATEMENTS),
+    _removal(_FROM_STATEMENTS),
 )
 ANCHORS = Trace(
     "anchors that were chosen from the graph", "(it:TrustgraphAnchor)", "true", "REMOVE it:TrustgraphAnchor"
@@ -67,7 +72,7 @@ def traces(wrote_lists: bool) -> list[Trace]:
             "sets of trustgraph's properties on your relationships",
             "()-[it:!TRUST_INF]->()",
             _has_any(_ON_RELATIONSHIPS),
-            "REMOVE " + ", ".join(f"it.trustgraph_{key}" for key in _ON_RELATIONSHIPS),
+            _removal(_ON_RELATIONSHIPS),
         ),
         Trace(
             "sets of trustgraph's labels and properties on your nodes",
@@ -75,6 +80,7 @@ def traces(wrote_lists: bool) -> list[Trace]:
             f"it:{'|'.join(f'Trustgraph{label}' for label in _LABELS)} OR {_has_any(_ON_USERS)}",
             f"REMOVE {removal_from_a_user('it')}",
         ),
+        Trace("sets of trustgraph's properties on your reviews", "(it)", _has_any(_EVIDENCE), _removal(_EVIDENCE)),
         *(
             Trace(f":Trustgraph{label} nodes", f"(it:Trustgraph{label})", "true", "DETACH DELETE it")
             for label in _NODES

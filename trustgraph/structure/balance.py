@@ -1,42 +1,49 @@
-"""Whether a graph's camps are real: the same search also finds camps in shuffled signs."""
+"""Whether a graph's camps are real: the same search also finds camps in noise."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from trustgraph.compute.threads import threaded
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.reports.balance import BalanceReport
-from trustgraph.structure.factions import Factions, find_factions
-from trustgraph.structure.ties import shuffled, ties_of
+from trustgraph.structure.factions import Factions, find_factions, following
+from trustgraph.structure.ties import rewired, shuffled, ties_of
 from trustgraph.structure.triangles import count_triangles, expected_triangles
 
 # A large graph's shuffles hardly differ, so it gets fewer.
 _SHUFFLES, _SHUFFLED_TIES = (4, 30), 1_000_000
-# Real camps leave less unexplained than shuffles do, by this share and so many of their standard deviations more.
+# Real camps cost less than those of shuffles do, by this share and so many of their standard deviations more.
 _MARGIN, _DEVIATIONS = 0.1, 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    """The factions that were `found`, and those of some shuffles."""
+
+    found: Factions
+    by_chance: list[Factions]
+    is_real: bool
 
 
 class Structure:
     """One graph's factions and balance, each worked out when it is first asked for."""
 
-    def __init__(self, graph: SignedGraph) -> None:
-        self.ties = ties_of(graph)
+    def __init__(self, graph: SignedGraph, ids: np.ndarray) -> None:
+        self.ties, self._keys = ties_of(graph), pd.util.hash_array(ids, categorize=False)
+        self._searches: dict[float, _Search] = {}
 
-    @cached_property
-    def factions(self) -> Factions:
-        return find_factions(self.ties)
+    def factions(self, resolution: float, earlier: np.ndarray | None) -> Factions:
+        """None, unless they are real. They keep the `earlier` numbers, by position, as far as they can."""
+        if not self._search(resolution).is_real:
+            return Factions(np.zeros(len(self._keys), np.int64))
+        return self._found(resolution, earlier)
 
-    @cached_property
-    def balance(self) -> BalanceReport:
-        ties, own, triangles = self.ties, self.factions, count_triangles(self.ties)
-        expected = expected_triangles(ties, int(triangles.sum()))
-        seeds = range(np.clip(_SHUFFLED_TIES // max(ties.nnz, 1), *_SHUFFLES))
-        by_chance = list(threaded(lambda seed: find_factions(shuffled(ties, seed)), seeds))
-        unexplained = np.array([other.unexplained for other in by_chance])
-        explains_more = own.unexplained < (1 - _MARGIN) * unexplained.mean() - _DEVIATIONS * unexplained.std()
-        # Unpopular loners explain much too, and are no camps.
-        more_hostile = own.hostility > np.mean([other.hostility for other in by_chance])
+    def balance(self, resolution: float, earlier: np.ndarray | None) -> BalanceReport:
+        ties, triangles, search = self.ties, self._triangles, self._search(resolution)
+        own, expected = self._found(resolution, earlier), expected_triangles(ties, int(triangles.sum()))
         return BalanceReport(
             ties=ties.nnz,
             hostile_ties=int((ties.data < 0).sum()),
@@ -46,8 +53,41 @@ class Structure:
             shuffled_unbalanced=float(expected[1::2].sum()),
             triangles=tuple(triangles.tolist()),
             shuffled_triangles=tuple(expected.tolist()),
-            factions=tuple(np.bincount(own.numbers)[1:].tolist()),
+            factions=own.sizes,
             unexplained=own.unexplained,
-            shuffled_unexplained=float(unexplained.mean()),
-            real_camps=bool(explains_more and more_hostile),
+            shuffled_unexplained=float(np.mean([other.unexplained for other in search.by_chance])),
+            real_camps=search.is_real,
+            resolution=resolution,
+            modularity=1 - own.cost,
+            shuffled_modularity=1 - float(np.mean([other.cost for other in search.by_chance])),
         )
+
+    @cached_property
+    def _triangles(self) -> np.ndarray:
+        return count_triangles(self.ties)
+
+    def _found(self, resolution: float, earlier: np.ndarray | None) -> Factions:
+        fresh = self._search(resolution).found
+        if earlier is None or not earlier.any():
+            return fresh
+        return following(self.ties, self._keys, resolution, fresh, earlier)
+
+    def _search(self, resolution: float) -> _Search:
+        """Camps must beat shuffled signs. Communities need no foes, so they must beat shuffled friendships."""
+        if search := self._searches.get(resolution):
+            return search
+        shuffle, count = (
+            rewired if resolution else shuffled,
+            np.clip(_SHUFFLED_TIES // max(self.ties.nnz, 1), *_SHUFFLES),
+        )
+
+        def find(seed: int | None) -> Factions:
+            return find_factions(self.ties if seed is None else shuffle(self.ties, seed), self._keys, resolution)
+
+        own, *by_chance = threaded(find, [None, *range(count)])
+        costs = np.array([other.cost for other in by_chance])
+        costs_less = own.cost < (1 - _MARGIN) * costs.mean() - _DEVIATIONS * costs.std()
+        # Unpopular users explain much too, and are no camps.
+        are_opposed = resolution > 0 or own.hostility > np.mean([other.hostility for other in by_chance])
+        search = _Search(own, by_chance, bool(costs_less and are_opposed and len(own.sizes) > 1))
+        return self._searches.setdefault(resolution, search)

@@ -4,30 +4,38 @@ It seeks the groups that leave the fewest ties unexplained, which are hostile on
 across. The libraries that take signed edges, igraph and leidenalg, are under the GPL.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from trustgraph.compute.sparse import csr_from, keep_cells, row_of_cells
 
 LEAST_SIZE = 3
-# A camp with this share of all members can take in those who are at odds with every other such camp. If they would
-# add more than the second share to it, they are a crowd of their own, such as the unpopular, and stay out.
-_LARGE_SHARE, _MOST_TAKEN_IN = 0.02, 0.5
-_ROUNDS = 3
+_MOST_ROUNDS = 30
+# A new search replaces earlier factions if it saves the first share of the cost, or moves just the second of users.
+_CLEAR_GAIN, _FEW_MOVES = 0.05, 0.005
 
 
 @dataclass(frozen=True, eq=False)
 class Factions:
-    """`numbers` has each user's faction, from 1 for the largest, or 0 for none.
+    """`numbers` has each user's faction, or 0 for none. Each faction is connected by its own friendly ties.
 
-    `unexplained` is a share of all ties. `hostility` counts the hostile ties between factions, less the friendly ones.
+    `unexplained` is a share of all ties, and `cost` is that plus what the resolution charges for large groups.
+    `hostility` counts the hostile ties between factions, less the friendly ones.
     """
 
     numbers: np.ndarray
-    unexplained: float
-    hostility: int
+    unexplained: float = 0.0
+    cost: float = 0.0
+    hostility: int = 0
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The largest first."""
+        return tuple(sorted(filter(None, np.bincount(self.numbers)[1:].tolist()), reverse=True))
 
     def friends(self, ties: csr_array) -> tuple[np.ndarray, np.ndarray]:
         """How many friendly ties each user has inside their faction, and with other factions."""
@@ -37,39 +45,84 @@ class Factions:
         return inside, across
 
 
-def find_factions(ties: csr_array) -> Factions:
-    """`ties` is as `ties_of` gives it. The same ties always give the same factions."""
+def find_factions(
+    ties: csr_array, keys: np.ndarray, resolution: float = 0, start: np.ndarray | None = None
+) -> Factions:
+    """`ties` is as `ties_of` gives it. The same ties always give the same factions, from 1 for the largest.
+
+    Users are visited in the order of their `keys`, so that a new one doesn't shuffle the rest. A group is charged
+    `resolution` times the friendly ties that chance would put inside it. The search can `start` from earlier numbers.
+    """
     if not ties.nnz:
-        return Factions(np.zeros(ties.shape[0], np.int64), 0.0, 0)
-    both, rng = (ties + ties.T).astype(np.float64), np.random.default_rng(0)
-    degrees = np.column_stack([(both > 0).sum(axis=1), (both < 0).sum(axis=1)]).astype(np.float64)
-    # Signed modularity comes first. It keeps early merges, which rest on single ties, from joining two camps.
-    by_chance = np.array([1, -1]) / np.maximum(degrees.sum(axis=0), 1)
-    groups = np.arange(ties.shape[0])
-    for cost in (by_chance, *[np.zeros(2)] * _ROUNDS):
-        groups = _louvain(both, degrees, cost, groups, rng)
-    groups, ends = _by_elimination(both, groups), np.array([row_of_cells(ties), ties.indices])
+        return Factions(np.zeros(len(keys), np.int64))
+    both, ends, weights = (
+        (ties + ties.T).astype(np.float64),
+        np.array([row_of_cells(ties), ties.indices]),
+        abs(ties.data),
+    )
+    degrees = np.column_stack([both.maximum(0).sum(axis=1), -both.minimum(0).sum(axis=1)])
+    by_chance, groups = np.array([1, -1]) / np.maximum(degrees.sum(axis=0), 1), np.arange(len(keys))
+
+    def connected(groups: np.ndarray) -> np.ndarray:
+        return connected_components(keep_cells(ties, np.equal(*groups[ends]) & (ties.data > 0)), directed=False)[1]
+
+    def shares(groups: np.ndarray) -> tuple[float, float]:
+        unexplained = weights[np.equal(*groups[ends]) != (ties.data > 0)].sum()
+        charge = resolution * by_chance[0] * (np.bincount(groups, degrees[:, 0]) ** 2).sum() / 2
+        return float(unexplained / weights.sum()), float((unexplained + charge) / weights.sum())
+
+    if start is None:
+        # Signed modularity comes first. It keeps early merges, which rest on single ties, from joining two camps.
+        groups = _louvain(both, degrees, by_chance * (max(resolution, 1), 1), groups, keys)
+    else:
+        groups = connected(np.where(start > 0, -start, groups))
+    cost = np.inf
+    for _ in range(_MOST_ROUNDS):
+        groups = connected(_louvain(both, degrees, by_chance * (resolution, 0), groups, keys))
+        if cost <= (cost := shares(groups)[1]):
+            break
     across = np.not_equal(*groups[ends])
-    numbers = _numbered(groups, opposed=np.unique(groups[ends[:, across & (ties.data < 0)]]))
+    # With no resolution, a group that is hostile to nobody is no camp.
+    numbers = _numbered(groups, groups if resolution else groups[ends[:, across & (ties.data < 0)]])
     hostility = -ties.data[across & (numbers[ends] > 0).all(axis=0)].sum(dtype=np.int64)
-    return Factions(numbers, float(np.mean(across == (ties.data > 0))), int(hostility))
+    return Factions(numbers, *shares(groups), int(hostility))
 
 
-def _louvain(
-    ties: csr_array, sizes: np.ndarray, cost: np.ndarray, groups: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
+def following(ties: csr_array, keys: np.ndarray, resolution: float, fresh: Factions, earlier: np.ndarray) -> Factions:
+    """The factions that go on from `earlier` numbers. Many splits are about as good, and a search could land on any."""
+    kept, fresh = _renumbered(find_factions(ties, keys, resolution, earlier), earlier), _renumbered(fresh, earlier)
+    needed_gain = 0 if np.mean(kept.numbers != fresh.numbers) <= _FEW_MOVES else _CLEAR_GAIN
+    return fresh if fresh.cost < (1 - needed_gain) * kept.cost else kept
+
+
+def _renumbered(factions: Factions, earlier: np.ndarray) -> Factions:
+    """An earlier number goes to the faction that has most of its users. New factions come after all earlier ones."""
+    numbers, in_both = factions.numbers, (factions.numbers > 0) & (earlier > 0)
+    pairs, shared = np.unique([numbers[in_both], earlier[in_both]], axis=1, return_counts=True)
+    new, taken = np.zeros(numbers.max(initial=0) + 1, np.int64), set()
+    for own, old in pairs.T[np.argsort(-shared, kind="stable")].tolist():
+        if not new[own] and old not in taken:
+            new[own] = old
+            taken.add(old)
+    unmatched = np.flatnonzero(new == 0)[1:]
+    new[unmatched] = earlier.max(initial=0) + 1 + np.arange(len(unmatched))
+    return replace(factions, numbers=new[numbers])
+
+
+def _louvain(ties: csr_array, sizes: np.ndarray, cost: np.ndarray, groups: np.ndarray, keys: np.ndarray) -> np.ndarray:
     from trustgraph.compute.kernels import run
     from trustgraph.structure.factions_kernel import move_nodes
 
-    of_users, groups = np.arange(len(groups)), groups.copy()
+    of_users, groups = np.arange(len(groups)), groups.astype(np.int64)
     while True:
         arrays = ties.indptr.astype(np.int64), ties.indices.astype(np.int64), ties.data
-        run(move_nodes, *arrays, sizes, cost, groups, rng.permutation(len(groups)))
+        run(move_nodes, *arrays, sizes, cost, groups, np.argsort(keys, kind="stable"))
         kept, groups = np.unique(groups, return_inverse=True)
         of_users = groups[of_users]
         if len(kept) == len(groups):
             return of_users
         sizes = np.column_stack([np.bincount(groups, side) for side in sizes.T])
+        keys = pd.Series(keys).groupby(groups).min().to_numpy()
         ties, groups = _between(ties, groups), np.arange(len(kept))
 
 
@@ -81,22 +134,10 @@ def _between(ties: csr_array, groups: np.ndarray) -> csr_array:
     return keep_cells(sums, row_of_cells(sums) != sums.indices)
 
 
-def _by_elimination(ties: csr_array, groups: np.ndarray) -> np.ndarray:
-    """Whoever is at odds with every large camp but one belongs to that one, even with no friend in it."""
-    sizes = np.bincount(groups)
-    large = np.flatnonzero(sizes >= max(_LARGE_SHARE * sizes[sizes >= LEAST_SIZE].sum(), LEAST_SIZE))
-    if len(large) < 2:
-        return groups
-    at_peace = _between(ties, groups)[:, large].toarray() >= 0
-    joins, camp = (at_peace.sum(axis=1) == 1) & ~np.isin(np.arange(len(sizes)), large), at_peace.argmax(axis=1)
-    joins &= (np.bincount(camp[joins], sizes[joins], len(large)) <= _MOST_TAKEN_IN * sizes[large])[camp]
-    return np.where(joins[groups], large[camp][groups], groups)
-
-
-def _numbered(groups: np.ndarray, opposed: np.ndarray) -> np.ndarray:
-    """A group that is hostile to nobody is no camp. Equal sizes go by their first members."""
+def _numbered(groups: np.ndarray, eligible: np.ndarray) -> np.ndarray:
+    """Equal sizes go by their first members."""
     kept, first, sizes = np.unique(groups, return_index=True, return_counts=True)
-    camps = np.flatnonzero((sizes >= LEAST_SIZE) & np.isin(kept, opposed))
+    camps = np.flatnonzero((sizes >= LEAST_SIZE) & np.isin(kept, eligible))
     numbers = np.zeros(groups.max() + 1, np.int64)
     numbers[kept[camps[np.lexsort((first[camps], -sizes[camps]))]]] = np.arange(1, len(camps) + 1)
     return numbers[groups]

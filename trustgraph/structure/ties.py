@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array, triu
 
-from trustgraph.compute.sparse import with_values
+from trustgraph.compute.sparse import row_of_cells, with_values
 from trustgraph.inference.graph import SignedGraph
 
 
@@ -16,5 +16,17 @@ def ties_of(graph: SignedGraph) -> csr_array:
 
 
 def shuffled(ties: csr_array, seed: int) -> csr_array:
-    """The same ties, with their signs dealt out at random."""
-    return with_values(ties, np.random.default_rng(seed).permutation(ties.data), np.int8)
+    """The same ties, with their signs dealt out at random. Whoever has no friend is in no camp, and gains none here."""
+    ends, signs = np.array([row_of_cells(ties), ties.indices]), ties.data.copy()
+    dealt = np.isin(ends, ends[:, signs > 0]).all(axis=0)
+    signs[dealt] = np.random.default_rng(seed).permutation(signs[dealt])
+    return with_values(ties, signs, np.int8)
+
+
+def rewired(ties: csr_array, seed: int) -> csr_array:
+    """Each user has as many friendly ties as before, but to others at random. Those of one pair add up."""
+    ends, friendly = np.array([row_of_cells(ties), ties.indices]), ties.data > 0
+    ends[:, friendly] = np.random.default_rng(seed).permutation(ends[:, friendly].ravel()).reshape(2, -1)
+    apart = ends[0] != ends[1]
+    first, second = np.sort(ends[:, apart], axis=0)
+    return csr_array((ties.data[apart].astype(np.int32), (first, second)), shape=ties.shape)

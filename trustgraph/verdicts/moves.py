@@ -17,19 +17,51 @@ _STATEMENTS, _LEAST_SHARE = 5, 0.1
 _WORST_FIRST = ("avoid", "caution", "unknown", "trust")
 
 
-def moves(earlier: Judge, later: Judge, ids: np.ndarray) -> pd.DataFrame:
-    """Those who turned to `avoid` come first, then other new verdicts, each by the size of the move."""
+def moves(earlier: Judge, later: Judge, ids: np.ndarray, told: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Those who turned to `avoid` come first, then other new verdicts, each by the size of the move.
+
+    `told` has, by position, turns that the earlier graph may not show: the verdict `before`, and when it turned.
+    """
     before, after = earlier.everyone, later.everyone
+    unseen = pd.Index([], np.int64)
+    if told is not None:
+        was, now = (table["verdict"].to_numpy()[told.index] for table in (before, after))
+        unseen, before = told.index[(was == now) & (told["before"] != now)], before.copy()
+        before.loc[unseen, ["standing", "chance"]] = np.nan
+        before.loc[unseen, "verdict"] = told.loc[unseen, "before"]
     gap = (after["standing"] - before["standing"]).abs()
     turned = before["verdict"] != after["verdict"]
     moved = turned | ((gap >= LEAST_MOVE) & (gap >= np.minimum(before["standing"], after["standing"])))
     shift = (after["chance"] - before["chance"]).abs().fillna(0)
-    order = np.lexsort((-gap, -shift, ~turned, ~(turned & (after["verdict"] == "avoid"))))
+    order = np.lexsort((-gap.fillna(0), -shift, ~turned, ~(turned & (after["verdict"] == "avoid"))))
     users = order[moved.to_numpy()[order]]
     table = pd.DataFrame({"user": ids[users]})
     for column in ("standing", "verdict", "chance"):
         table[f"{column}_before"], table[column] = before[column].to_numpy()[users], after[column].to_numpy()[users]
-    return table.assign(through=_causes(earlier, later, ids, users, table))
+    through, is_unseen = np.empty(len(users), object), np.isin(users, unseen)
+    causes = _causes(earlier, later, ids, users[~is_unseen], table[~is_unseen])
+    if told is not None:
+        causes += _unrecorded_causes(later, ids, told.loc[users[is_unseen]])
+    for row, own in zip(np.argsort(is_unseen, kind="stable"), causes, strict=True):
+        through[row] = own
+    return table.assign(through=through)
+
+
+def _unrecorded_causes(judge: Judge, ids: np.ndarray, told: pd.DataFrame) -> list[list[str]]:
+    """What changed isn't known, so this names the statements that do most for the verdict now."""
+    users, causes = told.index.to_numpy(), []
+    words = _effects(judge, users)["words"]
+    for row, (user, at) in enumerate(zip(users, told["at"], strict=True)):
+        speakers, effects = row_cells(words, row)
+        verb, towards = ("distrusts", -effects) if judge.everyone["verdict"][user] in WARNINGS else ("trusts", effects)
+        best = [place for place in np.argsort(-towards, kind="stable")[:_STATEMENTS] if towards[place] > 0]
+        causes.append(
+            [
+                f"edits that left no history, as in Cypher, by {at:%Y-%m-%d %H:%M} UTC",
+                *(f"{ids[speakers[place]]} {verb} {ids[user]}" for place in best),
+            ]
+        )
+    return causes
 
 
 def _causes(earlier: Judge, later: Judge, ids: np.ndarray, users: np.ndarray, table: pd.DataFrame) -> list[list[str]]:

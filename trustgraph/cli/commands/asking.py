@@ -11,6 +11,7 @@ from trustgraph.cli.options import AsOf, Html, Limit, assignments
 from trustgraph.cli.output import Json, plain, save_page, show, show_lines
 from trustgraph.cli.settings import with_settings
 from trustgraph.cli.terminal import say
+from trustgraph.cli.trying import asked, take_topic, topic, tried, trying
 from trustgraph.client import Graph
 from trustgraph.core.errors import InputError
 
@@ -22,7 +23,9 @@ def _file(help: str) -> Any:
     return typer.Option(metavar="FILE", help=help)
 
 
+@trying(settings=True)
 def trusted(
+    trial: dict[str, Any],
     user: str,
     limit: Limit = 0,
     html: Html = None,
@@ -32,13 +35,16 @@ def trusted(
 ) -> None:
     """List those whom USER trusts, directly and by inference."""
     with open_graph() as graph:
-        table = graph.trusted(user, limit, as_of=as_of, check=check)
+        view = asked(graph, trial, as_of)
+        table = graph.trusted(user, limit, check=check) if view is graph else view.trusted(user, limit)
         if html:
-            save_page(graph.trusted_html(user, as_of=as_of), html)
+            save_page(view.trusted_html(user), html)
     show(table, as_json)
 
 
+@trying(settings=True)
 def explain(
+    trial: dict[str, Any],
     source: str,
     target: str,
     html: Html = None,
@@ -48,7 +54,7 @@ def explain(
 ) -> None:
     """Say whether SOURCE should trust TARGET, and why."""
     with open_graph() as graph:
-        why = graph.explain(source, target, as_of=as_of)
+        why = asked(graph, trial, as_of).explain(source, target)
         if html:
             save_page(why.html(), html)
         if as_json:
@@ -61,7 +67,9 @@ def explain(
 
 
 @with_pair_options
+@trying(reads_a_file=True)
 def assess(
+    trial: dict[str, Any],
     inputs: dict[str, Any],
     ids: PairIds = None,
     pairs: PairsFile = None,
@@ -72,21 +80,48 @@ def assess(
     as_json: Json = False,
 ) -> None:
     """Can SOURCE trust each TARGET? Give a verdict, a chance and a reason."""
+    if not pairs:
+        take_topic(inputs, trial)
     if community and (pairs or inputs or not ids):
         raise InputError("With --community, name one target or more, and no file or option for reading one.")
-    asked = [(None, id) for id in ids or ()] if community else pairs_from(ids, pairs, ("source", "target"), inputs)
+    named = [(None, id) for id in ids or ()] if community else pairs_from(ids, pairs, ("source", "target"), inputs)
     with open_graph() as graph:
-        show(graph.assess(asked, as_of=as_of), as_json)
+        show(asked(graph, trial, as_of).assess(named), as_json)
 
 
 @with_pair_options
+@trying(settings=True, reads_a_file=True)
 def score(
-    inputs: dict[str, Any], ids: PairIds = None, pairs: PairsFile = None, as_of: AsOf = None, as_json: Json = False
+    trial: dict[str, Any],
+    inputs: dict[str, Any],
+    ids: PairIds = None,
+    pairs: PairsFile = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
 ) -> None:
     """Give the status, weight and opposition of pairs of users, beyond the top k too."""
-    asked = pairs_from(ids, pairs, ("source", "target"), inputs)
+    if not pairs:
+        take_topic(inputs, trial)
+    named = pairs_from(ids, pairs, ("source", "target"), inputs)
     with open_graph() as graph:
-        show(graph.score(asked, as_of=as_of), as_json)
+        show(asked(graph, trial, as_of).score(named), as_json)
+
+
+@trying(settings=True)
+def compare(
+    trial: dict[str, Any],
+    user: Annotated[str | None, typer.Argument(help="Leave it out to compare everyone.")] = None,
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="The first topic, if it isn't the stored one.")
+    ] = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Show how another topic, or other settings, would differ from the stored ones. It writes nothing."""
+    if not (trial or against):
+        raise InputError("Say what to try: --where KEY=VALUE, or a setting such as --top-k 5.")
+    with open_graph() as graph:
+        show(graph.snapshot(as_of, where=topic(against)).compare(tried(graph, trial, as_of), user), as_json)
 
 
 def cypher(

@@ -1,6 +1,5 @@
 """Commands for a graph that is in Neo4j already."""
 
-import json
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
@@ -8,21 +7,25 @@ from typing import Annotated, Any
 import typer
 
 from trustgraph.cli.connection import open_graph
-from trustgraph.cli.options import Wait, with_options
+from trustgraph.cli.options import Wait, properties, with_options
 from trustgraph.cli.output import Json, show
 from trustgraph.cli.terminal import say
+from trustgraph.client import Graph
 from trustgraph.core.errors import InputError
-from trustgraph.schema.mapping import STATEMENT_FIELDS, Mapping
+from trustgraph.schema.mapping import STATEMENT_FIELDS, VIA_FIELDS, Mapping
 from trustgraph.store.lease import WAIT_SECONDS
 from trustgraph.tables.kinds import EVIDENCE
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what was found, and write nothing.")]
 
 _HELP = {
-    "user_label": "The label of users.",
+    "user_label": "The label of users. Repeat it for several.",
     "user_id": "Their id property, text or integer.",
+    "user_name": "Their display name, for pictures and the console.",
     "signed": "A type whose score means trust above 0 and distrust below.",
-    "signed_weight": "Its score property.",
+    "via": "Reviews that are nodes with such a score, as in WROTE Review ABOUT.",
+    "signed_weight": "The score property.",
+    "neutral": "The score that means neither, such as 3 of five stars; by default 0.",
     "trust": "A type that means trust. Repeat it for several; TYPE=3 counts threefold.",
     "trust_weight": "Its weight property; where absent, 1.",
     "distrust": "A type that means distrust, likewise.",
@@ -33,6 +36,7 @@ _HELP = {
     "item_label": "The label of items.",
     "item_id": "Their id property.",
     "rated": "The type that holds a rating.",
+    "rated_via": "Ratings that are nodes. By default they are those of --via, if any is about an item.",
     "rating": "Its rating property.",
     "events": "The type of clicks or purchases.",
     "event_count": "Its count property; where absent, 1.",
@@ -42,6 +46,9 @@ _HELP = {
     "rating_time": "Likewise for ratings.",
     "event_time": "Likewise for events.",
 }
+_VALUES: dict[str, tuple[Any, str]] = {"user_label": (list[str], "NAME"), "neutral": (float, "SCORE")}
+_VALUES |= dict.fromkeys(STATEMENT_FIELDS, (list[str], "TYPE"))
+_VALUES |= dict.fromkeys(VIA_FIELDS, (tuple[str, str, str], "TYPE LABEL TYPE"))
 
 
 def attach(
@@ -55,10 +62,14 @@ def attach(
     wait: Wait = WAIT_SECONDS,
     as_json: Json = False,
 ) -> None:
-    """Run on an existing graph, under its own names, without copying it."""
+    """Run on an existing graph, under its own names, without copying it. With no options, propose some."""
     names |= {field: _weighted(field, names[field]) for field in names.keys() & STATEMENT_FIELDS}
-    names |= {"where": _properties(where or []), "writable": writable}
+    names |= {"where": properties(where)} if where else {}
+    names |= {"writable": True} if writable else {}
     with open_graph() as graph:
+        if not (names or _has_own_names(graph)):
+            show(graph.propose_mapping(), as_json)
+            return
         if dry_run or as_json:
             show(graph.attach(dry_run=dry_run, wait=wait, **names), as_json)
             return
@@ -67,10 +78,18 @@ def attach(
     say("Attached. Next, run `trustgraph infer`.")
 
 
+def _has_own_names(graph: Graph) -> bool:
+    try:
+        graph.attach(dry_run=True)
+    except InputError:
+        return False
+    return True
+
+
 def _option(field: str) -> Any:
-    default, several = field not in EVIDENCE and (getattr(Mapping(), field) or False), field in STATEMENT_FIELDS
-    option = typer.Option(metavar="TYPE" if several else "NAME", help=_HELP[field], show_default=default)
-    return Annotated[(list[str] if several else str) | None, option]
+    default = field not in EVIDENCE and (getattr(Mapping(), field) or False)
+    hint, metavar = _VALUES.get(field, (str, "NAME"))
+    return Annotated[hint | None, typer.Option(metavar=metavar, help=_HELP[field], show_default=default)]
 
 
 attach = with_options(attach, "names", {field: _option(field) for field in _HELP})
@@ -87,18 +106,6 @@ def _weighted(field: str, texts: list[str]) -> dict[str, float]:
             raise InputError(f"--{field} names {type!r} twice: name it once.")
         types[type] = weight
     return types
-
-
-def _properties(texts: list[str]) -> dict[str, Any]:
-    """A value is read as Cypher would: `7` is a number, `true` a boolean, and `"7"` or any other word is text."""
-    properties: dict[str, Any] = {}
-    for key, equals, value in (text.partition("=") for text in texts):
-        if not equals or key in properties:
-            raise InputError(f"Write --where as KEY=VALUE, once for each property; {key!r} isn't.")
-        properties[key] = value
-        with suppress(ValueError):
-            properties[key] = json.loads(value)
-    return properties
 
 
 def detach(

@@ -1,15 +1,15 @@
 """Commands for those who run a community."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from trustgraph.cli.connection import open_graph
 from trustgraph.cli.options import AsOf, Html, Limit, Write
 from trustgraph.cli.output import Json, save_page, show, show_lines
+from trustgraph.cli.trying import asked, refuse_storing, tried, trying
 from trustgraph.core.errors import InputError
-from trustgraph.runtime.publishing import refuse_storing_the_past
 from trustgraph.snapshot.rings import ring_summary
 
 _DRAWN_RINGS = 50
@@ -34,29 +34,34 @@ def calibrate(
         save_page(fitted.html(), html)
 
 
+@trying()
 def standing(
+    trial: dict[str, Any],
     limit: Limit = 0,
     write: Write = False,
     as_of: AsOf = None,
     as_json: Json = False,
 ) -> None:
     """List the community's view of every account, the highest standing first."""
-    refuse_storing_the_past(write, as_of)
+    refuse_storing(write, trial, as_of)
     with open_graph() as graph:
-        table = graph.write_standing() if write else graph.standing(as_of=as_of)
+        table = graph.write_standing() if write else asked(graph, trial, as_of).standing()
     show(table[: limit or None], as_json)
 
 
-def report(user: str, html: Html = None, as_of: AsOf = None, as_json: Json = False) -> None:
+@trying()
+def report(trial: dict[str, Any], user: str, html: Html = None, as_of: AsOf = None, as_json: Json = False) -> None:
     """Give USER's standing and verdict, who vouches and objects, and how that moved."""
     with open_graph() as graph:
-        found = graph.report(user, as_of=as_of)
+        found = tried(graph, trial, as_of).report(user) if trial else graph.report(user, as_of=as_of)
     if html:
         save_page(found.html(), html)
     show(found, as_json)
 
 
+@trying()
 def rings(
+    trial: dict[str, Any],
     limit: Annotated[int, typer.Option(min=0, help="The most rings to list; 0 gives all.")] = 20,
     write: Write = False,
     html: Html = None,
@@ -64,10 +69,12 @@ def rings(
     as_json: Json = False,
 ) -> None:
     """Find groups that praise each other and get little trust from outside."""
+    refuse_storing(write, trial, as_of)
     with open_graph() as graph:
-        table = graph.rings(limit, write=write, as_of=as_of)
+        view = asked(graph, trial, as_of)
+        table = graph.rings(limit, write=True) if write else view.rings(limit)
         if html:
-            save_page(graph.rings_html(min(limit or _DRAWN_RINGS, _DRAWN_RINGS), as_of=as_of), html)
+            save_page(view.rings_html(min(limit or _DRAWN_RINGS, _DRAWN_RINGS)), html)
     if as_json:
         show(table, as_json)
         return

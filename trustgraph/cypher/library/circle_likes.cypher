@@ -16,20 +16,21 @@ MATCH (me:<<User>> {<<user_id>>: $user})
 CALL (circle) {
   UNWIND range(0, size(circle) - 1) AS place
   WITH place, circle[place] AS friend
-  MATCH (friend)-[rated:<<ratings.types>>|<<events.types>> WHERE rated:<<events.types>> OR -Infinity < <<ratings.value('rated')>> < Infinity]->(item:<<Item>>)
+  MATCH (friend)<<opinion.out('rated')>>(item:<<Item>>)
+  WHERE rated:<<events.types>> OR -Infinity < <<ratings.value('rated')>> < Infinity
   WITH item, place, avg(CASE WHEN rated:<<ratings.types>> THEN <<ratings.value('rated')>> END) AS rating
   RETURN collect([item, place, rating]) AS opinions, [min(rating), max(rating)] AS ends
 }
 // The scale is the range of those ratings and of 1,000 others, since reading them all would scan the graph.
 CALL (ends) {
   UNWIND ends + COLLECT {
-    MATCH (rater)-[rated:<<ratings.types>>]->(item) WITH rater, rated, item LIMIT 1000
+    MATCH (rater)<<ratings.out('rated')>>(item) WITH rater, rated, item LIMIT 1000
     WHERE rater:<<User>> AND item:<<Item>> AND -Infinity < <<ratings.value('rated')>> < Infinity
     RETURN <<ratings.value('rated')>>
   } AS rating
   RETURN toFloat(min(rating)) AS bottom, toFloat(max(rating)) AS top
 }
-WITH circle, weights, opinions, bottom, top, COLLECT { MATCH (me)-[:<<ratings.types>>|<<events.types>>]->(item) RETURN item } AS seen
+WITH circle, weights, opinions, bottom, top, COLLECT { MATCH (me)<<opinion.out()>>(item) RETURN item } AS seen
 CALL (weights, opinions, bottom, top, seen) {
   UNWIND opinions AS opinion
   WITH opinion[0] AS item, opinion[1] AS place,

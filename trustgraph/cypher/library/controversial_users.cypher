@@ -8,16 +8,16 @@
 //   trusted_by      how many people trust them
 //   distrusted_by   how many people distrust them
 //   controversy     the smaller camp, times its ratio to the larger: 50 against 50 gives 50, and 500 against 50 gives 5
-MATCH (person:<<User>>) WHERE EXISTS { (person)<-[<<distrust()>>]-() } AND EXISTS { (person)<-[<<trust()>>]-() }
+MATCH (person:<<User>>) WHERE EXISTS { (person)<<distrust.into()>>() } AND EXISTS { (person)<<trust.into()>>() }
 WITH person,
   COUNT {
-    MATCH (person)<-[<<trust.readable('trust')>>]-(other:<<User>>)
+    MATCH (person)<<trust.into('trust', readable=true)>>(other:<<User>>)
     WHERE other <> person AND NOT <<banned('other')>>
       AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
     RETURN DISTINCT other
   } AS trusted_by,
   COUNT {
-    MATCH (person)<-[<<distrust()>>]-(other:<<User>>)
+    MATCH (person)<<distrust.into()>>(other:<<User>>)
     WHERE other <> person AND NOT <<banned('other')>> AND NOT <<is_struck('other', 'person')>>
       AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
     RETURN DISTINCT other

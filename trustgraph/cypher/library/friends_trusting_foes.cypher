@@ -9,13 +9,13 @@
 MATCH (me:<<User>> {<<user_id>>: $user})
 WITH
   COLLECT {
-    MATCH (me)-[<<trust.readable('trust')>>]->(friend:<<User>>)
+    MATCH (me)<<trust.out('trust', readable=true)>>(friend:<<User>>)
     WHERE friend <> me RETURN friend
   } AS friends,
-  COLLECT { MATCH (me)-[<<distrust()>>]->(foe:<<User>>) WHERE foe <> me RETURN DISTINCT foe } AS distrusted
+  COLLECT { MATCH (me)<<distrust.out()>>(foe:<<User>>) WHERE foe <> me RETURN DISTINCT foe } AS distrusted
 // Start from the foes: they are fewer than the friends, and less trusted.
 UNWIND distrusted AS foe
-MATCH (foe)<-[<<trust.readable('trust')>>]-(friend)
+MATCH (foe)<<trust.into('trust', readable=true)>>(friend)
 WHERE friend IN friends AND NOT friend IN distrusted
 WITH DISTINCT friend, foe.<<user_id>> AS name ORDER BY toString(name)
 WITH friend, collect(name) AS foes

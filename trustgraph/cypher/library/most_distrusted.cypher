@@ -9,9 +9,9 @@
 //   distrusted_by   how many people distrust them; this ranks the rows, so that one huge weight can't buy a place
 //   trust           the sum of the weights of that trust
 //   distrust        the sum of the weights of that distrust
-MATCH (person:<<User>>) WHERE EXISTS { (person)<-[<<distrust()>>]-() }
+MATCH (person:<<User>>) WHERE EXISTS { (person)<<distrust.into()>>() }
 CALL (person) {
-  MATCH (person)<-[<<distrust('distrust')>>]-(other:<<User>>)
+  MATCH (person)<<distrust.into('distrust')>>(other:<<User>>)
   WHERE other <> person AND NOT <<banned('other')>> AND NOT <<is_struck('other', 'person')>>
     AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
   RETURN count(DISTINCT other) AS distrusted_by,
@@ -21,7 +21,7 @@ WITH person, distrusted_by, blame WHERE distrusted_by > 0
 WITH person, distrusted_by, blame ORDER BY distrusted_by DESC, toString(person.<<user_id>>)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END
 CALL (person) {
-  MATCH (person)<-[<<trust.readable('trust')>>]-(other:<<User>>)
+  MATCH (person)<<trust.into('trust', readable=true)>>(other:<<User>>)
   WHERE other <> person AND NOT <<banned('other')>>
     AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
   RETURN count(DISTINCT other) AS trusted_by, toFloat(sum(toFloat(coalesce(<<trust.value('trust')>>, 1)))) AS praise

@@ -9,9 +9,9 @@
 //   distrusted_by   how many people distrust them
 //   trust           the sum of the weights of that trust
 //   distrust        the sum of the weights of that distrust
-MATCH (person:<<User>>) WHERE EXISTS { (person)<-[<<trust()>>]-() }
+MATCH (person:<<User>>) WHERE EXISTS { (person)<<trust.into()>>() }
 WITH person, COUNT {
-  MATCH (person)<-[<<trust.readable('trust')>>]-(other:<<User>>)
+  MATCH (person)<<trust.into('trust', readable=true)>>(other:<<User>>)
   WHERE other <> person AND NOT <<banned('other')>>
     AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
   RETURN DISTINCT other
@@ -20,13 +20,13 @@ WHERE trusted_by > 0
 WITH person, trusted_by ORDER BY trusted_by DESC, toString(person.<<user_id>>)
 LIMIT CASE $limit WHEN 0 THEN 2000000000 ELSE $limit END
 CALL (person) {
-  MATCH (person)<-[<<trust.readable('trust')>>]-(other:<<User>>)
+  MATCH (person)<<trust.into('trust', readable=true)>>(other:<<User>>)
   WHERE other <> person AND NOT <<banned('other')>>
     AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
   RETURN toFloat(sum(toFloat(coalesce(<<trust.value('trust')>>, 1)))) AS praise
 }
 CALL (person) {
-  MATCH (person)<-[<<distrust('distrust')>>]-(other:<<User>>)
+  MATCH (person)<<distrust.into('distrust')>>(other:<<User>>)
   WHERE other <> person AND NOT <<banned('other')>> AND NOT <<is_struck('other', 'person')>>
     AND ($min_standing = 0 OR other.trustgraph_standing >= $min_standing)
   RETURN count(DISTINCT other) AS distrusted_by,

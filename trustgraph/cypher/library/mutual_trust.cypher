@@ -8,10 +8,14 @@
 //   given         the weight of the user's trust in them
 //   received      the weight of their trust in the user
 MATCH (me:<<User>> {<<user_id>>: $user})
-WITH me, COLLECT { MATCH (me)-[<<distrust()>>]-(foe) RETURN foe } AS foes
-MATCH (me)-[<<trust.readable('trust')>>]-(other:<<User>>)
-WHERE other <> me AND NOT other IN foes
-WITH other, startNode(trust) = me AS mine, toFloat(coalesce(<<trust.value('trust')>>, 1)) AS weight
+WITH me, COLLECT { MATCH (me)<<distrust.out()>>(foe) RETURN foe } + COLLECT { MATCH (me)<<distrust.into()>>(foe) RETURN foe } AS foes
+CALL (me) {
+  MATCH (me)<<trust.out('trust', readable=true)>>(other:<<User>>) RETURN other, trust, true AS mine
+  UNION ALL
+  MATCH (me)<<trust.into('trust', readable=true)>>(other:<<User>>) RETURN other, trust, false AS mine
+}
+WITH * WHERE other <> me AND NOT other IN foes
+WITH other, mine, toFloat(coalesce(<<trust.value('trust')>>, 1)) AS weight
 WITH other, sum(CASE WHEN mine THEN weight END) AS given, sum(CASE WHEN NOT mine THEN weight END) AS received
 WHERE given > 0 AND received > 0
 RETURN other.<<user_id>> AS user, given, received

@@ -10,11 +10,11 @@
 //   objectors     those in the user's circle who distrust this one; `trustgraph explain` names farther ones too
 MATCH (me:<<User>> {<<user_id>>: $user})
 <<include('library/parts/circle')>>
-WITH me, circle, COLLECT { MATCH (me)-[<<statement()>>]->(known) RETURN known } AS stated
+WITH me, circle, COLLECT { MATCH (me)<<statement.out()>>(known) RETURN known } AS stated
 MATCH (me)-[inferred:TRUST_INF]->(other:<<User>>) WHERE inferred.opposition > 0 AND NOT other IN stated
 RETURN other.<<user_id>> AS user, inferred.weight AS weight, inferred.opposition AS opposition,
   COLLECT {
-    MATCH (other)<-[<<distrust()>>]-(objector) WHERE objector IN circle AND objector <> other
+    MATCH (other)<<distrust.into()>>(objector) WHERE objector IN circle AND objector <> other
       AND NOT <<is_struck('objector', 'other')>>
     RETURN DISTINCT objector.<<user_id>> AS name ORDER BY toString(name)
   } AS objectors

@@ -14,10 +14,10 @@
 MATCH (me:<<User>> {<<user_id>>: $user})
 <<include('library/parts/circle')>>
 MATCH (me)-[listed:RECOMMENDED]->(item:<<Item>>)
-WHERE NOT item:TrustgraphWithdrawn AND NOT EXISTS { (me)-[:<<ratings.types>>|<<events.types>>]->(item) }
+WHERE NOT item:TrustgraphWithdrawn AND NOT EXISTS { (me)<<opinion.out()>>(item) }
 CALL (item, circle) {
-  MATCH (item)<-[rated:<<ratings.types>>|<<events.types>> WHERE rated:<<events.types>> OR -Infinity < <<ratings.value('rated')>> < Infinity]-(friend)
-  WHERE friend IN circle
+  MATCH (item)<<opinion.into('rated')>>(friend)
+  WHERE friend IN circle AND (rated:<<events.types>> OR -Infinity < <<ratings.value('rated')>> < Infinity)
   WITH friend, avg(CASE WHEN rated:<<ratings.types>> THEN <<ratings.value('rated')>> END) AS rating
   RETURN collect([friend, rating]) AS opinions, min(rating) AS lowest, max(rating) AS highest
 }
@@ -25,7 +25,7 @@ WITH circle, collect([item, listed, opinions]) AS list, min(lowest) AS lowest, m
 // The scale is the range of those ratings and of 1,000 others, since reading them all would scan the graph.
 CALL (lowest, highest) {
   UNWIND [lowest, highest] + COLLECT {
-    MATCH (rater)-[rated:<<ratings.types>>]->(item) WITH rater, rated, item LIMIT 1000
+    MATCH (rater)<<ratings.out('rated')>>(item) WITH rater, rated, item LIMIT 1000
     WHERE rater:<<User>> AND item:<<Item>> AND -Infinity < <<ratings.value('rated')>> < Infinity
     RETURN <<ratings.value('rated')>>
   } AS rating

@@ -10,10 +10,10 @@
 //   voucher       the only one in the user's circle who trusts this one; `trustgraph explain` names farther ones too
 MATCH (me:<<User>> {<<user_id>>: $user})
 <<include('library/parts/circle')>>
-WITH me, circle, COLLECT { MATCH (me)-[<<statement()>>]->(known) RETURN known } AS stated
+WITH me, circle, COLLECT { MATCH (me)<<statement.out()>>(known) RETURN known } AS stated
 MATCH (me)-[inferred:TRUST_INF]->(other:<<User>>) WHERE NOT other IN stated
 CALL (other, circle) {
-  MATCH (other)<-[<<trust.readable('trust')>>]-(voucher)
+  MATCH (other)<<trust.into('trust', readable=true)>>(voucher)
   WHERE voucher IN circle AND voucher <> other
   // A second voucher settles it, however popular this one is.
   WITH DISTINCT voucher LIMIT 2

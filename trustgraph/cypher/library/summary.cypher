@@ -16,10 +16,10 @@ CALL () {
   MATCH (person:<<User>>)
   WITH person,
     COLLECT {
-      MATCH (person)-[<<trust.readable('trust')>>]->(other:<<User>>)
+      MATCH (person)<<trust.out('trust', readable=true)>>(other:<<User>>)
       WHERE other <> person RETURN DISTINCT other
     } AS friends,
-    COLLECT { MATCH (person)-[<<distrust()>>]->(other:<<User>>) WHERE other <> person RETURN DISTINCT other } AS foes
+    COLLECT { MATCH (person)<<distrust.out()>>(other:<<User>>) WHERE other <> person RETURN DISTINCT other } AS foes
   RETURN count(*) AS users, count(CASE size(friends) WHEN 0 THEN 1 END) AS trusting_nobody,
     sum(size(friends)) AS trust, sum(size(foes)) AS distrust,
     sum(COUNT { (person)-[:TRUST_INF]->(other:<<User>>) WHERE NOT other IN friends AND NOT other IN foes }) AS inferred
@@ -27,8 +27,8 @@ CALL () {
 CALL () {
   MATCH (item:<<Item>>)
   RETURN count(*) AS items,
-    sum(COUNT { MATCH (item)<-[:<<ratings.types>>]-(person:<<User>>) RETURN DISTINCT person }) AS ratings,
-    sum(COUNT { MATCH (item)<-[:<<events.types>>]-(person:<<User>>) RETURN DISTINCT person }) AS events,
+    sum(COUNT { MATCH (item)<<ratings.into()>>(person:<<User>>) RETURN DISTINCT person }) AS ratings,
+    sum(COUNT { MATCH (item)<<events.into()>>(person:<<User>>) RETURN DISTINCT person }) AS events,
     sum(COUNT { (item)<-[:RECOMMENDED]-(:<<User>>) }) AS recommended
 }
 RETURN users, trusting_nobody, trust, distrust, inferred, items, ratings, events, recommended

@@ -10,11 +10,7 @@
 //   hops                 its number of edges
 MATCH (me:<<User>> {<<user_id>>: $user})
 MATCH (other:<<User>> {<<user_id>>: $other}) WHERE other <> me
-WITH me, other, COLLECT { MATCH (me)-[<<distrust()>>]->(foe:<<User>>) WHERE $avoid_foes AND foe <> me RETURN foe } AS foes
-// Neo4j applies this test during its search from both ends. A test of the length would make it list every path.
-MATCH path = shortestPath((me)-[:<<trust.types>>*..6]->(other))
-WHERE all(step IN nodes(path) WHERE step:<<User>> AND NOT <<banned('step')>> AND NOT step IN foes)
-  AND all(trust IN relationships(path) WHERE <<trust.is_readable('trust')>>)
-WITH [step IN nodes(path) | step.<<user_id>>] AS chain
+WITH me, other, COLLECT { MATCH (me)<<distrust.out()>>(foe:<<User>>) WHERE $avoid_foes AND foe <> me RETURN foe } AS foes
+<<include('library/parts/chain', may_pass='NOT ' ~ banned('step') ~ ' AND NOT step IN foes')>>
 WITH chain, size(chain) - 1 AS hops WHERE hops <= $max_hops
 RETURN chain, hops

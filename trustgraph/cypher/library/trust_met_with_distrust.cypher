@@ -7,15 +7,15 @@
 //   other         the one who distrusts them in return
 //   trust         the weight of the trust; rows are ranked by the smaller of the two weights
 //   distrust      the weight of the distrust
-MATCH (critic:<<User>>) WHERE EXISTS { (critic)-[<<distrust()>>]->() }
+MATCH (critic:<<User>>) WHERE EXISTS { (critic)<<distrust.out()>>() }
 // A list reads each edge once, where a search for each pair would read a hub's edges again and again.
-WITH critic, COLLECT { MATCH (critic)-[<<distrust()>>]->(foe:<<User>>) WHERE foe <> critic RETURN foe } AS foes
+WITH critic, COLLECT { MATCH (critic)<<distrust.out()>>(foe:<<User>>) WHERE foe <> critic RETURN foe } AS foes
 CALL (critic, foes) {
-  MATCH (critic)<-[<<trust.readable('trust')>>]-(admirer) WHERE admirer IN foes
+  MATCH (critic)<<trust.into('trust', readable=true)>>(admirer) WHERE admirer IN foes
   RETURN admirer, sum(toFloat(coalesce(<<trust.value('trust')>>, 1))) AS praise
 }
 CALL (critic, admirer) {
-  MATCH (critic)-[<<distrust('distrust')>>]->(admirer)
+  MATCH (critic)<<distrust.out('distrust')>>(admirer)
   RETURN sum(CASE WHEN 0 < <<distrust.value('distrust')>> <= 1e300 THEN toFloat(<<distrust.value('distrust')>>) ELSE 1.0 END) AS blame
 }
 RETURN admirer.<<user_id>> AS user, critic.<<user_id>> AS other, praise AS trust, blame AS distrust

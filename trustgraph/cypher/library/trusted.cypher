@@ -12,14 +12,14 @@
 MATCH (me:<<User>> {<<user_id>>: $user})
 CALL (me) {
   // Distrust outranks trust where a pair was given both.
-  WITH COLLECT { MATCH (me)-[<<distrust()>>]->(foe) RETURN foe } AS foes
-  MATCH (me)-[<<trust.readable('trust')>>]->(other:<<User>>)
+  WITH COLLECT { MATCH (me)<<distrust.out()>>(foe) RETURN foe } AS foes
+  MATCH (me)<<trust.out('trust', readable=true)>>(other:<<User>>)
   WHERE other <> me AND NOT other IN foes
   RETURN other, sum(toFloat(coalesce(<<trust.value('trust')>>, 1))) AS weight,
     CASE WHEN <<banned('other')>> THEN 'banned' ELSE 'direct' END AS kind, 1 AS hops, null AS opposition
   UNION ALL
   // A statement overrides an inferred edge at once, before any refresh.
-  WITH COLLECT { MATCH (me)-[<<statement()>>]->(known) RETURN known } AS stated
+  WITH COLLECT { MATCH (me)<<statement.out()>>(known) RETURN known } AS stated
   MATCH (me)-[inferred:TRUST_INF]->(other:<<User>>) WHERE NOT other IN stated
   RETURN other, inferred.weight AS weight,
     CASE WHEN inferred.opposition >= inferred.weight * (1 - 1e-9) THEN 'opposed' ELSE 'inferred' END AS kind,

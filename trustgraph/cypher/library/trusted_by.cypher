@@ -12,13 +12,13 @@
 MATCH (me:<<User>> {<<user_id>>: $user})
 CALL (me) {
   // Distrust outranks trust where a pair was given both.
-  WITH COLLECT { MATCH (me)<-[<<distrust()>>]-(critic) RETURN critic } AS critics
-  MATCH (me)<-[<<trust.readable('trust')>>]-(other:<<User>>)
+  WITH COLLECT { MATCH (me)<<distrust.into()>>(critic) RETURN critic } AS critics
+  MATCH (me)<<trust.into('trust', readable=true)>>(other:<<User>>)
   WHERE other <> me AND NOT other IN critics
   RETURN other, sum(toFloat(coalesce(<<trust.value('trust')>>, 1))) AS weight, 'direct' AS kind, 1 AS hops, null AS opposition
   UNION ALL
   // A statement overrides an inferred edge at once, before any refresh.
-  WITH COLLECT { MATCH (me)<-[<<statement()>>]-(known) RETURN known } AS stated
+  WITH COLLECT { MATCH (me)<<statement.into()>>(known) RETURN known } AS stated
   MATCH (me)<-[inferred:TRUST_INF]-(other:<<User>>) WHERE NOT other IN stated
   RETURN other, inferred.weight AS weight,
     CASE WHEN inferred.opposition >= inferred.weight * (1 - 1e-9) THEN 'opposed' ELSE 'inferred' END AS kind,

@@ -14,26 +14,26 @@
 MATCH (me:<<User>> {<<user_id>>: $user})
 WITH
   COLLECT {
-    MATCH (me)-[<<trust.readable('trust')>>]->(friend:<<User>>)
+    MATCH (me)<<trust.out('trust', readable=true)>>(friend:<<User>>)
     WHERE friend <> me RETURN DISTINCT friend
   } AS friends,
-  COLLECT { MATCH (me)-[<<distrust()>>]->(foe:<<User>>) WHERE foe <> me RETURN DISTINCT foe } AS foes
+  COLLECT { MATCH (me)<<distrust.out()>>(foe:<<User>>) WHERE foe <> me RETURN DISTINCT foe } AS foes
 // No branch reads the trust of friends, which is most of a hub's neighbourhood.
 CALL (friends, foes) {
   UNWIND foes AS b
-  MATCH (a)-[<<trust.readable('trust')>>]->(b) WHERE a IN friends
+  MATCH (a)<<trust.out('trust', readable=true)>>(b) WHERE a IN friends
   RETURN a, b, 'friend trusts foe' AS kind, <<trust.value('trust')>> AS stated
   UNION ALL
   UNWIND foes AS a
-  MATCH (a)-[<<trust.readable('trust')>>]->(b) WHERE b IN friends
+  MATCH (a)<<trust.out('trust', readable=true)>>(b) WHERE b IN friends
   RETURN a, b, 'foe trusts friend' AS kind, <<trust.value('trust')>> AS stated
   UNION ALL
   UNWIND friends AS a
-  MATCH (a)-[<<distrust('distrust')>>]->(b) WHERE b IN friends
+  MATCH (a)<<distrust.out('distrust')>>(b) WHERE b IN friends
   RETURN a, b, 'friend distrusts friend' AS kind, <<distrust.value('distrust')>> AS stated
   UNION ALL
   UNWIND foes AS a
-  MATCH (a)-[<<distrust('distrust')>>]->(b) WHERE b IN foes
+  MATCH (a)<<distrust.out('distrust')>>(b) WHERE b IN foes
   RETURN a, b, 'foe distrusts foe' AS kind, <<distrust.value('distrust')>> AS stated
 }
 WITH a, b, kind, sum(CASE WHEN 0 < stated <= 1e300 THEN toFloat(stated) ELSE 1.0 END) AS weight WHERE a <> b

@@ -16,13 +16,13 @@
 MATCH (me:<<User>> {<<user_id>>: $user})
 MATCH (other:<<User>> {<<user_id>>: $other})
 <<include('library/parts/circle')>>
-WITH *, COLLECT { MATCH (me)-[<<trust.readable('trust')>>]->(friend) RETURN friend } AS friends
+WITH *, COLLECT { MATCH (me)<<trust.out('trust', readable=true)>>(friend) RETURN friend } AS friends
 CALL (me, other) {
-  MATCH (other)<-[<<distrust('distrust')>>]-(witness:<<User>>) WHERE witness = me OR NOT <<is_struck('witness', 'other')>>
+  MATCH (other)<<distrust.into('distrust')>>(witness:<<User>>) WHERE witness = me OR NOT <<is_struck('witness', 'other')>>
   WITH witness, <<distrust.value('distrust')>> AS stated
   RETURN witness, 'objects' AS says, sum(CASE WHEN 0 < stated <= 1e300 THEN toFloat(stated) ELSE 1.0 END) AS weight
   UNION ALL
-  MATCH (other)<-[<<trust.readable('trust')>>]-(witness:<<User>>)
+  MATCH (other)<<trust.into('trust', readable=true)>>(witness:<<User>>)
   RETURN witness, 'vouches' AS says, sum(toFloat(coalesce(<<trust.value('trust')>>, 1))) AS weight
 }
 WITH * WHERE witness <> other AND NOT <<banned('witness')>> AND (witness = me OR NOT witness IN foes)

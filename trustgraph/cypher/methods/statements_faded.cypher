@@ -2,9 +2,9 @@
 // newest of their times, and an undated statement is as old as the user's oldest.
 CALL (user) {
   CALL (user) {
-    MATCH (user)-[<<trust('trust')>>]->(other:<<User>>) RETURN other, true AS trusts, <<trust.value('trust')>> AS stated, <<trust.time('trust')>> AS time
+    MATCH (user)<<trust.out('trust')>>(other:<<User>>) RETURN other, true AS trusts, <<trust.value('trust')>> AS stated, <<trust.time('trust')>> AS time
     UNION ALL
-    MATCH (user)-[<<distrust('distrust')>>]->(other:<<User>>)
+    MATCH (user)<<distrust.out('distrust')>>(other:<<User>>)
     RETURN other, false AS trusts, <<distrust.value('distrust')>> AS stated, <<distrust.time('distrust')>> AS time
   }
   WITH * WHERE other <> user AND NOT <<banned('user')>>

@@ -14,6 +14,7 @@ from trustgraph.moderation import history
 from trustgraph.moderation.accounts import described
 from trustgraph.moderation.items import item_view
 from trustgraph.moderation.records import log_filters
+from trustgraph.runtime.changes import changes as moved_since
 from trustgraph.service import moderation
 from trustgraph.service.cases import AsModerator
 from trustgraph.service.console.rendering import KINDS, PAGE, ROOT, rendered
@@ -201,8 +202,9 @@ async def pair(request: Request, moderator: AsModerator, source: Typed = "", tar
 
 @router.get("/changes")
 async def changes(request: Request, moderator: AsModerator, since: Typed = "", offset: Offset = 0) -> Response:
-    moves = await moderator.workers.slow(lambda snapshot: snapshot.changes(since)) if since else None
-    turns = None if since else await moderator.workers.in_neo4j(latest_turns, moderator.workers.live.store, PAGE)
+    store = moderator.workers.live.store
+    moves = await moderator.workers.slow(lambda snapshot: moved_since(snapshot, store, since)) if since else None
+    turns = None if since else await moderator.workers.in_neo4j(latest_turns, store, PAGE)
     since = since or f"{datetime.now(UTC) - timedelta(days=7):%Y-%m-%d}"
     return rendered(request, "changes", since=since, moves=moves, turns=turns, offset=offset)
 

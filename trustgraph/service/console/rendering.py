@@ -19,6 +19,7 @@ from trustgraph.moderation.actions import UNDOABLE
 from trustgraph.moderation.tokens import FULL
 from trustgraph.pages.page import drawing_tools
 from trustgraph.pages.words import shortened, visible
+from trustgraph.service.console.names import NamedPage, mark
 from trustgraph.service.shapes_of_cases import MAX_ACCOUNTS
 
 ROOT = "/console/"
@@ -79,7 +80,7 @@ _templates = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _templates.globals |= {"url": url, "listed": listed, "PAGE": PAGE, "KINDS": KINDS, "ACTIONS": ACTIONS}
-_templates.globals |= {"UNDOABLE": UNDOABLE, "FULL": FULL, "MAX_ACCOUNTS": MAX_ACCOUNTS}
+_templates.globals |= {"UNDOABLE": UNDOABLE, "FULL": FULL, "MAX_ACCOUNTS": MAX_ACCOUNTS, "display_name": mark}
 _templates.globals |= {"SOME_HARM": SOME_HARM, "HIGH_HARM": HIGH_HARM} | drawing_tools()
 _templates.filters |= {"visible": visible, "shortened": shortened, "counted": counted, "written": _written}
 # A form would change the line breaks in an id.
@@ -98,7 +99,7 @@ def rendered(request: Request, template: str, status: int = 200, /, **values: An
         return url(request.url.path.removeprefix(ROOT), **own | changes)
 
     shared = {"token": request.scope.get("token"), "form_key": request.scope.get("form_key"), "this_page": this_page}
-    return HTMLResponse(_templates.get_template(f"{template}.html").render(shared | values), status, HEADERS)
+    return NamedPage(_templates.get_template(f"{template}.html").render(shared | values), status, HEADERS)
 
 
 def kept_fields(form: QueryParams) -> list[tuple[str, str]]:

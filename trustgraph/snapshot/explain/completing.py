@@ -23,5 +23,7 @@ def completed(why: Explanation, state: Callable[[], GraphState]) -> Explanation:
     return replace(
         why,
         _judge=cache(lambda: state().answers([why.source], [why.target])[0]),
-        _draw=lambda whole, notebook: render(pair_picture(state().viewpoint(why.source), whole), notebook),
+        _draw=lambda whole, notebook: render(
+            pair_picture(state().viewpoint(why.source), whole), notebook, state().names
+        ),
     )

@@ -12,6 +12,7 @@ from trustgraph.changes.pairs import LINK_KINDS, EarlyNotes, Pairs, keys_of
 from trustgraph.changes.rules import Needed, Standing, Writes, check_room, completed, needed_writes
 from trustgraph.compute.sparse import pair_keys
 from trustgraph.core.dates import now, to_micros
+from trustgraph.core.errors import InputError
 from trustgraph.reports.loading import OUTCOMES
 from trustgraph.schema.links import Links, WordedTerms
 from trustgraph.store.columns import absent_value, links_of, read_node_columns, source_pages, whole_numbers
@@ -148,6 +149,9 @@ def _write_kind(
         return {"values": (values.astype(np.int64) if kind == "events" else values).tolist(), "times": micros.tolist()}
 
     stamp = {"arrived": arrival, "by": pairs.by} if pairs.kind == "statements" else {"arrived": None, "by": None}
+    if tx.mapping.carriers(kind)[0].review and (changing := writes.surplus | writes.outdated).any():
+        _refuse_shared_reviews(tx, kind, links[changing])
+        tx.rows("links/reviews_delete", kind, links=links[writes.surplus].tolist())
     delete_links(tx, links[writes.surplus])
     if writes.outdated.any():
         columns = as_stored(rows := row[writes.outdated]) | _evidence(
@@ -162,6 +166,14 @@ def _write_kind(
         if has_evidence := pairs.has_evidence:
             columns |= _evidence(rows, refs=pairs.refs, reasons=pairs.reasons, verified=pairs.verified)
         tx.rows("links/create", kind, {"evidence": has_evidence}, targets=targets[rows].tolist(), **columns, **stamp)
+
+
+def _refuse_shared_reviews(tx: Transaction, kind: str, links: np.ndarray) -> None:
+    if shared := tx.one("links/reviews_shared", kind, links=links.tolist()):
+        raise InputError(
+            f"The review with id(n) = {shared['review']} has several authors or subjects, so this edit would change "
+            "more than its pair: change that review in Cypher."
+        )
 
 
 def _evidence(rows: np.ndarray, **columns: np.ndarray | None) -> dict[str, list[Any]]:

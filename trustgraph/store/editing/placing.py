@@ -9,7 +9,7 @@ import pandas as pd
 
 from trustgraph.changes.pairs import Pairs
 from trustgraph.core.dates import now
-from trustgraph.core.errors import InputError
+from trustgraph.core.errors import InputError, UnknownIdError, some_of
 from trustgraph.core.remarks import Signature
 from trustgraph.store.bans import for_banning, set_bans
 from trustgraph.store.columns import whole_numbers
@@ -67,11 +67,20 @@ def make_nodes(
     missing = [id for id in distinct[np.unique(places[needed])] if id not in nodes]
     for id in (id for id in missing if tx.mapping.has_integer_ids(kind) and isinstance(id, str)):
         raise InputError(f"This graph's {kind}s have integers as ids, so there can be no {kind} {id!r}.")
+    if missing and len(tx.mapping.labels(kind)) > 1:
+        raise unmade_users(missing)
     if missing:
         made = tx.one("nodes/create", kind, ids=missing)
         nodes.update(zip(made["ids"], made["nodes"], strict=True))
         tx.note(nodes=made["nodes"])
     return whole_numbers([nodes.get(id, -1) for id in distinct])[places], len(missing)
+
+
+def unmade_users(ids: Sequence[object]) -> UnknownIdError:
+    return UnknownIdError(
+        f"There is no user {some_of(list(map(str, ids)))}. This graph has several labels of user, so only its owner "
+        "knows which to give: make the user first."
+    )
 
 
 def _find_ends(tx: Transaction, kind: str, placed: list[Placed], others: Sequence[str]) -> tuple[np.ndarray, int]:

@@ -15,9 +15,9 @@ from trustgraph.store.nodes import as_read
 _WHAT = {"statements": STATEMENT, "ban": BAN, "strike": STRIKE}
 
 
-def read_spans(tx: Transaction, sources: Sequence[int], standing: Terms) -> Spans:
+def read_spans(tx: Transaction, sources: Sequence[int], standing: Terms, shelf: str | None) -> Spans:
     """What has ended, and those of these users' `standing` statements that a pair's sums don't tell."""
-    columns = read_node_columns(tx, "history/past_spans", "user", sources)
+    columns = read_node_columns(tx, "history/past_spans", "user", sources, shelf=shelf)
     marks = np.array(columns["verified"], bool), slots_of(columns["slots"])
     what = np.array([_WHAT[name] for name in columns["what"]], np.int8)
     links, span = links_of(columns), (numbers(columns["since"]), numbers(columns["until"]))

@@ -1,6 +1,5 @@
-// The relationships of one type that are read as nothing, by the labels at their ends.
-// They are read from a user to a user if $to_users, and from a user to an item if $to_items.
+// The relationships of one type that are read as nothing, by the labels at their ends. `ends` are those that are read.
 MATCH (source)-[:<<type>>]->(target)
-WHERE NOT (source:<<User>> AND ($to_users AND target:<<User>> OR $to_items AND target:<<Item>>))
+WHERE NOT (<% for start, end in ends %><<' OR ' if not loop.first>>source:<<start>> AND target:<<end>><% endfor %>)
 RETURN [label IN labels(source) WHERE NOT label STARTS WITH 'Trustgraph'] AS source,
        [label IN labels(target) WHERE NOT label STARTS WITH 'Trustgraph'] AS target, count(*) AS links

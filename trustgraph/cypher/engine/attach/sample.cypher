@@ -1,3 +1,3 @@
-// The properties of some relationships of one type, to hint at what a mapping could name.
-MATCH (:<<User>>)-[link:<<carrier.type>>]->(:<<Node>>)
-RETURN properties(link) AS properties LIMIT 1000
+// The properties of some relationships of one type, or of their reviews, to hint at what a mapping could name.
+MATCH (:<<User>>)<<step>>(:<<Node>>)
+RETURN properties(<<holder>>) AS properties LIMIT 1000

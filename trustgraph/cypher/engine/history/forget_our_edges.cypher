@@ -12,7 +12,7 @@ CALL (user) {
   MATCH (user)-[edge:RECOMMENDED]->(:<<Item>>) WHERE ($owned OR $lists) AND keys(edge) IN [['score', 'rank'], ['rank', 'score']]
   RETURN edge
   UNION
-  MATCH (user)-[<<statement('edge')>>]-(:<<User>>) WHERE $owned RETURN edge
+  MATCH (user)-[edge:<<statement.types>>]-(:<<User>>) WHERE $owned RETURN edge
   UNION
   MATCH (user)-[edge:<<ratings.types>>|<<events.types>>]->(:<<Item>>) WHERE $owned RETURN edge
 }

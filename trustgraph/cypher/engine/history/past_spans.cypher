@@ -3,7 +3,7 @@ UNWIND $nodes AS number
 MATCH (source) WHERE id(source) = number
 WITH number, source SKIP 0
 MATCH (source)-[past:TRUSTGRAPH_PAST]->(target) WHERE past.what IN ['statements', 'ban', 'strike'] AND past.until IS NOT NULL
-  AND past.shelf IS NULL
+  AND CASE WHEN past.what = 'statements' THEN coalesce(past.shelf, '') = coalesce($shelf, '') ELSE true END
 WITH number, target, past, past['time'] AS time
 RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(past['weight']) AS values,
        collect(coalesce(time, NaN)) AS times, collect(past.until) AS until, collect(past.what) AS what,

@@ -3,5 +3,5 @@ UNWIND $nodes AS number
 MATCH (source) WHERE id(source) = number
 WITH source
 MATCH (source)-[edge:TRUST_INF]->(target)
-WHERE EXISTS { (source)-[<<statement()>>]->(target) }
+WHERE EXISTS { (source)<<statement.out()>>(target) }
 DELETE edge

@@ -1,6 +1,6 @@
 // Nodes that carry our bookkeeping, but have lost the users' label or their id.
 CALL () {
-  MATCH (node)-[:<<trust.types>>]->() RETURN node
+  MATCH (node)-[:<<trust.first_types>>]->() RETURN node
   UNION
   MATCH (node)-[:TRUST_INF]->() RETURN node
 }

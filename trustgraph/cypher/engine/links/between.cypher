@@ -6,7 +6,7 @@ SET source.trustgraph_lock = true
 REMOVE source.trustgraph_lock
 <% endif %>
 WITH number, source SKIP 0
-MATCH (source)-[<<link('link')>>]->(target)
+MATCH (source)<<link.out('link')>>(target)
 WITH *, <<link.time('link')>> AS time WHERE id(target) IN $targets
 RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(<<link.value('link')>>, $absent)) AS values,
        collect(id(link)) AS links, collect(coalesce(

@@ -6,8 +6,8 @@ UNWIND range($starts[i], $starts[i + 1] - 1) AS row
 MATCH (target) WHERE id(target) = $targets[row]
 WITH *, $values[row] AS value, $times[row] AS micros
 WITH *, <<include('engine/times/datetime')>> AS time
-CREATE (source)-[link:<<link.written_type>>]->(target)
+CREATE (source)<<link.written('link')>>(target)
 <<include('engine/links/set')>>
 <% if evidence %>
-SET link.<<Ref>> = $refs[row], link.<<Reason>> = $reasons[row], link.<<Verified>> = $verified[row]
+<<link.setting('link', '.' ~ Ref ~ ' = $refs[row]', '.' ~ Reason ~ ' = $reasons[row]', '.' ~ Verified ~ ' = $verified[row]')>>
 <% endif %>

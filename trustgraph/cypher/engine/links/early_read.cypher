@@ -2,7 +2,7 @@
 UNWIND $nodes AS number
 MATCH (source) WHERE id(source) = number
 WITH source SKIP 0
-MATCH (source)-[<<link('link')>>]->(target)
+MATCH (source)<<link.out('link')>>(target)
 RETURN collect(
   <<include('engine/links/early') | indent(2)>>
 ) AS early

@@ -4,6 +4,6 @@ MATCH (source) WHERE id(source) = note[0]
 MATCH (target) WHERE id(target) = note[1]
 // SKIP keeps the planner to the seeks above.
 WITH source, target, note SKIP 0
-MATCH (source)-[<<link('link')>>]->(target)
+MATCH (source)<<link.out('link')>>(target)
 WITH link, note WHERE <<link.ref('link')>> = note[2]
 SET link.trustgraph_early_times = note[3], link.trustgraph_counts_from = note[4]

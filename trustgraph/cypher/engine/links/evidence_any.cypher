@@ -2,6 +2,6 @@
 MATCH ()-[:TRUSTGRAPH_STRUCK]->()
 RETURN true AS found LIMIT 1
 UNION
-MATCH ()-[<<statement('link')>>]->()
+MATCH ()<<statement.out('link')>>()
 WITH link WHERE <<trust.ref('link')>> <> '' OR <<trust.reason('link')>> <> '' OR <<trust.verified('link')>>
 RETURN true AS found LIMIT 1

@@ -2,7 +2,7 @@
 UNWIND $nodes AS number
 MATCH (source) WHERE id(source) = number
 WITH number, source
-MATCH (source)-[<<link('link')>>]->(target)
+MATCH (source)<<link.out('link')>>(target)
 WITH *, CASE WHEN $dated THEN <<link.time('link')>> END AS time
 RETURN collect(number) AS sources, collect(id(target)) AS targets, collect(coalesce(<<link.value('link')>>, $absent)) AS values,
        collect(CASE WHEN $dated THEN coalesce(

@@ -1,2 +1,3 @@
-// A clause: give `link` its `value` and `time`, and say when that arrived and by whom.
-SET link += <<link.properties('link', 'value', 'time')>>, link.trustgraph_arrived = $arrived, link.trustgraph_by = $by
+// Clauses: give `link` its `value` and `time`, and say when that arrived and by whom.
+<<link.setting('link', ' += ' ~ link.properties('link', 'value', 'time'))>>
+SET link.trustgraph_arrived = $arrived, link.trustgraph_by = $by

@@ -6,5 +6,5 @@ WITH *, row[0] AS value, row[1] AS micros
 WITH *, <<include('engine/times/datetime')>> AS time
 <<include('engine/links/set')>>
 <% if evidence %>
-SET link.<<Reason>> = row[2], link.<<Verified>> = row[3]
+<<link.setting('link', '.' ~ Reason ~ ' = row[2]', '.' ~ Verified ~ ' = row[3]')>>
 <% endif %>

@@ -3,33 +3,50 @@
 CYPHER replan=skip
 WITH $metaData.trustgraph IS NULL AS by_hand WHERE by_hand
 MATCH (state:TrustgraphState) WHERE COUNT { (:TrustgraphChange) } < state.log_limit
-WITH state.log_labels AS ours, state.log_ids AS ids, state.log_statements AS statements, state.log_ratings AS ratings
-CALL (ours, statements, ratings) {
-  UNWIND [$createdRelationships, $deletedRelationships] + [
-    properties IN [$assignedRelationshipProperties, $removedRelationshipProperties] |
-    [key IN keys(properties) | properties[key]]
-  ] AS lists
-  UNWIND lists AS list
-  UNWIND list AS changed
-  // APOC's functions can read a deleted relationship, and Cypher's own can't.
-  WITH CASE WHEN changed IS :: RELATIONSHIP THEN changed ELSE changed['relationship'] END AS edge
-  WITH edge, apoc.rel.type(edge) AS type WHERE type IN statements OR type IN ratings OR type = 'TRUST_INF'
-  WITH DISTINCT type, id(apoc.rel.startNode(edge)) AS source
-  MATCH (node) WHERE id(node) = source
-  WITH type, source WHERE ours[0] IN labels(node)
-  WITH type, source LIMIT 10001
+WITH state.log_labels AS ours, state.log_ids AS ids, state.log_statements AS statements, state.log_ratings AS ratings,
+     coalesce(state.log_reviews, []) AS review_labels, coalesce(state.log_review_keys, []) AS review_keys
+WITH *, ours[..-1] AS users
+CALL (users, statements, ratings, review_labels, review_keys) {
+  CALL (statements, ratings, review_labels, review_keys) {
+    UNWIND [$createdRelationships, $deletedRelationships] + [
+      properties IN [$assignedRelationshipProperties, $removedRelationshipProperties] |
+      [key IN keys(properties) | properties[key]]
+    ] AS lists
+    UNWIND lists AS list
+    UNWIND list AS changed
+    // APOC's functions can read a deleted relationship, and Cypher's own can't.
+    WITH CASE WHEN changed IS :: RELATIONSHIP THEN changed ELSE changed['relationship'] END AS edge
+    WITH edge, apoc.rel.type(edge) AS type WHERE type IN statements OR type IN ratings OR type = 'TRUST_INF'
+    RETURN type, id(apoc.rel.startNode(edge)) AS start
+    UNION
+    UNWIND [key IN review_keys | coalesce($assignedNodeProperties[key], []) + coalesce($removedNodeProperties[key], [])] AS list
+    UNWIND list AS changed
+    RETURN null AS type, id(changed.node) AS start
+    UNION
+    UNWIND [label IN review_labels | coalesce($assignedLabels[label], []) + coalesce($removedLabels[label], [])] AS list
+    UNWIND list AS changed
+    RETURN '' AS type, id(changed) AS start
+  }
+  MATCH (node) WHERE id(node) = start
+  // A change of a review is its authors'. One that was deleted isn't found, but the relationships to it were deleted too.
+  WITH CASE WHEN type = '' OR any(label IN labels(node) WHERE label IN review_labels)
+            THEN COLLECT { MATCH (node)<-[wrote]-(author) RETURN [type(wrote), author] } ELSE [[type, node]] END AS links
+  UNWIND links AS link
+  WITH link[0] AS type, link[1] AS user
+  WHERE (type IN statements OR type IN ratings OR type = 'TRUST_INF') AND any(label IN labels(user) WHERE label IN users)
+  WITH DISTINCT type, id(user) AS source LIMIT 10001
   RETURN collect(CASE WHEN type IN statements THEN source END) AS speakers,
          collect(CASE WHEN type IN ratings THEN source END) AS raters,
          collect(CASE WHEN type = 'TRUST_INF' THEN source END) AS sources, count(*) AS touched
 }
-CALL (ours, ids) {
+CALL (ours, users, ids) {
   UNWIND [key IN ids | coalesce($assignedNodeProperties[key], []) + coalesce($removedNodeProperties[key], [])] AS list
   UNWIND list AS changed
   // A deleted node isn't found.
   MATCH (node) WHERE id(node) = id(changed.node)
   WITH node WHERE any(label IN labels(node) WHERE label IN ours)
   WITH DISTINCT node LIMIT 10001
-  RETURN collect(id(node)) AS nodes
+  RETURN collect(id(node)) AS nodes, count(CASE WHEN any(label IN labels(node) WHERE label IN users) THEN 1 END) AS named
 }
 WITH *,
      touched > 10000 OR size(nodes) > 10000
@@ -38,9 +55,12 @@ WITH *,
             AND size($assignedLabels[label]) > size([node IN $createdNodes WHERE label IN labels(node)])))
      OR any(key IN keys($assignedNodeProperties) + keys($removedNodeProperties)
             WHERE key IN ['trustgraph_id', 'trustgraph_fingerprint', 'trustgraph_kept']) AS everything,
-     any(name IN keys($assignedLabels) + keys($removedLabels) + keys($assignedNodeProperties) WHERE name IN
-         ['TrustgraphBanned', 'TrustgraphVetted', 'TrustgraphAnchor', 'TrustgraphWithdrawn', 'trustgraph_banned_at']) AS roles
+     keys($assignedLabels) + keys($removedLabels) + keys($assignedNodeProperties) AS names
+WITH *, any(name IN names WHERE name IN ['TrustgraphBanned', 'trustgraph_banned_at', 'trustgraph_banned_until']) AS bans
+WITH *, bans OR any(name IN names WHERE name IN ['TrustgraphVetted', 'TrustgraphAnchor', 'TrustgraphWithdrawn']) AS roles,
+     named > size([node IN $createdNodes WHERE any(label IN labels(node) WHERE label IN users)]) AS renamed
 WHERE everything OR roles OR touched > 0 OR nodes <> []
 WITH CASE WHEN everything THEN {everything: true}
-          ELSE {statements: speakers, ratings: raters, inferred: sources, nodes: nodes, roles: roles} END AS news
+          ELSE {statements: speakers, ratings: raters, inferred: sources, nodes: nodes, roles: roles,
+                outdates: bans OR renamed OR sources <> []} END AS news
 <<include('engine/log/entry')>>

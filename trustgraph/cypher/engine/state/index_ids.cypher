@@ -1,2 +1,2 @@
 // Index an attached graph's ids. Where its owner has done so, this does nothing.
-CREATE INDEX $name IF NOT EXISTS FOR (node:<<Node>>) ON (node.<<node_id>>)
+CREATE INDEX $name IF NOT EXISTS FOR (node:<<label>>) ON (node.<<node_id>>)

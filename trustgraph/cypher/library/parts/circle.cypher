@@ -1,8 +1,8 @@
 // The circle, the most trusted first. A statement outranks an inferred edge, and distrust outranks both.
-WITH *, COLLECT { MATCH (me)-[<<distrust()>>]->(foe) RETURN foe } AS foes
+WITH *, COLLECT { MATCH (me)<<distrust.out()>>(foe) RETURN foe } AS foes
 CALL (me, foes) {
   CALL (me) {
-    MATCH (me)-[<<trust.readable('trust')>>]->(friend:<<User>>)
+    MATCH (me)<<trust.out('trust', readable=true)>>(friend:<<User>>)
     RETURN friend, toFloat(coalesce(<<trust.value('trust')>>, 1)) AS stated, null AS guessed
     UNION ALL
     MATCH (me)-[inferred:TRUST_INF]->(friend:<<User>>)

@@ -4,7 +4,7 @@ CALL (search, source, foes, shunned, full_toll, rebate, budget, most) {
   UNWIND CASE WHEN search.hops < $d_max THEN search.reached END AS entry
   WITH entry[0] AS user, entry[1] AS before WHERE before % 8 + 1 = search.hops AND NOT user IN shunned
   CALL (user) {
-    MATCH (user)<-[<<trust()>>]-(fan:<<User>>) WHERE fan <> user AND NOT <<banned('fan')>>
+    MATCH (user)<<trust.into()>>(fan:<<User>>) WHERE fan <> user AND NOT <<banned('fan')>>
     RETURN count(DISTINCT fan) AS in_degree
   }
   WITH user, in_degree, before + full_toll - rebate * in_degree AS cost

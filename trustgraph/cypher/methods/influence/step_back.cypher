@@ -4,7 +4,7 @@
     WITH entry[0] AS user, entry[1] AS after
     WHERE user <> target AND NOT user IN shunned AND (after % 8 + 2 < $d_max OR user IN friends)
     CALL (user) {
-      MATCH (user)<-[<<trust()>>]-(fan:<<User>>) WHERE fan <> user AND NOT <<banned('fan')>>
+      MATCH (user)<<trust.into()>>(fan:<<User>>) WHERE fan <> user AND NOT <<banned('fan')>>
       RETURN collect(DISTINCT fan) AS fans
     }
     WITH user, fans, after + full_toll - rebate * size(fans) AS cost

@@ -15,7 +15,7 @@ CALL (candidates, friends, shunned, full_toll, rebate, budget, unit) {
   UNWIND candidates AS candidate
   WITH candidate[0] AS target
   CALL (target) {
-    MATCH (target)<-[<<distrust()>>]-(critic:<<User>>) WHERE critic <> target AND NOT <<banned('critic')>>
+    MATCH (target)<<distrust.into()>>(critic:<<User>>) WHERE critic <> target AND NOT <<banned('critic')>>
       AND NOT <<is_struck('critic', 'target')>>
     RETURN collect(DISTINCT critic) AS critics
   }
