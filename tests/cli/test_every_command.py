@@ -129,6 +129,7 @@ STEPS = [
     (("changes", "--since", "2020-01-01", "--limit", 2), lists("user", "fay", "gus")),
     (("factions", "--write"), lists("faction", 1), stores_what_it_lists(FACTIONS, "user", "faction")),
     (("balance",), prints("hostile_ties", value=9), prints("triangles", value=[3, 3, 0, 0])),
+    (("compare", "ann", "--top-k", 1), prints("user", value="ann")),
     (("gephi", "near.graphml", "--user", "mal"), writes("near.graphml", "sock")),
     (("query", "witnesses", "user=ann", "other=mal"), lists("witness", "ann", "gus", "jo", "nia", "bo")),
     (("what-if", "--ban", "mal"), prints("moves", 0, "through", value=["mal is banned"]), stores(labelled("Banned"))),

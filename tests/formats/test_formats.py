@@ -216,6 +216,23 @@ def test_a_graph_of_version_6_opens_with_its_dealings_strikes_bans_and_feed(grap
     assert graph.feed(1798951384936000)["user"].tolist() == ["zed", "gone"]
 
 
+def test_a_graph_of_version_7_opens_with_its_reviews_labels_names_and_stamps(graph, database):
+    restore(graph, database, "graph-7.cypher")
+    status = graph.status()
+    assert (status.mapping.user_label, status.mapping.via) == (("Trader", "Shop"), ("WROTE", "Review", "ABOUT"))
+    assert (status.trust, status.distrust, status.ratings, graph.balance().resolution) == (13, 18, 1, 1)
+    assert "ann (Ann Lee)" in graph.trusted_html("bo") and graph.query("freshness")["stored_at"].notna().all()
+    graph.refresh()
+    assert graph.status().fresh and graph.query("freshness")["current"].tolist()[:2] == [True, True]
+
+
+def test_the_values_of_a_graph_of_version_6_are_current_from_the_first_refresh_on(graph, database):
+    restore(graph, database, "graph-6.cypher")
+    assert not graph.query("freshness")["current"].any()
+    graph.refresh()
+    assert graph.query("freshness")["current"].tolist() == [True, True, False, False]
+
+
 def test_a_server_folder_of_version_1_keeps_its_login_and_memory(tmp_path):
     shutil.copy(HERE / "server-1.json", tmp_path / "server.json")
     state = Folder(tmp_path).read()

@@ -58,8 +58,8 @@ class Structure:
             shuffled_unexplained=float(np.mean([other.unexplained for other in search.by_chance])),
             real_camps=search.is_real,
             resolution=resolution,
-            modularity=1 - own.cost,
-            shuffled_modularity=1 - float(np.mean([other.cost for other in search.by_chance])),
+            modularity=own.modularity,
+            shuffled_modularity=float(np.mean([other.modularity for other in search.by_chance])),
         )
 
     @cached_property
@@ -85,8 +85,9 @@ class Structure:
             return find_factions(self.ties if seed is None else shuffle(self.ties, seed), self._keys, resolution)
 
         own, *by_chance = threaded(find, [None, *range(count)])
-        costs = np.array([other.cost for other in by_chance])
-        costs_less = own.cost < (1 - _MARGIN) * costs.mean() - _DEVIATIONS * costs.std()
+        own_cost, *others = (1 - one.modularity if resolution else one.unexplained for one in (own, *by_chance))
+        costs = np.array(others)
+        costs_less = own_cost < (1 - _MARGIN) * costs.mean() - _DEVIATIONS * costs.std()
         # Unpopular users explain much too, and are no camps.
         are_opposed = resolution > 0 or own.hostility > np.mean([other.hostility for other in by_chance])
         search = _Search(own, by_chance, bool(costs_less and are_opposed and len(own.sizes) > 1))

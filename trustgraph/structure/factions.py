@@ -24,13 +24,15 @@ class Factions:
     """`numbers` has each user's faction, or 0 for none. Each faction is connected by its own friendly ties.
 
     `unexplained` is a share of all ties, and `cost` is that plus what the resolution charges for large groups.
-    `hostility` counts the hostile ties between factions, less the friendly ones.
+    `hostility` counts the hostile ties between factions, less the friendly ones. `modularity` goes by the friendly
+    ties alone.
     """
 
     numbers: np.ndarray
     unexplained: float = 0.0
     cost: float = 0.0
     hostility: int = 0
+    modularity: float = 0.0
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -85,7 +87,9 @@ def find_factions(
     # With no resolution, a group that is hostile to nobody is no camp.
     numbers = _numbered(groups, groups if resolution else groups[ends[:, across & (ties.data < 0)]])
     hostility = -ties.data[across & (numbers[ends] > 0).all(axis=0)].sum(dtype=np.int64)
-    return Factions(numbers, *shares(groups), int(hostility))
+    inside, volumes = 2 * weights[~across & (ties.data > 0)].sum(), np.bincount(groups, degrees[:, 0])
+    modularity = by_chance[0] * (inside - resolution * by_chance[0] * (volumes**2).sum())
+    return Factions(numbers, *shares(groups), int(hostility), float(modularity))
 
 
 def following(ties: csr_array, keys: np.ndarray, resolution: float, fresh: Factions, earlier: np.ndarray) -> Factions:

@@ -24,9 +24,8 @@ def shuffled(ties: csr_array, seed: int) -> csr_array:
 
 
 def rewired(ties: csr_array, seed: int) -> csr_array:
-    """Each user has as many friendly ties as before, but to others at random. Those of one pair add up."""
-    ends, friendly = np.array([row_of_cells(ties), ties.indices]), ties.data > 0
-    ends[:, friendly] = np.random.default_rng(seed).permutation(ends[:, friendly].ravel()).reshape(2, -1)
-    apart = ends[0] != ends[1]
-    first, second = np.sort(ends[:, apart], axis=0)
-    return csr_array((ties.data[apart].astype(np.int32), (first, second)), shape=ties.shape)
+    """Just the friendly ties, of which each user has as many as before, to others at random. A pair's add up."""
+    ends = np.array([row_of_cells(ties), ties.indices])[:, ties.data > 0]
+    ends = np.random.default_rng(seed).permutation(ends.ravel()).reshape(2, -1)
+    first, second = np.sort(ends[:, ends[0] != ends[1]], axis=0)
+    return csr_array((np.ones(len(first), np.int32), (first, second)), shape=ties.shape)
