@@ -163,6 +163,6 @@ class Move(BaseModel):
     user: str
     verdict_before: Verdict
     verdict: Verdict
-    standing_before: float
+    standing_before: float | None
     standing: float
     through: list[str]
