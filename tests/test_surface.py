@@ -2,6 +2,8 @@
 
 import dataclasses
 import inspect
+import subprocess
+import sys
 import typing
 from dataclasses import replace
 
@@ -67,3 +69,11 @@ def test_matrices_check_their_shapes():
     for wrong in (csr_array((3, 3)), data.trust.tocsc(), data.trust.toarray(), outside):
         with pytest.raises(tg.InputError, match=r"^distrust "):
             replace(data, distrust=wrong)
+
+
+def test_a_public_name_brings_only_what_it_needs():
+    program = (
+        "import sys, trustgraph as tg; tg.Snapshot; print(*{'neo4j', 'numba', 'trustgraph.models'} & {*sys.modules})"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=True, capture_output=True, text=True).stdout == "\n"
+    assert {*tg._modules_by_name()} == {*tg.__all__, "__all__"}

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.changes import answers, lag
+from benchmarks.changes import answers, lag, starts
 from benchmarks.changes.site import linked_copies, prepared_site
 from benchmarks.speed.results import Results
 
@@ -11,6 +11,8 @@ PARTS = {
     "refresh": answers.refresh,
     "service": answers.service,
     "busy": answers.busy,
+    "starts": starts.starts,
+    "leaving": starts.leaving,
     "lag": lag.lag,
     "load": lambda *_: None,
 }

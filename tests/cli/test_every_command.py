@@ -127,7 +127,7 @@ STEPS = [
     (("standing", "--write"), lists("user", "ann"), stores_the_verdicts),
     (("report", "mal", "--html", "mal.html"), prints("vouchers", 0, "user", value="bo"), writes("mal.html", "gus")),
     (("changes", "--since", "2020-01-01", "--limit", 2), lists("user", "fay", "gus")),
-    (("factions", "--write"), lists("faction", 1), stores_what_it_lists(FACTIONS, "user", "faction")),
+    (("factions", "--write"), lists("faction", None), stores_what_it_lists(FACTIONS, "user", "faction")),
     (("balance",), prints("hostile_ties", value=9), prints("triangles", value=[3, 3, 0, 0])),
     (("compare", "ann", "--top-k", 1), prints("user", value="ann")),
     (("gephi", "near.graphml", "--user", "mal"), writes("near.graphml", "sock")),

@@ -1,10 +1,12 @@
 """What Cypher alone can tell of stored values, and what `changes` learns from the feed."""
 
 import time
+from contextlib import nullcontext
 
 import pytest
 
-from trustgraph.store import state
+import trustgraph as tg
+from trustgraph.store import state, trigger
 
 ALL = ["TRUST_INF", "verdicts", "rings", "factions"]
 
@@ -56,6 +58,8 @@ def test_a_ban_that_runs_out_a_trim_and_a_restore(example, database, monkeypatch
     with database.driver.session() as session, session.begin_transaction({"trustgraph": True}) as unseen:
         unseen.run("MATCH (user:TrustgraphBanned) SET user.trustgraph_banned_until = datetime()")
     assert current(example) == []
+    example.rings(write=True)
+    assert current(example) == ["rings"]
     store_all(example)
     monkeypatch.setattr(state, "KEPT_ENTRIES", 1)
     monkeypatch.setattr(state, "MOST_ENTRIES", 1)
@@ -75,6 +79,17 @@ def test_with_no_trigger_it_claims_nothing_that_it_cant_know(example):
     assert example.query("freshness")["current"].tolist() == [None, None, False, False]
     example.trust("ann", "eve")
     assert example.query("freshness")["current"].tolist() == [False] * 4
+
+
+def test_what_was_stored_before_a_time_with_no_trigger_is_never_called_current_again(example, database):
+    store_all(example)
+    example.remove_trigger()
+    database.write([("ann", "eve", -1)])
+    trigger._administer(example._store(), "trigger_install")  # As at the embedded server's start, which logs nothing.
+    while not example.status().trigger:
+        time.sleep(0.1)
+    example.rings(write=True)
+    assert current(example) == ["rings"]
 
 
 def test_a_query_that_reads_a_stale_value_says_so_also_in_the_browser(example, database, caplog):
@@ -101,7 +116,13 @@ def test_changes_has_a_verdict_that_scores_changed_by_hand_have_turned(graph, da
     graph.infer()
     graph.calibrate(members)
     since = time.time() - 86400
-    assert graph.changes(since).empty
+
+    def has_none(*asked, **options):
+        """With no times and no news in the feed, the past can't be told."""
+        with nullcontext() if dated else pytest.raises(tg.InputError, match="No statement has a time"):
+            assert graph.changes(*asked, **options).empty
+
+    has_none(since)
     database.run(
         "MATCH (a)-[old:TRUST]->(b {id: 'seller'}) WHERE a.id <= 'd' "
         "CREATE (a)-[:DISTRUST {weight: 10, time: old.time}]->(b) DELETE old"
@@ -110,8 +131,20 @@ def test_changes_has_a_verdict_that_scores_changed_by_hand_have_turned(graph, da
     [row] = graph.changes(since).to_dict("records")
     assert (row["user"], row["verdict_before"], row["verdict"]) == ("seller", "trust", "avoid")
     assert "as in Cypher" in row["through"][0] and row["through"][1:] == [f"{a} distrusts seller" for a in "abcd"]
-    assert (
-        graph.changes(time.time() + 1).empty and graph.changes(since, as_of=since + 1 if dated else None).empty == dated
-    )
+    has_none(time.time() + 1)
+    has_none(since, as_of=since + 1)
     graph.forget("seller")
+    has_none(since)
+
+
+def test_changes_doesnt_take_a_late_refresh_for_a_late_edit(graph, database):
+    members = list("abcdef")
+    database.write([(a, b, 5, 1.6e9) for a in members for b in [*members, "seller"] if a != b])
+    graph.calibrate(members)
+    graph.infer()
+    for member in "abcd":
+        graph.distrust(member, "seller", 10)
+    since = time.time()
+    graph.refresh()
     assert graph.changes(since).empty
+    assert "Cypher" not in str(graph.changes(since - 3600).set_index("user")["through"]["seller"])

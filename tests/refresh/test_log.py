@@ -45,8 +45,12 @@ ANN, BO = "(ann:User {id: 'ann'})", "(bo:User {id: 'bo'})"
         (f"MATCH {BO} CREATE (bo)-[:RATED {{rating: 2}}]->(:Item {{id: 'a new one'}})", False),
         (f"MATCH {BO} SET bo:TrustgraphBanned", False),
         ("CREATE (:User {id: 'alone'})", False),
-        (f"MATCH {BO} SET bo.id = 'renamed'", True),
-        (f"MATCH {BO} DETACH DELETE bo", True),
+        (f"MATCH {BO} SET bo.id = 'renamed'", False),
+        (f"MATCH {BO} DETACH DELETE bo", False),
+        (f"MATCH {BO} DETACH DELETE bo CREATE (:User {{id: 'bo'}})-[:TRUST]->(:User {{id: 'a'}})", False),
+        (f"MATCH {ANN}, {BO} SET ann.id = 'x' SET bo.id = 'ann' SET ann.id = 'bo'", False),
+        ("MATCH (item:Item {id: 'Dune'}) SET item.id = 'A dune'", False),
+        ("MATCH (item:Item {id: 'Dune'}) DETACH DELETE item", False),
         (f"MATCH {BO} REMOVE bo.trustgraph_kept", True),
         (f"MATCH {ANN} UNWIND range(0, 10000) AS n CREATE (:User {{id: toString(n)}})", True),
     ],
@@ -57,6 +61,34 @@ def test_hand_written_changes_are_followed_and_few_need_a_scan(example, database
     database.assert_right(DEFAULTS)
     assert_as_a_fresh_read(example)
     assert len(scans) == scanned
+
+
+def test_a_user_who_loses_their_label_or_id_takes_a_scan_and_one_who_is_forgotten_none(example, database, scans):
+    example.retract("ann", "bo")
+    example.forget("bo")
+    assert_as_a_fresh_read(example)
+    assert not scans and "bo" not in example.snapshot().users
+    for user, change in (("cy", "user:User"), ("di", "user.id")):
+        database.run(f"MATCH (user:User {{id: $id}}) REMOVE {change}", id=user)
+        assert_as_a_fresh_read(example)
+    assert len(scans) == 2
+
+
+@pytest.mark.parametrize("id", ["bo", "newcomer"])
+def test_a_node_number_that_another_user_has_by_now_brings_nothing_of_the_first(example, database, scans, id):
+    """Neo4j reuses a number when it likes, so one node plays both parts. The log gets what the trigger would write."""
+    example.retract("bo", "di")
+
+    def swap(tx):
+        [[bo, others]] = tx.table(f"MATCH {BO}<--(other) RETURN id(bo), collect(id(other))", {})[1]
+        tx.table(f"MATCH {BO}-[edge]-() DELETE edge SET bo = {{id: $id}}", {"id": id})
+        tx.note(nodes=[bo], statements=others, inferred=others)
+
+    example._connection.gateway.transact(swap, tg.Mapping(), write=True)
+    example.refresh()
+    database.assert_right(DEFAULTS)
+    assert_as_a_fresh_read(example)
+    assert not scans
 
 
 def test_an_attached_graph_is_followed_under_its_own_names(graph, database):

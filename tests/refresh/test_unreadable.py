@@ -19,7 +19,7 @@ def answers(graph):
     tables = [
         graph.query(name, {key: asked[key] for key in asked.keys() & query.defaults})
         for name, query in library().items()
-        if name != "summary"
+        if name not in ("summary", "freshness")
     ]
     data = graph.matrices()
     matrices = [pd.DataFrame(getattr(data, name).toarray()) for name in ("trust", "distrust", "ratings")]

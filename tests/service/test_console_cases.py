@@ -231,6 +231,7 @@ def test_an_attached_graphs_display_names_stand_beside_the_ids(troubled, databas
     troubled.attach(user_label="User", trust="TRUST", user_name="name")
     service.follow()
     sign_in(page, service)
+    expect(page.locator("h1")).to_have_text("Queue")
     visit(page, service, "account", user="member 1")
     expect(page.locator("h1")).to_have_text("member 1 (<i>Dr</i> <!--name 61--> member 1)")
     assert page.locator("main .display-name").count() > 1 and "<!--" not in page.content()

@@ -110,7 +110,7 @@ def test_a_hubs_picture_stays_small_and_says_what_it_left_out(graph, database, m
     database.write(
         [row for f in friends for row in (("hub", f, 1), (f, "star", 1), (f, f"{f}'s friend", 1), (f, "foe", -1))]
     )
-    monkeypatch.setattr(explaining, "render", lambda picture: picture)
+    monkeypatch.setattr(explaining, "render", lambda picture, names: picture)
     circle = graph.trusted_html("hub")
     assert len(circle.users) <= pictures.MOST_USERS and "directly trusted users" in circle.left_out
     assert set(circle.edges["source"]) | set(circle.edges["target"]) == set(circle.users["user"])

@@ -5,6 +5,7 @@ from functools import partial
 from trustgraph.attaching.remapping import remap, remove_trace
 from trustgraph.core.errors import InputError, ServerError
 from trustgraph.core.progress import task
+from trustgraph.replica.file import clear_replica_file
 from trustgraph.reports.attachment import DetachReport
 from trustgraph.store import traces
 from trustgraph.store.gateway import Transaction
@@ -45,6 +46,8 @@ def _purge(store: Store, dry_run: bool, wait: float) -> DetachReport:
                 remove_trace(lease, trace)
         for what, name in store.read(traces.find_schema):
             store.write(partial(_drop, what=what, name=name))
+    if not dry_run:
+        clear_replica_file(store)
     return DetachReport(True, found, dry_run, attached=dry_run and store.attached, unseen=unseen)
 
 

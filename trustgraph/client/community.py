@@ -101,7 +101,7 @@ class Community(Client):
             InputError: If an argument can't be used.
         """
         refuse_storing_the_past(write, as_of)
-        now, snapshot = self._runtime.current()
+        now, snapshot = self._runtime.current(for_storing=write)
         table = snapshot.as_of(as_of).rings(limit)
         if write:
             self._runtime.publisher.write_groups("ring", now, snapshot.rings(), WAIT_SECONDS)
@@ -140,7 +140,7 @@ class Community(Client):
             InputError: If an argument can't be used.
         """
         refuse_storing_the_past(write, as_of)
-        table = (camps := Camps.of(self._runtime, resolution, as_of)).table()
+        table = (camps := Camps.of(self._runtime, resolution, as_of, for_storing=write)).table()
         if write:
             noted = {"resolution": float(camps.resolution)}
             self._runtime.publisher.write_groups("faction", camps.now, table, WAIT_SECONDS, **noted)

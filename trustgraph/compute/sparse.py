@@ -106,8 +106,10 @@ def cells_at(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.nda
 
 
 def moved(matrix: csr_array, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
-    """The same cells, of the same type, in a larger shape, where `rows` and `columns` are the old ones' places."""
-    return csr_from(rows[row_of_cells(matrix)], columns[matrix.indices], matrix.data, shape, matrix.dtype)
+    """The same cells, of the same type, in another shape. `rows` and `columns` are the old ones' places, or -1."""
+    rows, columns = rows[row_of_cells(matrix)], columns[matrix.indices]
+    kept = (rows >= 0) & (columns >= 0)
+    return csr_from(rows[kept], columns[kept], matrix.data[kept], shape, matrix.dtype)
 
 
 def rows_of(matrix: csr_array, rows: np.ndarray) -> csr_array:

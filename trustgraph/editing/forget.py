@@ -12,6 +12,7 @@ from trustgraph.core.errors import InputError, ModelError, QueryError, UnknownId
 from trustgraph.core.ids import NOT_TEXT, Id, as_id, as_text
 from trustgraph.core.remarks import Signature
 from trustgraph.recommending.model_file import forget_in_model
+from trustgraph.replica.file import clear_replica_file
 from trustgraph.reports.forgetting import ForgetReport, Mention
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store import audit
@@ -68,6 +69,7 @@ def forget(
     try:
         store.read(lambda tx: find_users(tx, [user]))
     except UnknownIdError:
+        clear_replica_file(store)  # They may have been deleted in Cypher.
         ban = ban and store.write(lambda tx: set_ban_of_absent(tx, store.secret, user, True))
         if chosen or ban:
             store.write(note)
@@ -76,7 +78,10 @@ def forget(
         return replace(_report(store, user, erasing.Erasure(Counter(), deleted=True, banned=ban)), model=model)
     warned = _is_warned_of(store, snapshot, user)
     with hold_lease(store, wait) as lease:
-        erasure = erasing.erase(lease, user, note, ban)
+        try:
+            erasure = erasing.erase(lease, user, note, ban)
+        finally:
+            clear_replica_file(store)
     report = _report(lease.store, user, erasure, warned)  # The graph may have been attached while we waited.
     try:
         return replace(report, model=forget_in_model(store, user))
@@ -144,6 +149,7 @@ def _remains(store: Store, deleted: bool) -> list[str]:
         "traces in Neo4j's freed records, index files and transaction log "
         "(a new `trustgraph server backup` leaves them out, and restoring it clears them)",
         "on a server of your own, those traces in its backups too, and its query log",
+        "the replica's file on other machines and accounts, until trustgraph next reads the graph there",
         "earlier backups, exports and copies of models, and the files that you loaded",
     ]
 

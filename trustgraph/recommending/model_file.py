@@ -1,19 +1,17 @@
 """The model that belongs to a database: where it is kept, and keeping forgotten users out of it."""
 
-import hashlib
 import os
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_data_path
 
 from trustgraph.core.errors import ModelError, ServerError
 from trustgraph.models.base import Model
 from trustgraph.models.catalog import load_model
-from trustgraph.server.folder import Folder
 from trustgraph.server.model_aside import MODEL, models_set_aside
+from trustgraph.server.own_files import in_user_data, own_file
 from trustgraph.store.nodes import read_nodes
 from trustgraph.store.state import Store
 
@@ -22,17 +20,6 @@ IN_SERVER_FOLDER = MODEL
 
 def model_path(store: Store) -> Path:
     return own_file(store, IN_SERVER_FOLDER, ".npz")
-
-
-def own_file(store: Store, in_server_folder: str, ending: str) -> Path:
-    """In the embedded server's folder, however that server was reached. Else with the user's data, by database."""
-    with suppress(ServerError, OSError):  # Someone's own server may not show its settings.
-        settings = {row["name"]: row["value"] for row in store.read(lambda tx: tx.rows("server/settings"))}
-        folder = Folder(Path(settings.get("server.directories.neo4j_home") or "/"))
-        # The port is random, so another machine's server with the same path doesn't pass.
-        if folder.read().address.uri == f"bolt://{settings.get('server.bolt.listen_address')}":
-            return folder.path / in_server_folder
-    return _in_user_data(store.read(lambda tx: tx.one("server/database_id"))["id"], ending)
 
 
 def model_stamp(path: Path) -> tuple[int, int] | None:
@@ -51,7 +38,7 @@ def model_saved_at(store: Store) -> datetime | None:
 
 def last_model_link() -> Path:
     """A link to the model of the database that NEO4J_URI named last time, for when that server is down."""
-    return _in_user_data(repr([os.environ.get(name) for name in ("NEO4J_URI", "NEO4J_DATABASE")]), ".link")
+    return in_user_data(repr([os.environ.get(name) for name in ("NEO4J_URI", "NEO4J_DATABASE")]), ".link")
 
 
 def save_model(store: Store, model: Model) -> Path:
@@ -86,10 +73,6 @@ def _forget_in_file(path: Path, user: str) -> bool:
     model.without(user).save(path)
     os.utime(path, ns=(saved.st_atime_ns, saved.st_mtime_ns))  # `status` reads the model's age from this.
     return True
-
-
-def _in_user_data(key: str, ending: str) -> Path:
-    return user_data_path("trustgraph") / "models" / (hashlib.sha256(key.encode()).hexdigest()[:16] + ending)
 
 
 def _locked(path: Path) -> FileLock:

@@ -103,15 +103,15 @@ class Pipeline:
         started, store = time.perf_counter(), self.store()
         request.settings(store)  # Bad settings are refused before any wait.
         changes, redone, handed_over = Changes(), 0, 0
-        if expired := store.read(lambda tx: tx.one("roles/bans_expired"))["nodes"]:
-            store.write(lambda tx: bans.end_expired(tx, expired))
+        bans.end_expired(store)
 
         # Looking needs no lease, so a round with nothing to do writes nothing at all.
         planned = None if store.holder else self._plan(store, request)
         if planned and _is_idle(*planned, store) and store.has_stamped("inferred", planned[0].followed.stamps):
             this, plan = planned
         else:
-            store = store.prepare()
+            # Until the bookkeeping node is made, or brought up to date, the log can't vouch for what was read.
+            planned, store = planned if store.prepared else None, store.prepare()
             store.constrain_ids()
             with hold_lease(store, request.wait) as lease:
                 if planned is None or lease.previous_token != planned[0].token:

@@ -1,15 +1,20 @@
-"""`Follower`: it keeps a replica current by the log, and scans where the log can't tell."""
+"""`Follower`: it keeps a replica current by the log, and scans where the log can't tell.
+
+A new process goes on from the replica's file, on just the terms on which one that had paused would go on from memory.
+"""
 
 import threading
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from trustgraph.core.errors import ServerUnavailableError
 from trustgraph.core.progress import task
+from trustgraph.replica.file import Kept, ReplicaFile
 from trustgraph.replica.reading import KINDS, NOTES, Reading, read_rows, read_whole
 from trustgraph.replica.replica import MisfitError, Replica
 from trustgraph.store.gateway import Gateway, Transaction
@@ -25,6 +30,8 @@ from trustgraph.store.versions import Version, Versions
 _BUSY_REST, _AUDIT_REST, _LEAST_AUDIT_REST_SECONDS = 2, 300, 300.0
 # Reading more users' statements one by one takes longer than a scan of a big graph.
 _MOST_FOLLOWED_USERS = 50_000
+# A process that finds the file further behind saves it again, before the log is trimmed past it.
+_MOST_ENTRIES_BEHIND = 200
 # A trim that commits during a read makes the log look broken for a moment.
 _LOG_PAUSES = (0.02, 0.2, None)
 
@@ -47,7 +54,7 @@ class Followed:
 
     `logged_under` is the server's last administration since which the log has had hand-written changes too, and None
     if it lacks them. `era` goes up wherever the database may have been restored. `unread` names ratings and inferred
-    edges that have changed, which are read only when lists ask.
+    edges that have changed, which are read only when lists ask. It goes back to a scan at the Unix time `scanned_at`.
     """
 
     replica: Replica
@@ -56,6 +63,7 @@ class Followed:
     place: Place
     logged_under: frozenset[str] | None
     exact_to: float
+    scanned_at: float
     doubt: Doubt = Doubt.NONE
     era: int = 0
     unread: Touched = field(default_factory=Touched)
@@ -63,7 +71,7 @@ class Followed:
     @property
     def stamps(self) -> Stamps:
         if self.doubt >= Doubt.MISSED:
-            return VOID
+            return Stamps(VOID, VOID, self.logged_under is not None)
         return Stamps.of(self.place.tokens, self.store.trimmed_stamps, self.logged_under is not None)
 
 
@@ -91,13 +99,15 @@ class Follower:
 
     def current(self, lists: bool = False, despite: Doubt = Doubt.NONE) -> Followed:
         """With every write from before this call, unless some doubt is put up with."""
-        asked, now = time.monotonic(), self.follow(lists)
+        asked, now = time.monotonic(), self.follow(lists) or self._resume(lists)
         if now and now.doubt <= despite and now.replica.has_lists >= lists:
             return now
         return self.scan(lists, asked)
 
     def keep_up(self, lists: bool = False) -> Followed:
         """For those who call again and again. It scans where that is needed, but not all the time, and as an audit."""
+        if not self.latest:
+            return self.current(lists)
         asked, rested = time.monotonic(), time.monotonic() >= self._rested_at and not self._scanning.locked()
         if rested and asked >= self._audit_at:
             return self.scan(lists, asked)
@@ -113,6 +123,7 @@ class Follower:
             started = time.monotonic()
             with task("Reading statements"):
                 scanned = self._read_all(lists or has_lists)
+            self._save(scanned)
             with self._following:
                 old, now = self.latest, self._advanced(scanned, lists)
                 if old:
@@ -124,6 +135,41 @@ class Follower:
                 self._audit_at = ended + max(_AUDIT_REST * min(taken, 60), _LEAST_AUDIT_REST_SECONDS)
                 self.latest, self._scanned_at = now, started
                 return now
+
+    def _resume(self, lists: bool) -> Followed | None:
+        with self._scanning:
+            if self.latest:
+                return self.follow(lists)
+            started, (_, server), store = time.monotonic(), self._version(), Store.open(self.gateway)
+            administration = _administration_if_logged(store)
+            if not (administration and (kept := self._file.load(lists, _validity(store, server, administration)))):
+                return None
+            # No bookmark is empty, so the log is read.
+            replica, version = Replica(kept.whole, store.read(read_roles), kept.faults), (frozenset[str](), server)
+            now = self._advanced(
+                Followed(replica, store, version, kept.place, administration, started, kept.scanned_at), lists
+            )
+            is_far_behind = len(np.setdiff1d(now.place.tokens, kept.place.tokens)) > _MOST_ENTRIES_BEHIND
+            if not now.doubt and (is_far_behind or not now.replica.descends_from(replica)):
+                self._save(now)
+                now = self._advanced(now, lists)
+            if now.doubt:
+                return None
+            with self._following:
+                self.latest, self._audit_at = now, time.monotonic() + _LEAST_AUDIT_REST_SECONDS
+            return now
+
+    @cached_property
+    def _file(self) -> ReplicaFile:
+        return ReplicaFile(Store.open(self.gateway))
+
+    def _save(self, now: Followed) -> None:
+        """Follow the log after this, which clears the file if somebody has been forgotten meanwhile."""
+        if now.logged_under is None or now.doubt:
+            self._file.clear()
+            return
+        kept = Kept(now.replica.whole, now.replica.faults, now.place, now.scanned_at)
+        self._file.save(kept, _validity(now.store, now.version[1], now.logged_under))
 
     def _version(self) -> Version:
         try:
@@ -146,7 +192,9 @@ class Follower:
             )
             doubt = Doubt.NONE if store.mapping == opened.mapping else Doubt.STUCK
             logged_under = administration if store.log_has_room else None
-            return Followed(Replica(whole, roles, faults), store, version, place, logged_under, started, doubt)
+            return Followed(
+                Replica(whole, roles, faults), store, version, place, logged_under, started, time.time(), doubt
+            )
 
         return opened.read(read)
 
@@ -159,7 +207,19 @@ class Follower:
                 new = old.store.read(lambda tx: _after_changes(tx, old, version, lists))
             except MisfitError:
                 new = replace(old, doubt=Doubt.STUCK)
+            if new.doubt > old.doubt or not new.replica.descends_from(old.replica):
+                self._file.clear()  # It may hold somebody who has been forgotten.
         return new if new.doubt else replace(new, exact_to=asked)
+
+
+def _validity(store: Store, server: int | None, administration: frozenset[str]) -> list[Any]:
+    """What must be as it was, besides the log: the database, its names, the server's process and its triggers."""
+    return [
+        store.read(lambda tx: tx.one("server/database_id"))["id"],
+        asdict(store.mapping),
+        server,
+        sorted(administration),
+    ]
 
 
 def _administration_if_logged(store: Store) -> frozenset[str] | None:
@@ -195,7 +255,10 @@ def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool
     doubt = Doubt.UNLOGGED if not logged and version != old.version else Doubt.NONE
     doubt = max(old.doubt, Doubt.MISSED if touched.everything or not goes_on else doubt)
 
-    wanted, unread, replica = replace(touched, **_of_lists(Touched())), old.unread, old.replica
+    replica = old.replica
+    if doubt < Doubt.MISSED:
+        replica, touched = _with_todays_ids(tx, replica, touched)
+    wanted, unread = replace(touched, **_of_lists(Touched())), old.unread
     if replica.has_lists:
         unread = Touched.joined(map(_of_lists, (unread, touched)))
     if lists:
@@ -205,7 +268,17 @@ def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool
         replica = replica.apply(replace(touched, ratings=wanted.ratings), _read(tx, replica, wanted))
     logged_under = old.logged_under if logged else None
     era = old.era if goes_on else old.era + 1
-    return Followed(replica, store, version, place, logged_under, old.exact_to, doubt, era, unread)
+    return Followed(replica, store, version, place, logged_under, old.exact_to, old.scanned_at, doubt, era, unread)
+
+
+def _with_todays_ids(tx: Transaction, replica: Replica, touched: Touched) -> tuple[Replica, Touched]:
+    """After users or items were deleted, renamed or forgotten. A number may be another's now, so its rows are due."""
+    known = {kind: replica.nodes(kind, touched.nodes) for kind in ("user", "item")} if len(touched.nodes) else {}
+    found = {kind: read_nodes(tx, kind, nodes.numbers.tolist()) for kind, nodes in known.items() if len(nodes)}
+    changed = {kind: known[kind].unlike(nodes) for kind, nodes in found.items()}
+    if found:  # Even under the same id, a node may have been deleted and made again.
+        touched = Touched.joined([vars(touched), dict.fromkeys(KINDS, known["user"].numbers) | {"roles": True}])
+    return replica.renamed(changed, found) if touched.forgot or any(map(len, changed.values())) else replica, touched
 
 
 def _of_lists(touched: Touched) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from trustgraph.store.roles import Roles
 MARKS, NOTES = ("verified", "dealt", "struck"), ("past", "early")
 # The kinds of rows that go with each name in the log. Only lists need the last two.
 KINDS = {"statements": (*SIGNS, *MARKS, *NOTES), "ratings": ("ratings", "events"), "inferred": ("inferred",)}
+NO_ITEMS = Nodes(IdIndex([], "item"), np.empty(0, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +77,7 @@ def _pairs_in(terms: Terms) -> Links:
 
 def read_whole(tx: Transaction, lists: bool, notes: bool = False, shelf: str | None = None) -> tuple[Whole, Faults]:
     """With what can't be read among the statements. A topic that isn't the stored one has its history on a `shelf`."""
-    no_items = Nodes(IdIndex([], "item"), np.empty(0, np.int64))
-    nodes = {"user": read_nodes(tx, "user"), "item": read_nodes(tx, "item") if lists else no_items}
+    nodes = {"user": read_nodes(tx, "user"), "item": read_nodes(tx, "item") if lists else NO_ITEMS}
     numbers, weights, times, noted, faults, others = nodes["user"].numbers.tolist(), {}, {}, {}, Faults(), Faults()
     for name in KINDS if lists else ["statements"]:
         for kind, links in read_rows(tx, name, numbers, everyone=True, notes=notes, shelf=shelf).items():

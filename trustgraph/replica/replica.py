@@ -8,8 +8,9 @@ from itertools import count
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from trustgraph.compute.sparse import pair_keys, row_of_cells, unstated, values_at, widened, with_rows
+from trustgraph.compute.sparse import moved, pair_keys, row_of_cells, unstated, values_at, widened, with_rows
 from trustgraph.core.ids import IdIndex
 from trustgraph.inference.graph import ROLES, SIGNS, SignedGraph
 from trustgraph.replica.reading import MARKS, NOTES, Reading, Whole, leads_to, signed_graph
@@ -27,7 +28,7 @@ _serials = count()
 
 
 class MisfitError(Exception):
-    """A change that only a scan can take in: a user has gone or has a new id, or something can't be read."""
+    """A change that only a scan can take in: an id is shared or can't be used, or something can't be read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +92,35 @@ class Replica:
             raise MisfitError
         return other
 
+    def renamed(self, changed: Mapping[str, np.ndarray], found: Mapping[str, Nodes]) -> "Replica":
+        """By kind, the `changed` nodes have the ids that were `found`, or are gone. Raises `MisfitError`.
+
+        Every position may move, so it descends from no other replica, as after a scan.
+        """
+        whole, nodes, places = self.whole, {}, {}
+        for kind, old in whole.nodes.items():
+            nodes[kind] = _renamed(old, changed[kind], found[kind]) if len(changed.get(kind, ())) else old
+            places[kind] = nodes[kind].find(old.numbers)
+
+        def in_place(matrices: Mapping[str, csr_array]) -> dict[str, csr_array]:
+            return {
+                kind: moved(
+                    cells, places["user"], places[leads_to(kind)], (len(nodes["user"]), len(nodes[leads_to(kind)]))
+                )
+                for kind, cells in matrices.items()
+            }
+
+        return Replica(
+            Whole(nodes, in_place(whole.weights), in_place(whole.times), whole.notes), self.roles, self.faults
+        )
+
+    def descends_from(self, earlier: Self) -> bool:
+        return earlier._merged is self._merged
+
     def since(self, earlier: Self) -> Touched | None:
         """None if a scan lies in between, or more changes than are remembered."""
         later = [change for change in self._changes if change[0] >= earlier.serial]
-        if earlier._merged is not self._merged or (later[0][0] if later else self.serial) != earlier.serial:
+        if not self.descends_from(earlier) or (later[0][0] if later else self.serial) != earlier.serial:
             return None
         return Touched.joined(vars(touched) for _, touched in later)
 
@@ -206,14 +232,24 @@ def _with_nodes(nodes: Nodes, new: Mapping[int, str]) -> tuple[Nodes, np.ndarray
     ids = np.array([new[node] for node in numbers], object)
     places = np.searchsorted(nodes.index.ids, ids)
     index = IdIndex(np.insert(nodes.index.ids, places, ids), nodes.index.kind)
-    moved = old + np.searchsorted(places, old, "right")
-    return Nodes(index, np.insert(nodes.numbers, places, numbers), nodes.unusable), moved
+    shifted = old + np.searchsorted(places, old, "right")
+    return Nodes(index, np.insert(nodes.numbers, places, numbers), nodes.unusable), shifted
+
+
+def _renamed(nodes: Nodes, changed: np.ndarray, found: Nodes) -> Nodes:
+    stays, at = ~np.isin(nodes.numbers, changed), found.find(changed)
+    new = dict(zip(changed[at >= 0].tolist(), found.index.ids[at[at >= 0]], strict=True))
+    holders, unusable = nodes.index.find(list(new.values())), {*map(str, nodes.unusable.values())}
+    if found.unusable or stays[holders[holders >= 0]].any() or not unusable.isdisjoint(new.values()):
+        raise MisfitError
+    staying = Nodes(IdIndex(nodes.index.ids[stays], nodes.index.kind), nodes.numbers[stays], nodes.unusable)
+    return _with_nodes(staying, new)[0]
 
 
 def _merged(layers: _Layers) -> Whole:
-    base, nodes, moved = layers.base, {}, {}
+    base, nodes, places = layers.base, {}, {}
     for kind, old in base.nodes.items():
-        nodes[kind], moved[kind] = _with_nodes(old, layers.newcomers[kind])
+        nodes[kind], places[kind] = _with_nodes(old, layers.newcomers[kind])
     users, weights, times, notes = nodes["user"], dict(base.weights), dict(base.times), dict(base.notes)
     for kind, rows in layers.rows.items():
         new, targets = [links for _, links in rows.values()], leads_to(kind)
@@ -223,7 +259,7 @@ def _merged(layers: _Layers) -> Whole:
         shape, sources = (len(users), len(nodes[targets])), users.find(list(rows))
         changes = matrix_of(Links.joined(new), kind, users, nodes[targets], Faults()) if new else (None, None)
         for matrices, change in zip((weights, times), changes, strict=True):
-            matrices[kind] = widened(matrices[kind], moved["user"], moved[targets], shape)
+            matrices[kind] = widened(matrices[kind], places["user"], places[targets], shape)
             if change is not None:
                 matrices[kind] = with_rows(matrices[kind], np.sort(sources[sources >= 0]), change)
     return Whole(nodes, weights, times, notes)

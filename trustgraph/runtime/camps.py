@@ -32,9 +32,9 @@ class Camps:
     earlier: pd.DataFrame | None
 
     @classmethod
-    def of(cls, runtime: Runtime, resolution: float | None, as_of: When = None) -> "Camps":
+    def of(cls, runtime: Runtime, resolution: float | None, as_of: When = None, for_storing: bool = False) -> "Camps":
         """A `resolution` of None is the stored one."""
-        now, snapshot = runtime.current()
+        now, snapshot = runtime.current(for_storing)
         store, users, earlier = now.store, now.replica.users, None
         if resolution is None or resolution == store.resolution:
             resolution, numbers = store.resolution, store.ask(lambda tx: read_groups(tx, "faction", users))

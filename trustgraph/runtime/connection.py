@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from trustgraph.core.errors import InputError
+from trustgraph.replica.file import clear_replica_file
 from trustgraph.server import EmbeddedServer
 from trustgraph.server.folder import FOLDER_NAME
 from trustgraph.store import trigger
 from trustgraph.store.gateway import Gateway
+from trustgraph.store.stamps import UNLOGGED
 from trustgraph.store.state import Store, set_state
 
 
@@ -57,8 +59,9 @@ def set_trigger(store: Store, installed: bool) -> None:
         trigger.install_trigger(store)
     else:
         trigger.remove_trigger(store)
+        clear_replica_file(store)
         if store.stamps:
-            store.write(lambda tx: set_state(tx, stamps_logged=False))
+            store.write(lambda tx: set_state(tx, **UNLOGGED))
 
 
 def folder_above() -> Path | None:

@@ -19,7 +19,7 @@ from trustgraph.reports.inference import InferenceReport
 from trustgraph.runtime.derived import STORED_VERDICTS, Rest
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot.snapshot import Snapshot
-from trustgraph.store import feed
+from trustgraph.store import bans, feed
 from trustgraph.store.findings import read_groups, read_verdicts, write_properties
 from trustgraph.store.lease import Lease
 from trustgraph.store.nodes import Nodes
@@ -65,6 +65,7 @@ class Publisher:
 
     def write_exactly(self, wait: float) -> None:
         self._stored = None
+        bans.end_expired(self._pipeline.store())
         self._update(self._pipeline.follower.current(), 0, wait)
 
     def update_if_stored(self, wait: float) -> None:
@@ -141,7 +142,7 @@ def _write(lease: Lease, now: Followed, values: pd.DataFrame) -> float:
     before, calibration = lease.store.verdicts_at, now.store.calibration
     lease.write(lambda tx: set_state(tx, verdicts_at=before and unix_now(), **voiding("verdicts")))
     follows_edits = before is not None and not (calibration and calibration.time > before)
-    write_properties(lease, now.replica.users, values, follows_edits)
+    write_properties(lease, now.replica.users, values, before if follows_edits else None)
     at, behind = unix_now(), round(1000 * (time.monotonic() - now.exact_to))
     lease.write(
         lambda tx: tx.rows("state/verdicts_stored", at=at, milliseconds=behind, stamp=now.stamps.on("verdicts"))

@@ -24,7 +24,7 @@ from trustgraph.schema.links import Links, Spans
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.snapshot.state import GraphState
-from trustgraph.store import audit
+from trustgraph.store import audit, bans
 from trustgraph.store.aliases import read_aliases
 from trustgraph.store.columns import count_nodes
 from trustgraph.store.editing.links import early_by_ids
@@ -55,8 +55,10 @@ class Runtime:
         """With every write from before this call."""
         return self.current()[1]
 
-    def current(self) -> tuple[Followed, Snapshot]:
+    def current(self, for_storing: bool = False) -> tuple[Followed, Snapshot]:
         """The same, and what it was made from."""
+        if for_storing:
+            bans.end_expired(self.store())
         now = self.follower.current()
         if not self._snapshot.is_fresh(now):
             now.replica.faults.warn()

@@ -25,8 +25,8 @@ from trustgraph.moderation.tokens import (
     digest,
     read_tokens,
 )
-from trustgraph.recommending.model_file import own_file
 from trustgraph.runtime.live import LiveGraph
+from trustgraph.server.own_files import own_file
 from trustgraph.service.workers import Workers
 from trustgraph.store.state import Store
 

@@ -11,6 +11,7 @@ from trustgraph.core.remarks import Signature
 from trustgraph.store.editing import history
 from trustgraph.store.editing.history import Version
 from trustgraph.store.gateway import Transaction
+from trustgraph.store.state import Store
 
 # By node number: the ban that a user is to have, or None.
 Wanted = Mapping[int, Version | None]
@@ -67,10 +68,16 @@ def set_bans(tx: Transaction, wanted: Wanted, signature: Signature, at: float) -
     ]
 
 
-def end_expired(tx: Transaction, nodes: list[int]) -> None:
-    tx.rows("nodes/lock", nodes=sorted(nodes))
-    expired = [ban.source for ban in history.read_standing_bans(tx, nodes) if _has_run_out(ban)]
-    set_bans(tx, dict.fromkeys(expired), _RAN_OUT, now())
+def end_expired(store: Store) -> None:
+    """Whoever stores a value does this first, as Cypher takes every value for stale while such a ban is there."""
+
+    def end(tx: Transaction) -> None:
+        tx.rows("nodes/lock", nodes=sorted(nodes))
+        expired = [ban.source for ban in history.read_standing_bans(tx, nodes) if _has_run_out(ban)]
+        set_bans(tx, dict.fromkeys(expired), _RAN_OUT, now())
+
+    if nodes := store.read(lambda tx: tx.one("roles/bans_expired"))["nodes"]:
+        store.write(end)
 
 
 def _has_run_out(ban: Version) -> bool:

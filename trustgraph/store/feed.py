@@ -58,20 +58,24 @@ def latest_turns(store: Store, limit: int) -> pd.DataFrame:
 
 
 def turns_by_edits(store: Store, since: float, until: float | None) -> pd.DataFrame:
-    """By user, their verdict `before` edits first turned it in this span, that `after` the last, and when that was."""
+    """By user, their verdict `before` edits first turned it in this span, that `after` the last, and when that was.
+
+    A refresh tells of all edits since the one before it, so the first may be as old as `edited_since`.
+    """
     rows = store.ask(lambda tx: tx.one("feed/rows_by_edits", since=since, until=until))["rows"]
-    return _table(rows).groupby("user").agg({"before": "first", "after": "last", "at": "last"})
+    table = _table(rows).assign(edited_since=[row[0] for row in rows])
+    return table.groupby("user").agg({"before": "first", "after": "last", "at": "last", "edited_since": "first"})
 
 
-def append(tx: Transaction, turns: list[list[str]], follows_edits: bool) -> None:
+def append(tx: Transaction, turns: list[list[str]], edited_since: float | None) -> None:
     """Each turn is a user, the word before and the word after.
 
-    It `follows_edits` unless verdicts are being stored for the first time, or under a new calibration.
+    Edits since that Unix time have caused them. It is None for the first verdicts, and for a new calibration's.
     """
     if turns:
         users, before, after = zip(*turns, strict=True)
         numbers = tx.one("feed/advance", rows=len(turns), avoids=after.count("avoid"))
-        tx.rows("feed/append", turns=turns, follows_edits=follows_edits, **numbers)
+        tx.rows("feed/append", turns=turns, edited_since=edited_since, **numbers)
         if (surplus := _add(tx, checksum(users, after) - checksum(users, before)) - MOST_ROWS) > 0:
             tx.rows("feed/trim", rows=surplus)
 

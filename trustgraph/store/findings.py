@@ -34,7 +34,7 @@ def read_groups(tx: Transaction, key: str, users: Nodes) -> np.ndarray:
     return groups
 
 
-def write_properties(lease: Lease, users: Nodes, values: pd.DataFrame, follows_edits: bool = False) -> None:
+def write_properties(lease: Lease, users: Nodes, values: pd.DataFrame, edited_since: float | None = None) -> None:
     """`values` goes by position, and has a column for each property. NaN removes one. The feed gets each turn."""
 
     def write(rows: pd.DataFrame) -> None:
@@ -43,7 +43,7 @@ def write_properties(lease: Lease, users: Nodes, values: pd.DataFrame, follows_e
 
         def store(tx: Transaction) -> None:
             turns = tx.one("nodes/users_set", None, {"keys": tuple(rows)}, **columns).get("turns", [])
-            feed.append(tx, turns, follows_edits)
+            feed.append(tx, turns, edited_since)
 
         lease.write(store, 2 * len(rows))
 

@@ -22,8 +22,9 @@ def _none() -> np.ndarray:
 class Touched:
     """The node numbers of users whose `statements`, `ratings` and events, or `inferred` edges have changed.
 
-    `nodes` are users and items that are new or renamed. `roles` says that a ban, a vetting, an anchor or a withdrawal
-    has changed, and `everything` that more has changed than is named.
+    `nodes` are users and items that are new, renamed or deleted. `roles` says that a ban, a vetting, an anchor or a
+    withdrawal has changed, `forgot` that nothing made before may be kept, and `everything`
+    that more has changed than is named.
     """
 
     statements: np.ndarray = field(default_factory=_none)
@@ -31,6 +32,7 @@ class Touched:
     inferred: np.ndarray = field(default_factory=_none)
     nodes: np.ndarray = field(default_factory=_none)
     roles: bool = False
+    forgot: bool = False
     everything: bool = False
 
     @classmethod

@@ -51,6 +51,10 @@ class Nodes:
         """The positions of these node numbers, with -1 for others."""
         return self._by_number.get_indexer(np.asarray(numbers, dtype=np.int64))
 
+    def unlike(self, later: "Nodes") -> np.ndarray:
+        """The node numbers of those whom the `later` lack, or have under another id."""
+        return self.numbers[np.append(later.index.ids, [None])[later.find(self.numbers)] != self.index.ids]
+
     def prepare_for_threads(self) -> None:
         """pandas builds an index's table on first use, which threads can't share."""
         self.find(self.numbers[:1])

@@ -12,6 +12,8 @@ from trustgraph.store.log import TOKEN_RANGE
 
 # What each stored value rests on.
 RESTS_ON = {"inferred": "statements", "verdicts": "verdicts", "ring": "verdicts", "faction": "statements"}
+# While the log lacks hand-written changes, no stamp can vouch for its value, nor can it afterwards.
+UNLOGGED = {f"{value}_logged": False for value in RESTS_ON}
 _BITS = {"statements": 1, "verdicts": 2}
 
 
@@ -32,19 +34,20 @@ class Stamps(NamedTuple):
 
     def on(self, value: str) -> dict[str, Any]:
         """The bookkeeping node's properties, for a value that was made at this moment."""
-        return {f"{value}_stamp": getattr(self, RESTS_ON[value]), "stamps_logged": self.logged}
+        logged = {f"{value}_logged": True} if self.logged else UNLOGGED
+        return {f"{value}_stamp": getattr(self, RESTS_ON[value])} | logged
 
 
-# No log adds up to these. They are for a value that is being written, or was made from a graph that lacked something.
-VOID = Stamps(-1, -1, False)
+# No log adds up to this. It is for a value that is being written, or was made from a graph that lacked something.
+VOID = -1
 
 
 def voiding(value: str) -> dict[str, Any]:
-    return {f"{value}_stamp": VOID.statements}
+    return {f"{value}_stamp": VOID}
 
 
 def stamps_in(state: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in state.items() if name.endswith("_stamp") or name == "stamps_logged"}
+    return {name: value for name, value in state.items() if name.endswith(("_stamp", "_logged"))}
 
 
 def trimmed_in(state: dict[str, Any]) -> dict[str, int]:

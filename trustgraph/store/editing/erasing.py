@@ -62,7 +62,9 @@ def erase(
         if not node:  # A commit whose answer was lost has done it all.
             return Erasure(Counter(), True, False), True
         rows = tx.rows("history/forget_edges", **whom, most=EDGES_AT_ONCE, now=at)
-        tx.note(everything=True)
+        for row in rows:
+            tx.note(**{"inferred" if row["type"] == "TRUST_INF" else "statements": row["sources"]})
+        tx.note(**dict.fromkeys(("nodes", "statements", "ratings"), (node["number"],)), roles=True, forgot=True)
         early = [*node["early_times"], *(time for row in rows for times in row["early_times"] for time in times)]
         gone = Forgotten(
             digest_of(store.secret, user),

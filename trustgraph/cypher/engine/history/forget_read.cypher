@@ -1,6 +1,6 @@
 // What forgetting a user must know of their node. `foreign` says that another application has something there.
 MATCH (user:<<User>> {<<user_id>>: $user})
-RETURN <<banned('user')>> AS banned, user.trustgraph_banned_until.epochMillis / 1e3 AS banned_until,
+RETURN id(user) AS number, <<banned('user')>> AS banned, user.trustgraph_banned_until.epochMillis / 1e3 AS banned_until,
   coalesce(user.trustgraph_early_times, []) AS early_times,
   NOT $owned OR size([label IN labels(user) WHERE NOT label STARTS WITH 'Trustgraph']) > 1
   OR size([key IN keys(user) WHERE NOT key STARTS WITH 'trustgraph_']) > 1 OR EXISTS {

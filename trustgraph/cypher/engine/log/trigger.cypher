@@ -48,19 +48,25 @@ CALL (ours, users, ids) {
   WITH DISTINCT node LIMIT 10001
   RETURN collect(id(node)) AS nodes, count(CASE WHEN any(label IN labels(node) WHERE label IN users) THEN 1 END) AS named
 }
+// A node that is deleted counts as losing its labels and properties.
+WITH *, [node IN $deletedNodes | id(node)] AS deleted,
+     COLLECT { UNWIND ours AS label UNWIND coalesce($removedLabels[label], []) AS node RETURN id(node) } AS unlabelled
 WITH *,
-     touched > 10000 OR size(nodes) > 10000
-     // A node that loses its label, or an old one that gets it, changes what others' relationships mean.
-     OR any(label IN ours WHERE $removedLabels[label] IS NOT NULL OR ($assignedLabels[label] IS NOT NULL
-            AND size($assignedLabels[label]) > size([node IN $createdNodes WHERE label IN labels(node)])))
-     OR any(key IN keys($assignedNodeProperties) + keys($removedNodeProperties)
-            WHERE key IN ['trustgraph_id', 'trustgraph_fingerprint', 'trustgraph_kept']) AS everything,
+     CASE WHEN touched > 10000 OR size(nodes) + size(unlabelled) > 10000 THEN true ELSE
+       // A node that loses its label, or an old one that gets it, changes what others' relationships mean.
+       any(node IN unlabelled WHERE NOT node IN deleted)
+       OR any(label IN ours WHERE $assignedLabels[label] IS NOT NULL
+              AND size($assignedLabels[label]) > size([node IN $createdNodes WHERE label IN labels(node)]))
+       OR any(key IN ['trustgraph_id', 'trustgraph_fingerprint', 'trustgraph_kept'] WHERE $assignedNodeProperties[key] IS NOT NULL
+              OR any(changed IN coalesce($removedNodeProperties[key], []) WHERE NOT id(changed.node) IN deleted))
+     END AS everything,
      keys($assignedLabels) + keys($removedLabels) + keys($assignedNodeProperties) AS names
 WITH *, any(name IN names WHERE name IN ['TrustgraphBanned', 'trustgraph_banned_at', 'trustgraph_banned_until']) AS bans
 WITH *, bans OR any(name IN names WHERE name IN ['TrustgraphVetted', 'TrustgraphAnchor', 'TrustgraphWithdrawn']) AS roles,
-     named > size([node IN $createdNodes WHERE any(label IN labels(node) WHERE label IN users)]) AS renamed
-WHERE everything OR roles OR touched > 0 OR nodes <> []
+     named > size([node IN $createdNodes WHERE any(label IN labels(node) WHERE label IN users)])
+     OR any(label IN users WHERE $removedLabels[label] IS NOT NULL) AS renamed
+WHERE everything OR roles OR touched > 0 OR nodes + unlabelled <> []
 WITH CASE WHEN everything THEN {everything: true}
-          ELSE {statements: speakers, ratings: raters, inferred: sources, nodes: nodes, roles: roles,
+          ELSE {statements: speakers, ratings: raters, inferred: sources, nodes: nodes + unlabelled, roles: roles,
                 outdates: bans OR renamed OR sources <> []} END AS news
 <<include('engine/log/entry')>>
