@@ -52,7 +52,8 @@ def neo4j_address(request, tmp_path_factory):
 
 @contextmanager
 def embedded_server(home):
-    server = EmbeddedServer(home)
+    # Planning takes most of the tests' time, and Neo4j would plan the trigger again for each size of its eight lists.
+    server = EmbeddedServer(home, settings={"internal.cypher.use_parameter_size": "false"})
     try:
         yield server.start()
     finally:

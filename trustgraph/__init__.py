@@ -2,8 +2,7 @@
 
 import ast
 from functools import cache
-from importlib import import_module
-from importlib.resources import files
+from importlib import import_module, resources
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,7 @@ else:
 
     @cache
     def _modules_by_name() -> dict[str, str]:
-        lines = ast.parse(files(__name__).joinpath("public.py").read_bytes()).body
+        lines = ast.parse(resources.files(__name__).joinpath("public.py").read_bytes()).body
         ours = (line for line in lines if isinstance(line, ast.ImportFrom) and line.module.startswith(__name__))
         modules = {imported.name: line.module for line in ours for imported in line.names}
         return modules | dict.fromkeys(("__all__", "__version__"), f"{__name__}.public")
