@@ -72,6 +72,7 @@ def test_matrices_check_their_shapes():
 
 
 def test_a_public_name_brings_only_what_it_needs():
-    program = "import sys, trustgraph as tg; tg.files.read_rows; tg.Snapshot; print(*{'neo4j', 'numba', 'trustgraph.models'} & {*sys.modules})"
+    program = "import sys, trustgraph as tg; tg.files.read_rows; tg.Snapshot; "
+    program += "print(*{'neo4j', 'numba', 'trustgraph.models'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", program], check=True, capture_output=True, text=True).stdout == "\n"
     assert {*tg._modules_by_name()} == {*tg.__all__, "__all__"}

@@ -32,7 +32,7 @@ def starts(site, results):
         return measure(edit)
 
     site.graph.calibrate()
-    data = site.graph.snapshot().state.matrices()
+    data = site.graph.matrices()
     measures = {
         "`import trustgraph as tg; tg.Snapshot`": lambda _: seconds(
             subprocess.run, [sys.executable, "-c", "import trustgraph as tg; tg.Snapshot"], check=True
@@ -50,7 +50,7 @@ def starts(site, results):
 def leaving(site, results):
     """The users are the targets of random statements, so hubs are among them."""
     site.graph.calibrate()
-    data = site.graph.snapshot().state.matrices()
+    data = site.graph.matrices()
     users = iter(dict.fromkeys(target for _, target, _ in edits_of(data, 20 * RUNS, 40)))
 
     def until_gone(query, user):
