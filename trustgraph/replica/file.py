@@ -5,6 +5,7 @@ It is only a copy. Whatever is wrong with it, the answer is to scan, so no versi
 
 import json
 import logging
+import os
 import shutil
 import time
 import zipfile
@@ -58,6 +59,9 @@ class ReplicaFile:
     def __init__(self, store: Store) -> None:
         self._folder = own_file(store, _FOLDER, _ENDING)
         self._path = self._folder / "replica.npz"
+
+    def exists(self) -> bool:
+        return os.path.exists(self._path)  # noqa: PTH110 (a folder that can't be read is no error here)
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

@@ -138,7 +138,7 @@ class Follower:
 
     def _resume(self, lists: bool) -> Followed | None:
         with self._scanning:
-            if self.latest:
+            if self.latest or not self._file.exists():
                 return self.follow(lists)
             started, (_, server), store = time.monotonic(), self._version(), Store.open(self.gateway)
             administration = _administration_if_logged(store)
