@@ -88,6 +88,7 @@ def test_what_was_stored_before_a_time_with_no_trigger_is_never_called_current_a
     trigger._administer(example._store(), "trigger_install")  # As at the embedded server's start, which logs nothing.
     while not example.status().trigger:
         time.sleep(0.1)
+    assert example.status().trigger  # The last scan may have begun before APOC acted.
     example.rings(write=True)
     assert current(example) == ["rings"]
 

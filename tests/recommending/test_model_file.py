@@ -6,6 +6,7 @@ import zipfile
 
 import trustgraph as tg
 from trustgraph.recommending import model_file as own_model
+from trustgraph.server import own_files
 
 
 def holds(path, text):
@@ -25,7 +26,7 @@ def test_the_model_is_the_same_however_the_database_is_reached(cli, example, mod
 
 
 def test_another_servers_model_is_found_from_any_folder_and_while_it_is_down(cli, example, monkeypatch, tmp_path):
-    monkeypatch.setattr(own_model, "Folder", lambda path, folder=own_model.Folder: folder(tmp_path / "elsewhere"))
+    monkeypatch.setattr(own_files, "Folder", lambda path, folder=own_files.Folder: folder(tmp_path / "elsewhere"))
     cli("train", "--model", "biases")
     path, link = example.model_path(), own_model.last_model_link()
     assert path.parent.name == "models" and path.stat().st_mode & 0o777 == 0o600

@@ -169,7 +169,7 @@ def test_auto_takes_the_kernel_while_that_compiles_nothing(graph, database, monk
     assert graph.infer(method=method).engine == "sparse"
     assert 0 < max(called) <= USUAL_INTERPRETED_CELLS
     graph.trust("u0", "newcomer")
-    assert graph.refresh().engine == "cypher"
+    assert tg.connect(driver=database.driver).refresh().engine == "cypher"
 
 
 @both_engines

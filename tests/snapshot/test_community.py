@@ -12,6 +12,7 @@ from tests import oracle as plain
 from tests.database import frame
 from tests.verdicts.worlds import market, snapshot
 from trustgraph.replica import follower
+from trustgraph.runtime.derived import Pace, Rest
 
 
 @pytest.fixture
@@ -83,6 +84,7 @@ def test_stored_introducers_follow_a_rename_and_go_with_a_forgotten_user_or_anot
 
 
 def test_the_operator_is_told_when_an_anchor_is_warned_of(calibrated, caplog):
+    calibrated._runtime.publisher._rest = Rest(Pace())  # Or a slow first round would put off the second's verdicts.
     anchor, rounds = (
         calibrated.snapshot().anchors[0],
         calibrated.watch(threading.Event(), interval=0.05, engine="sparse"),
