@@ -31,10 +31,9 @@ from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_nodes, spelled
 from trustgraph.store.roles import read_roles
 from trustgraph.store.state import Store
-from trustgraph.verdicts.rules import WELL_BACKED
+from trustgraph.verdicts.rules import WELL_BACKED, WORST_FIRST
 
 _EARLIER_SHOWN = 5
-_WORST_FIRST = ("avoid", "caution", "unknown", "trust")
 
 
 class StatementChange(TypedDict):
@@ -154,7 +153,7 @@ def _effects(store: Store, snapshot: Snapshot, change: _Change) -> Preview:
     others = ~np.isin(np.arange(len(index)), users) | (name in ("unban", "revert") or bool(change.objections))
     was, will_be = (judge.everyone["verdict"].to_numpy() for judge in (before, after))
     moved = np.flatnonzero((was != will_be) & others)
-    moved = moved[np.lexsort((-before.community.standing[moved], list(map(_WORST_FIRST.index, will_be[moved]))))]
+    moved = moved[np.lexsort((-before.community.standing[moved], list(map(WORST_FIRST.index, will_be[moved]))))]
     gain = (after.community.established.astype(int) - before.community.established)[others]
     is_anchor, backing = before.community.is_anchor[users], before.rule(users).hearing.amounts["words for"]
     return Preview(

@@ -23,7 +23,8 @@ from trustgraph.core.dates import DAY
 from trustgraph.core.drafts import replacing
 from trustgraph.core.errors import ServerError, TrustGraphError
 from trustgraph.core.ids import IdIndex
-from trustgraph.replica.reading import KINDS, NO_ITEMS, Whole
+from trustgraph.inference.graph import SIGNS
+from trustgraph.replica.reading import KINDS, NO_ITEMS, Whole, leads_to
 from trustgraph.schema.links import Links, Spans
 from trustgraph.server.own_files import own_file
 from trustgraph.store.log import Place
@@ -69,7 +70,7 @@ class ReplicaFile:
     def save(self, kept: Kept, valid_for: list[Any]) -> None:
         """A reader must name the same `valid_for`. If the file can't be written, there is none."""
         self.clear()
-        if sum(kept.whole.weights[sign].nnz for sign in ("trust", "distrust")) < LEAST_STATEMENTS:
+        if sum(kept.whole.weights[sign].nnz for sign in SIGNS) < LEAST_STATEMENTS:
             return
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -140,7 +141,7 @@ def _kept(arrays: Any, header: dict[str, Any], lists: bool) -> Kept:
         return {
             kind: csr_array(
                 tuple(arrays[f"{what}.{kind}.{part}"] for part in _CSR_PARTS),
-                shape=(len(nodes["user"]), len(nodes["item" if kind in KINDS["ratings"] else "user"])),
+                shape=(len(nodes["user"]), len(nodes[leads_to(kind)])),
             )
             for kind in header["kinds"]
             if lists or kind not in _OF_LISTS

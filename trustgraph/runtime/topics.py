@@ -8,6 +8,7 @@ from trustgraph.core.progress import task
 from trustgraph.replica.reading import read_whole
 from trustgraph.replica.replica import Replica
 from trustgraph.runtime.runtime import Runtime, state_of
+from trustgraph.schema.mapping import topic_in_words
 from trustgraph.snapshot.calibrating import calibrated
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store.gateway import Transaction
@@ -25,8 +26,7 @@ def snapshot_on(runtime: Runtime, where: dict[str, Any]) -> Snapshot:
     def read(tx: Transaction) -> Replica:
         whole, faults = read_whole(tx, lists=False, notes=True, shelf=shelves(mapping)["statements"])
         if where and not whole.weights["trust"].nnz + whole.weights["distrust"].nnz:
-            topic = " and ".join(f"{key} = {value!r}" for key, value in where.items())
-            raise InputError(f"No statement has {topic}{topics_seen(tx)}.")
+            raise InputError(f"No statement has {topic_in_words(where)}{topics_seen(tx)}.")
         roles = read_roles(tx)
         worked_out = ["introducers", *(["anchors"] if fit and not fit.named_anchors else [])]
         holders = roles.holders | {role: roles.holders[role][:0] for role in worked_out}

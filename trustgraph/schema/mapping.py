@@ -201,8 +201,8 @@ class Mapping:
                 if abs(one.factor) != 1:
                     line += f", times {abs(one.factor):g}"
                 lines.append(line)
-        if topic := " and ".join(f"{key} = {value!r}" for key, value in self.where.items()):
-            lines.append(f"Statements count only where {topic}.")
+        if self.where:
+            lines.append(f"Statements count only where {topic_in_words(self.where)}.")
         if named := [f"{role} in {key}" for role in EVIDENCE if (key := getattr(self, role)) != UNNAMED_EVIDENCE[role]]:
             lines.append(f"Statements have their {', '.join(named)}.")
         if self.user_name:
@@ -212,6 +212,10 @@ class Mapping:
             written = " and ".join(dict.fromkeys(carrier.review or carrier.type for carrier in first))
             lines.append(f"Edits write {written}.")
         return lines
+
+
+def topic_in_words(where: dict[str, Any]) -> str:
+    return " and ".join(f"{key} = {value!r}" for key, value in where.items())
 
 
 def _check_name(what: str, name: Any) -> None:

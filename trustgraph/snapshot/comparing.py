@@ -9,8 +9,7 @@ from trustgraph.inference.methods import most_edges
 from trustgraph.reports.comparison import Comparison
 from trustgraph.snapshot.editing import edge_changes
 from trustgraph.snapshot.state import GraphState
-
-_WORDS = ("trust", "unknown", "caution", "avoid")
+from trustgraph.verdicts.rules import WORST_FIRST
 
 
 def compare(first: GraphState, second: GraphState, user: str | None) -> Comparison:
@@ -26,7 +25,7 @@ def compare(first: GraphState, second: GraphState, user: str | None) -> Comparis
     return Comparison(
         None if user is None else first.users.ids[asked[0]],
         statements=(int(said[0].sum()), int(said[1].sum())),
-        verdicts={word: (int((words[0] == word).sum()), int((words[1] == word).sum())) for word in _WORDS},
+        verdicts={word: (int((words[0] == word).sum()), int((words[1] == word).sum())) for word in WORST_FIRST[::-1]},
         in_rings=(int(ringed[0]), int(ringed[1])),
         sources=sources,
         **vars(changes),
@@ -37,7 +36,7 @@ def compare(first: GraphState, second: GraphState, user: str | None) -> Comparis
 def _of_everyone(first: GraphState, second: GraphState) -> pd.DataFrame:
     """The widest gap between the two words comes first, and then the highest standing."""
     table = _side_by_side(*(state.judge.everyone[["verdict", "standing"]] for state in (first, second)))
-    ranks = [table[name].map(_WORDS.index).to_numpy(np.int64) for name in ("verdict", "other_verdict")]
+    ranks = [table[name].map(WORST_FIRST.index).to_numpy(np.int64) for name in ("verdict", "other_verdict")]
     order = np.lexsort((-np.maximum(table["standing"], table["other_standing"]), -abs(ranks[0] - ranks[1])))
     return _with_ids(table.iloc[order[(ranks[0] != ranks[1])[order]]], first)
 

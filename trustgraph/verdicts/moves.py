@@ -7,14 +7,13 @@ from scipy.sparse import csr_array
 from trustgraph.compute.sparse import cells_at, csr_from, row_cells
 from trustgraph.verdicts.community import STOP
 from trustgraph.verdicts.judge import Judge
-from trustgraph.verdicts.rules import WARNINGS
+from trustgraph.verdicts.rules import WARNINGS, WORST_FIRST
 from trustgraph.verdicts.testimony import LATELY
 
 # Standing has moved if it has halved or doubled, and by at least this much.
 LEAST_MOVE = 0.1
 # A cause is named if it did this share of what the largest did.
 _STATEMENTS, _LEAST_SHARE = 5, 0.1
-_WORST_FIRST = ("avoid", "caution", "unknown", "trust")
 
 
 def moves(earlier: Judge, later: Judge, ids: np.ndarray, told: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -96,7 +95,7 @@ def _strongest(
     shifts: dict[str, csr_array], row: int, verdict_before: str, verdict: str, growth: float
 ) -> list[tuple[int, float]]:
     """The speakers who did most for one user's move, each with the shift of their effect."""
-    rise = _WORST_FIRST.index(verdict) - _WORST_FIRST.index(verdict_before)
+    rise = WORST_FIRST.index(verdict) - WORST_FIRST.index(verdict_before)
     kinds = ["words", "standing"] if rise else ["standing"]
     if rise < 0 and verdict in WARNINGS:  # Where no objection grew, it is the praise that has faded or gone.
         kinds = ["objections", "standing objections"]

@@ -14,6 +14,7 @@ LEAST_EARNED = SEVERAL = 0.5
 # Against more praise than objections, `avoid` takes so many voices. Colluders' budgets pay for few such crowds.
 CROWD = 3
 WARNINGS = ("caution", "avoid")
+WORST_FIRST = ("avoid", "caution", "unknown", "trust")
 # The first witness tells most, even one with a small say.
 _GAIN = 100
 

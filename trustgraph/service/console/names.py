@@ -9,13 +9,13 @@ from markupsafe import Markup, escape
 from starlette.types import Receive, Scope, Send
 
 from trustgraph.core.errors import ServerError
-from trustgraph.pages.words import display_name
+from trustgraph.pages.words import NAME_CELLS, display_name
 from trustgraph.store.properties import names_in
 
 # Users' text is escaped, so it can't hold one of these.
 _MARK = re.compile(r"<!--(name|label) ([0-9a-f]*)-->")
 _SHOWN = {"name": ' <span class="display-name">(<bdi>{}</bdi>)</span>', "label": "{}"}
-_CELLS = {"name": 40, "label": 14}
+_CELLS = {"name": NAME_CELLS, "label": 14}
 
 
 def mark(id: str, form: str = "name") -> Markup:
