@@ -1,5 +1,6 @@
 """Linked copies of signed Epinions, loaded and inferred on a throw-away server."""
 
+import resource
 import shutil
 import tempfile
 from contextlib import contextmanager
@@ -51,5 +52,9 @@ def prepared_site(edges, kept, trigger, results):
                 edges.to_parquet(file := Path(scratch, "edges.parquet"))
                 results.row("`load`", duration(seconds(start_command(kept, "load", "--edges", file).wait)))
                 results.row("first `infer`", duration(seconds(site.graph.infer, "sparse")))
+                for who, process in (("`load`", resource.RUSAGE_CHILDREN), ("`infer`", resource.RUSAGE_SELF)):
+                    results.row(f"most memory of {who}", f"{resource.getrusage(process).ru_maxrss / 1e6:.1f} GB")
+            stored = sum(file.stat().st_size for file in (kept / "data/databases").rglob("*"))
+            results.row("on disk", f"{stored / 1e9:.1f} GB")
         with site_in(shutil.copytree(kept, Path(scratch, "home"))) as site:
             yield site
