@@ -9,15 +9,11 @@ from hypothesis import strategies as st
 import trustgraph as tg
 from tests.database import frame
 from tests.models.planted import planted
-from trustgraph.compute.growing import RowStore, longer
+from trustgraph.compute.growing import RowStore
 from trustgraph.compute.sparse import csr_from, values_at, with_cells, with_rows
 from trustgraph.models.recommender.lists.signals import SIGNALS
 from trustgraph.refresh.inference_state import InferenceState
 from trustgraph.runtime.lists import Lists
-from trustgraph.runtime.view import View
-from trustgraph.verdicts import testimony
-from trustgraph.verdicts.evidence import SILENCED_BY_A_BAN, Witnesses
-from trustgraph.verdicts.voices import Voices
 
 cells = st.tuples(st.integers(0, 3), st.integers(0, 4))
 
@@ -46,12 +42,12 @@ def test_replacing_rows_is_as_in_a_dict_and_leaves_earlier_versions_alone(old, n
     np.testing.assert_array_equal(with_rows(before, rows, change).toarray(), wanted)
 
     def dense(store):
-        at, owners = store.cells(np.arange(4))
-        return csr_from(owners, store.arrays[1][at], store.arrays[2][at], (4, 5)).toarray()
+        return csr_from(*store.take(np.arange(4)), (4, 5)).toarray()
 
     first, counts = RowStore.of(before.indptr, before.indices, before.data), np.diff(change.indptr)[rows]
-    roomy = first.replaced(4, rows[:0], counts[:0], change.indices[:0], change.data[:0])
-    one, other = (roomy.replaced(4, rows, counts, change.indices, factor * change.data) for factor in (1, 2))
+    roomy = first.padded(4)
+    one, other, *_ = (roomy.replaced(rows, counts, change.indices, factor * change.data) for factor in range(1, 9))
+    assert set(np.flatnonzero((wanted != before.toarray()).any(axis=1))) <= set(one.unlike(roomy))
     np.testing.assert_array_equal(dense(one), wanted)
     np.testing.assert_array_equal(dense(other), wanted + change.toarray())
     np.testing.assert_array_equal(dense(roomy), before.toarray())
@@ -86,73 +82,6 @@ def test_an_amended_flow_gives_a_new_ones_edges_and_ties(graph, half_life):
         for user in everyone[::5, None]:
             reach = state.method.reach(places[user], np.ones(1))[places]
             np.testing.assert_allclose(reach, anew.method.reach(user, np.ones(1)), rtol=1e-12)
-
-
-def test_an_amended_judge_hears_todays_statements_by_the_last_known_say(graph):
-    rng, users = random.Random(0), [f"u{number:02}" for number in range(30)]
-    rows = [(*rng.sample(users, 2), rng.choice([1, 1, 1, 2, -1]), 1.7e9) for _ in range(200)]
-    # Light trust leaves the first users too little standing to be introducers.
-    graph.load(
-        frame([(a, b, weight / 100 if b < "u06" and weight > 0 else weight, time) for a, b, weight, time in rows])
-    )
-    graph.calibrate(users[-10:])
-    view = View.of(graph._runtime.follower.current(), graph.snapshot())
-    settled = view.snapshot.state.judge.community
-    for _ in range(5):
-        random_edits(graph, rng, [*users[:8], "zz new"], 4)
-        view = view.after(graph._runtime.follower.current())
-
-    # The oracle: a whole judge of today's graph, which is given the old voices, circles and present.
-    today, size = graph.snapshot().state.judge, len(users) + 1
-    community, old_trust = today.community, settled.graph.trust.copy()
-    for name in {*SILENCED_BY_A_BAN, "dispute", "established"} - {"repute"}:
-        setattr(community, name, longer(getattr(settled, name), size))
-    old_trust.resize((size, size))
-    roles = community.is_introducer, community.is_vetted, community.established
-    community.voices = Voices(old_trust, community.credibility, *roles)
-    assert community.voices.lenders.nnz
-    community.testimony = testimony.Testimony(community.graph, community.is_introducer, settled.testimony.cap)
-    community.testimony.present = settled.testimony.present
-    today.witnesses = Witnesses(today.community)
-    today.witnesses.flow = view.judge.witnesses.flow
-    viewers, targets = np.divmod(np.arange(31 * 31), 31)
-    found, wanted = (judge.rule(targets, viewers) for judge in (view.judge, today))
-    assert found.verdict.tolist() == wanted.verdict.tolist() and len(set(found.verdict)) == 4
-    for name, amounts in wanted.hearing.amounts.items():
-        np.testing.assert_allclose(found.hearing.amounts[name], amounts, atol=1e-12, err_msg=name)
-
-    witness = view.answers([None], ["u20"], False)[0].vouchers.witnesses[0]
-    graph.ban(witness)
-    on_target, on_witness = view.after(graph._runtime.follower.current()).answers([None, None], ["u20", witness], False)
-    assert witness not in on_target.vouchers.witnesses and on_witness.ground == "banned"
-
-
-def test_fakes_share_their_lenders_budgets_at_once_and_fall_silent_with_their_ban(graph):
-    anchors, fakes, victims = (
-        [f"{kind}{n:02}" for n in range(size)] for kind, size in (("a", 10), ("f", 20), ("v", 40))
-    )
-    rows = [(a, b, 1, 1.7e9) for a in anchors[2:] for b in anchors + victims if a != b]
-    graph.load(
-        frame(
-            rows
-            + [(a, fake, 1e-3, 1.7e9) for a in anchors[:2] for fake in fakes]
-            + [(a, "a05", 1, 1.7e9) for a in anchors[:2]]
-        )
-    )
-    graph.calibrate(anchors)
-    view = View.of(graph._runtime.follower.current(), graph.snapshot())
-    for number, fake in enumerate(fakes):
-        for victim in victims[2 * number : 2 * number + 2]:
-            graph.distrust(fake, victim)
-        view = view.after(graph._runtime.follower.current())
-
-    def against(answers):
-        return sum(answer.objectors.say for answer in answers)
-
-    whole = graph.snapshot().state.answers([None] * 40, victims)
-    assert against(view.answers([None] * 40, victims, False)) == pytest.approx(against(whole)) == pytest.approx(10)
-    graph.ban(anchors[:2])
-    assert against(view.after(graph._runtime.follower.current()).answers([None] * 40, victims, False)) == 0
 
 
 @pytest.mark.parametrize(("seed", "events"), [(0, False), (2, True)])

@@ -51,7 +51,7 @@ def test_voices_and_evidence_match_the_oracle(seed):
     for name in ("standing", "credibility", "say"):
         assert getattr(community, name) == pytest.approx([getattr(expected, name)[user] for user in USERS], abs=1e-7)
     pairs = np.argwhere((rng.random((len(USERS),) * 2) < 0.02) & ~np.eye(len(USERS), dtype=bool))
-    found, names = Witnesses(community).amounts(*pairs.T), [*OF_COMMUNITY, *OF_VIEWER, *OF_WORDS]
+    found, names = Witnesses.of(community).amounts(*pairs.T), [*OF_COMMUNITY, *OF_VIEWER, *OF_WORDS]
     for at, (a, b) in enumerate(pairs):
         amounts = expected.amounts(USERS[a], USERS[b])
         wanted = pytest.approx({name: amounts[name] for name in names}, abs=1e-7)

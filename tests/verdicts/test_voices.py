@@ -123,7 +123,7 @@ def test_an_introducer_is_none_before_anybody_trusts_them(view, members):
 def test_fakes_cannot_move_the_clock(view, members):
     ring = FAKES[:12]
     later = after(view, (members[:1], ring, 3), (ring, ring, 3), (ring, members[:1], 3), time=START + 2000 * DAY)
-    assert later.state.judge.witnesses.present < LATER
+    assert later.state.judge.witnesses.record.present < LATER
     assert words(later, list(view.users)) == words(view, list(view.users))
 
 

@@ -83,7 +83,7 @@ class _Crowd:
     def readings(self) -> dict[str, list[Sentence]]:
         scene, users = self._scene, self.users
         lenders = len(np.unique(scene.community.voices.lenders[users].indices))
-        borrows = self.has_voice & ~scene.community.voices.arrays.has_own_voice[users]
+        borrows = self.has_voice & ~scene.community.voices.has_own_voice[users]
         gates = listed(scene.ids[sorted(scene.gates.sets[self._way_in])].tolist())
         facts: dict[str, list[tuple[np.ndarray, Sentence]]] = {
             "mob": [

@@ -13,7 +13,7 @@ from trustgraph.reports.explanations import Explanation
 from trustgraph.reports.loading import ExportReport
 from trustgraph.runtime import explaining, export, queries
 from trustgraph.runtime.camps import Camps
-from trustgraph.snapshot.asked import Pairs
+from trustgraph.snapshot.asked import Pairs, assessed
 
 File: TypeAlias = str | Path | None
 
@@ -38,7 +38,7 @@ class Asking(Client):
             >>> graph.assess([("ann", "di"), ("ann", "sock")])["verdict"].tolist()
             ['trust', 'avoid']
         """
-        return self.snapshot(as_of).assess(pairs, **options)
+        return assessed((self._runtime.view() if as_of is None else self.snapshot(as_of).state).answers, pairs, options)
 
     def trusted(self, user: Id, limit: int = 0, *, as_of: When = None, check: bool = True) -> pd.DataFrame:
         """List whom a user trusts, directly and by inference.

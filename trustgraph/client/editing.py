@@ -333,8 +333,8 @@ class Editing(Client):
             LeaseError: If another writer holds on for longer than `wait`.
         """
         if dry_run:
-            return forget.preview(self._store(), self.snapshot, user, redact, ban)
-        return forget.forget(self._store(), self.snapshot, user, signed(by, reason), wait, redact, ban)
+            return forget.preview(self._store(), self._runtime.view, user, redact, ban)
+        return forget.forget(self._store(), self._runtime.view, user, signed(by, reason), wait, redact, ban)
 
     def attach(self, *, dry_run: bool = False, wait: float = WAIT_SECONDS, **names: Any) -> AttachReport:
         """Run on a graph that is in Neo4j already, under its own names and with no copy.

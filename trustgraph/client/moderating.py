@@ -165,7 +165,7 @@ class Moderating(Client):
             ['cy']
         """
         action = actions.Action("strike", [as_id(account)], signed(by, reason), author=as_id(author))
-        return hearing.strike(self._store(), self.snapshot, action, dry_run)
+        return hearing.strike(self._store(), self._runtime.view, action, dry_run)
 
     def clear(
         self, users: Ids, *, reason: str | None = None, by: str | None = None, dry_run: bool = False
@@ -185,7 +185,7 @@ class Moderating(Client):
             UnknownIdError: If an id isn't there.
         """
         action = actions.Action("clear", as_ids(users), signed(by, reason))
-        return hearing.strike(self._store(), self.snapshot, action, dry_run)
+        return hearing.strike(self._store(), self._runtime.view, action, dry_run)
 
     def undo(
         self, entry: str, *, reason: str | None = None, by: str | None = None, dry_run: bool = False
@@ -205,7 +205,7 @@ class Moderating(Client):
             ConflictError: If it has been undone, or a later decision must be undone first.
             InputError: If the log has no such entry, or that action can't be undone.
         """
-        return hearing.undo(self._store(), self.snapshot, entry, signed(by, reason), dry_run)
+        return hearing.undo(self._store(), self._runtime.view, entry, signed(by, reason), dry_run)
 
     def revert(
         self,

@@ -1,11 +1,15 @@
 """Arrays and rows that take additions without a copy of what they hold. Every earlier version stays as it was."""
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import cells_of_spans
+
+NONE = np.empty(0, np.int64)
 
 
 @dataclass(eq=False)
@@ -30,47 +34,121 @@ class Growing:
         buffer.cells[start:end], buffer.filled = more, end
         return Growing(buffer.cells[:end], buffer)
 
-    def padded(self, size: int) -> "Growing":
-        return self.plus(np.zeros(size - len(self.values), self.values.dtype))
+
+@dataclass(eq=False)
+class _Room:
+    """The columns that versions of a `RowStore` share, of which so many cells are `filled`."""
+
+    columns: list[np.ndarray]
+    filled: int
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def claim(self, count: int) -> int | None:
+        """Where so many cells may go."""
+        with self.lock:
+            if self.filled + count > len(self.columns[0]):
+                return None
+            self.filled += count
+            return self.filled - count
 
 
-@dataclass(frozen=True, eq=False)
 class RowStore:
-    """Row `r` has the cells from `spans[r, 0]` up to `spans[r, 1]` of each column. Replaced cells lie unused."""
+    """Row `r` has the cells from `spans[r, 0]` up to `spans[r, 1]` of each column. Any thread may make a new version.
 
-    spans: np.ndarray
-    columns: tuple[Growing, ...]
+    A store that runs out of room moves its cells, so read `arrays` once for spans and columns that belong together.
+    """
+
+    def __init__(self, spans: np.ndarray, *columns: np.ndarray, room: _Room | None = None) -> None:
+        self.held = (spans, *columns), room
 
     @classmethod
     def of(cls, starts: np.ndarray, *columns: np.ndarray) -> "RowStore":
-        return cls(np.column_stack([starts[:-1], starts[1:]]).astype(np.uint32), tuple(map(Growing, columns)))
+        return cls(np.column_stack([starts[:-1], starts[1:]]).astype(np.uint32), *columns)
 
     @classmethod
-    def pattern_of(cls, matrix: csr_array) -> "RowStore":
-        return cls.of(matrix.indptr, matrix.indices.astype(np.int32, copy=False))
+    def pattern_of(cls, matrix: csr_array, *columns: np.ndarray) -> "RowStore":
+        return cls.of(matrix.indptr, matrix.indices.astype(np.int32, copy=False), *columns)
 
     @property
     def arrays(self) -> tuple[np.ndarray, ...]:
         """For a kernel: the spans, and then the columns."""
-        return self.spans, *(column.values for column in self.columns)
+        return self.held[0]
 
-    def beside(self, column: np.ndarray) -> "RowStore":
-        return RowStore(self.spans, (*self.columns, Growing(column)))
+    def __len__(self) -> int:
+        return len(self.arrays[0])
 
-    def cells(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Where the cells of these rows are, and for each its row. A row past the last has none."""
-        rows = rows[rows < len(self.spans)]
-        starts, ends = self.spans[rows].astype(np.int64).T
-        cells, owner = cells_of_spans(starts, ends - starts)
-        return cells, rows[owner]
+    def counts(self, rows: np.ndarray) -> np.ndarray:
+        spans = self.arrays[0].take(rows, axis=0)
+        return (spans[:, 1] - spans[:, 0]).astype(np.int64)
 
-    def replaced(self, size: int, rows: np.ndarray, counts: np.ndarray, *columns: np.ndarray) -> "RowStore":
-        """With `size` rows, of which these have so many new cells each. Only the spans are copied."""
-        spans, ends = longer(self.spans, size), len(self.columns[0].values) + np.cumsum(counts)
+    def take(self, rows: np.ndarray, columns: int | None = None) -> tuple[np.ndarray, ...]:
+        """For each cell of these rows, its row, and then its values in all columns or the first so many."""
+        spans, *values = self.arrays
+        cells, owner = _cells(spans.take(rows, axis=0))
+        return rows[owner], *(column[cells] for column in values[:columns])
+
+    def unlike(self, earlier: "RowStore") -> np.ndarray:
+        """The rows that may differ from those of an earlier version, which has as many."""
+        ((spans, *_), room), ((old, *_), old_room) = self.held, earlier.held
+        if spans is old or (room is not None and room is old_room):
+            return NONE if spans is old else unlike(spans.view(np.uint64)[:, 0], old.view(np.uint64)[:, 0])
+        return np.arange(len(spans))
+
+    def padded(self, size: int) -> "RowStore":
+        (spans, *columns), room = self.held if self.held[1] else self._make_room(0)
+        return RowStore(longer(spans, size), *columns, room=room)
+
+    def replaced(self, rows: np.ndarray, counts: np.ndarray, *columns: np.ndarray, size: int = 0) -> "RowStore":
+        """These rows have so many new cells each, and there are at least `size`. Only the spans are copied."""
+        (spans, *_), room = self.held
+        while room is None or (start := room.claim(len(columns[0]))) is None:
+            (spans, *_), room = self._make_room(len(columns[0]))
+        end, ends = start + len(columns[0]), start + np.cumsum(counts)
+        for shared, new in zip(room.columns, columns, strict=True):
+            shared[start:end] = new
+        spans = longer(spans, max(size, len(spans)))
         spans[rows] = np.column_stack([ends - counts, ends])
-        return RowStore(spans, tuple(old.plus(new) for old, new in zip(self.columns, columns, strict=True)))
+        return RowStore(spans, *(shared[:end] for shared in room.columns), room=room)
+
+    def _make_room(self, more: int) -> tuple[tuple[np.ndarray, ...], _Room]:
+        """The same rows, without the cells that have been replaced, so that the old copy can go."""
+        (spans, *columns), room = self.held
+        if room is not None:
+            cells, ends = _cells(spans)[0], np.cumsum(spans[:, 1] - spans[:, 0])
+            spans, columns = RowStore.of(np.append(0, ends)).arrays[0], [column[cells] for column in columns]
+        filled = len(columns[0])
+        room = _Room([np.empty(filled + filled // 2 + 2 * more, column.dtype) for column in columns], filled)
+        for shared, column in zip(room.columns, columns, strict=True):
+            shared[:filled] = column
+        self.held = held = (spans, *(shared[:filled] for shared in room.columns)), room
+        return held
 
 
-def longer(values: np.ndarray, size: int) -> np.ndarray:
-    """A copy, filled up with zeros."""
-    return np.concatenate([values, np.zeros((size - len(values), *values.shape[1:]), values.dtype)])
+def _cells(spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    starts, ends = spans.astype(np.int64).T
+    return cells_of_spans(starts, ends - starts)
+
+
+def longer(values: np.ndarray, size: int, fill: Any = 0) -> np.ndarray:
+    """A copy, filled up."""
+    return np.concatenate([values, np.full((size - len(values), *values.shape[1:]), fill, values.dtype)])
+
+
+def with_entries(values: np.ndarray, places: np.ndarray, new: Any) -> np.ndarray:
+    """The very same array, if it has these values already."""
+    if (values[places] == new).all():
+        return values
+    values = values.copy()
+    values[places] = new
+    return values
+
+
+def unlike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Where two versions of an array differ."""
+    return NONE if one is other else np.flatnonzero(one != other)
+
+
+def union(*places: np.ndarray) -> np.ndarray:
+    """Ascending and distinct. Sorting is several times as fast as the hashing of `np.unique`."""
+    joined = np.sort(np.concatenate([NONE, *places], dtype=np.int64))
+    return joined[np.append(True, joined[1:] != joined[:-1])] if len(joined) else joined

@@ -14,7 +14,6 @@ from trustgraph.core.remarks import Signature
 from trustgraph.recommending.model_file import forget_in_model
 from trustgraph.replica.file import clear_replica_file
 from trustgraph.reports.forgetting import ForgetReport, Mention
-from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store import audit
 from trustgraph.store.editing import erasing
 from trustgraph.store.editing.forgotten import set_ban_of_absent
@@ -24,10 +23,11 @@ from trustgraph.store.nodes import find_users, nodes_still_there, spelled
 from trustgraph.store.state import Store
 from trustgraph.store.strikes import objectors
 from trustgraph.verdicts.rules import WARNINGS
+from trustgraph.views.view import View
 
 
 def preview(
-    store: Store, snapshot: Callable[[], Snapshot], user: Id, redact: str | Sequence[str] = (), ban: bool = False
+    store: Store, view: Callable[[], View], user: Id, redact: str | Sequence[str] = (), ban: bool = False
 ) -> ForgetReport:
     user = _as_stored(store, user)
 
@@ -40,14 +40,14 @@ def preview(
         store,
         user,
         replace(erasure, banned=True, banned_until=None) if ban else erasure,
-        _is_warned_of(store, snapshot, user),
+        _is_warned_of(store, view, user),
     )
     return replace(report, dry_run=True, mentions=[one for one in report.mentions if one.id not in chosen])
 
 
 def forget(
     store: Store,
-    snapshot: Callable[[], Snapshot],
+    view: Callable[[], View],
     user: Id,
     signature: Signature,
     wait: float,
@@ -76,7 +76,7 @@ def forget(
         if not ((model := forget_in_model(store, user)) or chosen or ban):
             raise
         return replace(_report(store, user, erasing.Erasure(Counter(), deleted=True, banned=ban)), model=model)
-    warned = _is_warned_of(store, snapshot, user)
+    warned = _is_warned_of(store, view, user)
     with hold_lease(store, wait) as lease:
         try:
             erasure = erasing.erase(lease, user, note, ban)
@@ -105,12 +105,11 @@ def _chosen(tx: Transaction, user: str, redact: str | Sequence[str]) -> list[str
     return list(dict.fromkeys(ids))
 
 
-def _is_warned_of(store: Store, snapshot: Callable[[], Snapshot], user: str) -> bool:
+def _is_warned_of(store: Store, view: Callable[[], View], user: str) -> bool:
     """Only an objector makes it worth the whole graph's verdicts."""
     if not store.read(lambda tx: any(objectors(tx, node) for node in nodes_still_there(tx, "user", [user]))):
         return False
-    state = snapshot().state
-    return state.judge.rule(state.users.find([user])).verdict[0] in WARNINGS
+    return view().answers([None], [user])[0].verdict in WARNINGS
 
 
 def _report(store: Store, user: str, erasure: erasing.Erasure, warned: bool = False) -> ForgetReport:

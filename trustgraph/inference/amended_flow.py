@@ -13,7 +13,7 @@ from trustgraph.schema.edges import InferredEdges
 
 
 class AmendedFlow:
-    """It gives the `edges` and the `reach` of a flow on the amended graph. Bans must be as they were.
+    """It gives the `edges` and the `reach` of a flow on the amended graph. A ban amends all who trust the banned.
 
     New users come after the others here. The kernel breaks ties by position, so it gets their ranks by id.
     """
@@ -29,8 +29,7 @@ class AmendedFlow:
     @property
     def is_worn(self) -> bool:
         """Whether the replaced rows cost so much that a new flow would pay."""
-        unused = len(self.flow.sides[0].rows.columns[0].values) - self.flow.graph.trust.nnz
-        return unused > self.flow.graph.trust.nnz // 4
+        return self.replaced_shares.nnz > self.flow.graph.trust.nnz // 8
 
     def amended(self, change: Amendment, by_rank: np.ndarray | None) -> "AmendedFlow":
         """`by_rank` has the positions in the order of their ids. It is needed only if some users are new."""
@@ -48,7 +47,7 @@ class AmendedFlow:
             rows, all_totals = slots[change.speakers], longer(old.totals, size)
             all_totals[rows] = totals[change.speakers]
             counts = np.diff(new.indptr)[change.speakers]
-            return Side(old.rows.replaced(size, rows, counts, slots[new.indices], new.data), all_totals)
+            return Side(old.rows.replaced(rows, counts, slots[new.indices], new.data, size=size), all_totals)
 
         trust, distrust = map(side, flow.sides, (graph.trust, graph.foes), divisors(graph))
         flow.sides = trust, distrust

@@ -100,8 +100,8 @@ class Flow(Walk):
         users, slots = self.names
 
         def by_slot(side: csr_array, totals: np.ndarray) -> Side:
-            rows = RowStore.of(side.indptr, slots[side.indices], np.ascontiguousarray(side.data, np.float64))
-            return Side(replace(rows, spans=rows.spans[users]), totals[users])
+            spans, weights = RowStore.of(side.indptr).arrays[0], np.ascontiguousarray(side.data, np.float64)
+            return Side(RowStore(spans[users], slots[side.indices], weights), totals[users])
 
         trust, distrust = map(by_slot, (self.graph.trust, self.graph.foes), divisors(self.graph))
         return trust, distrust

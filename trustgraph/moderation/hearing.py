@@ -6,22 +6,22 @@ from trustgraph.core.checks import checked
 from trustgraph.core.remarks import Signature
 from trustgraph.moderation import actions, previews, undoing
 from trustgraph.reports.community import ActionReport
-from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store.state import Store
+from trustgraph.views.view import View
 
 
-def strike(store: Store, snapshot: Callable[[], Snapshot], action: actions.Action, dry_run: bool) -> ActionReport:
+def strike(store: Store, view: Callable[[], View], action: actions.Action, dry_run: bool) -> ActionReport:
     if dry_run:
-        return _foreseen(action.name, previews.preview(store, snapshot(), action))
+        return _foreseen(action.name, previews.preview(store, view(), action))
     done = actions.act(store, action)
     accounts = list(done.entry.users[-1:] if action.author else done.entry.users)
     return ActionReport(action.name, accounts, done.objectors, done.entry.id if done.logged else None)
 
 
-def undo(store: Store, snapshot: Callable[[], Snapshot], id: str, signature: Signature, dry_run: bool) -> ActionReport:
+def undo(store: Store, view: Callable[[], View], id: str, signature: Signature, dry_run: bool) -> ActionReport:
     id = checked("entry", id, str)
     if dry_run:
-        return _foreseen("undo", previews.preview_of_undo(store, snapshot(), id)[1])
+        return _foreseen("undo", previews.preview_of_undo(store, view(), id)[1])
     entry = undoing.undo(store, id, signature)[0]
     return ActionReport("undo", [*entry.users, *entry.items], [], entry.id)
 

@@ -1,4 +1,4 @@
-"""What an action would change, worked out on a snapshot. It writes nothing."""
+"""What an action would change, worked out on a view. It writes nothing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ import pandas as pd
 
 from trustgraph.changes.kinds import ROLES, RoleChange, kind_of
 from trustgraph.core.dates import now
+from trustgraph.core.ids import IdIndex
 from trustgraph.core.remarks import Signature
 from trustgraph.moderation import reverting
 from trustgraph.moderation.actions import (
@@ -23,7 +24,6 @@ from trustgraph.moderation.history import ids_of
 from trustgraph.moderation.undoing import nodes_of, undoable
 from trustgraph.reports.community import RevertReport, VerdictChange
 from trustgraph.snapshot.editing import after_forgetting, after_restoring, after_striking, applied
-from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.snapshot.state import GraphState
 from trustgraph.store import bans, strikes
 from trustgraph.store.audit import Entry
@@ -31,7 +31,9 @@ from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_nodes, spelled
 from trustgraph.store.roles import read_roles
 from trustgraph.store.state import Store
+from trustgraph.verdicts.following import ruled_unlike
 from trustgraph.verdicts.rules import WELL_BACKED, WORST_FIRST
+from trustgraph.views.view import Supposed, View
 
 _EARLIER_SHOWN = 5
 
@@ -79,7 +81,7 @@ class _Change:
     objections: Sequence[tuple[str, str]] = ()
 
 
-def preview(store: Store, snapshot: Snapshot, action: Action) -> Preview:
+def preview(store: Store, view: View, action: Action) -> Preview:
     """The action may also be "forget"."""
 
     def read(tx: Transaction) -> tuple[_Change, dict[str, Any]]:
@@ -100,10 +102,10 @@ def preview(store: Store, snapshot: Snapshot, action: Action) -> Preview:
 
     check(store, action)
     change, more = store.read(read)
-    return replace(_effects(store, snapshot, change), **more)
+    return replace(_effects(store, view, change), **more)
 
 
-def preview_of_undo(store: Store, snapshot: Snapshot, id: str) -> tuple[Entry, Preview]:
+def preview_of_undo(store: Store, view: View, id: str) -> tuple[Entry, Preview]:
     def read(tx: Transaction) -> tuple[Entry, _Change]:
         entry = undoable(tx, id)
         nodes, name = nodes_of(tx, entry), OPPOSITES.get(entry.action, entry.action)
@@ -117,7 +119,7 @@ def preview_of_undo(store: Store, snapshot: Snapshot, id: str) -> tuple[Entry, P
         return entry, _of_roles(tx, name, nodes)
 
     entry, change = store.read(read)
-    return entry, _effects(store, snapshot, change)
+    return entry, _effects(store, view, change)
 
 
 def _ids(tx: Transaction, kind: str, nodes: list[int]) -> list[str]:
@@ -143,23 +145,25 @@ def _of_objections(tx: Transaction, name: str, pairs: list[strikes.Pair]) -> _Ch
     return _Change(name, list(dict.fromkeys(account for _, account in objections)), objections=objections)
 
 
-def _effects(store: Store, snapshot: Snapshot, change: _Change) -> Preview:
+def _effects(store: Store, view: View, change: _Change) -> Preview:
     name, columns = change.name, list(StatementChange.__annotations__)
     tables = [report.statements.assign(source=report.user)[columns] for report in change.reverts]
-    index, graph, before = snapshot.users, snapshot.state.graph, snapshot.state.judge
-    users = index.match([] if kind_of(name) == "item" or name == "dismiss" else change.news)
-    users = users[users >= 0]
-    after = _after(store, snapshot.state, change, users).judge if len(users) else before
-    others = ~np.isin(np.arange(len(index)), users) | (name in ("unban", "revert") or bool(change.objections))
-    was, will_be = (judge.everyone["verdict"].to_numpy() for judge in (before, after))
-    moved = np.flatnonzero((was != will_be) & others)
-    moved = moved[np.lexsort((-before.community.standing[moved], list(map(WORST_FIRST.index, will_be[moved]))))]
-    gain = (after.community.established.astype(int) - before.community.established)[others]
-    is_anchor, backing = before.community.is_anchor[users], before.rule(users).hearing.amounts["words for"]
+    news = [] if kind_of(name) == "item" or name == "dismiss" else change.news
+    index, before, after = _supposed(store, view, change, users := _known(view.users.index, news))
+    part = view.now.replica.part(np.unique(view.users.numbers[users]))[1]
+    users, others = _known(index, news), ruled_unlike(after, before, len(index)) if len(users) else users
+    if not (name in ("unban", "revert") or change.objections):
+        others = others[~np.isin(others, users)]
+    then, will_be = before.witnesses.by_user, after.rule(others).verdict
+    was, standing = before.rule(others).verdict, then["standing"][others]
+    moved = np.flatnonzero(was != will_be)
+    moved = moved[np.lexsort((-standing[moved], list(map(WORST_FIRST.index, will_be[moved]))))]
+    gain = after.witnesses.by_user["established"][others].astype(int) - then["established"][others]
+    is_anchor, backing = then["is_anchor"][users], before.rule(users).hearing.amounts["words for"]
     return Preview(
         change.news,
-        said=int(np.diff(graph.trust.indptr + graph.distrust.indptr)[users].sum()),
-        verdicts=pd.DataFrame({"user": index.ids[moved], "before": was[moved], "after": will_be[moved]}),
+        said=int(part.trust.nnz + part.distrust.nnz),
+        verdicts=pd.DataFrame({"user": index.ids[others[moved]], "before": was[moved], "after": will_be[moved]}),
         statements=pd.concat(tables) if tables else pd.DataFrame(columns=columns),
         established=(int((gain > 0).sum()), int((gain < 0).sum())),
         objectors=sorted({author for author, _ in change.objections}),
@@ -168,9 +172,22 @@ def _effects(store: Store, snapshot: Snapshot, change: _Change) -> Preview:
     )
 
 
+def _known(index: IdIndex, ids: Sequence[str]) -> np.ndarray:
+    found = index.match(ids)
+    return found[found >= 0]
+
+
+def _supposed(store: Store, view: View, change: _Change, users: np.ndarray) -> Supposed:
+    if not len(users):
+        return Supposed(view.users.index, view.judge, view.judge)
+    named = [author for author, _ in change.objections]
+    named += [target for report in change.reverts for target in report.said_afterwards().targets]
+    speakers, ids = np.append(users, _known(view.users.index, named)), view.users.index.ids[users]
+    spoken_of = users if change.name in ("ban", "forget") else users[:0]
+    return view.supposing(speakers, spoken_of, lambda state: _after(store, state, change, state.users.find(ids)))
+
+
 def _after(store: Store, state: GraphState, change: _Change, users: np.ndarray) -> GraphState:
-    """Anchors that nobody has stored are held still, as choosing them again would double the cost."""
-    state = replace(state, anchors=np.union1d(state.anchors, state.judge.community.anchors))
     if change.name == "forget":
         return after_forgetting(state, users, statements_stay=store.attached)
     if change.name in ROLES:

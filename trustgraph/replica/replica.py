@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from typing import Any, Self
@@ -169,7 +169,8 @@ class Replica:
         """These distinct users' statements, as a graph of just the users whom they name."""
         links = {kind: self.links(kind, speakers) for kind in _HEARD}
         users = self.nodes("user", np.concatenate([speakers, *(side.target for side in links.values())]))
-        return users, signed_graph(links, users, self.roles.among("banned", users))
+        roles: dict[str, Any] = {role: self.roles.among(role, users) for role in ROLES}
+        return users, replace(signed_graph(links, users, roles["banned"]), **roles)
 
     @cached_property
     def whole(self) -> Whole:

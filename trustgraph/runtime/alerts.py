@@ -11,9 +11,9 @@ from trustgraph.core.checks import Seconds, checked, whole
 from trustgraph.core.errors import FeedGapError
 from trustgraph.reports.inference import Alert, InferenceReport
 from trustgraph.runtime.runtime import Runtime
-from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store.feed import read_feed
 from trustgraph.store.state import Store
+from trustgraph.views.view import View
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +35,8 @@ class WarnedAnchors:
     def __init__(self) -> None:
         self._known: list[str] = []
 
-    def look_at(self, snapshot: Snapshot) -> None:
-        known, self._known = self._known, snapshot.state.warned_anchors
+    def look_at(self, view: View) -> None:
+        known, self._known = self._known, view.warned_anchors
         if set(self._known) - set(known):  # A log holds no id, as `forget` can't reach it.
             log.warning("The community warns of an anchor, which keeps its voice: `trustgraph status` names it.")
 
@@ -52,14 +52,14 @@ class Alerts:
         store, after = self._runtime.store(), self._after
         if after == store.feed.number:
             return report
-        snapshot, turned, last = self._runtime.latest_snapshot(), [], store.feed.number
-        self._anchors.look_at(snapshot)
+        follower, turned, last = self._runtime.follower, [], store.feed.number
+        self._anchors.look_at(view := self._runtime.views.at(follower.latest or follower.current()))
         if after is not None:
             try:
                 turns, last, has_everyone = read_feed(store, after)
                 turned = [] if has_everyone else sorted(set(turns["user"][turns["after"] == "avoid"]))
             except FeedGapError:
                 log.warning("The feed has started afresh, so some who turned to `avoid` may have had no alert.")
-        self._after, found = last, zip(turned, snapshot.state.answers([None] * len(turned), turned), strict=True)
+        self._after, found = last, zip(turned, view.answers([None] * len(turned), turned), strict=True)
         alerts = [Alert(user, a.verdict, None if np.isnan(a.chance) else a.chance, a.reason) for user, a in found]
         return replace(report, alerts=[alert for alert in alerts if alert.verdict == "avoid"])

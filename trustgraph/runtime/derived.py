@@ -50,14 +50,14 @@ def _verdicts_and_ratings(now: Followed) -> Version:
 
 
 SNAPSHOT = Recipe(_verdicts)
-AMENDED_VIEW = Recipe(_statements_and_roles, least_rest=0.05)
 STORED_VERDICTS = Recipe(_verdicts, rest=8)
 FINDINGS = Recipe(_verdicts_and_ratings, rest=20, least_rest=60)
 # These have more inputs, which no replica holds: the findings and the audit log; the model.
 QUEUE = Recipe(_statements_and_roles)
 LISTS = Recipe(_everything)
-# These follow the snapshot.
-WHOLE_VIEW = Pace(rest=3, least_rest=0.25, longest_rest=20)
+# The service's view: a look at the log for changes to follow, and the full pass.
+FOLLOWING = Pace(least_rest=0.05)
+FULL_PASS = Pace(rest=3, least_rest=0.25, longest_rest=20)
 # TRUST_INF outlives the process, so what it was made from is stored too, as fingerprints on the users.
 INFERRED_TRUST = Pace(rest=3, longest_rest=20)
 INFERENCE_LAG = Pace(rest=4, least_rest=0.25, longest_rest=20)

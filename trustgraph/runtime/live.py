@@ -1,6 +1,5 @@
-"""`LiveGraph`: a statement or a ban counts at once, and its effect on other people's say follows in the background."""
+"""`LiveGraph`: what the service keeps current, and the edits that go through it."""
 
-import threading
 import time
 from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
@@ -26,11 +25,11 @@ from trustgraph.runtime.heartbeat import Heartbeat
 from trustgraph.runtime.lists import Lists
 from trustgraph.runtime.runtime import Runtime
 from trustgraph.runtime.scheduler import Job, Scheduler
-from trustgraph.runtime.view import View
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store.audit import Entry
 from trustgraph.store.gateway import Gateway
 from trustgraph.store.state import Store
+from trustgraph.views.view import View
 
 Result = TypeVar("Result")
 
@@ -38,8 +37,6 @@ Result = TypeVar("Result")
 _RETRY_SECONDS = 2
 _PATIENCE_SECONDS = 20
 FORGET_WAIT_SECONDS = 120
-# After these, what users have of a say can't be told from their last known one.
-_NEED_A_PASS = {"vet", "unvet", "unban", "strike", "clear"}
 
 
 class LiveGraph:
@@ -50,12 +47,11 @@ class LiveGraph:
         self._runtime = runtime = Runtime(gateway)
         self._follower, self._heartbeat, self._anchors = runtime.follower, Heartbeat(gateway), WarnedAnchors()
         self.cases, self.lists = Cases(runtime), Lists(runtime.follower, model_file or model_path(runtime.store()))
-        self.view: View | None = None
+        self.views, runtime.views.is_served = runtime.views, True
         self.ready, self._whole_to = False, time.monotonic()
-        self._amending, self._rebuilding = threading.Lock(), threading.Lock()
         self._scheduler = Scheduler(
-            Job(self._follow, derived.AMENDED_VIEW),
-            Job(self._keep_up, derived.WHOLE_VIEW, tells=True),
+            Job(self._follow, derived.FOLLOWING),
+            Job(self._keep_up, derived.FULL_PASS, tells=True),
             Job(self._watch if watching else self._look_at_inferred, derived.INFERENCE_LAG),
         )
 
@@ -67,6 +63,14 @@ class LiveGraph:
         self._scheduler.close(_PATIENCE_SECONDS if self.reachable else 0)
         self._heartbeat.stop()
         self.cases.close()
+
+    @property
+    def view(self) -> View | None:
+        return self.views.latest
+
+    def current_view(self) -> View:
+        """As far as the follower has come."""
+        return self._view_of(self._follower.latest or self._follower.current())
 
     @property
     def reachable(self) -> bool:
@@ -108,8 +112,7 @@ class LiveGraph:
     def written(self, write: Callable[[Store], Result], users: list[str], kinds: Set[str] = frozenset()) -> Result:
         """`kinds` are those of the edits, or the names of the actions."""
         result, rates = write(self.store), bool(self.lists.now and kinds & {"ratings", "events"})
-        if not self._amend(now := self._follower.current(rates, Doubt.MISSED)) or kinds & _NEED_A_PASS:
-            self._rebuild_view(now)
+        self._view_of(now := self._follower.current(rates, Doubt.MISSED))
         self.lists.expect(users, now.replica)
         if self.lists.now and kinds & ROLES.keys():
             self.lists.take_in(self._follower.current(True, Doubt.MISSED).replica)
@@ -119,7 +122,7 @@ class LiveGraph:
         """It returns once answers hold nothing of the user."""
         try:
             report = forget.forget(
-                self._runtime.store(), self.snapshot, user, signature, FORGET_WAIT_SECONDS, redact, ban
+                self._runtime.store(), self.current_view, user, signature, FORGET_WAIT_SECONDS, redact, ban
             )
         except UnknownIdError:
             if self.view and as_text(user) in self.view.users.index:  # Somebody else has just forgotten them.
@@ -134,35 +137,19 @@ class LiveGraph:
             self.cases.drop()
         return report
 
-    def _amend(self, now: Followed) -> bool:
-        with self._amending:
-            if view := self.view and self.view.after(now):
-                self.view = view
-            return view is not None
-
-    def _rebuild_view(self, now: Followed) -> None:
-        with self._rebuilding:
-            if self.view and self.view.snapshot is self._runtime.latest_snapshot():
-                return
-            view = None
-            while view is None:  # Only a scan meanwhile makes it go round again.
-                now = self._follower.latest or now
-                whole = View.of(now, self._runtime.snapshot_of(now))
-                with self._amending:
-                    view = whole.after(self._follower.latest or now)
-                    self.view = view or self.view
-            self._anchors.look_at(view.snapshot)
+    def _view_of(self, now: Followed) -> View:
+        return self.views.follow(now) or self.views.after_pass(now)
 
     def _rebuild_all(self, follow: Callable[[bool], Followed]) -> None:
         started = time.monotonic()
         self.lists.look_for_model()
-        self._rebuild_view(now := follow(self.lists.saved is not None))
+        self._anchors.look_at(self.views.after_pass(now := follow(self.lists.saved is not None)))
         self.lists.rebuild(now.replica)
         self._whole_to, self.ready = min(started, now.exact_to), True
 
     def _follow(self) -> None:
         if now := self._follower.follow():
-            self._amend(now)
+            self.views.follow(now)
 
     def _keep_up(self) -> None:
         self._rebuild_all(self._follower.keep_up)

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -18,35 +17,35 @@ from trustgraph.replica.follower import Followed
 from trustgraph.reports.inference import InferenceReport
 from trustgraph.runtime.derived import STORED_VERDICTS, Rest
 from trustgraph.schema.settings import InferenceSettings
-from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store import bans, feed
 from trustgraph.store.findings import read_groups, read_verdicts, write_properties
 from trustgraph.store.lease import Lease
 from trustgraph.store.nodes import Nodes
-from trustgraph.store.roles import Roles
 from trustgraph.store.stamps import voiding
 from trustgraph.store.state import Store, set_state
-from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.following import ruled_unlike
+from trustgraph.verdicts.judge import PairJudge
+from trustgraph.views.view import View
+from trustgraph.views.views import Views
 
-# Two processes may add up the same numbers in another order.
-_ROUNDING = 1e-9
+# By so much, a view that has followed changes may differ from a full pass: a share, and an amount.
+_FOLLOWED_SHARE, _FOLLOWED_AMOUNT = 0.02, 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class _Stored:
-    """What the users held, by node number, while the bookkeeping node said `at`. A change of `roles` can alter that."""
+    """What the users held, by their position in a `view`, while the bookkeeping node said `at`."""
 
     values: pd.DataFrame
     at: float | None
-    roles: Roles
-    made_from: object = None
+    view: View
 
 
 class Publisher:
     """It writes only what has moved by more than the settings' tolerance."""
 
-    def __init__(self, pipeline: Pipeline, snapshot_of: Callable[[Followed], Snapshot]) -> None:
-        self._pipeline, self._snapshot_of, self._lock = pipeline, snapshot_of, threading.Lock()
+    def __init__(self, pipeline: Pipeline, views: Views) -> None:
+        self._pipeline, self._views, self._lock = pipeline, views, threading.Lock()
         self._stored: _Stored | None = None
         self._rest = Rest(STORED_VERDICTS)
 
@@ -75,11 +74,12 @@ class Publisher:
             self._update(now, _tolerance(now), wait)
 
     def count_stale(self, now: Followed) -> int | None:
-        """The users whose stored values a refresh would rewrite, or None if the graph holds none. It only reads."""
-        had = _held(now)
-        if had is None:
+        """How many users hold values that are too far from a full pass, or None if the graph holds none."""
+        if (had := _held(now)) is None:
             return None
-        return int(_moved(had, self._wanted(now), _tolerance(now) + _ROUNDING).sum())
+        judge = self._views.snapshot_of(now).state.judge
+        wanted = _verdicts(judge, np.arange(len(had)))
+        return int(_moved(had, wanted, _tolerance(now) + _FOLLOWED_SHARE, _FOLLOWED_AMOUNT).sum())
 
     def write_groups(self, key: str, now: Followed, table: pd.DataFrame, wait: float, **noted: object) -> None:
         """Store a table's column "faction" or "ring" on its users, and take it off all others.
@@ -98,37 +98,31 @@ class Publisher:
     def _latest(self) -> Followed:
         return self._pipeline.follower.follow() or self._pipeline.follower.current()
 
-    def _wanted(self, now: Followed) -> pd.DataFrame:
-        return _verdicts(self._snapshot_of(now).state.judge).set_axis(now.replica.users.numbers)
-
     def _update(self, now: Followed, tolerance: float, wait: float) -> int:
-        with self._lock:
-            store, replica, stored = self._pipeline.store(), now.replica, self._stored
-            is_known = stored and stored.at == store.verdicts_at and stored.roles is replica.roles
-            is_stamped = store.has_stamped("verdicts", now.stamps)
-            if stored and is_known and is_stamped and stored.made_from == STORED_VERDICTS.inputs(now):
-                return 0
-            self._stored = None
-            with task("Storing verdicts"):
-                wanted, at = self._wanted(now), store.verdicts_at
-                had = stored.values.reindex(wanted.index) if stored and is_known else _read(now)
-                moved, is_astray = (
-                    _moved(had, wanted, tolerance),
-                    not is_known and _is_astray(had, replica.users, store),
-                )
-                if moved.any() or at is None or is_astray or not is_stamped:
-                    with self._pipeline.lease(wait) as lease:
-                        # Another process has stored some since our look. Ours may be older, and would turn them back.
-                        if lease.store.verdicts_at != now.store.verdicts_at:
-                            now = self._latest()
-                            wanted, had, is_astray = self._wanted(now), _read(now), True
-                            moved = _moved(had, wanted, tolerance)
-                        if is_astray:
-                            feed.restart_if_astray(lease)
-                        at = _write(lease, now, wanted.reset_index(drop=True)[moved])
-            values = pd.concat([had[~moved], wanted[moved]])
-            self._stored = _Stored(values, at, now.replica.roles, STORED_VERDICTS.inputs(now))
-            return int(moved.sum())
+        with self._lock, task("Storing verdicts"):
+            store, stored, self._stored = self._pipeline.store(), self._stored, None
+            # What others have stored is held against a full pass. Else two views could turn a verdict back and forth.
+            stored = stored if stored and stored.at == store.verdicts_at else None
+            view = self._views.at(now) if stored else self._views.after_pass(now)
+            # A ban, or its end, takes the verdict off its user.
+            is_known = stored is not None and stored.view.now.replica.roles is view.now.replica.roles
+            values, wanted = _since(stored, view) if stored and is_known else _anew(view)
+            moved, at = wanted[_moved(values.iloc[wanted.index], wanted, tolerance)], store.verdicts_at
+            is_astray = not is_known and _is_astray(values, view.users, store)
+            if len(moved) or at is None or is_astray or not store.has_stamped("verdicts", view.now.stamps):
+                with self._pipeline.lease(wait) as lease:
+                    # Another process has stored some since our look. Ours may be older, and would turn them back.
+                    if lease.store.verdicts_at not in (now.store.verdicts_at, stored.at if stored else -1):
+                        view, is_astray = self._views.after_pass(self._latest()), True
+                        values, wanted = _anew(view)
+                        moved = wanted[_moved(values, wanted, tolerance)]
+                    if is_astray:
+                        feed.restart_if_astray(lease)
+                    at = _write(lease, view, moved)
+            for name in moved:
+                values.iloc[moved.index, values.columns.get_loc(name)] = moved[name].to_numpy()
+            self._stored = _Stored(values, at, view)
+            return len(moved)
 
 
 def refuse_storing_the_past(write: bool, as_of: When) -> None:
@@ -137,12 +131,13 @@ def refuse_storing_the_past(write: bool, as_of: When) -> None:
         raise InputError("Only today's results can be stored: give --write or --as-of (write= or as_of=), not both.")
 
 
-def _write(lease: Lease, now: Followed, values: pd.DataFrame) -> float:
+def _write(lease: Lease, view: View, values: pd.DataFrame) -> float:
     # Before the first batch, so that no other process takes a part for the whole.
+    now = view.now
     before, calibration = lease.store.verdicts_at, now.store.calibration
     lease.write(lambda tx: set_state(tx, verdicts_at=before and unix_now(), **voiding("verdicts")))
     follows_edits = before is not None and not (calibration and calibration.time > before)
-    write_properties(lease, now.replica.users, values, before if follows_edits else None)
+    write_properties(lease, view.users, values, before if follows_edits else None)
     at, behind = unix_now(), round(1000 * (time.monotonic() - now.exact_to))
     lease.write(
         lambda tx: tx.rows("state/verdicts_stored", at=at, milliseconds=behind, stamp=now.stamps.on("verdicts"))
@@ -160,35 +155,49 @@ def _tolerance(now: Followed) -> float:
     return (now.store.settings or InferenceSettings()).tolerance
 
 
-def _read(now: Followed) -> pd.DataFrame:
-    users = now.replica.users
-    return now.store.read(lambda tx: read_verdicts(tx, users)).reindex(users.numbers)
+def _read(store: Store, users: Nodes) -> pd.DataFrame:
+    """By position."""
+    return store.read(lambda tx: read_verdicts(tx, users)).reindex(users.numbers).reset_index(drop=True)
+
+
+def _anew(view: View) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What everyone holds, and should hold."""
+    return _read(view.now.store, view.users), _verdicts(view.judge, np.arange(len(view.users)))
+
+
+def _since(stored: _Stored, view: View) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What everyone holds, and what those should hold whom the changes since have reached."""
+    values, old, size = stored.values, stored.view, len(view.users)
+    if view.users.first is not old.users.first:
+        values = values.reindex(old.users.find(view.users.numbers)).reset_index(drop=True)
+    if len(values) < size:
+        values = values.reindex(range(size + size // 32))
+    return values, _verdicts(view.judge, ruled_unlike(view.judge, old.judge, size))
 
 
 def _held(now: Followed) -> pd.DataFrame | None:
     """The stored verdicts, if there are any. A first write that was cut short leaves some, and no note of them."""
-    had = _read(now)
+    had = _read(now.store, now.replica.users)
     if now.store.verdicts_at is None and had.isna().all(axis=None):
         return None
     return had
 
 
-def _verdicts(judge: Judge) -> pd.DataFrame:
+def _verdicts(judge: PairJudge, users: np.ndarray) -> pd.DataFrame:
     """By position. A user whom nothing touches gets none, as their node may be another application's."""
-    community, graph = judge.community, judge.graph
-    table = judge.everyone.assign(
-        credibility=community.credibility, say=community.say, established=community.established, in_feed=None
-    ).astype({"established": object, "verdict": object})
-    touched = judge.speaks[:-1] | judge.is_banned[:-1] | community.established
-    touched[graph.trust.indices] = touched[graph.distrust.indices] = True
-    return table[touched].reindex(table.index)
+    known = judge.witnesses.by_user
+    masks = judge.speaks, judge.is_banned, known["established"], known["mentions"]
+    rulings = judge.rule(some := users[np.any([mask[users] for mask in masks], axis=0)])
+    numbers = {name: known[name][some] for name in ("standing", "credibility", "say")} | {"chance": rulings.chance}
+    words = {"verdict": rulings.verdict, "established": known["established"][some], "in_feed": None}
+    columns = numbers | {name: pd.Series(column, some, object) for name, column in words.items()}
+    return pd.DataFrame(columns, some).reindex(users)
 
 
-def _moved(had: pd.DataFrame, wanted: pd.DataFrame, tolerance: float) -> np.ndarray:
-    same = [
-        np.isclose(had[name], new, rtol=tolerance, atol=0, equal_nan=True)
-        if new.dtype == float
-        else (had[name] == new) | (had[name].isna() & new.isna())
-        for name, new in wanted.items()
-    ]
-    return ~np.all(same, axis=0)
+def _moved(had: pd.DataFrame, wanted: pd.DataFrame, share: float, amount: float = 0) -> np.ndarray:
+    def are_same(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+        if new.dtype == float:
+            return np.isclose(old, new, rtol=share, atol=amount, equal_nan=True)
+        return (old == new) | (pd.isna(old) & pd.isna(new))
+
+    return ~np.all([are_same(had[name].to_numpy(), new.to_numpy()) for name, new in wanted.items()], axis=0)

@@ -2,8 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import cast
 
 from trustgraph.cases.queue import Decisions, Queue
 from trustgraph.cases.search import Findings
@@ -15,23 +13,20 @@ from trustgraph.recommending.serving import Current, caught_up
 from trustgraph.refresh.pipeline import Pipeline
 from trustgraph.refresh.watch import watch
 from trustgraph.replica.follower import Doubt, Followed, Follower
-from trustgraph.replica.replica import Replica
 from trustgraph.reports.inference import InferenceReport
 from trustgraph.runtime import derived
 from trustgraph.runtime.derived import Derived
 from trustgraph.runtime.publishing import Publisher
-from trustgraph.schema.links import Links, Spans
-from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot.snapshot import Snapshot
-from trustgraph.snapshot.state import GraphState
 from trustgraph.store import audit, bans
 from trustgraph.store.aliases import read_aliases
 from trustgraph.store.columns import count_nodes
-from trustgraph.store.editing.links import early_by_ids
 from trustgraph.store.gateway import Gateway
-from trustgraph.store.properties import names_in
 from trustgraph.store.roles import read_withdrawn
 from trustgraph.store.state import Store
+from trustgraph.views.states import state_of
+from trustgraph.views.view import View
+from trustgraph.views.views import Views
 
 
 class Runtime:
@@ -40,7 +35,8 @@ class Runtime:
     def __init__(self, gateway: Gateway) -> None:
         self.follower = Follower(gateway)
         self.pipeline = Pipeline(self.follower)
-        self.publisher = Publisher(self.pipeline, self.snapshot_of)
+        self.views = Views(self.snapshot_of)
+        self.publisher = Publisher(self.pipeline, self.views)
         self._findings, self._queue = Derived[Findings](derived.FINDINGS), Derived[Queue](derived.QUEUE)
         self._snapshot, self._lists = (
             Derived[Snapshot](derived.SNAPSHOT),
@@ -63,6 +59,14 @@ class Runtime:
         if not self._snapshot.is_fresh(now):
             now.replica.faults.warn()
         return now, self.snapshot_of(now)
+
+    def view(self) -> View:
+        """Verdicts with every write from before this call. A full pass that somebody has had made is taken up."""
+        now = self.follower.current()
+        if not self.views.latest or self.views.latest.now.replica.judged != now.replica.judged:
+            now.replica.faults.warn()
+        snapshot = self._snapshot.latest if self._snapshot.is_fresh(now) else None
+        return self.views.after_pass(now) if snapshot and snapshot.state.is_judged else self.views.at(now)
 
     def latest_snapshot(self) -> Snapshot:
         """As far as the follower has come."""
@@ -138,19 +142,3 @@ class Runtime:
     ) -> Iterator[InferenceReport]:
         """Keep TRUST_INF, the stored verdicts and the feed fresh, for as long as the caller iterates."""
         return watch(self.pipeline, stop, interval, engine, lambda report: add_to(self.publisher.keep_up(report)))
-
-
-def state_of(replica: Replica, store: Store) -> GraphState:
-    users, notes = replica.users, replica.whole.notes
-    spans = Links.joined([notes["past"], replica.roles.bans])
-    spans = replace(spans, source=users.find(spans.source), target=users.find(spans.target))
-    return GraphState(
-        users.index,
-        replica.graph,
-        store.settings or InferenceSettings(),
-        replica.roles.among("anchors", users),
-        store.calibration,
-        early=early_by_ids(notes["early"], users, users),
-        spans=cast("Spans", spans[(spans.source >= 0) & (spans.target >= 0)]),
-        names=names_in(store),
-    )

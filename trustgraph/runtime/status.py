@@ -61,7 +61,7 @@ def status(runtime: Runtime, database: str) -> Status:
         calibrated_at=store.calibration.made_at if store.calibration else None,
         calibration_outdated=bool(store.calibration and store.calibration.outdated),
         anchors=len(np.setdiff1d(replica.roles.among("anchors", replica.users), graph.banned)),
-        warned_anchors=runtime.snapshot_of(now).state.warned_anchors,
+        warned_anchors=runtime.views.after_pass(now).warned_anchors,
         banned=len(graph.banned),
         model_saved_at=model_saved_at(store),
         stale_verdicts=stale_verdicts,

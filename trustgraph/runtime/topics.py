@@ -7,13 +7,14 @@ from trustgraph.core.errors import InputError
 from trustgraph.core.progress import task
 from trustgraph.replica.reading import read_whole
 from trustgraph.replica.replica import Replica
-from trustgraph.runtime.runtime import Runtime, state_of
+from trustgraph.runtime.runtime import Runtime
 from trustgraph.schema.mapping import topic_in_words
 from trustgraph.snapshot.calibrating import calibrated
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.roles import read_roles
 from trustgraph.store.topics import shelves, topics_seen
+from trustgraph.views.states import state_of
 
 
 def snapshot_on(runtime: Runtime, where: dict[str, Any]) -> Snapshot:

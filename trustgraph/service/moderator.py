@@ -130,15 +130,13 @@ class Moderator:
         return action, cases
 
     async def preview(self, action: Action) -> previews.Preview:
-        store = self.workers.live.store
-        return await self.workers.about(
-            list(action.ids), lambda snapshot: previews.preview(store, snapshot, action), True
-        )
+        live = self.workers.live
+        return await self.workers.heavy(lambda: previews.preview(live.store, live.current_view(), action))
 
     async def preview_of_forgetting(self, user: str) -> tuple[ForgetReport, previews.Preview]:
         effects = await self.preview(Action("forget", [user], signature(self.token)))
         return await self.workers.in_neo4j(
-            forget.preview, self.workers.live.store, self.workers.live.snapshot, user
+            forget.preview, self.workers.live.store, self.workers.live.current_view, user
         ), effects
 
     async def act(self, action: Action) -> Entry | None:
@@ -148,7 +146,8 @@ class Moderator:
         return entry if entry.users or entry.items or action.evidence else None
 
     async def preview_of_undo(self, id: str) -> tuple[Entry, previews.Preview]:
-        return await self.workers.slow(lambda snapshot: previews.preview_of_undo(self.workers.live.store, snapshot, id))
+        live = self.workers.live
+        return await self.workers.heavy(lambda: previews.preview_of_undo(live.store, live.current_view(), id))
 
     async def undo(self, id: str, reason: str | None, by: str | None = None) -> Entry:
         check_reason(reason)

@@ -15,13 +15,13 @@ from trustgraph.recommending import serving
 from trustgraph.recommending.serving import Current, listed, similar_items
 from trustgraph.reports.answers import Answer
 from trustgraph.reports.plain import plain
-from trustgraph.runtime.view import View
 from trustgraph.service import shapes
 from trustgraph.service.access import hides_objectors
 from trustgraph.service.describing import Paged, Results
 from trustgraph.service.shapes import Text, failures
 from trustgraph.service.workers import ReadyWorkers
 from trustgraph.snapshot.snapshot import Snapshot
+from trustgraph.views.view import View
 
 router = APIRouter(tags=["questions"])
 

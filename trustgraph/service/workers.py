@@ -10,8 +10,8 @@ from fastapi import Depends, HTTPException, Request
 from trustgraph.compute.threads import thread_count
 from trustgraph.core.remarks import Signature
 from trustgraph.runtime.live import LiveGraph
-from trustgraph.runtime.view import View
 from trustgraph.snapshot.snapshot import Snapshot
+from trustgraph.views.view import View
 
 Result = TypeVar("Result")
 EDIT_SECONDS, MANY_EDITS_SECONDS = 30, 120
@@ -38,7 +38,10 @@ class Workers:
 
     async def slow(self, work: Callable[[Snapshot], Result]) -> Result:
         """For work that reads the whole graph. It takes the snapshot when its turn comes, so a queue holds none."""
-        return await asyncio.wrap_future(self._slow.submit(lambda: work(self.live.snapshot())))
+        return await self.heavy(lambda: work(self.live.snapshot()))
+
+    async def heavy(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.wrap_future(self._slow.submit(work))
 
     async def about(self, users: list[str], work: Callable[[Snapshot], Result], heavy: bool = False) -> Result:
         """For work on some users. It goes by the whole snapshot, unless a recent edit names one of them.

@@ -1,6 +1,6 @@
 """The pairs and statements that a caller gives, in any of their forms."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,6 +11,7 @@ import pandas as pd
 from trustgraph.core.errors import InputError
 from trustgraph.core.ids import Id, as_id
 from trustgraph.files import read_pairs, read_rows
+from trustgraph.reports.answers import Answer
 from trustgraph.tables.kinds import ReadOptions
 from trustgraph.tables.rows import Rows
 
@@ -34,6 +35,13 @@ def pairs_of(pairs: Any, options: dict[str, Any], community: bool = False) -> tu
             [(None if community and pd.isna(a) is True else as_id(a), as_id(b)) for a, b in listed], object
         ).reshape(-1, 2)
     return rows[:, 0], rows[:, 1]
+
+
+def assessed(answers: Callable[[Any, Any], list[Answer]], pairs: Pairs, options: dict[str, Any]) -> pd.DataFrame:
+    sources, targets = pairs_of(pairs, options, community=True)
+    found, kinds = answers(sources, targets), {"verdict": object, "chance": float, "view": object, "reason": object}
+    columns = {name: np.array([getattr(answer, name) for answer in found], kind) for name, kind in kinds.items()}
+    return pd.DataFrame({"source": pd.Series(sources, dtype=object), "target": targets} | columns, copy=False)
 
 
 def edits_of(statements: Any) -> Rows | None:

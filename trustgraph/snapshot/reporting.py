@@ -12,7 +12,7 @@ from trustgraph.core.sentences import Sentence, User, listed
 from trustgraph.inference.graph import SIGNS
 from trustgraph.pages.findings import report_page
 from trustgraph.reports.community import UserReport
-from trustgraph.verdicts.community import CREDIBLE
+from trustgraph.verdicts.admission import CREDIBLE
 from trustgraph.verdicts.judge import Judge
 from trustgraph.verdicts.reasons import answers
 

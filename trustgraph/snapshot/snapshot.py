@@ -27,7 +27,7 @@ from trustgraph.reports.loading import ExportReport
 from trustgraph.schema.matrices import Matrices
 from trustgraph.schema.settings import InferenceSettings, SettingChanges
 from trustgraph.snapshot import editing, rings
-from trustgraph.snapshot.asked import Edits, Pairs, edits_of, pairs_of
+from trustgraph.snapshot.asked import Edits, Pairs, assessed, edits_of, pairs_of
 from trustgraph.snapshot.calibrating import calibration_of, with_calibration
 from trustgraph.snapshot.comparing import compare
 from trustgraph.snapshot.explain.completing import explained
@@ -128,13 +128,7 @@ class Snapshot:
         Raises:
             InputError: If the input can't be read, or can be read in two ways. The message says how to settle it.
         """
-        sources, targets = pairs_of(pairs, options, community=True)
-        found, kinds = (
-            self.state.answers(sources, targets),
-            {"verdict": object, "chance": float, "view": object, "reason": object},
-        )
-        columns = {name: np.array([getattr(answer, name) for answer in found], kind) for name, kind in kinds.items()}
-        return pd.DataFrame({"source": pd.Series(sources, dtype=object), "target": targets} | columns, copy=False)
+        return assessed(self.state.answers, pairs, options)
 
     def score(self, pairs: Pairs, **options: Any) -> pd.DataFrame:
         """Give the inferred weight of any pairs, also those beyond the stored top k.

@@ -12,6 +12,7 @@ from trustgraph.core.ids import IdIndex, composed
 from trustgraph.core.names import Names, no_names
 from trustgraph.core.progress import task
 from trustgraph.inference import SignedGraph, method_for
+from trustgraph.inference.flow import Flow
 from trustgraph.inference.graph import ROLES, Method
 from trustgraph.inference.statuses import Reaches, reaches_in
 from trustgraph.reports.answers import Answer
@@ -56,9 +57,13 @@ class GraphState:
     def judge(self) -> Judge:
         return Judge(self.graph, self.anchors, self.calibration)
 
+    @property
+    def is_judged(self) -> bool:
+        return "judge" in vars(self)
+
     @cached_property
     def method(self) -> Method:
-        if "judge" in vars(self) and (flow := self.judge.witnesses.flow).settings == self.settings:
+        if self.is_judged and isinstance(flow := self.judge.witnesses.flow, Flow) and flow.settings == self.settings:
             return flow
         return method_for(self.graph, self.settings)
 
@@ -76,11 +81,6 @@ class GraphState:
             return find_rings(
                 self.judge.community, self.judge.everyone["verdict"].to_numpy(), Gates(self.judge.community)
             )
-
-    @cached_property
-    def warned_anchors(self) -> list[str]:
-        """Only named or stored ones can be: others are chosen afresh."""
-        return self.users.ids[self.judge.warned_anchors()].tolist() if len(self.anchors) else []
 
     @cached_property
     def without_distrust(self) -> "GraphState":

@@ -9,8 +9,9 @@ from scipy.sparse.csgraph import connected_components
 from trustgraph.core.errors import InputError
 from trustgraph.inference.graph import SignedGraph
 from trustgraph.verdicts.admission import spread_from
-from trustgraph.verdicts.community import DISCREDITED, STOP, Community
+from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.evidence import Witnesses
+from trustgraph.verdicts.rounds import DISCREDITED, STOP
 from trustgraph.verdicts.rules import has_real_objection
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ def chosen_anchors(graph: SignedGraph) -> np.ndarray:
     # Anchors keep their say whatever is said of them, so a small community gets fewer.
     count, shares = int(np.clip(np.ceil(np.sqrt(len(core))), *_ANCHORS)), in_force.shares()
     stand_ins = Community(graph, _reached_by_most(shares, core)[:count])
-    amounts = Witnesses(stand_ins, only_warnings=True).of_community(core).amounts
+    amounts = Witnesses.of(stand_ins, only_warnings=True).of_community(core).amounts
     fit = stand_ins.established[core] & (amounts["dispute"] < DISCREDITED / 2) & ~has_real_objection(amounts)
     backing = amounts["words for"] - amounts["words against"]
     anchors = np.sort(core[fit][np.lexsort((-amounts["standing"][fit].round(9), -backing[fit]))][:count])

@@ -13,7 +13,7 @@ from trustgraph.reports.calibration import Calibration, SignQuality, VerdictQual
 from trustgraph.verdicts.anchors import anchors_or_none
 from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.fitting import calibrate, heard_in, walks_for, with_quorum
-from trustgraph.verdicts.rules import chances, second_pass, verdicts
+from trustgraph.verdicts.rules import after_silencing, chances, verdicts
 from trustgraph.verdicts.trials import Trial, by_week, joined, sampled
 
 HIDDEN_SHARE, LATEST_SHARE = 0.2, 0.3
@@ -66,7 +66,7 @@ def backtest(
 def _tested(fit: Calibration, anchors: np.ndarray, trials: Iterable[Trial]) -> VerdictQuality:
     with task("Testing verdicts"):
         rows = joined(
-            heard_in(trial, second_pass(Community(trial.graph, anchors, fit), fit)) | outcomes(number, trial)
+            heard_in(trial, after_silencing(Community(trial.graph, anchors, fit), fit)) | outcomes(number, trial)
             for number, trial in enumerate(trials)
         )
     chance, trusted, weights = chances(rows, fit), rows["trusted"], rows["weights"]

@@ -1,21 +1,22 @@
 """What speaks for and against a target. Witnesses count by their say, never by their number."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from trustgraph.compute.growing import Growing, RowStore
 from trustgraph.compute.scratch import ScratchPool
 from trustgraph.compute.threads import threaded
 from trustgraph.core.dates import DAY
+from trustgraph.inference.amended_flow import AmendedFlow
 from trustgraph.inference.flow import Flow
 from trustgraph.schema.settings import InferenceSettings
-from trustgraph.verdicts import voices
-from trustgraph.verdicts.community import BENEFIT_OF_DOUBT, Community
+from trustgraph.verdicts.community import Community
+from trustgraph.verdicts.record import Record
+from trustgraph.verdicts.rounds import BENEFIT_OF_DOUBT, Round, vouching
+from trustgraph.verdicts.voices import SHARED_VOUCHES, SharedBudget
 
 PAIRS_AT_ONCE = 2000
-SILENCED_BY_A_BAN = ("say", "repute", "credibility", "standing", "is_vetted", "is_anchor", "is_introducer")
 _OF_WITNESSES = ("say", "repute", "standing", "is_vetted", "trusters")
 _OF_TARGETS = ("standing", "dispute", "is_anchor", "is_introducer", "say", "banned_objectors", "struck_objectors")
 # On each side of a target, all who have no voice count for no more than this together, and only in the chance.
@@ -59,31 +60,38 @@ class Hearing:
     counts: np.ndarray
 
 
+@dataclass(frozen=True, eq=False)
 class Witnesses:
-    """Hears the witnesses of any pairs. Threads may share one. A target of -1 is unknown, and has none."""
+    """Hears the witnesses of any pairs, by their say in one round. Threads may share one.
 
-    def __init__(self, community: Community, only_warnings: bool = False) -> None:
-        """For `only_warnings`, nothing earns `trust`, which spares working out the budgets of vouches."""
-        graph, testimony, self.voices = community.graph, community.testimony, community.voices
-        self.cap, self.present = testimony.cap, testimony.present
-        praise = slice(0 if only_warnings else graph.trust.nnz)
-        vouches = np.flatnonzero((community.say > 0)[testimony.speaker[praise]] | testimony.verified[praise])
-        vouches = vouches[~community.is_introducer[graph.trust.indices[vouches]]]
-        earning = testimony.earning(vouches)
-        self.testimony = testimony.by_target.beside(earning[testimony.in_order_of_targets])
-        vouched = testimony.speaker[vouches], earning[vouches], testimony.time[vouches]
-        self.budgets = (
-            community.objections_budget(),
-            voices.SharedBudget.of(voices.SHARED_VOUCHES, self.voices, *vouched),
-        )
-        self.said = RowStore.pattern_of(graph.trust), RowStore.pattern_of(graph.foes)
-        by_user = {name: getattr(community, name) for name in (*SILENCED_BY_A_BAN, *_OF_TARGETS)}
-        by_user |= {name: getattr(self.voices.arrays, name) for name in voices.BY_USER}
-        by_user["trusters"] = np.bincount(graph.trust.indices, minlength=graph.size)
-        self.by_user = {name: Growing(values) for name, values in by_user.items()}
+    `facts` are the arrays by user that the round lacks. With no budget of `vouches`, only warnings are right.
+    A target of -1 is unknown, and has no witnesses.
+    """
+
+    record: Record
+    round: Round
+    vouches: SharedBudget | None
+    facts: dict[str, np.ndarray]
+    flow: Flow | AmendedFlow
+    notes: ScratchPool[Any] = field(default_factory=ScratchPool)
+
+    @classmethod
+    def of(cls, community: Community, only_warnings: bool = False) -> "Witnesses":
+        """`only_warnings` spares working out what vouches earn."""
+        (trust, distrust), vouches = community.said, None
+        if not only_warnings:
+            trust = trust.with_earning(community.say, community.is_introducer)
+            vouches = SharedBudget.of(SHARED_VOUCHES, community.voices, vouching(trust))
+        facts = {name: getattr(community, name) for name in ("repute", "dispute", "is_anchor", "is_vetted")}
         # With the default settings, whatever the graph's own, so that a fit holds under any.
-        self.flow = Flow(graph, InferenceSettings())
-        self._notes: ScratchPool[Any] = ScratchPool()
+        flow, record = Flow(community.graph, InferenceSettings()), Record.of(community.testimony, trust, distrust)
+        return cls(record, community.rounds[-1], vouches, facts | community.tallies, flow)
+
+    @property
+    def by_user(self) -> dict[str, np.ndarray]:
+        now = self.round
+        members = {"established": now.established.members, "is_introducer": now.introducers.members}
+        return self.facts | members | {"standing": now.standing, "credibility": now.credibility, "say": now.voices.say}
 
     def of_community(self, targets: np.ndarray, for_members: bool = False) -> Hearing:
         return self._hear(np.full(len(targets), -1), targets, for_members, personal=False)
@@ -106,7 +114,7 @@ class Witnesses:
         runs = np.split(np.arange(len(viewers)), np.searchsorted(viewers, viewers[PAIRS_AT_ONCE::PAIRS_AT_ONCE]))
         parts = list(threaded(lambda run: self.of_pairs(viewers[run], targets[run]).amounts, runs))
         amounts = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        return amounts | {"speaks": np.any([np.diff(side.spans[viewers])[:, 0] for side in self.said], axis=0)}
+        return amounts | {"speaks": self.record.trust.counts(viewers) + self.record.foes.counts(viewers) > 0}
 
     def _hear(self, viewers: np.ndarray, targets: np.ndarray, for_members: bool, personal: bool) -> Hearing:
         from trustgraph.compute.kernels import run
@@ -114,18 +122,17 @@ class Witnesses:
 
         circles = np.empty(0, np.int32), np.empty(0, np.int32)
         if personal:
-            edges = self.flow.edges(np.unique(viewers[viewers < self.flow.graph.size]))
-            circles = edges.source, edges.target
-        witnesses, size = tuple(self.by_user[name].values for name in _OF_WITNESSES), len(self.testimony.spans)
-        notes = self._notes.take()
+            edges = self.flow.edges(np.unique(viewers))
+            circles = edges.source.astype(np.int32, copy=False), edges.target.astype(np.int32, copy=False)
+        by_user, record, size, notes = self.by_user, self.record, len(self.record.about), self.notes.take()
         if notes is None or len(notes.ties) < size:
             notes = Notes(np.zeros(size + size // 16, np.int8), np.zeros(size + size // 16, np.int32))
-        lent = self.voices.arrays._replace(**{name: self.by_user[name].values for name in voices.BY_USER})
-        budgets, said = (tuple(part.arrays for part in both) for both in (self.budgets, self.said))
-        graph = self.testimony.arrays, witnesses, lent, budgets, said
+        budgets = self.round.objections.arrays, (self.vouches or self.round.objections).arrays
+        witnesses, said = tuple(by_user[name] for name in _OF_WITNESSES), (record.trust.arrays[:2], record.foes.arrays)
+        graph = record.about.arrays, witnesses, self.round.voices.arrays, budgets, said
         pairs = viewers.astype(np.int64), targets.astype(np.int64)
         sums, named, counts = run(hear, graph, circles, notes, *pairs, for_members)
-        self._notes.hand_on(notes)
+        self.notes.hand_on(notes)
         amounts = {
             name: sums[kind, side]
             for kind, circle in enumerate(KINDS)
@@ -134,10 +141,10 @@ class Witnesses:
         }
         for name in _OF_TARGETS:
             amounts[name] = np.zeros(len(targets))
-            amounts[name][targets >= 0] = self.by_user[name].values[targets[targets >= 0]]
+            amounts[name][targets >= 0] = by_user[name][targets[targets >= 0]]
         against, latest = amounts["community against"], amounts["latest for"]
         amounts["share against"] = against / (against + amounts["community for"] + BENEFIT_OF_DOUBT)
-        age = np.where(latest > -np.inf, np.maximum(self.present, latest), np.inf) - latest
+        age = np.where(latest > -np.inf, np.maximum(record.present, latest), np.inf) - latest
         amounts["fresh praise"] = np.exp2(age / -PRAISE_HALF_LIFE)
         for side in ("for", "against"):
             amounts[f"community {side}"] += np.minimum(amounts.pop(f"voiceless {side}"), VOICELESS_AT_MOST)

@@ -48,7 +48,7 @@ def walks_for(graph: SignedGraph) -> int:
 def heard_in(trial: Trial, community: Community) -> Amounts:
     """The evidence on each held statement, with its outcome under "trusted" and its weight under "weights"."""
     held = trial.held
-    amounts = Witnesses(community).amounts(held.sources, held.targets)
+    amounts = Witnesses.of(community).amounts(held.sources, held.targets)
     return amounts | {"trusted": held.trusted, "weights": trial.weights, "speaker": held.sources}
 
 

@@ -12,7 +12,7 @@ from trustgraph.reports.calibration import Calibration
 from trustgraph.verdicts.anchors import anchors_or_none
 from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.evidence import Hearing, Witnesses
-from trustgraph.verdicts.rules import WARNINGS, chances, first_word, grounds, second_pass, verdicts
+from trustgraph.verdicts.rules import WARNINGS, after_silencing, chances, first_word, grounds, verdicts
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +64,10 @@ class PairJudge:
         """Where the viewer is the target."""
         self._overrule(rulings, same & ~np.isin(rulings.ground, ("banned", "no_such_user")), "trust", "own", "self")
 
+    def warned_anchors(self) -> np.ndarray:
+        anchors = np.flatnonzero(self.witnesses.facts["is_anchor"])
+        return anchors[np.isin(self.rule(anchors).verdict, WARNINGS)]
+
     def _on(self, hearing: Hearing) -> Rulings:
         chance = chances(hearing.amounts, self.calibration)
         verdict = verdicts(hearing.amounts, chance, self.calibration)
@@ -108,17 +112,13 @@ class Judge(PairJudge):
         are_given = len(anchors) > 0 or bool(calibration and calibration.had_fit)
         anchors = anchors if are_given else anchors_or_none(graph)
         self.graph, is_banned = graph, np.isin(np.arange(graph.size + 1), graph.banned)
-        speaks = np.append(np.diff(graph.trust.indptr + graph.distrust.indptr) > 0, False) & ~is_banned
+        speaks = np.append(speaking(graph), False)
         while True:
-            self.community = second_pass(Community(graph, anchors, calibration if are_given else None), calibration)
-            super().__init__(Witnesses(self.community), calibration, is_banned, speaks)
+            self.community = after_silencing(Community(graph, anchors, calibration if are_given else None), calibration)
+            super().__init__(Witnesses.of(self.community), calibration, is_banned, speaks)
             if are_given or not len(warned := self.warned_anchors()):
                 break
             anchors = np.setdiff1d(anchors, warned)
-
-    def warned_anchors(self) -> np.ndarray:
-        anchors = self.community.anchors
-        return anchors[np.isin(self.rule(anchors).verdict, WARNINGS)]
 
     @cached_property
     def everyone(self) -> pd.DataFrame:
@@ -130,3 +130,8 @@ class Judge(PairJudge):
         """Those whose community verdict is `avoid`. That takes an objector or a ban, which few have."""
         doubted = np.union1d(self.graph.banned, self.community.graph.distrust.indices)
         return doubted[self.rule(doubted).verdict == "avoid"]
+
+
+def speaking(graph: SignedGraph) -> np.ndarray:
+    """A mask of those who have made a statement, and aren't banned."""
+    return (np.diff(graph.trust.indptr + graph.distrust.indptr) > 0) & ~np.isin(np.arange(graph.size), graph.banned)

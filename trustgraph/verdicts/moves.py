@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from trustgraph.compute.sparse import cells_at, csr_from, row_cells
-from trustgraph.verdicts.community import STOP
 from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.rounds import STOP
 from trustgraph.verdicts.rules import WARNINGS, WORST_FIRST
 from trustgraph.verdicts.testimony import LATELY
 

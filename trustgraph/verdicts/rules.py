@@ -4,8 +4,9 @@ import numpy as np
 from scipy.special import expit
 
 from trustgraph.reports.calibration import GROUNDS, Calibration
-from trustgraph.verdicts.community import BENEFIT_OF_DOUBT, DISCREDITED, Community
+from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.evidence import Amounts, Witnesses
+from trustgraph.verdicts.rounds import BENEFIT_OF_DOUBT, DISCREDITED
 
 # A real objection has this say. Against so much backing, it also takes several objectors, and a friend among them or
 # this share of what is said, in all or lately. Else nearly every popular account would be warned of.
@@ -81,9 +82,12 @@ def first_word(conditions: dict[str, np.ndarray], otherwise: str) -> np.ndarray:
     return words[np.select(list(conditions.values()), range(len(conditions)), len(conditions))]
 
 
-def second_pass(community: Community, calibration: Calibration | None) -> Community:
-    """Silence whoever is `avoid` on the word of several. A much-praised cheat would else keep part of his say."""
+def are_silenced(witnesses: Witnesses, users: np.ndarray, calibration: Calibration | None) -> np.ndarray:
+    """Whoever is `avoid` on the word of several. A much-praised cheat would else keep part of his say."""
+    amounts = witnesses.of_community(users).amounts
+    return (verdicts(amounts, chances(amounts, calibration), calibration) == "avoid") & has_several_objectors(amounts)
+
+
+def after_silencing(community: Community, calibration: Calibration | None) -> Community:
     doubted = np.flatnonzero((community.most_against() > SEVERAL) & (community.credibility > 0))
-    amounts = Witnesses(community, only_warnings=True).of_community(doubted).amounts
-    avoided = verdicts(amounts, chances(amounts, calibration), calibration) == "avoid"
-    return community.silencing(doubted[avoided & has_several_objectors(amounts)])
+    return community.silencing(doubted[are_silenced(Witnesses.of(community, True), doubted, calibration)])

@@ -22,6 +22,7 @@ class Testimony:
     """`speaker`, `force`, `time` and `verified` are in the graph's order, trust first. A *cell* is a place there.
 
     `cap` is the weight that counts in full. Left out, it is the introducers' median, which fakes can't move.
+    `latest` is when each user last spoke.
     """
 
     def __init__(self, graph: SignedGraph, is_introducer: np.ndarray, cap: float | None) -> None:
@@ -33,23 +34,15 @@ class Testimony:
         self.force = np.minimum(weight, self.cap) / self.cap
         self.force[self._praise :] *= self._objections_shares()
         self.verified = np.concatenate([graph.marked("verified", sign) for sign in SIGNS])
-        self.present = self._present(is_introducer)
+        past, self.latest = np.flatnonzero(self.time <= now()), np.full(graph.size, -np.inf)
+        np.maximum.at(self.latest, self.speaker[past], self.time[past])
+        self.present = present_of(self.latest[is_introducer])
 
     def trusts(self, cells: np.ndarray) -> np.ndarray:
         return cells < self._praise
 
     def recency(self, cells: np.ndarray, half_life: float) -> np.ndarray:
-        """The share that fading leaves, which is nothing without a time."""
-        time = self.time[cells]
-        dated, left = ~np.isnan(time), np.zeros(len(time))
-        left[dated] = np.exp2(np.maximum(self.present - time[dated], 0) / -half_life)
-        return left
-
-    def earning(self, cells: np.ndarray) -> np.ndarray:
-        """By cell, the force that is left to these vouches within their speakers' budgets, and 0 for all others."""
-        force = np.zeros(len(self.force))
-        force[cells] = self.force[cells] * _budget_shares(self.speaker[cells], self.time[cells], VOUCHES)
-        return force
+        return recency(self.time[cells], self.present, half_life)
 
     def about(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The cells of the statements about these users, and for each its target's place among them. -1 is nobody."""
@@ -83,15 +76,25 @@ class Testimony:
             times = np.append(times, values_at(self.graph.times.get("distrust"), struck))
         return _budget_shares(speakers, times, OBJECTIONS)[: self.graph.distrust.nnz]
 
-    def _present(self, is_introducer: np.ndarray) -> float:
-        """The latest time since which several introducers have spoken, so that one edit or fakes can't move it."""
-        past, latest = (
-            np.flatnonzero(is_introducer[self.speaker] & (self.time <= now())),
-            np.full(self.graph.size, -np.inf),
-        )
-        np.maximum.at(latest, self.speaker[past], self.time[past])
-        latest = np.sort(latest[np.isfinite(latest)])[::-1]
-        return float(latest[min(_TIMEKEEPERS, len(latest) // 2)]) if len(latest) else -np.inf
+
+def present_of(latest: np.ndarray) -> float:
+    """The latest time since which several introducers have spoken, so that one edit or fakes can't move it."""
+    latest = np.sort(latest[np.isfinite(latest)])[::-1]
+    return float(latest[min(_TIMEKEEPERS, len(latest) // 2)]) if len(latest) else -np.inf
+
+
+def recency(time: np.ndarray, present: float, half_life: float) -> np.ndarray:
+    """The share that fading leaves, which is nothing without a time."""
+    dated, left = time > -np.inf, np.zeros(len(time))
+    left[dated] = np.exp2(np.maximum(present - time[dated], 0) / -half_life)
+    return left
+
+
+def earning(speakers: np.ndarray, force: np.ndarray, time: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """The force that is left to the `counted` vouches within their speakers' budgets, and 0 for all others."""
+    left, cells = np.zeros(len(force)), np.flatnonzero(counted)
+    left[cells] = force[cells] * _budget_shares(speakers[cells], time[cells], VOUCHES)
+    return left
 
 
 def _budget_shares(speakers: np.ndarray, times: np.ndarray, budget: int) -> np.ndarray:

@@ -16,7 +16,10 @@ _NOTHING = 1e-100
 
 
 class Groups(NamedTuple):
-    """Scratch memory for one side of one account, mostly by seat. `weigh` takes it clear, and leaves it so."""
+    """Scratch memory for one side of one account, mostly by seat. `weigh` takes it clear, and leaves it so.
+
+    The seats of a viewer's foes are `barred` from lending.
+    """
 
     own: np.ndarray
     asked: np.ndarray
@@ -31,19 +34,18 @@ class Groups(NamedTuple):
 def spread(
     starts: np.ndarray, trusted: np.ndarray, seeds: np.ndarray, eligible: np.ndarray, votes: np.ndarray, needed: int
 ) -> np.ndarray:
-    """The seeds, and whoever is eligible and gets the needed votes from those who are in."""
-    admitted, received, waiting = seeds.copy(), np.zeros(len(seeds), np.int32), np.empty(len(seeds), np.int64)
-    left = seeds.sum()
-    waiting[:left] = np.flatnonzero(seeds)
-    while left:
-        left -= 1
-        voter = waiting[left]
+    """The wave in which each user gets in, or 0. The seeds are wave 1, and others need votes from earlier waves."""
+    wave, received, waiting = seeds.astype(np.int32), np.zeros(len(seeds), np.int32), np.empty(len(seeds), np.int64)
+    done, end = 0, seeds.sum()
+    waiting[:end] = np.flatnonzero(seeds)
+    while done < end:
+        voter, done = waiting[done], done + 1
         for user in trusted[starts[voter] : starts[voter + 1]]:
             received[user] += votes[voter]
-            if received[user] >= needed and eligible[user] and not admitted[user]:
-                admitted[user], waiting[left] = True, user
-                left += 1
-    return admitted
+            if received[user] >= needed and eligible[user] and not wave[user]:
+                wave[user], waiting[end] = wave[voter] + 1, user
+                end += 1
+    return wave
 
 
 @compiled
@@ -75,16 +77,10 @@ def _afforded(budget: Arrays | None, seat: int, column: int) -> float:
 
 
 @uncounted
-def _lends(voices: VoiceArrays, groups: Groups, seat: int) -> bool:
-    """Not if its introducer is the viewer's foe, or has been banned since the voices were shared out."""
-    return voices.credibility[voices.seated[seat]] > 0 and not groups.barred[seat]
-
-
-@uncounted
 def has_voice(voices: VoiceArrays, groups: Groups, user: int) -> bool:
     has = voices.has_own_voice[user]
-    for loan in range(voices.first_lender[user], voices.lenders_end[user]):
-        has |= _lends(voices, groups, voices.lenders[loan])
+    for loan in range(voices.spans[user, 0], voices.spans[user, 1]):
+        has |= not groups.barred[voices.lenders[loan]]
     return has and voices.credibility[user] > 0
 
 
@@ -107,14 +103,14 @@ def weigh(
 
     If being verified adds to just one statement, that is left out, and comes last: its place or -1, and the amount.
     """
-    credibility, has_own_voice, seat_of, first_lender, lenders_end, lenders, _ = voices
+    credibility, has_own_voice, seat_of, loans, lenders, _ = voices
     speakers, force, time, verified = statements
-    own, asked, granted, given, speaking, _, borrowing = groups
+    own, asked, granted, given, speaking, barred, borrowing = groups
     seats, borrowers, column, total, largest = 0, 0, 0, 0.0, 0.0
     raised, lone, added = 0, -1, 0.0
     for place in range(len(cells)):
         witness, counts[place] = speakers[cells[place]], 0.0
-        first, end = first_lender[witness], lenders_end[witness]
+        first, end = loans[witness, 0], loans[witness, 1]
         if first == end and not has_own_voice[witness]:
             raised += verified[cells[place]] and credibility[witness] * force[cells[place]] > 0
             continue
@@ -133,16 +129,16 @@ def weigh(
                 asked[seat] += amount * LOAN * _afforded(budget, seat, column)
     for seat in speaking[:seats]:
         share = min(min(room, 1 - own[seat]) / asked[seat], 1.0)
-        granted[seat] = LOAN * share if _lends(voices, groups, seat) else 0.0
+        granted[seat] = 0.0 if barred[seat] else LOAN * share
     for place in borrowing[:borrowers]:
         witness, borrowed = speakers[cells[place]], 0.0
         if budget is not None:
             column = _column(budget, time[cells[place]])
-        for loan in range(first_lender[witness], lenders_end[witness]):
+        for loan in range(loans[witness, 0], loans[witness, 1]):
             borrowed += granted[lenders[loan]] * _afforded(budget, lenders[loan], column)
         if budget is not None:
             part = counts[place] / max(borrowed, 1.0)
-            for loan in range(first_lender[witness], lenders_end[witness]):
+            for loan in range(loans[witness, 0], loans[witness, 1]):
                 given[lenders[loan]] += part * granted[lenders[loan]] * _afforded(budget, lenders[loan], column)
         counts[place] *= min(borrowed, 1.0)
         total, largest = total + counts[place], max(largest, counts[place])
@@ -166,7 +162,8 @@ def disputes(
     voices: VoiceArrays, budget: Arrays, spans: np.ndarray, trusts: np.ndarray, statements: Arrays, doubt: float
 ) -> np.ndarray:
     """By user, the share of opposition without the largest objector's. Each span has its trust first."""
-    groups, shares, counts = clear_groups(voices, len(spans)), np.zeros(len(spans)), np.empty(len(spans))
+    most = np.int64((spans[:, 1] - spans[:, 0]).max()) if len(spans) else 0
+    groups, shares, counts = clear_groups(voices, most), np.zeros(len(spans)), np.empty(most)
     for user in range(len(spans)):
         first, end = np.int64(spans[user, 0]), np.int64(spans[user, 1])
         if end - first > 1 and not trusts[end - 2]:

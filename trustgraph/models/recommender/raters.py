@@ -11,8 +11,9 @@ from trustgraph.inference.graph import SignedGraph
 from trustgraph.models.history import seen, seen_at
 from trustgraph.models.products import product_at
 from trustgraph.schema.matrices import Matrices
+from trustgraph.verdicts.admission import CREDIBLE
 from trustgraph.verdicts.anchors import DoubtfulAnchorsError, chosen_anchors, refuse_if_outsiders_lead
-from trustgraph.verdicts.community import CREDIBLE, Community
+from trustgraph.verdicts.community import Community
 
 # With fewer established raters, a budget would leave nobody to learn from.
 LEAST_ESTABLISHED = 20
@@ -54,7 +55,7 @@ class Raters:
             community.established & (credibility >= CREDIBLE),
             np.isin(np.arange(size), graph.banned),
             None,
-            (credibility * voices.arrays.has_own_voice).astype(np.float32),
+            (credibility * voices.has_own_voice).astype(np.float32),
             csr_from(
                 borrowers, voices.seated[lent.indices], lent.data * credibility[borrowers], (size, size), np.float32
             ),

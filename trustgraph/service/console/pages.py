@@ -66,7 +66,7 @@ async def queue(
         is_current=is_current,
         users=len(moderator.workers.view.users),
         is_calibrated=moderator.workers.live.store.calibration is not None,
-        warned_anchors=moderator.workers.view.snapshot.state.warned_anchors,
+        warned_anchors=moderator.workers.view.warned_anchors,
         done=await _entry(moderator, done),
     )
 

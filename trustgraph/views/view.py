@@ -1,0 +1,155 @@
+"""`View`: the verdicts on one replica. They come from a snapshot's full pass, and have followed each change since."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trustgraph.compute.growing import union
+from trustgraph.core.ids import IdIndex
+from trustgraph.inference.graph import ROLES, Amendment
+from trustgraph.replica.follower import Followed
+from trustgraph.replica.growing_users import GrowingUsers
+from trustgraph.reports.answers import Answer
+from trustgraph.snapshot.snapshot import Snapshot
+from trustgraph.snapshot.state import GraphState, answers_for
+from trustgraph.verdicts.following import Following
+from trustgraph.verdicts.judge import PairJudge
+from trustgraph.views.states import state_of
+
+# Under so many statements, a full pass takes no longer than following, and one edit may well change the anchors.
+LEAST_FOLLOWED = 10_000
+# Shares of the graph's statements: those of one change's speakers, and those of all changes since the pass.
+MOST_AT_ONCE, MOST_IN_ALL = 1 / 20, 1 / 4
+# Too many to interpret, so the kernel is compiled at the start, and not on the day that a small graph outgrows that.
+_COMPILING_PAIRS = 1000
+
+
+class Supposed(NamedTuple):
+    """The judges `before` and `after` an edit. Both go by the positions of these `users`."""
+
+    users: IdIndex
+    before: PairJudge
+    after: PairJudge
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The `judge` has all of `now`. The pass went over the `snapshot`, of the replica with the serial number `passed`.
+
+    Since then, so many statements have been `restated`. `named` are the positions of their speakers and of those whom
+    they are news about, and None stands for everyone.
+    """
+
+    now: Followed
+    snapshot: Snapshot
+    passed: int
+    users: GrowingUsers
+    following: Following
+    named: frozenset[int] | None = frozenset()
+    restated: int = 0
+
+    @classmethod
+    def of(cls, now: Followed, snapshot: Snapshot) -> "View":
+        users = GrowingUsers.starting_with(now.replica.users)
+        return cls(now, snapshot, now.replica.serial, users, Following.of(snapshot.state.judge))
+
+    @property
+    def judge(self) -> PairJudge:
+        return self.following.judge
+
+    @property
+    def is_worn(self) -> bool:
+        return self.restated > MOST_IN_ALL * self._statements
+
+    def prepared(self) -> "View":
+        """With all that is worked out on first use, so that no answer or edit waits for it."""
+        if len(self.users):
+            anyone = np.zeros(_COMPILING_PAIRS, np.int32)
+            self.judge.rule(anyone[:1], anyone[:1])
+            self.snapshot.state.method.pairs(anyone, anyone)  # For explanations.
+        return replace(self, following=self._with_room) if self._statements >= LEAST_FOLLOWED else self
+
+    def after(self, now: Followed) -> "View | None":
+        """None if that takes a full pass."""
+        replica, old = now.replica, self.now.replica
+        if replica.serial < old.serial:
+            return self
+        if now.store.calibration != self.now.store.calibration:
+            return None
+        if replica.judged == old.judged:
+            return replace(self, now=now)
+        if self._statements < LEAST_FOLLOWED or (touched := replica.since(old)) is None:
+            return None
+        holders, held = replica.roles.holders, old.roles.holders
+        turned = {role: np.setxor1d(holders[role], held[role]) for role in (*ROLES, "anchors") if touched.roles}
+        if turned and (len(turned["anchors"]) or not np.isin(turned["banned"], holders["banned"]).all()):
+            return None
+        trusters = self._speakers_about(self.users.find(turned["banned"])) if turned else touched.nodes
+        speakers = union(touched.statements, touched.nodes, trusters, *turned.values())
+        users, change = self.users.amendment(replica, speakers)
+        if not (following := self._following(users.amendment(old, speakers)[1], change, users)):
+            return None
+        named = None
+        if self.named is not None and not touched.roles:
+            targets = users.find(replica.targets_changed(old, touched.statements))
+            named = self.named.union(targets[targets >= 0].tolist(), change.places[change.speakers].tolist())
+        restated = self.restated + len(speakers) + _size(change)
+        return replace(self, now=now, users=users, following=following, named=named, restated=restated)
+
+    def supposing(
+        self, speakers: np.ndarray, targets: np.ndarray, edit: Callable[[GraphState], GraphState]
+    ) -> Supposed:
+        """What an `edit` would do. It changes only the `speakers`' statements and roles, and those about `targets`.
+
+        It may get just that part of the graph, and must keep its users.
+        """
+        if self._statements >= LEAST_FOLLOWED:
+            speakers = union(self.users.numbers[speakers], self._speakers_about(targets))
+            part = self.users.amendment(self.now.replica, speakers)[1]
+            anchors = np.flatnonzero(self.following.roles.is_anchor[part.places])
+            ids = IdIndex(self.users.index.ids[part.places])
+            state = edit(GraphState(ids, part.graph, self.snapshot.state.settings, anchors, None))
+            can_follow = len(state.anchors) == len(anchors) and np.isin(part.graph.banned, state.graph.banned).all()
+            if can_follow and (after := self._following(part, replace(part, graph=state.graph), self.users)):
+                return Supposed(self.users.index, self._with_room.judge, after.judge)
+        state = state_of(self.now.replica, self.now.store) if self.restated else self.snapshot.state
+        # Anchors that nobody has stored are held still, as choosing them again would double the cost.
+        held = replace(state, anchors=np.union1d(state.anchors, state.judge.community.anchors))
+        return Supposed(state.users, state.judge, edit(held).judge)
+
+    def answers(self, sources: Any, targets: Any, for_members: bool = False) -> list[Answer]:
+        return answers_for(self.judge, self.users.index, sources, targets, for_members)
+
+    @property
+    def warned_anchors(self) -> list[str]:
+        """Only named or stored ones can be: others are chosen afresh."""
+        return self.users.index.ids[self.judge.warned_anchors()].tolist() if len(self.snapshot.state.anchors) else []
+
+    def lacks_news_of(self, ids: list[str]) -> bool:
+        """Whether the snapshot lacks a change of roles, or a statement by or about one of these users."""
+        return self.named is None or not self.named.isdisjoint(self.users.index.match(ids).tolist())
+
+    @property
+    def _statements(self) -> int:
+        graph = self.snapshot.state.graph
+        return int(graph.trust.nnz + graph.distrust.nnz)
+
+    @cached_property
+    def _with_room(self) -> Following:
+        return self.following.with_room(len(self.users))
+
+    def _speakers_about(self, targets: np.ndarray) -> np.ndarray:
+        return self.users.numbers[self.judge.witnesses.record.about.take(targets[targets >= 0], 1)[1]]
+
+    def _following(self, before: Amendment, change: Amendment, users: GrowingUsers) -> Following | None:
+        if _size(change) > MOST_AT_ONCE * self._statements:
+            return None
+        by_rank = None if users is self.users else users.by_rank()
+        return self._with_room.with_room(len(users)).after(before, change, by_rank)
+
+
+def _size(change: Amendment) -> int:
+    return int(change.graph.trust.nnz + change.graph.distrust.nnz)
