@@ -10,6 +10,7 @@ from benchmarks.running.service import random_edits, running_service
 from benchmarks.speed.results import duration, seconds
 
 EDITS, TARGETS, BATCH, CONNECTIONS, SECONDS = 21, 50, 1000, 8, 20
+BUSY_SECONDS = 100
 BY_HAND = """
 MATCH (source:User {id: $source}), (target:User {id: $target})
 CALL (source, target) { MATCH (source)-[old:TRUST|DISTRUST]->(target) DELETE old }
@@ -103,24 +104,34 @@ def service(site, results):
 
 
 def busy(site, results):
-    """The service with its watcher, when nothing is written, and at ten edits a second."""
+    """The service with its watcher, at ten page views a second, without edits and with ten a second."""
+    site.graph.calibrate()
+    site.graph.refresh()
     data = site.graph.snapshot().state.matrices()
     views = np.random.default_rng(0).choice(data.users.ids, (10_000, TARGETS + 1)).tolist()
-    bodies = [{"source": source, "targets": targets} for source, *targets in views]
+    pages = [({"source": source, "targets": targets},) for source, *targets in views]
 
-    def reads(case):
-        median, slowest, _ = running.wrk("/v1/assess", bodies, 1, SECONDS)
-        results.row(f"{TARGETS} verdicts {case}: median, 99th percentile", f"{duration(median)}, {duration(slowest)}")
+    def ask(body):
+        return running.http.post("/v1/assess", json=body)
+
+    def row(measure, sent):
+        taken = [one.result() for one in sent]
+        results.row(f"{measure}: median, 99th percentile", ", ".join(map(duration, np.percentile(taken, [50, 99]))))
 
     with running_service(site.server) as running:
         time.sleep(SECONDS)
         process = psutil.Process(running.process.pid)
         results.row("the idle service, of one core", f"{process.cpu_percent(SECONDS / 2):.0f}%")
-        reads("with no edits")
-        with running.at_ten_a_second(lambda *edit: seconds(running.state, *edit), edits_of(data, 5000, 20)) as edits:
+        with running.from_when_due(ask, pages) as asked:
             time.sleep(SECONDS)
-            reads("beside 10 edits a second")
-        results.row("one of those edits", duration(np.median([edit.result() for edit in edits])))
+        row(f"{TARGETS} verdicts with no edits", asked)
+        with running.from_when_due(running.state, edits_of(data, 5000, 20)) as edits:
+            time.sleep(SECONDS)  # Java compiles what edits need.
+            with running.from_when_due(ask, pages, jitter=True) as asked:
+                warming = len(edits)
+                time.sleep(BUSY_SECONDS)
+        row(f"{TARGETS} verdicts beside 10 edits a second", asked)
+        row("one of those edits", edits[warming:])
 
 
 def _send_batch(running, edits):

@@ -28,6 +28,10 @@ def linked_copies(copies):
     return pd.DataFrame({"source": sources + own * size, "target": targets + theirs * size, "weight": weights})
 
 
+def bitcoin_otc():
+    return pd.read_csv(datasets.paths("bitcoin-otc")["edges"], names=["source", "target", "weight", "time"])
+
+
 @contextmanager
 def site_in(home):
     server = tg.EmbeddedServer(home)

@@ -76,17 +76,33 @@ class Service:
     def state(self, source, target, weight):
         return self.http.put("/v1/statements", json={"source": source, "target": target, "weight": weight})
 
-    @contextmanager
+    def from_when_due(self, send, arguments, jitter=False):
+        """The futures give each request's seconds, from when it was due."""
+
+        def timed(due, *some):
+            send(*some).raise_for_status()
+            return time.monotonic() - due
+
+        return self._at_ten_a_second(timed, arguments, jitter)
+
     def at_ten_a_second(self, send, arguments):
-        """Yields a list that gets each answer's future. A request doesn't wait for the one before."""
+        return self._at_ten_a_second(lambda _, *some: send(*some), arguments, jitter=False)
+
+    @contextmanager
+    def _at_ten_a_second(self, send, arguments, jitter):
+        """Yields a list that gets each answer's future. A request doesn't wait for the one before.
+
+        With `jitter`, each comes at a random moment of its tenth, so two series don't fall into step.
+        """
         stop, sent = threading.Event(), []
 
         def keep_sending():
-            started = time.monotonic()
+            started, rng = time.monotonic(), np.random.default_rng(0)
             for number, some in enumerate(arguments):
-                if stop.wait(started + number / 10 - time.monotonic()):
+                due = started + (number + jitter * rng.random()) / 10
+                if stop.wait(due - time.monotonic()):
                     break
-                sent.append(pool.submit(send, *some))
+                sent.append(pool.submit(send, due, *some))
 
         with ThreadPoolExecutor(64) as pool:
             sender = pool.submit(keep_sending)

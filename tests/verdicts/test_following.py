@@ -10,9 +10,11 @@ import pytest
 from tests.database import frame
 from tests.verdicts.worlds import START, market
 from trustgraph.core.remarks import Signature
+from trustgraph.inference.graph import SIGNS
 from trustgraph.moderation import previews
 from trustgraph.moderation.actions import Action
 from trustgraph.moderation.reverting import Cutoff
+from trustgraph.replica.follower import Follower
 from trustgraph.verdicts.admission import LEAST_STANDING
 from trustgraph.verdicts.following import ruled_unlike
 from trustgraph.verdicts.judge import Judge
@@ -38,7 +40,7 @@ def loaded_market(graph, seed, dated=True, statements=2400):
 def edit_at_random(graph, database, rng, users, anchors, dated):
     """Times stay in the past, so that the present stays."""
     source, target = rng.sample(users, 2)
-    ordinary, kind = rng.choice([user for user in users[:USERS] if user not in anchors]), rng.random()
+    ordinary, kind = rng.choice([user for user in users if user not in anchors]), rng.random()
     time = {"time": rng.uniform(START - 400 * DAY, END - 30 * DAY) if dated else None}
     if kind < 0.04:
         graph.ban(ordinary)
@@ -46,12 +48,18 @@ def edit_at_random(graph, database, rng, users, anchors, dated):
         rng.choice([graph.vet, graph.unvet])(ordinary)
     elif kind < 0.14:
         graph.clear(rng.choice(users[:30]), reason="a feud")
-    elif kind < 0.3:
+    elif kind < 0.22 and source not in anchors:
+        users.remove(source)
+        leaving = "DETACH DELETE user" if kind < 0.18 else "SET user.id = $new"
+        users += [new := f"{rng.choice('az')} was {source}"] * (kind >= 0.18)
+        database.run(f"MATCH (user:User {{id: $id}}) {leaving}", id=source, new=new)
+    elif kind < 0.35:
         database.run("MATCH (:User {id: $id})-[r:TRUST|DISTRUST]-() WITH r LIMIT 3 DELETE r", id=source)
     else:
-        flood = rng.sample(users[:USERS], 12) if kind < 0.4 else []
+        flood = rng.sample(users, 12) if kind < 0.45 else []
         if kind > 0.95:
-            users.append(target := f"{rng.choice('az')} new {len(users)}")
+            target = rng.choice([f"a new {len(users)}", f"u{rng.randrange(USERS):03}", f"z new {len(users)}"])
+            users += [target] * (target not in users)
         for one in {target, *flood} - {source}:
             sign = "DISTRUST" if flood or rng.random() < 0.4 else "TRUST"
             database.run(
@@ -69,6 +77,7 @@ def is_as_a_full_pass(view):
     """False if a user on the very edge of being an introducer is on its other side, which the tolerance allows."""
     state = views.state_of(view.now.replica, view.now.store)
     whole, places = state.judge, view.users.index.find(state.users.ids)
+    assert sorted(view.users.index) == list(state.users) and view.users.count == len(state.users)
     for followed, passed in zip(view.following.rounds, whole.community.rounds, strict=True):
         np.testing.assert_allclose(followed.standing[places], passed.standing, rtol=0.02, atol=1e-6)
         if ((followed.standing[places] >= LEAST_STANDING) != (passed.standing >= LEAST_STANDING)).any():
@@ -109,8 +118,11 @@ def test_after_a_random_history_verdicts_are_those_of_a_full_pass(graph, databas
             for name in was:
                 np.testing.assert_allclose(stays[name], was[name], atol=1e-7, err_msg=name)
         if step % 5 == 4:
+            replica, scanned = view.now.replica, Follower(view.now.store.gateway).scan().replica
+            assert replica.users.index == scanned.users.index
+            assert not any((replica.whole.weights[sign] != scanned.whole.weights[sign]).nnz for sign in SIGNS)
             audits.append(is_as_a_full_pass(view))
-    assert followed > 0.95 * step and np.mean(audits) > 0.5
+    assert followed > 0.85 * step and np.mean(audits) > 0.5
 
 
 def test_a_ring_falls_with_the_trust_that_held_it_up_and_rises_with_it_again(graph):
@@ -185,7 +197,7 @@ def test_stored_verdicts_follow_with_no_full_pass_and_pass_the_audit(graph, data
             edit_at_random(graph, database, rng, users, anchors, dated=True)
             graph.refresh()
         answers = graph.assess([(None, user) for user in users])
-    stored = dict(database.run("MATCH (u:User) RETURN u.id, u.verdict"))
+    stored = dict(database.run("MATCH (u:User) RETURN u.id, u.trustgraph_verdict"))
     assert [stored[user] or "unknown" for user in users] == answers["verdict"].tolist()
     assert graph.verify().ok
 

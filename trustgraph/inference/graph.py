@@ -141,6 +141,14 @@ class Amendment:
     places: np.ndarray
     size: int
 
+    def emptying(self, places: np.ndarray) -> "Amendment":
+        """The users at these other places say nothing, and have no role."""
+        if not len(places):
+            return self
+        size, more = self.graph.size, np.arange(len(places))
+        graph = self.graph.renumbered(np.arange(size), size + len(places))
+        return Amendment(graph, np.append(self.speakers, size + more), np.append(self.places, places), self.size)
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from trustgraph.compute.growing import union
 from trustgraph.core.errors import ServerUnavailableError
 from trustgraph.core.progress import task
 from trustgraph.replica.file import Kept, ReplicaFile
@@ -266,6 +267,8 @@ def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool
     if touched or wanted:
         # Ratings count as changed when they are read, so that `since` misses none for those who fold them in.
         replica = replica.apply(replace(touched, ratings=wanted.ratings), _read(tx, replica, wanted))
+    if touched.forgot and doubt < Doubt.MISSED:  # It keeps nothing of the forgotten, and nothing can go on from before.
+        replica = Replica(replica.whole, replica.roles, replica.faults)
     logged_under = old.logged_under if logged else None
     era = old.era if goes_on else old.era + 1
     return Followed(replica, store, version, place, logged_under, old.exact_to, old.scanned_at, doubt, era, unread)
@@ -275,10 +278,10 @@ def _with_todays_ids(tx: Transaction, replica: Replica, touched: Touched) -> tup
     """After users or items were deleted, renamed or forgotten. A number may be another's now, so its rows are due."""
     known = {kind: replica.nodes(kind, touched.nodes) for kind in ("user", "item")} if len(touched.nodes) else {}
     found = {kind: read_nodes(tx, kind, nodes.numbers.tolist()) for kind, nodes in known.items() if len(nodes)}
-    changed = {kind: known[kind].unlike(nodes) for kind, nodes in found.items()}
+    changed = union(*(known[kind].unlike(nodes) for kind, nodes in found.items()))
     if found:  # Even under the same id, a node may have been deleted and made again.
         touched = Touched.joined([vars(touched), dict.fromkeys(KINDS, known["user"].numbers) | {"roles": True}])
-    return replica.renamed(changed, found) if touched.forgot or any(map(len, changed.values())) else replica, touched
+    return replica.without(changed) if len(changed) else replica, touched
 
 
 def _of_lists(touched: Touched) -> dict[str, Any]:

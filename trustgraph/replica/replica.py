@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from trustgraph.compute.growing import NONE
 from trustgraph.compute.sparse import moved, pair_keys, row_of_cells, unstated, values_at, widened, with_rows
 from trustgraph.core.ids import IdIndex
 from trustgraph.inference.graph import ROLES, SIGNS, SignedGraph
@@ -35,13 +35,20 @@ class MisfitError(Exception):
 class _Layers:
     """A `base` as of a serial number, and on top the rows and the nodes that have come since.
 
-    `rows` go by kind and source, each with the serial number that brought it.
+    `rows` go by kind and source, each with the serial number that brought it. The base's nodes that are `gone` have
+    been deleted or renamed, and may be among the `newcomers` again.
     """
 
     serial: int
     base: Whole
     rows: Mapping[str, Mapping[int, tuple[int, Links]]]
     newcomers: Mapping[str, Mapping[int, str]]
+    gone: np.ndarray = field(default_factory=lambda: NONE)
+
+    def find(self, kind: str, numbers: np.ndarray) -> np.ndarray:
+        """Positions in the base, or -1."""
+        found = self.base.nodes[kind].find(numbers)
+        return np.where(np.isin(numbers, self.gone), -1, found) if len(self.gone) else found
 
     def on(self, serial: int, base: Whole) -> "_Layers":
         rows = {kind: {node: row for node, row in some.items() if row[0] > serial} for kind, some in self.rows.items()}
@@ -77,7 +84,7 @@ class Replica:
         layers, serial = self._newest(), next(_serials)
         rows = {kind: {**layers.rows[kind], **_by_source(reading, kind, serial)} for kind in reading.rows}
         newcomers = {kind: self._with_newcomers(kind, reading) for kind in reading.nodes}
-        other._layers = _Layers(layers.serial, layers.base, {**layers.rows, **rows}, {**layers.newcomers, **newcomers})
+        other._layers = replace(layers, rows={**layers.rows, **rows}, newcomers={**layers.newcomers, **newcomers})
         other.serial, other.roles = serial, reading.roles or self.roles
         other._changes = (*self._changes[-_REMEMBERED_CHANGES:], (self.serial, touched))
         has_new_users = len(other._layers.newcomers["user"]) > len(layers.newcomers["user"])
@@ -92,43 +99,38 @@ class Replica:
             raise MisfitError
         return other
 
-    def renamed(self, changed: Mapping[str, np.ndarray], found: Mapping[str, Nodes]) -> "Replica":
-        """By kind, the `changed` nodes have the ids that were `found`, or are gone. Raises `MisfitError`.
+    def without(self, nodes: np.ndarray) -> "Replica":
+        """These users and items are deleted or renamed. Apply what they are now, next.
 
-        Every position may move, so it descends from no other replica, as after a scan.
+        Once it is whole, every position may have moved, so it descends from no other replica.
         """
-        whole, nodes, places = self.whole, {}, {}
-        for kind, old in whole.nodes.items():
-            nodes[kind] = _renamed(old, changed[kind], found[kind]) if len(changed.get(kind, ())) else old
-            places[kind] = nodes[kind].find(old.numbers)
-
-        def in_place(matrices: Mapping[str, csr_array]) -> dict[str, csr_array]:
-            return {
-                kind: moved(
-                    cells, places["user"], places[leads_to(kind)], (len(nodes["user"]), len(nodes[leads_to(kind)]))
-                )
-                for kind, cells in matrices.items()
-            }
-
-        return Replica(
-            Whole(nodes, in_place(whole.weights), in_place(whole.times), whole.notes), self.roles, self.faults
-        )
+        other: Replica = copy(self)
+        layers = self._newest()
+        newcomers = {
+            kind: {n: some[n] for n in some.keys() - nodes.tolist()} for kind, some in layers.newcomers.items()
+        }
+        other._layers = replace(layers, newcomers=newcomers, gone=np.union1d(layers.gone, nodes))
+        other.serial = other.judged = other.rated = next(_serials)
+        other._changes, other._merged = (*self._changes, (self.serial, Touched())), [(layers.serial, layers.base)]
+        vars(other).pop("whole", None)
+        return other
 
     def descends_from(self, earlier: Self) -> bool:
         return earlier._merged is self._merged
 
-    def since(self, earlier: Self) -> Touched | None:
-        """None if a scan lies in between, or more changes than are remembered."""
+    def since(self, earlier: Self, despite_departures: bool = False) -> Touched | None:
+        """None if a scan lies in between, or more changes than are remembered, or somebody is deleted or renamed."""
         later = [change for change in self._changes if change[0] >= earlier.serial]
-        if not self.descends_from(earlier) or (later[0][0] if later else self.serial) != earlier.serial:
+        is_chained = (later[0][0] if later else self.serial) == earlier.serial
+        if not (is_chained and (despite_departures or self.descends_from(earlier))):
             return None
         return Touched.joined(vars(touched) for _, touched in later)
 
     def unknown(self, numbers: np.ndarray) -> np.ndarray:
         """Those that are no user and no item here."""
         layers = self._layers
-        for kind, nodes in layers.base.nodes.items():
-            numbers = numbers[nodes.find(numbers) < 0]
+        for kind in layers.base.nodes:
+            numbers = numbers[layers.find(kind, numbers) < 0]
             numbers = numbers[[node not in layers.newcomers[kind] for node in numbers.tolist()]]
         return numbers
 
@@ -136,7 +138,7 @@ class Replica:
         """The users, or the items, among these."""
         layers = self._layers
         base, later = layers.base.nodes[kind], layers.newcomers[kind]
-        at = base.find(numbers := np.unique(numbers))
+        at = layers.find(kind, numbers := np.unique(numbers))
         new = {node: later[node] for node in numbers[at < 0].tolist() if node in later}
         at = np.sort(at[at >= 0])
         return _with_nodes(Nodes(IdIndex(base.index.ids[at], kind), base.numbers[at]), new)[0]
@@ -211,7 +213,9 @@ class Replica:
         unreadable = found.unusable or not base.unusable.keys().isdisjoint(reading.asked.tolist())
         as_known = np.array_equal(found.numbers[~new], known.numbers) and IdIndex(found.index.ids[~new]) == known.index
         ids = found.index.ids[new]
-        taken = (base.index.find(ids) >= 0).any() or {*ids} & {*later.values(), *map(str, base.unusable.values())}
+        at = base.index.find(ids)
+        holders = base.numbers[at[at >= 0]]
+        taken = np.setdiff1d(holders, layers.gone).size or {*ids} & {*later.values(), *map(str, base.unusable.values())}
         if unreadable or taken or not as_known:
             raise MisfitError
         return {**later, **dict(zip(found.numbers[new].tolist(), ids, strict=True))}
@@ -237,20 +241,15 @@ def _with_nodes(nodes: Nodes, new: Mapping[int, str]) -> tuple[Nodes, np.ndarray
     return Nodes(index, np.insert(nodes.numbers, places, numbers), nodes.unusable), shifted
 
 
-def _renamed(nodes: Nodes, changed: np.ndarray, found: Nodes) -> Nodes:
-    stays, at = ~np.isin(nodes.numbers, changed), found.find(changed)
-    new = dict(zip(changed[at >= 0].tolist(), found.index.ids[at[at >= 0]], strict=True))
-    holders, unusable = nodes.index.find(list(new.values())), {*map(str, nodes.unusable.values())}
-    if found.unusable or stays[holders[holders >= 0]].any() or not unusable.isdisjoint(new.values()):
-        raise MisfitError
-    staying = Nodes(IdIndex(nodes.index.ids[stays], nodes.index.kind), nodes.numbers[stays], nodes.unusable)
-    return _with_nodes(staying, new)[0]
-
-
 def _merged(layers: _Layers) -> Whole:
     base, nodes, places = layers.base, {}, {}
     for kind, old in base.nodes.items():
-        nodes[kind], places[kind] = _with_nodes(old, layers.newcomers[kind])
+        stays = ~np.isin(old.numbers, layers.gone) if len(layers.gone) else None
+        staying = old if stays is None else Nodes(IdIndex(old.index.ids[stays], kind), old.numbers[stays], old.unusable)
+        nodes[kind], places[kind] = _with_nodes(staying, layers.newcomers[kind])
+        if stays is not None:
+            places[kind] = nodes[kind].find(old.numbers)
+    in_place = moved if len(layers.gone) else widened
     users, weights, times, notes = nodes["user"], dict(base.weights), dict(base.times), dict(base.notes)
     for kind, rows in layers.rows.items():
         new, targets = [links for _, links in rows.values()], leads_to(kind)
@@ -260,7 +259,7 @@ def _merged(layers: _Layers) -> Whole:
         shape, sources = (len(users), len(nodes[targets])), users.find(list(rows))
         changes = matrix_of(Links.joined(new), kind, users, nodes[targets], Faults()) if new else (None, None)
         for matrices, change in zip((weights, times), changes, strict=True):
-            matrices[kind] = widened(matrices[kind], places["user"], places[targets], shape)
+            matrices[kind] = in_place(matrices[kind], places["user"], places[targets], shape)
             if change is not None:
                 matrices[kind] = with_rows(matrices[kind], np.sort(sources[sources >= 0]), change)
     return Whole(nodes, weights, times, notes)

@@ -44,7 +44,7 @@ class Metrics:
         )
         gauge("neo4j_up", "Whether Neo4j answers.", lambda: live.reachable)
         gauge("model_loaded", "Whether lists can be served.", lambda: bool(live.lists.now))
-        gauge("users", "Users in memory.", lambda: len(live.view.users) if live.view else 0)
+        gauge("users", "Users in memory.", lambda: live.view.users.count if live.view else 0)
 
     def note(self, route: str, status: int, seconds: float) -> None:
         self._requests.labels(route, status).inc()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from trustgraph.compute.growing import union
+from trustgraph.compute.growing import NONE, union
 from trustgraph.core.ids import IdIndex
 from trustgraph.inference.graph import ROLES, Amendment
 from trustgraph.replica.follower import Followed
@@ -81,16 +81,26 @@ class View:
             return None
         if replica.judged == old.judged:
             return replace(self, now=now)
-        if self._statements < LEAST_FOLLOWED or (touched := replica.since(old)) is None:
+        if self._statements < LEAST_FOLLOWED or (touched := replica.since(old, despite_departures=True)) is None:
             return None
         holders, held = replica.roles.holders, old.roles.holders
-        turned = {role: np.setxor1d(holders[role], held[role]) for role in (*ROLES, "anchors") if touched.roles}
-        if turned and (len(turned["anchors"]) or not np.isin(turned["banned"], holders["banned"]).all()):
+        present = replica.nodes("user", touched.nodes)
+        departed = old.nodes("user", touched.nodes).unlike(present)
+        turned = {role: np.setxor1d(holders[role], held[role]) if touched.roles else NONE for role in holders}
+        vacated, banned = self.users.find(departed), self.users.find(turned["banned"])
+        renamed, witnesses = vacated[present.find(departed) >= 0], self.judge.witnesses
+        # Statements that are out of force can't be found by their target. Each anchor is in everyone's standing.
+        if (
+            np.isin(union(turned["banned"], departed), held["banned"]).any()
+            or (witnesses.facts["mentions"][renamed] != witnesses.record.about.counts(renamed)).any()
+            or len(turned["anchors"])
+            or self.following.roles.is_anchor[vacated].any()
+        ):
             return None
-        trusters = self._speakers_about(self.users.find(turned["banned"])) if turned else touched.nodes
-        speakers = union(touched.statements, touched.nodes, trusters, *turned.values())
-        users, change = self.users.amendment(replica, speakers)
-        if not (following := self._following(users.amendment(old, speakers)[1], change, users)):
+        told = self._speakers_about(banned), self._speakers_about(vacated)
+        speakers = union(touched.statements, touched.nodes, *told, *(turned[role] for role in ROLES))
+        users, change = self.users.without(vacated).amendment(replica, speakers)
+        if not (following := self._following(self.users.amendment(old, speakers)[1], change.emptying(vacated), users)):
             return None
         named = None
         if self.named is not None and not touched.roles:
@@ -106,7 +116,7 @@ class View:
 
         It may get just that part of the graph, and must keep its users.
         """
-        if self._statements >= LEAST_FOLLOWED:
+        if self._statements >= LEAST_FOLLOWED and not self.judge.witnesses.facts["struck_objectors"][targets].any():
             speakers = union(self.users.numbers[speakers], self._speakers_about(targets))
             part = self.users.amendment(self.now.replica, speakers)[1]
             anchors = np.flatnonzero(self.following.roles.is_anchor[part.places])
@@ -147,7 +157,7 @@ class View:
     def _following(self, before: Amendment, change: Amendment, users: GrowingUsers) -> Following | None:
         if _size(change) > MOST_AT_ONCE * self._statements:
             return None
-        by_rank = None if users is self.users else users.by_rank()
+        by_rank = None if len(users) == len(self.users) else users.by_rank()
         return self._with_room.with_room(len(users)).after(before, change, by_rank)
 
 

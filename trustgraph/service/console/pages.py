@@ -64,7 +64,7 @@ async def queue(
         offset=offset,
         unticked=unticked,
         is_current=is_current,
-        users=len(moderator.workers.view.users),
+        users=moderator.workers.view.users.count,
         is_calibrated=moderator.workers.live.store.calibration is not None,
         warned_anchors=moderator.workers.view.warned_anchors,
         done=await _entry(moderator, done),
