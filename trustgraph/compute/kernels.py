@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numba import njit
+from numba.core.registry import cpu_target
 from numba.extending import is_jitted
 
 MOST_INTERPRETED_CELLS = 2304
@@ -38,6 +39,11 @@ def run(kernel: Any, *arguments: Any) -> Any:
         return kernel(*arguments)
     with np.errstate(all="ignore"):
         return _plain(kernel)(*arguments)
+
+
+def load_compiler() -> None:
+    """numba imports most of itself only for its first kernel."""
+    cpu_target.target_context.refresh()
 
 
 def _cells(value: Any) -> int:

@@ -58,6 +58,7 @@ LISTS = Recipe(_everything)
 # The service's view: a look at the log for changes to follow, and the full pass.
 FOLLOWING = Pace(least_rest=0.05)
 FULL_PASS = Pace(rest=3, least_rest=0.25, longest_rest=20)
+PASS_UNDER_EDITS = Pace(rest=100, longest_rest=120)
 # TRUST_INF outlives the process, so what it was made from is stored too, as fingerprints on the users.
 INFERRED_TRUST = Pace(rest=3, longest_rest=20)
 INFERENCE_LAG = Pace(rest=4, least_rest=0.25, longest_rest=20)
@@ -80,6 +81,24 @@ class Rest:
         yield
         ended = time.monotonic()
         self._until = ended + self._pace.rest_after(ended - started)
+
+
+class Lull:
+    """Work that slows answers waits until changes pause for as long as it takes, or until its rest is over."""
+
+    def __init__(self, pace: Pace) -> None:
+        self._pace, self._done, self._seen = pace, -1, -1
+        self._seconds = self._rested_at = self._changed_at = 0.0
+
+    def note_work(self, version: int, seconds: float) -> None:
+        if version != self._done:
+            self._done, self._seconds = version, seconds
+            self._rested_at = time.monotonic() + self._pace.rest_after(seconds)
+
+    def has_come(self, version: int) -> bool:
+        if version != self._seen:
+            self._seen, self._changed_at = version, time.monotonic()
+        return version == self._done or time.monotonic() >= min(self._changed_at + self._seconds, self._rested_at)
 
 
 class Derived(Generic[Value]):

@@ -48,7 +48,7 @@ class LiveGraph:
         self._follower, self._heartbeat, self._anchors = runtime.follower, Heartbeat(gateway), WarnedAnchors()
         self.cases, self.lists = Cases(runtime), Lists(runtime.follower, model_file or model_path(runtime.store()))
         self.views, runtime.views.is_served = runtime.views, True
-        self.ready, self._whole_to = False, time.monotonic()
+        self.ready, self._whole_to, self._lull = False, time.monotonic(), derived.Lull(derived.PASS_UNDER_EDITS)
         self._scheduler = Scheduler(
             Job(self._follow, derived.FOLLOWING),
             Job(self._keep_up, derived.FULL_PASS, tells=True),
@@ -140,19 +140,36 @@ class LiveGraph:
     def _view_of(self, now: Followed) -> View:
         return self.views.follow(now) or self.views.after_pass(now)
 
-    def _rebuild_all(self, follow: Callable[[bool], Followed]) -> None:
-        started = time.monotonic()
+    def _rebuild_all(self, follow: Callable[[bool], Followed], may_wait: bool = False) -> None:
+        started, model = time.monotonic(), self.lists.saved
         self.lists.look_for_model()
-        self._anchors.look_at(self.views.after_pass(now := follow(self.lists.saved is not None)))
+        now = follow(self.lists.saved is not None)
+        if may_wait and model is self.lists.saved and self._pass_can_wait(now):
+            return
+        passing = time.monotonic()
+        self._anchors.look_at(self.views.after_pass(now))
         self.lists.rebuild(now.replica)
         self._whole_to, self.ready = min(started, now.exact_to), True
+        self._lull.note_work(now.replica.judged, time.monotonic() - passing)
+
+    def _pass_can_wait(self, now: Followed) -> bool:
+        """Verdicts have followed, and lists and explanations lack no change of roles or settings."""
+        view = self.views.follow(now)
+        if (
+            not view
+            or view.is_worn
+            or view.named is None
+            or now.store.settings not in (None, view.snapshot.state.settings)
+        ):
+            return False
+        return not self._lull.has_come(now.replica.judged)
 
     def _follow(self) -> None:
         if now := self._follower.follow():
             self.views.follow(now)
 
     def _keep_up(self) -> None:
-        self._rebuild_all(self._follower.keep_up)
+        self._rebuild_all(self._follower.keep_up, may_wait=self.ready)
         self.store.trim_log()
         self.cases.keep_up()
 

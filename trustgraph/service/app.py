@@ -1,6 +1,7 @@
 """The application, and running it until a signal drains it."""
 
 import ctypes
+import gc
 import logging
 import os
 import signal
@@ -113,11 +114,23 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
             # Background threads would else keep an answer waiting for 5 ms each time that it needs the interpreter.
             sys.setswitchinterval(0.0005)
             _free_arrays_at_once()
+            _spare_the_collector()
             live.start()
             log.info("Serving at http://%s:%d.", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
             server.run([listener])
         if not live.reachable:
             os._exit(0)  # Python would wait for each thread that waits for Neo4j.
+
+
+def _spare_the_collector() -> None:
+    """A full collection would stop all answers for over 0.1 s, to look at the libraries' own objects.
+
+    So they are loaded now, and set aside. Nothing of the graph is among them, as that must stay free to be forgotten.
+    """
+    from trustgraph.compute.kernels import load_compiler
+
+    load_compiler()
+    gc.freeze()
 
 
 def _free_arrays_at_once() -> None:
