@@ -297,8 +297,8 @@ class Editing(Client):
             >>> graph.data_of("mal").verdict
             'avoid'
         """
-        state = self.snapshot().state
-        return own_data.data_of(self._store(), user, lambda id: state.answers([None], [id], for_members=True)[0])
+        view = self._runtime.view()
+        return own_data.data_of(self._store(), user, lambda id: view.answers([None], [id], for_members=True)[0])
 
     def forget(
         self,

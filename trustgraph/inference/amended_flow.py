@@ -18,8 +18,9 @@ class AmendedFlow:
     New users come after the others here. The kernel breaks ties by position, so it gets their ranks by id.
     """
 
-    def __init__(self, flow: Flow) -> None:
-        self.flow, self.max_hops = flow, flow.max_hops
+    def __init__(self, flow: Flow, reaches: bool = True) -> None:
+        """Only one that `reaches` has a `reach`."""
+        self.flow, self.max_hops, self._reaches = flow, flow.max_hops, reaches
         self.slots, _ = flow.names[1], flow.sides
         self.by_rank = self.ranks = np.arange(flow.graph.size)
         # The shares of the rows that were replaced, which the flow's own matrix for `reach` lacks.
@@ -51,6 +52,8 @@ class AmendedFlow:
 
         trust, distrust = map(side, flow.sides, (graph.trust, graph.foes), divisors(graph))
         flow.sides = trust, distrust
+        if not self._reaches:
+            return other
         speakers, shares = change.places[change.speakers], graph.shares()[change.speakers]
         staying = np.flatnonzero(~np.isin(self.replaced_rows, speakers))
         old = self.replaced_shares[staying]

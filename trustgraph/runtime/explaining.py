@@ -12,7 +12,7 @@ from trustgraph.runtime.runtime import Runtime
 from trustgraph.schema.edges import InferredEdges
 from trustgraph.schema.methods import METHODS
 from trustgraph.schema.settings import InferenceSettings
-from trustgraph.snapshot.explain.completing import completed, explained
+from trustgraph.snapshot.explain.completing import completed
 from trustgraph.snapshot.explain.pairs import explain
 from trustgraph.snapshot.explain.pictures import circle_picture
 from trustgraph.snapshot.state import GraphState
@@ -30,7 +30,9 @@ def explain_pair(runtime: Runtime, source: Id, target: Id) -> Explanation:
     store.ask(lambda tx: find_users(tx, [source, target]))
     users = (now := runtime.follower.current()).replica.users
     stored = store.ask(lambda tx: _stored_edges(tx, users, users.index.position(source)))
-    return explained(runtime.snapshot_of(now).state, source, target, lambda: stored)
+    state = runtime.snapshot_of(now).state
+    why = explain(state.viewpoint(source), target, lambda: stored)
+    return completed(why, lambda: state, lambda: runtime.views.at(now).answers([why.source], [why.target])[0])
 
 
 def trusted_html(runtime: Runtime, user: Id) -> str:

@@ -60,7 +60,7 @@ class Following:
             record=witnesses.record.padded(size),
             round=rounds[-1],
             facts={name: longer(values, size) for name, values in witnesses.facts.items()},
-            flow=AmendedFlow(witnesses.flow) if isinstance(witnesses.flow, Flow) else witnesses.flow,
+            flow=AmendedFlow(witnesses.flow, reaches=False) if isinstance(witnesses.flow, Flow) else witnesses.flow,
         )
         judge = PairJudge(
             witnesses, judge.calibration, longer(judge.is_banned, size + 1), longer(judge.speaks, size + 1)

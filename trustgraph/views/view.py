@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from trustgraph.changes.kinds import RoleChange
 from trustgraph.compute.growing import NONE, union
 from trustgraph.core.ids import IdIndex
 from trustgraph.inference.graph import ROLES, Amendment
 from trustgraph.replica.follower import Followed
 from trustgraph.replica.growing_users import GrowingUsers
 from trustgraph.reports.answers import Answer
+from trustgraph.snapshot.editing import applied
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.snapshot.state import GraphState, answers_for
+from trustgraph.verdicts.admission import VOUCHERS
 from trustgraph.verdicts.following import Following
 from trustgraph.verdicts.judge import PairJudge
 from trustgraph.views.states import state_of
@@ -22,7 +25,7 @@ from trustgraph.views.states import state_of
 # Under so many statements, a full pass takes no longer than following, and one edit may well change the anchors.
 LEAST_FOLLOWED = 10_000
 # Shares of the graph's statements: those of one change's speakers, and those of all changes since the pass.
-MOST_AT_ONCE, MOST_IN_ALL = 1 / 20, 1 / 4
+MOST_AT_ONCE, MOST_IN_ALL = 1 / 20, 1
 # Too many to interpret, so the kernel is compiled at the start, and not on the day that a small graph outgrows that.
 _COMPILING_PAIRS = 1000
 
@@ -70,7 +73,15 @@ class View:
             anyone = np.zeros(_COMPILING_PAIRS, np.int32)
             self.judge.rule(anyone[:1], anyone[:1])
             self.snapshot.state.method.pairs(anyone, anyone)  # For explanations.
-        return replace(self, following=self._with_room) if self._statements >= LEAST_FOLLOWED else self
+        if self._statements < LEAST_FOLLOWED:
+            return self
+        view, known = replace(self, following=self._with_room), self.judge.witnesses.by_user
+        # The ban of a little-known member runs every kernel that an edit can need.
+        members = np.flatnonzero(known["established"] & ~known["is_anchor"] & (known["mentions"] == VOUCHERS))[:1]
+        if len(members):
+            ban = RoleChange("ban", self.users.index.ids[members[0]])
+            view.supposing(members, members, lambda state: applied(state, [ban]))
+        return view
 
     def after(self, now: Followed) -> "View | None":
         """None if that takes a full pass."""
@@ -99,6 +110,8 @@ class View:
             return None
         told = self._speakers_about(banned), self._speakers_about(vacated)
         speakers = union(touched.statements, touched.nodes, *told, *(turned[role] for role in ROLES))
+        if self._say_too_much(speakers):
+            return None
         users, change = self.users.without(vacated).amendment(replica, speakers)
         if not (following := self._following(self.users.amendment(old, speakers)[1], change.emptying(vacated), users)):
             return None
@@ -116,8 +129,9 @@ class View:
 
         It may get just that part of the graph, and must keep its users.
         """
-        if self._statements >= LEAST_FOLLOWED and not self.judge.witnesses.facts["struck_objectors"][targets].any():
-            speakers = union(self.users.numbers[speakers], self._speakers_about(targets))
+        speakers = union(self.users.numbers[speakers], self._speakers_about(targets))
+        has_struck = self.judge.witnesses.facts["struck_objectors"][targets].any()
+        if self._statements >= LEAST_FOLLOWED and not (has_struck or self._say_too_much(speakers)):
             part = self.users.amendment(self.now.replica, speakers)[1]
             anchors = np.flatnonzero(self.following.roles.is_anchor[part.places])
             ids = IdIndex(self.users.index.ids[part.places])
@@ -153,6 +167,12 @@ class View:
 
     def _speakers_about(self, targets: np.ndarray) -> np.ndarray:
         return self.users.numbers[self.judge.witnesses.record.about.take(targets[targets >= 0], 1)[1]]
+
+    def _say_too_much(self, speakers: np.ndarray) -> bool:
+        """Whether a full pass is quicker than to restate them, which can be told before anything is read."""
+        record, known = self.judge.witnesses.record, self.users.find(speakers)
+        said = sum(side.counts(known[known >= 0]).sum() for side in (record.trust, record.distrust))
+        return bool(said > MOST_AT_ONCE * self._statements)
 
     def _following(self, before: Amendment, change: Amendment, users: GrowingUsers) -> Following | None:
         if _size(change) > MOST_AT_ONCE * self._statements:

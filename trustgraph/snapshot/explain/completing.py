@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from trustgraph.pages import render
+from trustgraph.reports.answers import Answer
 from trustgraph.reports.explanations import Explanation
 from trustgraph.schema.edges import InferredEdges
 from trustgraph.snapshot.explain.pairs import explain
@@ -18,11 +19,13 @@ def explained(
     return completed(explain(state.viewpoint(source), target, stored_edges), lambda: state)
 
 
-def completed(why: Explanation, state: Callable[[], GraphState]) -> Explanation:
+def completed(
+    why: Explanation, state: Callable[[], GraphState], judge: Callable[[], Answer] | None = None
+) -> Explanation:
     state = cache(state)
     return replace(
         why,
-        _judge=cache(lambda: state().answers([why.source], [why.target])[0]),
+        _judge=cache(judge or (lambda: state().answers([why.source], [why.target])[0])),
         _draw=lambda whole, notebook: render(
             pair_picture(state().viewpoint(why.source), whole), notebook, state().names
         ),
