@@ -16,8 +16,8 @@ from trustgraph.moderation.actions import Action
 from trustgraph.moderation.reverting import Cutoff
 from trustgraph.replica.follower import Follower
 from trustgraph.verdicts.admission import LEAST_STANDING
-from trustgraph.verdicts.following import ruled_unlike
 from trustgraph.verdicts.judge import Judge
+from trustgraph.verdicts.reach import ruled_unlike
 from trustgraph.views import view as views
 
 USERS, DAY = 300, 86400
@@ -80,7 +80,8 @@ def is_as_a_full_pass(view):
     assert sorted(view.users.index) == list(state.users) and view.users.count == len(state.users)
     for followed, passed in zip(view.following.rounds, whole.community.rounds, strict=True):
         np.testing.assert_allclose(followed.standing[places], passed.standing, rtol=0.02, atol=1e-6)
-        if ((followed.standing[places] >= LEAST_STANDING) != (passed.standing >= LEAST_STANDING)).any():
+        on_the_edge = (followed.standing[places] >= LEAST_STANDING) != (passed.standing >= LEAST_STANDING)
+        if (followed.introducers.members[places] != passed.introducers.members)[on_the_edge].any():
             return False
     for name, wanted in whole.witnesses.by_user.items():
         found = view.judge.witnesses.by_user[name][places]

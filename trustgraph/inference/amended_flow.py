@@ -30,7 +30,7 @@ class AmendedFlow:
     @property
     def is_worn(self) -> bool:
         """Whether the replaced rows cost so much that a new flow would pay."""
-        return self.replaced_shares.nnz > self.flow.graph.trust.nnz // 8
+        return self.replaced_shares.nnz > self.flow.graph.trust.nnz // 4
 
     def amended(self, change: Amendment, by_rank: np.ndarray | None) -> "AmendedFlow":
         """`by_rank` has the positions in the order of their ids. It is needed only if some users are new."""

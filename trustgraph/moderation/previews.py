@@ -31,7 +31,7 @@ from trustgraph.store.gateway import Transaction
 from trustgraph.store.nodes import find_nodes, spelled
 from trustgraph.store.roles import read_roles
 from trustgraph.store.state import Store
-from trustgraph.verdicts.following import ruled_unlike
+from trustgraph.verdicts.reach import ruled_unlike
 from trustgraph.verdicts.rules import WELL_BACKED, WORST_FIRST
 from trustgraph.views.view import Supposed, View
 

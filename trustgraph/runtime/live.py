@@ -111,7 +111,8 @@ class LiveGraph:
 
     def written(self, write: Callable[[Store], Result], users: list[str], kinds: Set[str] = frozenset()) -> Result:
         """`kinds` are those of the edits, or the names of the actions."""
-        result, rates = write(self.store), bool(self.lists.now and kinds & {"ratings", "events"})
+        store = self.store.again() if self.store.attached else self.store  # Its terms may just have changed.
+        result, rates = write(store), bool(self.lists.now and kinds & {"ratings", "events"})
         self._view_of(now := self._follower.current(rates, Doubt.MISSED))
         self.lists.expect(users, now.replica)
         if self.lists.now and kinds & ROLES.keys():

@@ -33,6 +33,10 @@ class Roles(NamedTuple):
     def among(self, users: np.ndarray) -> "Roles":
         return Roles(self.is_anchor[users], self.is_vetted[users], self.is_kept[users], self.anchors, self.quorum)
 
+    def padded(self, size: int) -> "Roles":
+        is_anchor, is_vetted, is_kept = (longer(mask, size) for mask in (self.is_anchor, self.is_vetted, self.is_kept))
+        return Roles(is_anchor, is_vetted, is_kept, self.anchors, self.quorum)
+
 
 class Terms(NamedTuple):
     """By user: who is in from the start, who may get in, and how many votes each has once in."""

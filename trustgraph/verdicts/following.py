@@ -17,6 +17,7 @@ from trustgraph.verdicts.admission import CREDIBLE, Roles
 from trustgraph.verdicts.community import repute_of, tallies
 from trustgraph.verdicts.evidence import Witnesses
 from trustgraph.verdicts.judge import Judge, PairJudge, speaking
+from trustgraph.verdicts.reach import heard_unlike
 from trustgraph.verdicts.record import Record, Said, said_in
 from trustgraph.verdicts.rounds import Restatement, Round, credibility_for, vouching
 from trustgraph.verdicts.rules import are_silenced
@@ -53,7 +54,7 @@ class Following:
         if isinstance(witnesses.flow, AmendedFlow) and size <= len(self.latest):
             return self
         size += size // 32
-        roles = Roles(*(longer(mask, size) for mask in self.roles[:3]), *self.roles[3:])  # type: ignore[arg-type, call-arg]
+        roles = self.roles.padded(size)
         rounds, reputes = tuple(one.padded(size, roles) for one in self.rounds), self.reputes
         witnesses = replace(
             witnesses,
@@ -138,27 +139,6 @@ class Following:
         rounds.append(old[-1].after(news, credibility_of(-1, users, credibility)))
         reputes = repute, _repute(self.reputes[1], rounds[-1], old[-1], news)
         return tuple(rounds), reputes, now.facts | {"repute": reputes[1]}
-
-
-def heard_unlike(now: Witnesses, then: Witnesses) -> np.ndarray:
-    """Those of whom the community may hear something else than in an earlier version, which has as much room."""
-    record, values, earlier = now.record, now.by_user, then.by_user
-    differing = {name: unlike(values[name], earlier[name]) for name in values}
-    voiceless = differing["repute"][values["say"][differing["repute"]] == 0]
-    vouchers = voiceless
-    if now.vouches and then.vouches:
-        vouchers = union(voiceless, now.round.borrowers(now.vouches.strained_unlike(then.vouches), record))
-    targets = record.trusted_by(vouchers), record.distrusted_by(voiceless), now.round.reweighed(then.round, record)
-    return union(record.about.unlike(then.record.about), *targets, *differing.values())
-
-
-def ruled_unlike(now: PairJudge, then: PairJudge, size: int) -> np.ndarray:
-    """Among so many users, those whose community verdict, chance or say may differ between any two judges."""
-    if len(now.speaks) != len(then.speaks) or now.witnesses.notes is not then.witnesses.notes:
-        return np.arange(size)
-    masks = unlike(now.speaks, then.speaks), unlike(now.is_banned, then.is_banned)
-    users = union(heard_unlike(now.witnesses, then.witnesses), *masks)
-    return users[users < size]
 
 
 def _placed(said: Said, places: np.ndarray) -> Said:

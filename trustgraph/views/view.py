@@ -13,10 +13,12 @@ from trustgraph.core.ids import IdIndex
 from trustgraph.inference.graph import ROLES, Amendment
 from trustgraph.replica.follower import Followed
 from trustgraph.replica.growing_users import GrowingUsers
+from trustgraph.replica.replica import Replica
 from trustgraph.reports.answers import Answer
 from trustgraph.snapshot.editing import applied
 from trustgraph.snapshot.snapshot import Snapshot
 from trustgraph.snapshot.state import GraphState, answers_for
+from trustgraph.store.log import Touched
 from trustgraph.verdicts.admission import VOUCHERS
 from trustgraph.verdicts.following import Following
 from trustgraph.verdicts.judge import PairJudge
@@ -94,24 +96,9 @@ class View:
             return replace(self, now=now)
         if self._statements < LEAST_FOLLOWED or (touched := replica.since(old, despite_departures=True)) is None:
             return None
-        holders, held = replica.roles.holders, old.roles.holders
-        present = replica.nodes("user", touched.nodes)
-        departed = old.nodes("user", touched.nodes).unlike(present)
-        turned = {role: np.setxor1d(holders[role], held[role]) if touched.roles else NONE for role in holders}
-        vacated, banned = self.users.find(departed), self.users.find(turned["banned"])
-        renamed, witnesses = vacated[present.find(departed) >= 0], self.judge.witnesses
-        # Statements that are out of force can't be found by their target. Each anchor is in everyone's standing.
-        if (
-            np.isin(union(turned["banned"], departed), held["banned"]).any()
-            or (witnesses.facts["mentions"][renamed] != witnesses.record.about.counts(renamed)).any()
-            or len(turned["anchors"])
-            or self.following.roles.is_anchor[vacated].any()
-        ):
+        if not (reached := self._reached(replica, touched)):
             return None
-        told = self._speakers_about(banned), self._speakers_about(vacated)
-        speakers = union(touched.statements, touched.nodes, *told, *(turned[role] for role in ROLES))
-        if self._say_too_much(speakers):
-            return None
+        speakers, vacated = reached
         users, change = self.users.without(vacated).amendment(replica, speakers)
         if not (following := self._following(self.users.amendment(old, speakers)[1], change.emptying(vacated), users)):
             return None
@@ -164,6 +151,26 @@ class View:
     @cached_property
     def _with_room(self) -> Following:
         return self.following.with_room(len(self.users))
+
+    def _reached(self, replica: Replica, touched: Touched) -> tuple[np.ndarray, np.ndarray] | None:
+        """The node numbers of those to restate, and the positions of those who left. None if that takes a full pass."""
+        old, witnesses = self.now.replica, self.judge.witnesses
+        holders, held, present = replica.roles.holders, old.roles.holders, replica.nodes("user", touched.nodes)
+        turned = {role: np.setxor1d(holders[role], held[role]) if touched.roles else NONE for role in holders}
+        departed = old.nodes("user", touched.nodes).unlike(present)
+        vacated = self.users.find(departed := departed[self.users.find(departed) >= 0])
+        renamed = vacated[present.find(departed) >= 0]
+        # Statements that are out of force can't be found by their target. Each anchor is in everyone's standing.
+        if (
+            np.isin(union(turned["banned"], departed), held["banned"]).any()
+            or (witnesses.facts["mentions"][renamed] != witnesses.record.about.counts(renamed)).any()
+            or len(turned["anchors"])
+            or self.following.roles.is_anchor[vacated].any()
+        ):
+            return None
+        told = self._speakers_about(np.append(self.users.find(turned["banned"]), vacated))
+        speakers = union(touched.statements, touched.nodes, told, *(turned[role] for role in ROLES))
+        return None if self._say_too_much(speakers) else (speakers, vacated)
 
     def _speakers_about(self, targets: np.ndarray) -> np.ndarray:
         return self.users.numbers[self.judge.witnesses.record.about.take(targets[targets >= 0], 1)[1]]

@@ -7,16 +7,13 @@ from functools import cache
 from trustgraph.pages import render
 from trustgraph.reports.answers import Answer
 from trustgraph.reports.explanations import Explanation
-from trustgraph.schema.edges import InferredEdges
 from trustgraph.snapshot.explain.pairs import explain
 from trustgraph.snapshot.explain.pictures import pair_picture
 from trustgraph.snapshot.state import GraphState
 
 
-def explained(
-    state: GraphState, source: str, target: str, stored_edges: Callable[[], InferredEdges] | None = None
-) -> Explanation:
-    return completed(explain(state.viewpoint(source), target, stored_edges), lambda: state)
+def explained(state: GraphState, source: str, target: str) -> Explanation:
+    return completed(explain(state.viewpoint(source), target), lambda: state)
 
 
 def completed(
