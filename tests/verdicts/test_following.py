@@ -54,13 +54,15 @@ def edit_at_random(graph, database, rng, users, anchors, dated):
         users += [new := f"{rng.choice('az')} was {source}"] * (kind >= 0.18)
         database.run(f"MATCH (user:User {{id: $id}}) {leaving}", id=source, new=new)
     elif kind < 0.35:
-        database.run("MATCH (:User {id: $id})-[r:TRUST|DISTRUST]-() WITH r LIMIT 3 DELETE r", id=source)
+        database.run(
+            "MATCH (:User {id: $id})-[r:TRUST|DISTRUST]-(other) WITH r ORDER BY other.id LIMIT 3 DELETE r", id=source
+        )
     else:
         flood = rng.sample(users, 12) if kind < 0.45 else []
         if kind > 0.95:
             target = rng.choice([f"a new {len(users)}", f"u{rng.randrange(USERS):03}", f"z new {len(users)}"])
             users += [target] * (target not in users)
-        for one in {target, *flood} - {source}:
+        for one in sorted({target, *flood} - {source}):
             sign = "DISTRUST" if flood or rng.random() < 0.4 else "TRUST"
             database.run(
                 "MERGE (a:User {id: $a}) MERGE (b:User {id: $b}) "

@@ -98,7 +98,10 @@ class Community:
             self.graph.trust, self.credibility, self.is_introducer, self.is_vetted, self.established
         )
         self.say, budget = self.voices.say, SharedBudget.of(SHARED_OBJECTIONS, self.voices, objecting(self.said[1]))
-        return Round(self.standing, *admitted, self.voices, budget)
+        arriving, established, introducers = admitted
+        # Those at the walks' very end have next to no standing, and must be free to gain some.
+        in_time = np.divide(self.standing, arriving, out=np.ones(len(arriving)), where=self.standing > 0.99 * arriving)
+        return Round(self.standing, arriving, in_time, established, introducers, self.voices, budget)
 
 
 def repute_of(is_vetted: np.ndarray, standing: np.ndarray, credibility: np.ndarray) -> np.ndarray:

@@ -13,31 +13,29 @@ SLACK, LEAST_MOVE = 1e-3, 1e-9
 _ALL = 2**31 - 1
 
 
-@compiled(inline="always")
+@compiled
 def _has_moved(standing: float, arriving: float) -> bool:
     return abs(arriving - standing) > SLACK * standing + LEAST_MOVE
 
 
 @compiled
-def push(
-    trust: Arrays, passed_on: float, credibility: np.ndarray, standing: np.ndarray, arriving: np.ndarray, at: np.ndarray
-) -> np.ndarray:
-    """Let standing follow what is `arriving`, beginning `at` some users. Returns those who moved, some repeatedly.
+def push(trust: Arrays, passed_on: float, users: Arrays, at: np.ndarray) -> np.ndarray:
+    """Let standing follow what is arriving, beginning `at` some users. Returns all who may have moved.
 
     What is held back stays in `arriving`, so errors don't add up from one change to the next.
     """
-    spans, targets, shares = trust
-    waiting, done = [user for user in at if _has_moved(standing[user], arriving[user])], 0
+    (spans, targets, shares), (credibility, standing, arriving, in_time) = trust, users
+    waiting, done = list(at), 0
     while done < len(waiting):
         user, done = waiting[done], done + 1
-        if _has_moved(standing[user], arriving[user]):
-            arriving[user] = max(arriving[user], 0.0)
-            more, standing[user] = (arriving[user] - standing[user]) * passed_on * credibility[user], arriving[user]
+        due = max(arriving[user], 0.0) * in_time[user]
+        if _has_moved(standing[user], due):
+            more, standing[user] = (due - standing[user]) * passed_on * credibility[user], due
             for cell in range(spans[user, 0], spans[user, 1]):
                 target = np.int64(targets[cell])
-                waits = _has_moved(standing[target], arriving[target])
+                waits = _has_moved(standing[target], arriving[target] * in_time[target])
                 arriving[target] += more * shares[cell]
-                if not waits and _has_moved(standing[target], arriving[target]):
+                if not waits and _has_moved(standing[target], arriving[target] * in_time[target]):
                     waiting.append(target)
     return np.array(waiting, np.int64)
 

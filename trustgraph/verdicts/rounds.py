@@ -36,10 +36,14 @@ class Restatement:
 
 @dataclass(frozen=True, eq=False)
 class Round:
-    """All that follows from one credibility. `arriving` is what each user gets from the `standing` of the others."""
+    """All that follows from one credibility. `arriving` is what each user gets from the `standing` of the others.
+
+    A full pass cuts its walks short, so only the share that came `in_time` for it counts as standing.
+    """
 
     standing: np.ndarray
     arriving: np.ndarray
+    in_time: np.ndarray
     established: Admitted
     introducers: Admitted
     voices: Voices
@@ -82,7 +86,7 @@ class Round:
         users = union(news.speakers, voices.unlike(self.voices))
         refunded, spent = (objecting(some.objections(users)) for some in (news.before, record))
         objections = self.objections.after(self.voices, refunded, voices, spent)
-        return Round(standing, arriving, established, introducers, voices, objections)
+        return Round(standing, arriving, self.in_time, established, introducers, voices, objections)
 
     def reweighed(self, earlier: "Round", record: Record) -> np.ndarray:
         """Those about whom the same statements may count for another amount than in an earlier version."""
@@ -103,6 +107,7 @@ class Round:
             self,
             standing=longer(self.standing, size),
             arriving=longer(self.arriving, size),
+            in_time=longer(self.in_time, size, 1),
             established=self.established.padded(size, admission.for_establishing(roles, one)),
             introducers=self.introducers.padded(size, blank),
             voices=self.voices.padded(size),
@@ -122,8 +127,8 @@ class Round:
             giver, target, share = record.trust.take(givers, 2)
             np.add.at(arriving, target, sign * (1 - STOP) * standing[giver] * heeded[giver] * share)
             reached.append(target)
-        moved = run(push, news.record.trust.arrays[:3], 1 - STOP, credibility, standing, arriving, union(*reached))
-        return standing, arriving, moved
+        users = credibility, standing, arriving, self.in_time
+        return standing, arriving, run(push, news.record.trust.arrays[:3], 1 - STOP, users, union(*reached))
 
 
 def credibility_for(dispute: np.ndarray) -> np.ndarray:
