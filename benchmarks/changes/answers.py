@@ -119,7 +119,7 @@ def busy(site, results):
         results.row(f"{measure}: median, 99th percentile", ", ".join(map(duration, np.percentile(taken, [50, 99]))))
 
     with running_service(site.server) as running:
-        time.sleep(SECONDS)
+        running.wait_until_idle()
         process = psutil.Process(running.process.pid)
         results.row("the idle service, of one core", f"{process.cpu_percent(SECONDS / 2):.0f}%")
         with running.from_when_due(ask, pages) as asked:

@@ -21,8 +21,7 @@ def large(site, results):
     started = time.perf_counter()
     with running_service(site.server) as running:
         results.row("the service, until it is ready", duration(time.perf_counter() - started))
-        while "trustgraph_trust_inf_lag_seconds 0.0\n" not in running.http.get("/metrics").text:
-            time.sleep(1)
+        running.wait_until_idle()
         bodies = [{"source": source, "targets": targets} for source, *targets in views]
         taken = [seconds(running.http.post, "/v1/assess", json=body) for body in bodies]
         results.row(f"{TARGETS} verdicts", duration(np.median(taken)))

@@ -69,6 +69,6 @@ def leaving(site, results):
             for _ in range(RUNS):
                 while "trustgraph_trust_inf_lag_seconds 0.0\n" not in running.http.get("/metrics").text:
                     time.sleep(0.5)
-                time.sleep(5)
+                running.wait_until_idle()
                 taken.append(until_gone(query, next(users)))
             results.row(f"a user is {how}, until the service's answers show it", duration(np.median(taken)))

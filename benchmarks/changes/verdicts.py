@@ -41,7 +41,7 @@ def verdicts(site, results):
         running.http.post("/console/sign-in", data={"token": running.token})
         while not running.http.get("/v1/cases").is_success:
             time.sleep(0.5)
-        time.sleep(10)
+        running.wait_until_idle()
         taken = [seconds(preview, user) for user in ordinary_members(data, EDITS + 5, 52)][5:]
         results.row("the preview of a ban of an ordinary member", duration(np.median(taken)))
         hub = data.users.ids[np.bincount(data.trust.indices).argmax()]

@@ -14,12 +14,14 @@ from pathlib import Path
 
 import httpx
 import numpy as np
+import psutil
 
 from benchmarks.common import start_command
 from trustgraph.server.configuration import free_port
 
 # Never used, but each client would spend long on making its own.
 _TLS = httpx.create_ssl_context()
+_IDLE_PERCENT = 20
 _SCRIPT = """
 local bodies, at = {}, 0
 for line in io.lines(os.getenv("BODIES")) do bodies[#bodies + 1] = line end
@@ -38,7 +40,7 @@ end
 
 @dataclass
 class Service:
-    process: subprocess.Popen
+    process: psutil.Popen
     url: str
     token: str
     _own: threading.local = field(default_factory=threading.local)
@@ -72,6 +74,11 @@ class Service:
         *figures, failures = json.loads(done.stderr)
         assert not failures, done.stdout
         return figures
+
+    def wait_until_idle(self):
+        """After a start, the watcher looks at everyone once."""
+        while self.process.cpu_percent(3) > _IDLE_PERCENT:
+            pass
 
     def state(self, source, target, weight):
         return self.http.put("/v1/statements", json={"source": source, "target": target, "weight": weight})

@@ -12,10 +12,10 @@ def heard_unlike(now: Witnesses, then: Witnesses) -> np.ndarray:
     record, values, earlier = now.record, now.by_user, then.by_user
     differing = {name: unlike(values[name], earlier[name]) for name in values}
     voiceless = differing["repute"][values["say"][differing["repute"]] == 0]
-    vouchers = voiceless
+    targets = [record.trusted_by(voiceless), record.distrusted_by(voiceless), now.round.reweighed(then.round, record)]
     if now.vouches and then.vouches:
-        vouchers = union(voiceless, now.round.borrowers(now.vouches.strained_unlike(then.vouches), record))
-    targets = record.trusted_by(vouchers), record.distrusted_by(voiceless), now.round.reweighed(then.round, record)
+        vouched = record.trusted_by(now.round.borrowers(now.vouches.strained_unlike(then.vouches), record))
+        targets.append(vouched[~values["is_introducer"][vouched]])  # An introducer has no `trust` to earn.
     return union(record.about.unlike(then.record.about), *targets, *differing.values())
 
 
