@@ -34,7 +34,8 @@ from trustgraph.store.state import Store
 log = logging.getLogger(__name__)
 # FastAPI reports to any OpenTelemetry that is set up: queries in its spans, and inputs and messages in its logs.
 _NO_TRACES: Any = {"tracing": False, "operation_spans": False, "logs": False}
-_M_MMAP_THRESHOLD = -3
+# M_ARENA_MAX, M_MMAP_THRESHOLD and M_TRIM_THRESHOLD.
+_MALLOC_OPTIONS = {-8: 1, -3: 2**25, -1: 2**29}
 probes = APIRouter(tags=["monitoring"])
 
 
@@ -113,7 +114,7 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
                 signal.signal(interrupt, server.handle_exit)
             # Background threads would else keep an answer waiting for 5 ms each time that it needs the interpreter.
             sys.setswitchinterval(0.0005)
-            _free_arrays_at_once()
+            _share_freed_memory()
             _spare_the_collector()
             live.start()
             log.info("Serving at http://%s:%d.", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
@@ -133,10 +134,14 @@ def _spare_the_collector() -> None:
     gc.freeze()
 
 
-def _free_arrays_at_once() -> None:
-    """glibc would keep what each thread has freed, which soon is more than is in use."""
+def _share_freed_memory() -> None:
+    """glibc would keep what each thread has freed, which soon is more than is in use.
+
+    To hand it all back is slow, as each edit copies some arrays by user. So the threads reuse one heap.
+    """
     with suppress(AttributeError, OSError, TypeError):
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
+        for option, value in _MALLOC_OPTIONS.items():
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def _listener(host: str, port: int) -> socket.socket:

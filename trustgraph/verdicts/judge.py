@@ -119,6 +119,7 @@ class Judge(PairJudge):
             if are_given or not len(warned := self.warned_anchors()):
                 break
             anchors = np.setdiff1d(anchors, warned)
+        del self.community.testimony.by_target  # The witnesses have these arrays, and may move them to make room.
 
     @cached_property
     def everyone(self) -> pd.DataFrame:
