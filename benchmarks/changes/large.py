@@ -5,9 +5,11 @@ import time
 import numpy as np
 import psutil
 
-from benchmarks.changes.answers import EDITS, TARGETS, edits_of
+from benchmarks.changes.answers import EDITS, TARGETS
 from benchmarks.running.service import running_service
 from benchmarks.speed.results import duration, seconds
+
+SOME_TRUST = "MATCH (a)-[:TRUST]->(b) WHERE rand() < 1e-4 RETURN a.id, b.id ORDER BY rand()"
 
 
 def large(site, results):
@@ -15,8 +17,10 @@ def large(site, results):
         done = site.command(name)
         memory = max(own for _, own, _ in done.memory)
         results.row(f"the first `{name}`", f"{duration(done.seconds)}, in {memory / 1e9:.1f} GB")
-    data, rng = site.graph.snapshot().state.matrices(), np.random.default_rng(0)
-    edits, views = edits_of(data, 3 * EDITS, 60), rng.choice(data.users.ids, (300, TARGETS + 1)).tolist()
+    # Drawn in Neo4j, as another copy of the graph wouldn't fit beside the service's.
+    pairs, rng = np.array([pair.values() for pair in site.run(SOME_TRUST)]), np.random.default_rng(0)
+    edits = [(source, target, (0, -1)[n % 2]) for n, (source, target) in enumerate(pairs[: 3 * EDITS].tolist())]
+    views = rng.choice(pairs.ravel(), (300, TARGETS + 1)).tolist()
     results.row("`trustgraph assess`", duration(site.command("assess", *edits[0][:2]).seconds))
     started = time.perf_counter()
     with running_service(site.server) as running:

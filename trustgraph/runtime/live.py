@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from trustgraph.changes.kinds import ROLES, Change, Link
+from trustgraph.compute import heap
 from trustgraph.core.errors import ServerError, UnknownIdError
 from trustgraph.core.ids import Id, as_text
 from trustgraph.core.remarks import Signature
@@ -147,11 +148,13 @@ class LiveGraph:
         now = follow(self.lists.saved is not None)
         if may_wait and model is self.lists.saved and self._pass_can_wait(now):
             return
-        passing = time.monotonic()
+        passing, passed = time.monotonic(), self.view and self.view.passed
         self._anchors.look_at(self.views.after_pass(now))
         self.lists.rebuild(now.replica)
         self._whole_to, self.ready = min(started, now.exact_to), True
         self._lull.note_work(now.replica.judged, time.monotonic() - passing)
+        if self.view and self.view.passed != passed:
+            heap.hand_back()
 
     def _pass_can_wait(self, now: Followed) -> bool:
         """Verdicts have followed, and lists and explanations lack no change of roles or settings."""

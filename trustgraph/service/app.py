@@ -1,13 +1,12 @@
 """The application, and running it until a signal drains it."""
 
-import ctypes
 import gc
 import logging
 import os
 import signal
 import socket
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,6 +15,7 @@ import uvicorn
 from fastapi import APIRouter, FastAPI, HTTPException, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from trustgraph.compute import heap
 from trustgraph.compute.threads import one_blas_thread
 from trustgraph.core.errors import InputError
 from trustgraph.runtime.connection import open_connection
@@ -34,8 +34,6 @@ from trustgraph.store.state import Store
 log = logging.getLogger(__name__)
 # FastAPI reports to any OpenTelemetry that is set up: queries in its spans, and inputs and messages in its logs.
 _NO_TRACES: Any = {"tracing": False, "operation_spans": False, "logs": False}
-# M_ARENA_MAX, M_MMAP_THRESHOLD and M_TRIM_THRESHOLD.
-_MALLOC_OPTIONS = {-8: 1, -3: 2**25, -1: 2**29}
 probes = APIRouter(tags=["monitoring"])
 
 
@@ -114,7 +112,7 @@ def serve(host: str, port: int, model_file: Path | None, watching: bool) -> None
                 signal.signal(interrupt, server.handle_exit)
             # Background threads would else keep an answer waiting for 5 ms each time that it needs the interpreter.
             sys.setswitchinterval(0.0005)
-            _share_freed_memory()
+            heap.share_between_threads()
             _spare_the_collector()
             live.start()
             log.info("Serving at http://%s:%d.", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
@@ -132,16 +130,6 @@ def _spare_the_collector() -> None:
 
     load_compiler()
     gc.freeze()
-
-
-def _share_freed_memory() -> None:
-    """glibc would keep what each thread has freed, which soon is more than is in use.
-
-    To hand it all back is slow, as each edit copies some arrays by user. So the threads reuse one heap.
-    """
-    with suppress(AttributeError, OSError, TypeError):
-        for option, value in _MALLOC_OPTIONS.items():
-            ctypes.CDLL(None).mallopt(option, value)
 
 
 def _listener(host: str, port: int) -> socket.socket:
