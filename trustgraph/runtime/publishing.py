@@ -29,7 +29,7 @@ from trustgraph.views.view import View
 from trustgraph.views.views import Views
 
 # By so much, a view that has followed changes may differ from a full pass: a share, and an amount on top.
-_FOLLOWED_SHARE, _FOLLOWED_AMOUNTS = 0.02, {"standing": 1e-6, "credibility": 0.005, "say": 0.005, "chance": 0.005}
+_FOLLOWED_SHARE, _FOLLOWED_AMOUNT = 0.02, 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Publisher:
             return None
         judge = self._views.snapshot_of(now).state.judge
         wanted = _verdicts(judge, np.arange(len(had)))
-        return int(_moved(had, wanted, _tolerance(now) + _FOLLOWED_SHARE, _FOLLOWED_AMOUNTS).sum())
+        return int(_moved(had, wanted, _tolerance(now) + _FOLLOWED_SHARE, _FOLLOWED_AMOUNT).sum())
 
     def write_groups(self, key: str, now: Followed, table: pd.DataFrame, wait: float, **noted: object) -> None:
         """Store a table's column "faction" or "ring" on its users, and take it off all others.
@@ -194,13 +194,11 @@ def _verdicts(judge: PairJudge, users: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(columns, some).reindex(users)
 
 
-def _moved(
-    had: pd.DataFrame, wanted: pd.DataFrame, share: float, amounts: dict[str, float] | None = None
-) -> np.ndarray:
+def _moved(had: pd.DataFrame, wanted: pd.DataFrame, share: float, amount: float = 0) -> np.ndarray:
     def are_same(name: str) -> np.ndarray:
         old, new = had[name].to_numpy(), wanted[name].to_numpy()
         if new.dtype == float:
-            return np.isclose(old, new, rtol=share, atol=amounts[name] if amounts else 0, equal_nan=True)
+            return np.isclose(old, new, rtol=share, atol=amount, equal_nan=True)
         return (old == new) | (pd.isna(old) & pd.isna(new))
 
     return ~np.all(list(map(are_same, wanted.columns)), axis=0)
