@@ -32,8 +32,9 @@ class Market:
         self.neutral, self.users = self.names.get("neutral", 0), sorted({id for row in statements for id in row[:2]})
         labels = ["Member"] if self.names["user_label"] == "Member" else self.names["user_label"]
         self.label = "|".join(labels)
+        unordered = random.Random(0).sample(self.users, len(self.users))  # As on a server that reuses node numbers.
         for place, label in enumerate(labels):
-            database.run(f"UNWIND $ids AS id CREATE (:{label} {{uid: id}})", ids=self.users[place :: len(labels)])
+            database.run(f"UNWIND $ids AS id CREATE (:{label} {{uid: id}})", ids=unordered[place :: len(labels)])
         self.add(statements)
         if "distrust" in self.names:
             self.blocks = [(b, a, -1, at) for a, b, _, at in statements[:8]]
@@ -41,13 +42,10 @@ class Market:
 
     def _between(self, rows, clauses):
         self.database.run(
-            f"MATCH (user:{self.label}) WITH collect(user) AS users, collect(user.uid) AS ids "
-            "WITH users, ids UNWIND $rows AS row WITH row, users[$place[row[0]]] AS a, users[$place[row[1]]] AS b "
-            + clauses,
+            "UNWIND $rows AS row MATCH (a) WHERE elementId(a) = $nodes[row[0]] "
+            f"MATCH (b) WHERE elementId(b) = $nodes[row[1]] {clauses}",
             rows=list(map(list, rows)),
-            place={
-                id: at for at, id in enumerate(self.database.run(f"MATCH (u:{self.label}) RETURN collect(u.uid)")[0][0])
-            },
+            nodes=dict(self.database.run(f"MATCH (user:{self.label}) RETURN user.uid, elementId(user)")),
         )
 
     def add(self, statements):

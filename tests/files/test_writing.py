@@ -5,7 +5,7 @@ from unicodedata import normalize
 import networkx as nx
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from trustgraph.core.drafts import replacing
@@ -40,10 +40,13 @@ def test_exports_load_back(tmp_path, ending):
 
 @settings(derandomize=True, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck))
 @given(st.dictionaries(st.tuples(IDS, IDS), st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=4))
+@example({("ann", "[,]"): 0.0})
 def test_any_ratings_load_back(tmp_path, ratings):
     frame = pd.DataFrame([(*pair, rating) for pair, rating in ratings.items()], columns=["user", "item", "rating"])
     write_table(frame, tmp_path / "ratings.csv")
-    assert listed(read_rows(ratings=tmp_path / "ratings.csv").ratings) == listed(frame)
+    # The reader asks about ids that look like lists, also in an export.
+    answer = {"where": "item=*"} if frame["item"].str.contains(r"""[,;|'"]""").any() else {}
+    assert listed(read_rows(ratings=tmp_path / "ratings.csv", **answer).ratings) == listed(frame)
 
 
 def test_no_id_starts_a_formula(tmp_path):

@@ -39,7 +39,11 @@ def show(tab, tmp_path):  # noqa: F811
         html = render(drawn, notebook)
         write_page(f'<meta charset="utf-8">{html}' if notebook else html, tmp_path / "page.html")
         tab.page.goto((tmp_path / "page.html").as_uri())
-        return tab.page.frames[-1]
+        frame = tab.page.locator("iframe").element_handle().content_frame() if notebook else tab.page.main_frame
+        # A sandboxed frame has a process of its own, and is blank at first.
+        frame.wait_for_selector("h1", state="attached")
+        frame.wait_for_load_state()
+        return frame
 
     yield show
     assert tab.outside == tab.errors == tab.console_errors == []
