@@ -13,35 +13,21 @@ NONE = np.empty(0, np.int64)
 
 
 @dataclass(eq=False)
-class _Buffer:
-    cells: np.ndarray
-    filled: int
-
-
-class Growing:
-    """Versions share one buffer, and the longest may write behind its end. Only one thread may add."""
-
-    def __init__(self, values: np.ndarray, buffer: _Buffer | None = None) -> None:
-        self.values, self._buffer = values, buffer
-
-    def plus(self, more: np.ndarray) -> "Growing":
-        """The first addition makes room, even an empty one."""
-        buffer, start, end = self._buffer, len(self.values), len(self.values) + len(more)
-        if buffer is None or buffer.filled != start or end > len(buffer.cells):
-            buffer = _Buffer(np.empty(end + end // 2, self.values.dtype), start)
-            buffer.cells[:start] = self.values
-            self.values, self._buffer = buffer.cells[:start], None  # The same values, so that the old copy can go.
-        buffer.cells[start:end], buffer.filled = more, end
-        return Growing(buffer.cells[:end], buffer)
-
-
-@dataclass(eq=False)
 class _Room:
-    """The columns that versions of a `RowStore` share, of which so many cells are `filled`."""
+    """The columns that versions share, of which so many cells are `filled`."""
 
     columns: list[np.ndarray]
     filled: int
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @classmethod
+    def for_more(cls, columns: list[np.ndarray], more: int) -> "_Room":
+        """With a copy of these."""
+        filled = len(columns[0])
+        room = cls([np.empty(filled + filled // 2 + 2 * more, column.dtype) for column in columns], filled)
+        for shared, column in zip(room.columns, columns, strict=True):
+            shared[:filled] = column
+        return room
 
     def claim(self, count: int) -> int | None:
         """Where so many cells may go."""
@@ -50,6 +36,21 @@ class _Room:
                 return None
             self.filled += count
             return self.filled - count
+
+
+class Growing:
+    """Versions share one room, and the longest may write behind its end. Only one thread may add."""
+
+    def __init__(self, values: np.ndarray, room: _Room | None = None) -> None:
+        self.values, self._room = values, room
+
+    def plus(self, more: np.ndarray) -> "Growing":
+        room, start, end = self._room, len(self.values), len(self.values) + len(more)
+        if room is None or room.filled != start or room.claim(len(more)) is None:
+            room = _Room.for_more([self.values], len(more))
+            room.claim(len(more))
+        room.columns[0][start:end] = more
+        return Growing(room.columns[0][:end], room)
 
 
 class RowStore:
@@ -66,8 +67,8 @@ class RowStore:
         return cls(np.column_stack([starts[:-1], starts[1:]]).astype(np.uint32), *columns)
 
     @classmethod
-    def pattern_of(cls, matrix: csr_array, *columns: np.ndarray) -> "RowStore":
-        return cls.of(matrix.indptr, matrix.indices.astype(np.int32, copy=False), *columns)
+    def pattern_of(cls, matrix: csr_array) -> "RowStore":
+        return cls.of(matrix.indptr, matrix.indices.astype(np.int32, copy=False))
 
     @property
     def arrays(self) -> tuple[np.ndarray, ...]:
@@ -116,17 +117,19 @@ class RowStore:
         if room is not None:
             cells, ends = _cells(spans)[0], np.cumsum(spans[:, 1] - spans[:, 0])
             spans, columns = RowStore.of(np.append(0, ends)).arrays[0], [column[cells] for column in columns]
-        filled = len(columns[0])
-        room = _Room([np.empty(filled + filled // 2 + 2 * more, column.dtype) for column in columns], filled)
-        for shared, column in zip(room.columns, columns, strict=True):
-            shared[:filled] = column
-        self.held = held = (spans, *(shared[:filled] for shared in room.columns)), room
+        room = _Room.for_more(columns, more)
+        self.held = held = (spans, *(shared[: room.filled] for shared in room.columns)), room
         return held
 
 
 def _cells(spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     starts, ends = spans.astype(np.int64).T
     return cells_of_spans(starts, ends - starts)
+
+
+def cells_by_row(rows: np.ndarray, row_of_each: np.ndarray) -> np.ndarray:
+    """How many cells each of these ascending rows has."""
+    return np.bincount(np.searchsorted(rows, row_of_each), minlength=len(rows))
 
 
 def longer(values: np.ndarray, size: int, fill: Any = 0) -> np.ndarray:

@@ -123,6 +123,11 @@ class SignedGraph:
     def size(self) -> int:
         return int(self.trust.shape[0])
 
+    @property
+    def statements(self) -> int:
+        """A pair counts once for each sign."""
+        return int(self.trust.nnz + self.distrust.nnz)
+
     def sources(self) -> np.ndarray:
         """The users who trust somebody: nobody else can get an inferred edge."""
         return np.flatnonzero(np.diff(self.trust.indptr))

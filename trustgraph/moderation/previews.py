@@ -162,7 +162,7 @@ def _effects(store: Store, view: View, change: _Change) -> Preview:
     is_anchor, backing = then["is_anchor"][users], before.rule(users).hearing.amounts["words for"]
     return Preview(
         change.news,
-        said=int(part.trust.nnz + part.distrust.nnz),
+        said=part.statements,
         verdicts=pd.DataFrame({"user": index.ids[others[moved]], "before": was[moved], "after": will_be[moved]}),
         statements=pd.concat(tables) if tables else pd.DataFrame(columns=columns),
         established=(int((gain > 0).sum()), int((gain < 0).sum())),

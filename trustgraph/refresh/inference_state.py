@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from trustgraph.inference import SignedGraph, method_for
-from trustgraph.inference.amended_flow import AmendedFlow
+from trustgraph.inference.amended_flow import ReachingFlow
 from trustgraph.inference.flow import Flow
 from trustgraph.inference.graph import Inferring
 from trustgraph.inference.methods import most_edges
@@ -34,9 +34,9 @@ class InferenceState:
         if replica.judged == self.replica.judged and (may_amend or self.graph):
             return replace(self, replica=replica)
         touched = replica.since(self.replica)
-        flow = AmendedFlow(self.method) if isinstance(self.method, Flow) else self.method
+        flow = ReachingFlow(self.method) if isinstance(self.method, Flow) else self.method
         if (
-            not (may_amend and isinstance(flow, AmendedFlow))
+            not (may_amend and isinstance(flow, ReachingFlow))
             or flow.is_worn
             or touched is None
             or len(self.bans_changed(replica))

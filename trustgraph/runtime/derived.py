@@ -50,7 +50,6 @@ def _verdicts_and_ratings(now: Followed) -> Version:
 
 
 SNAPSHOT = Recipe(_verdicts)
-STORED_VERDICTS = Recipe(_verdicts, rest=8)
 FINDINGS = Recipe(_verdicts_and_ratings, rest=20, least_rest=60)
 # These have more inputs, which no replica holds: the findings and the audit log; the model.
 QUEUE = Recipe(_statements_and_roles)
@@ -59,6 +58,7 @@ LISTS = Recipe(_everything)
 FOLLOWING = Pace(least_rest=0.05)
 FULL_PASS = Pace(rest=3, least_rest=0.25, longest_rest=20)
 PASS_UNDER_EDITS = Pace(rest=100, longest_rest=120)
+STORED_VERDICTS = Pace(rest=8)
 # TRUST_INF outlives the process, so what it was made from is stored too, as fingerprints on the users.
 INFERRED_TRUST = Pace(rest=3, longest_rest=20)
 INFERENCE_LAG = Pace(rest=4, least_rest=0.25, longest_rest=20)
@@ -79,26 +79,28 @@ class Rest:
         """Work that fails earns none."""
         started = time.monotonic()
         yield
-        ended = time.monotonic()
-        self._until = ended + self._pace.rest_after(ended - started)
+        self.earn(time.monotonic() - started)
+
+    def earn(self, seconds: float) -> None:
+        self._until = time.monotonic() + self._pace.rest_after(seconds)
 
 
 class Lull:
     """Work that slows answers waits until changes pause for as long as it takes, or until its rest is over."""
 
     def __init__(self, pace: Pace) -> None:
-        self._pace, self._done, self._seen = pace, -1, -1
-        self._seconds = self._rested_at = self._changed_at = 0.0
+        self._rest, self._done, self._seen = Rest(pace), -1, -1
+        self._seconds = self._changed_at = 0.0
 
     def note_work(self, version: int, seconds: float) -> None:
         if version != self._done:
             self._done, self._seconds = version, seconds
-            self._rested_at = time.monotonic() + self._pace.rest_after(seconds)
+            self._rest.earn(seconds)
 
     def has_come(self, version: int) -> bool:
         if version != self._seen:
             self._seen, self._changed_at = version, time.monotonic()
-        return version == self._done or time.monotonic() >= min(self._changed_at + self._seconds, self._rested_at)
+        return version == self._done or self._rest.is_over or time.monotonic() >= self._changed_at + self._seconds
 
 
 class Derived(Generic[Value]):

@@ -6,6 +6,7 @@ import numpy as np
 
 from trustgraph.core.ids import Id, as_id
 from trustgraph.pages import render
+from trustgraph.reports.answers import Answer
 from trustgraph.reports.explanations import Explanation
 from trustgraph.runtime.local_viewpoint import LocalViewpoint
 from trustgraph.runtime.runtime import Runtime
@@ -32,7 +33,14 @@ def explain_pair(runtime: Runtime, source: Id, target: Id) -> Explanation:
     stored = store.ask(lambda tx: _stored_edges(tx, users, users.index.position(source)))
     state = runtime.snapshot_of(now).state
     why = explain(state.viewpoint(source), target, lambda: stored)
-    return completed(why, lambda: state, lambda: runtime.views.at(now).answers([why.source], [why.target])[0])
+
+    def verdict() -> Answer:
+        """It may be asked for long afterwards, and must still be of the graph that was explained."""
+        view = runtime.views.at(now)
+        is_of_then = view.now.replica.judged == now.replica.judged and view.now.store.calibration == state.calibration
+        return (view if is_of_then else state).answers([why.source], [why.target])[0]
+
+    return completed(why, lambda: state, verdict)
 
 
 def trusted_html(runtime: Runtime, user: Id) -> str:

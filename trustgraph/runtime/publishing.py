@@ -25,11 +25,11 @@ from trustgraph.store.stamps import voiding
 from trustgraph.store.state import Store, set_state
 from trustgraph.verdicts.judge import PairJudge
 from trustgraph.verdicts.reach import ruled_unlike
-from trustgraph.views.view import View
+from trustgraph.views.view import LEAST_FOLLOWED, View
 from trustgraph.views.views import Views
 
 # By so much, a view that has followed changes may differ from a full pass: a share, and an amount on top.
-_FOLLOWED_SHARE, _FOLLOWED_AMOUNT = 0.02, 0.005
+_FOLLOWED, _ROUNDING = (0.02, 0.005), (1e-9, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,8 @@ class Publisher:
             return None
         judge = self._views.snapshot_of(now).state.judge
         wanted = _verdicts(judge, np.arange(len(had)))
-        return int(_moved(had, wanted, _tolerance(now) + _FOLLOWED_SHARE, _FOLLOWED_AMOUNT).sum())
+        share, amount = _FOLLOWED if judge.graph.statements >= LEAST_FOLLOWED else _ROUNDING
+        return int(_moved(had, wanted, _tolerance(now) + share, amount).sum())
 
     def write_groups(self, key: str, now: Followed, table: pd.DataFrame, wait: float, **noted: object) -> None:
         """Store a table's column "faction" or "ring" on its users, and take it off all others.
@@ -104,6 +105,9 @@ class Publisher:
             # What others have stored is held against a full pass. Else two views could turn a verdict back and forth.
             stored = stored if stored and stored.at == store.verdicts_at else None
             view = self._views.at(now) if stored else self._views.after_pass(now)
+            if stored and stored.view.judge is view.judge and store.has_stamped("verdicts", view.now.stamps):
+                self._stored = replace(stored, view=view)
+                return 0
             # A ban, or its end, takes the verdict off its user.
             is_known = stored is not None and stored.view.now.replica.roles is view.now.replica.roles
             values, wanted = _since(stored, view) if stored and is_known else _anew(view)

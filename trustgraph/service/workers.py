@@ -43,14 +43,11 @@ class Workers:
     async def heavy(self, work: Callable[[], Result]) -> Result:
         return await asyncio.wrap_future(self._slow.submit(work))
 
-    async def about(self, users: list[str], work: Callable[[Snapshot], Result], heavy: bool = False) -> Result:
-        """For work on some users. It goes by the whole snapshot, unless a recent edit names one of them.
-
-        `heavy` work stays off the threads that answer page views.
-        """
+    async def about(self, users: list[str], work: Callable[[Snapshot], Result]) -> Result:
+        """For work on some users. It goes by the whole snapshot, unless a recent edit names one of them."""
         if (view := self.view).lacks_news_of(users):
             return await self.slow(work)
-        return await asyncio.wrap_future((self._slow if heavy else self._quick).submit(work, view.snapshot))
+        return await self.quick(work, view.snapshot)
 
     async def write(self, work: Callable[..., Result], *arguments: Any, many: bool = False) -> Result:
         try:

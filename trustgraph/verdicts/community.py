@@ -37,7 +37,7 @@ class Community:
         self.roles = admission.Roles(self.is_anchor, self.is_vetted, is_kept, len(self.anchors), quorum)
         self.tallies = tallies(graph, self.graph)
         # By coordinates, a product is one long loop. With so few cells a row, that is much the faster.
-        self._into = self.graph.shares().T.tocoo(copy=False)
+        self._into = (shares := self.graph.shares()).T.tocoo(copy=False)
         self.credibility = unbanned = np.where(np.isin(everyone, graph.banned), 0.0, 1.0)
         visits = self._visits()
         self.scale = (
@@ -45,7 +45,7 @@ class Community:
         )
         admitted = self._admit(*visits)
         self.testimony = Testimony(self.graph, self.is_introducer, calibration.cap if calibration else None)
-        self.said = said_in(self.testimony)
+        self.said = said_in(self.testimony, shares)
         self.rounds: tuple[Round, ...] = (self._round(admitted),)
         for _ in range(DISPUTED_ROUNDS):
             self.dispute = self.rounds[-1].disputes(self.testimony.by_target, self.testimony.present)

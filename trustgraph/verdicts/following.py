@@ -61,7 +61,7 @@ class Following:
             record=witnesses.record.padded(size),
             round=rounds[-1],
             facts={name: longer(values, size) for name, values in witnesses.facts.items()},
-            flow=AmendedFlow(witnesses.flow, reaches=False) if isinstance(witnesses.flow, Flow) else witnesses.flow,
+            flow=AmendedFlow(witnesses.flow) if isinstance(witnesses.flow, Flow) else witnesses.flow,
         )
         judge = PairJudge(
             witnesses, judge.calibration, longer(judge.is_banned, size + 1), longer(judge.speaks, size + 1)
@@ -89,7 +89,7 @@ class Following:
             is_vetted=taken(self.roles.is_vetted, np.isin(everyone, in_force.vetted)),
             is_kept=taken(self.roles.is_kept, np.isin(everyone, in_force.introducers)),
         )
-        trust, distrust = (_placed(said, places) for said in said_in(testimony))
+        trust, distrust = (_placed(said, places) for said in said_in(testimony, in_force.shares()))
         # By the last known voices, which mostly still hold.
         trust, speakers_in_order = _with_earning(trust, old.round), np.sort(speakers)
         record = old.record.restated(speakers_in_order, trust, distrust).with_foes(speakers_in_order, places, testimony)

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from trustgraph.compute.growing import RowStore, union
+from trustgraph.compute.growing import RowStore, cells_by_row, union
 from trustgraph.compute.sparse import pair_keys, row_of_cells
 from trustgraph.verdicts.testimony import LATELY, Testimony, earning, recency
 
@@ -30,7 +31,7 @@ class Said(NamedTuple):
         return Said(*(column[cells] for column in self))
 
 
-def said_in(testimony: Testimony) -> tuple[Said, Said]:
+def said_in(testimony: Testimony, trust_shares: csr_array) -> tuple[Said, Said]:
     """Trust, which earns nothing yet, and distrust."""
     graph, praise = testimony.graph, testimony.graph.trust.nnz
 
@@ -41,7 +42,7 @@ def said_in(testimony: Testimony) -> tuple[Said, Said]:
         )
 
     return (
-        side(slice(praise), graph.trust.indices, graph.shares().data),
+        side(slice(praise), graph.trust.indices, trust_shares.data),
         side(slice(praise, None), graph.distrust.indices, np.zeros(graph.distrust.nnz)),
     )
 
@@ -101,7 +102,7 @@ class Record:
         pairs = np.sort(pair_keys(places[row_of_cells(foes)], places[foes.indices]))
         if np.array_equal(pairs, pair_keys(*self.foes.take(speakers))):
             return self
-        return replace(self, foes=self.foes.replaced(speakers, _counts(speakers, pairs >> 32), pairs % 2**32))
+        return replace(self, foes=self.foes.replaced(speakers, cells_by_row(speakers, pairs >> 32), pairs % 2**32))
 
     def restated(self, speakers: np.ndarray, trust: Said, distrust: Said) -> "Record":
         """These ascending speakers now say just this."""
@@ -110,7 +111,7 @@ class Record:
             old = Said(*rows.take(speakers))
             targets.append(_targets_changed(old, new))
             is_same = not len(targets[-1]) and np.array_equal(old.share, new.share)
-            sides.append(rows if is_same else rows.replaced(speakers, _counts(speakers, new.speaker), *new[1:]))
+            sides.append(rows if is_same else rows.replaced(speakers, cells_by_row(speakers, new.speaker), *new[1:]))
         about = self._about(union(*targets), speakers, Said(*map(np.append, trust, distrust)), len(trust.speaker))
         return replace(self, trust=sides[0], distrust=sides[1], about=about)
 
@@ -124,11 +125,7 @@ class Record:
         target, speaker, trusts, *others = (np.append(some[stays], more) for some, more in zip(old, new, strict=True))
         order = np.argsort(pair_keys(2 * target + ~trusts, speaker), kind="stable")
         columns = (column[order] for column in (speaker, trusts, *others))
-        return self.about.replaced(targets, _counts(targets, target), *columns)
-
-
-def _counts(rows: np.ndarray, row_of_each: np.ndarray) -> np.ndarray:
-    return np.bincount(np.searchsorted(rows, row_of_each), minlength=len(rows))
+        return self.about.replaced(targets, cells_by_row(targets, target), *columns)
 
 
 def _targets_changed(old: Said, new: Said) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from trustgraph.compute.growing import NONE, RowStore, longer, union, unlike, with_entries
+from trustgraph.compute.growing import NONE, RowStore, cells_by_row, longer, union, unlike, with_entries
 from trustgraph.compute.sparse import cells_of_rows, csr_from, pair_keys
 from trustgraph.core.dates import DAY
 from trustgraph.verdicts.testimony import BUDGET_SPAN
@@ -86,8 +86,7 @@ class Voices:
         new, loans = np.sort(pair_keys(trusted[lent], seat[truster[lent]])), self.loans
         if len(changed := union(np.setxor1d(new, pair_keys(*loans.take(users)), assume_unique=True) >> 32)):
             new = new[np.isin(new >> 32, changed)]
-            counts = np.bincount(np.searchsorted(changed, new >> 32), minlength=len(changed))
-            loans = loans.replaced(changed, counts, new % 2**32)
+            loans = loans.replaced(changed, cells_by_row(changed, new >> 32), new % 2**32)
         say = with_entries(self.say, users, _say(has_own_voice[users], loans.counts(users), credibility[users]))
         return Voices(credibility, has_own_voice, seat, np.append(self.seated, coming), loans, say)
 

@@ -1,6 +1,7 @@
 """`View`: the verdicts on one replica. They come from a snapshot's full pass, and have followed each change since."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -53,13 +54,21 @@ class View:
     passed: int
     users: GrowingUsers
     following: Following
+    statements: int
     named: frozenset[int] | None = frozenset()
     restated: int = 0
 
     @classmethod
     def of(cls, now: Followed, snapshot: Snapshot) -> "View":
         users = GrowingUsers.starting_with(now.replica.users)
-        return cls(now, snapshot, now.replica.serial, users, Following.of(snapshot.state.judge))
+        return cls(
+            now,
+            snapshot,
+            now.replica.serial,
+            users,
+            Following.of(snapshot.state.judge),
+            snapshot.state.graph.statements,
+        )
 
     @property
     def judge(self) -> PairJudge:
@@ -67,7 +76,7 @@ class View:
 
     @property
     def is_worn(self) -> bool:
-        return self.restated > MOST_IN_ALL * self._statements
+        return self.restated > MOST_IN_ALL * self.statements
 
     def prepared(self) -> "View":
         """With all that is worked out on first use, so that no answer or edit waits for it."""
@@ -75,7 +84,7 @@ class View:
             anyone = np.zeros(_COMPILING_PAIRS, np.int32)
             self.judge.rule(anyone[:1], anyone[:1])
             self.snapshot.state.method.pairs(anyone, anyone)  # For explanations.
-        if self._statements < LEAST_FOLLOWED:
+        if self.statements < LEAST_FOLLOWED:
             return self
         view, known = replace(self, following=self._with_room), self.judge.witnesses.by_user
         # The ban of a little-known member runs every kernel that an edit can need.
@@ -93,21 +102,25 @@ class View:
         if now.store.calibration != self.now.store.calibration:
             return None
         if replica.judged == old.judged:
-            return replace(self, now=now)
-        if self._statements < LEAST_FOLLOWED or (touched := replica.since(old, despite_departures=True)) is None:
+            same = copy(self)  # With all that it has cached.
+            vars(same)["now"] = now
+            return same
+        if self.statements < LEAST_FOLLOWED or (touched := replica.since(old, despite_departures=True)) is None:
             return None
         if not (reached := self._reached(replica, touched)):
             return None
         speakers, vacated = reached
         users, change = self.users.without(vacated).amendment(replica, speakers)
-        if not (following := self._following(self.users.amendment(old, speakers)[1], change.emptying(vacated), users)):
+        before = self.users.amendment(old, speakers)[1]
+        statements = self.statements + change.graph.statements - before.graph.statements
+        if statements < LEAST_FOLLOWED or not (following := self._following(before, change.emptying(vacated), users)):
             return None
         named = None
         if self.named is not None and not touched.roles:
             targets = users.find(replica.targets_changed(old, touched.statements))
             named = self.named.union(targets[targets >= 0].tolist(), change.places[change.speakers].tolist())
-        restated = self.restated + len(speakers) + _size(change)
-        return replace(self, now=now, users=users, following=following, named=named, restated=restated)
+        restated = self.restated + len(speakers) + change.graph.statements
+        return View(now, self.snapshot, self.passed, users, following, statements, named, restated)
 
     def supposing(
         self, speakers: np.ndarray, targets: np.ndarray, edit: Callable[[GraphState], GraphState]
@@ -118,7 +131,7 @@ class View:
         """
         speakers = union(self.users.numbers[speakers], self._speakers_about(targets))
         has_struck = self.judge.witnesses.facts["struck_objectors"][targets].any()
-        if self._statements >= LEAST_FOLLOWED and not (has_struck or self._say_too_much(speakers)):
+        if self.statements >= LEAST_FOLLOWED and not (has_struck or self._say_too_much(speakers)):
             part = self.users.amendment(self.now.replica, speakers)[1]
             anchors = np.flatnonzero(self.following.roles.is_anchor[part.places])
             ids = IdIndex(self.users.index.ids[part.places])
@@ -134,7 +147,7 @@ class View:
     def answers(self, sources: Any, targets: Any, for_members: bool = False) -> list[Answer]:
         return answers_for(self.judge, self.users.index, sources, targets, for_members)
 
-    @property
+    @cached_property
     def warned_anchors(self) -> list[str]:
         """Only named or stored ones can be: others are chosen afresh."""
         return self.users.index.ids[self.judge.warned_anchors()].tolist() if len(self.snapshot.state.anchors) else []
@@ -142,11 +155,6 @@ class View:
     def lacks_news_of(self, ids: list[str]) -> bool:
         """Whether the snapshot lacks a change of roles, or a statement by or about one of these users."""
         return self.named is None or not self.named.isdisjoint(self.users.index.match(ids).tolist())
-
-    @property
-    def _statements(self) -> int:
-        graph = self.snapshot.state.graph
-        return int(graph.trust.nnz + graph.distrust.nnz)
 
     @cached_property
     def _with_room(self) -> Following:
@@ -179,14 +187,10 @@ class View:
         """Whether a full pass is quicker than to restate them, which can be told before anything is read."""
         record, known = self.judge.witnesses.record, self.users.find(speakers)
         said = sum(side.counts(known[known >= 0]).sum() for side in (record.trust, record.distrust))
-        return bool(said > MOST_AT_ONCE * self._statements)
+        return bool(said > MOST_AT_ONCE * self.statements)
 
     def _following(self, before: Amendment, change: Amendment, users: GrowingUsers) -> Following | None:
-        if _size(change) > MOST_AT_ONCE * self._statements:
+        if change.graph.statements > MOST_AT_ONCE * self.statements:
             return None
         by_rank = None if len(users) == len(self.users) else users.by_rank()
         return self._with_room.with_room(len(users)).after(before, change, by_rank)
-
-
-def _size(change: Amendment) -> int:
-    return int(change.graph.trust.nnz + change.graph.distrust.nnz)
