@@ -19,7 +19,7 @@ def path(example, model_file, monkeypatch):
     example.retract("ann", "cy")
     example.trust("Zoë", "ann", time=time.time() + 600)
     example._runtime.follower.scan(lists=True)
-    path = example._runtime.follower._file._path
+    path = example._runtime.follower._file._paths[True]
     assert path.exists()
     yield path
     shutil.rmtree(path.parent, ignore_errors=True)
@@ -35,7 +35,8 @@ def starts_with_a_scan(database, path, monkeypatch):
             patch.setattr(follower.Follower, "_read_all", lambda *given: scans.append(1) or read_all(*given))
             client._runtime.follower.current(lists)
         with monkeypatch.context() as patch:
-            patch.setattr(follower.Follower, "_save", lambda *_: None)
+            for method in ("_save", "_let_go_of_file"):
+                patch.setattr(follower.Follower, method, lambda *_: None)
             assert_as_a_fresh_read(client, lists)
         return bool(scans)
 

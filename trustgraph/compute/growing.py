@@ -12,6 +12,10 @@ from trustgraph.compute.sparse import cells_of_spans
 NONE = np.empty(0, np.int64)
 
 
+def capacity_for(cells: int) -> int:
+    return cells + cells // 2
+
+
 @dataclass(eq=False)
 class _Room:
     """The columns that versions share, of which so many cells are `filled`."""
@@ -24,7 +28,7 @@ class _Room:
     def for_more(cls, columns: list[np.ndarray], more: int) -> "_Room":
         """With a copy of these."""
         filled = len(columns[0])
-        room = cls([np.empty(filled + filled // 2 + 2 * more, column.dtype) for column in columns], filled)
+        room = cls([np.empty(capacity_for(filled) + 2 * more, column.dtype) for column in columns], filled)
         for shared, column in zip(room.columns, columns, strict=True):
             shared[:filled] = column
         return room
@@ -65,6 +69,11 @@ class RowStore:
     @classmethod
     def of(cls, starts: np.ndarray, *columns: np.ndarray) -> "RowStore":
         return cls(np.column_stack([starts[:-1], starts[1:]]).astype(np.uint32), *columns)
+
+    @classmethod
+    def in_room(cls, spans: np.ndarray, columns: list[np.ndarray], filled: int) -> "RowStore":
+        """The columns' cells after the `filled` ones are free."""
+        return cls(spans, *(column[:filled] for column in columns), room=_Room(columns, filled))
 
     @classmethod
     def pattern_of(cls, matrix: csr_array) -> "RowStore":

@@ -14,11 +14,15 @@ from trustgraph.core.errors import InputError, TrustGraphError
 
 @contextmanager
 def replacing(
-    path: str | os.PathLike[str], failure: type[TrustGraphError] = InputError, private: bool = False
+    path: str | os.PathLike[str],
+    failure: type[TrustGraphError] = InputError,
+    private: bool = False,
+    durable: bool = True,
 ) -> Iterator[BinaryIO]:
     """A draft beside the path, which takes the path's place only if the block ends well.
 
-    It takes the path's permissions too, unless it is `private`: then only its owner can ever read it.
+    It takes the path's permissions too, unless it is `private`: then only its owner can ever read it. One that
+    isn't `durable` may be damaged by a power cut.
     """
     target = Path(path).expanduser().resolve()
     if target.exists() and not target.is_file():
@@ -32,7 +36,8 @@ def replacing(
                     shutil.copymode(target, draft)
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    os.fsync(file.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

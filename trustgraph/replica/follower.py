@@ -3,6 +3,7 @@
 A new process goes on from the replica's file, on just the terms on which one that had paused would go on from memory.
 """
 
+import math
 import threading
 import time
 from dataclasses import asdict, dataclass, field, replace
@@ -15,13 +16,13 @@ import numpy as np
 from trustgraph.compute.growing import union
 from trustgraph.core.errors import ServerUnavailableError
 from trustgraph.core.progress import task
-from trustgraph.replica.file import Kept, ReplicaFile
+from trustgraph.replica.file import Annex, Annexing, Kept, ReplicaFile, is_worth_saving
 from trustgraph.replica.reading import KINDS, NOTES, Reading, read_rows, read_whole
 from trustgraph.replica.replica import MisfitError, Replica
 from trustgraph.store.gateway import Gateway, Transaction
 from trustgraph.store.log import Place, Touched, read_log
 from trustgraph.store.nodes import read_nodes
-from trustgraph.store.roles import read_roles
+from trustgraph.store.roles import Roles, read_roles
 from trustgraph.store.stamps import VOID, Stamps
 from trustgraph.store.state import Store
 from trustgraph.store.trigger import inspect_trigger, logs_everything
@@ -86,6 +87,7 @@ class Follower:
         self._following, self._scanning = threading.Lock(), threading.Lock()
         self._scanned_at = self._rested_at = self._audit_at = 0.0
         self._followed_to = {False: 0.0, True: 0.0}
+        self._annexed: tuple[Followed, Annex] | None = None
 
     def follow(self, lists: bool = False) -> Followed | None:
         """Take in what the log names. It never scans, so before the first scan there is nothing."""
@@ -98,9 +100,13 @@ class Follower:
                 self._followed_to |= {False: started, lists: started}
             return self.latest
 
+    def at_hand(self, lists: bool = False) -> Followed | None:
+        """The same, and a new process goes on from the file if it can."""
+        return self.follow(lists) or self._resume(lists)
+
     def current(self, lists: bool = False, despite: Doubt = Doubt.NONE) -> Followed:
         """With every write from before this call, unless some doubt is put up with."""
-        asked, now = time.monotonic(), self.follow(lists) or self._resume(lists)
+        asked, now = time.monotonic(), self.at_hand(lists)
         if now and now.doubt <= despite and now.replica.has_lists >= lists:
             return now
         return self.scan(lists, asked)
@@ -124,6 +130,7 @@ class Follower:
             started = time.monotonic()
             with task("Reading statements"):
                 scanned = self._read_all(lists or has_lists)
+            self._let_go_of_file()
             self._save(scanned)
             with self._following:
                 old, now = self.latest, self._advanced(scanned, lists)
@@ -137,6 +144,28 @@ class Follower:
                 self.latest, self._scanned_at = now, started
                 return now
 
+    def take_annex(self) -> tuple[Followed, Annex] | None:
+        """That of the file from which this process went on, and the graph as the file had it. It is given once."""
+        annexed, self._annexed = self._annexed, None
+        return annexed
+
+    def save_with_annex(self, now: Followed, annexing: Annexing) -> None:
+        """Unless the file has such an annex, and isn't far behind."""
+
+        def is_of_today() -> bool:
+            latest = self.follow()
+            return bool(latest and not latest.doubt and latest.replica.descends_from(now.replica))
+
+        self._annexed = None
+        if now.logged_under is None or now.doubt or now.unread or not is_worth_saving(now.replica.whole):
+            return
+        valid_for = _validity(now.store, now.version[1], now.logged_under)
+        tokens = self._file.tokens_at_annex(now.replica.has_lists, valid_for, annexing[0])
+        if (tokens is None or _entries_since(tokens, now) > _MOST_ENTRIES_BEHIND // 2) and is_of_today():
+            self._save(now, annexing)
+            if not is_of_today():  # Somebody may have been forgotten meanwhile.
+                self._file.clear()
+
     def _resume(self, lists: bool) -> Followed | None:
         with self._scanning:
             if self.latest or not self._file.exists():
@@ -145,12 +174,13 @@ class Follower:
             administration = _administration_if_logged(store)
             if not (administration and (kept := self._file.load(lists, _validity(store, server, administration)))):
                 return None
-            # No bookmark is empty, so the log is read.
-            replica, version = Replica(kept.whole, store.read(read_roles), kept.faults), (frozenset[str](), server)
-            now = self._advanced(
-                Followed(replica, store, version, kept.place, administration, started, kept.scanned_at), lists
-            )
-            is_far_behind = len(np.setdiff1d(now.place.tokens, kept.place.tokens)) > _MOST_ENTRIES_BEHIND
+            # No bookmark is empty, so the log is read. The roles are outdated, as a ban may have run out.
+            replica = Replica(kept.whole, Roles(kept.holders, valid_to=-math.inf), kept.faults)
+            version = frozenset[str](), server
+            then = Followed(replica, store, version, kept.place, administration, started, kept.scanned_at)
+            self._annexed = (then, kept.annex) if kept.annex else None
+            now = self._advanced(then, lists)
+            is_far_behind = _entries_since(kept.place.tokens, now) > _MOST_ENTRIES_BEHIND
             if not now.doubt and (is_far_behind or not now.replica.descends_from(replica)):
                 self._save(now)
                 now = self._advanced(now, lists)
@@ -164,13 +194,16 @@ class Follower:
     def _file(self) -> ReplicaFile:
         return ReplicaFile(Store.open(self.gateway))
 
-    def _save(self, now: Followed) -> None:
+    def _save(self, now: Followed, annexing: Annexing | None = None) -> None:
         """Follow the log after this, which clears the file if somebody has been forgotten meanwhile."""
-        if now.logged_under is None or now.doubt:
-            self._file.clear()
-            return
-        kept = Kept(now.replica.whole, now.replica.faults, now.place, now.scanned_at)
-        self._file.save(kept, _validity(now.store, now.version[1], now.logged_under))
+        if now.logged_under is not None and not now.doubt:
+            kept = Kept(now.replica.whole, now.replica.roles.holders, now.replica.faults, now.place, now.scanned_at)
+            self._file.save(kept, _validity(now.store, now.version[1], now.logged_under), annexing)
+
+    def _let_go_of_file(self) -> None:
+        """It may hold somebody who has been forgotten."""
+        self._annexed = None
+        self._file.clear()
 
     def _version(self) -> Version:
         try:
@@ -209,8 +242,12 @@ class Follower:
             except MisfitError:
                 new = replace(old, doubt=Doubt.STUCK)
             if new.doubt > old.doubt or not new.replica.descends_from(old.replica):
-                self._file.clear()  # It may hold somebody who has been forgotten.
+                self._let_go_of_file()
         return new if new.doubt else replace(new, exact_to=asked)
+
+
+def _entries_since(tokens: np.ndarray, now: Followed) -> int:
+    return len(np.setdiff1d(now.place.tokens, tokens))
 
 
 def _validity(store: Store, server: int | None, administration: frozenset[str]) -> list[Any]:
@@ -267,8 +304,6 @@ def _after_changes(tx: Transaction, old: Followed, version: Version, lists: bool
     if touched or wanted:
         # Ratings count as changed when they are read, so that `since` misses none for those who fold them in.
         replica = replica.apply(replace(touched, ratings=wanted.ratings), _read(tx, replica, wanted))
-    if touched.forgot and doubt < Doubt.MISSED:  # It keeps nothing of the forgotten, and nothing can go on from before.
-        replica = Replica(replica.whole, replica.roles, replica.faults)
     logged_under = old.logged_under if logged else None
     era = old.era if goes_on else old.era + 1
     return Followed(replica, store, version, place, logged_under, old.exact_to, old.scanned_at, doubt, era, unread)
@@ -281,7 +316,7 @@ def _with_todays_ids(tx: Transaction, replica: Replica, touched: Touched) -> tup
     changed = union(*(known[kind].unlike(nodes) for kind, nodes in found.items()))
     if found:  # Even under the same id, a node may have been deleted and made again.
         touched = Touched.joined([vars(touched), dict.fromkeys(KINDS, known["user"].numbers) | {"roles": True}])
-    return replica.without(changed) if len(changed) else replica, touched
+    return replica.without(changed) if len(changed) or touched.forgot else replica, touched
 
 
 def _of_lists(touched: Touched) -> dict[str, Any]:

@@ -93,7 +93,7 @@ class Lull:
         self._seconds = self._changed_at = 0.0
 
     def note_work(self, version: int, seconds: float) -> None:
-        if version != self._done:
+        if version != self._done or seconds > self._seconds:
             self._done, self._seconds = version, seconds
             self._rest.earn(seconds)
 

@@ -1,6 +1,8 @@
 """Explanations from the replica if that needs no scan, and else from the source's surroundings."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,18 +18,24 @@ from trustgraph.schema.settings import InferenceSettings
 from trustgraph.snapshot.explain.completing import completed
 from trustgraph.snapshot.explain.pairs import explain
 from trustgraph.snapshot.explain.pictures import circle_picture
-from trustgraph.snapshot.state import GraphState
 from trustgraph.store.gateway import Transaction
 from trustgraph.store.inferred import read_inferred
 from trustgraph.store.nodes import Nodes, find_users, spelled
 from trustgraph.store.properties import names_in
 
+Result = TypeVar("Result")
+
 
 def explain_pair(runtime: Runtime, source: Id, target: Id) -> Explanation:
     source, target, store = as_id(source), as_id(target), runtime.store()
-    settings, now = store.settings or InferenceSettings(), runtime.follower.follow()
+    settings, now = store.settings or InferenceSettings(), runtime.follower.at_hand()
     if (not now or now.doubt) and METHODS[settings.method].local:
-        return completed(store.ask(partial(_explain_locally, settings, source, target)), partial(_later, runtime))
+        why = store.ask(partial(_explain_locally, settings, source, target))
+        return completed(
+            why,
+            lambda: _later(runtime, lambda own: own.snapshot_of(own.follower.current()).state),
+            lambda: _later(runtime, lambda own: own.view().answers([why.source], [why.target])[0]),
+        )
     store.ask(lambda tx: find_users(tx, [source, target]))
     users = (now := runtime.follower.current()).replica.users
     stored = store.ask(lambda tx: _stored_edges(tx, users, users.index.position(source)))
@@ -53,11 +61,10 @@ def trusted_html(runtime: Runtime, user: Id) -> str:
     )
 
 
-def _later(runtime: Runtime) -> GraphState:
+def _later(runtime: Runtime, ask: Callable[[Runtime], Result]) -> Result:
     """The caller may have closed their client by now."""
     with runtime.follower.gateway.even_if_closed() as gateway:
-        own = runtime if gateway is runtime.follower.gateway else Runtime(gateway)
-        return own.snapshot_of(own.follower.current()).state
+        return ask(runtime if gateway is runtime.follower.gateway else Runtime(gateway))
 
 
 def _explain_locally(settings: InferenceSettings, source: str, target: str, tx: Transaction) -> Explanation:

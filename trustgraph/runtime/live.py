@@ -128,11 +128,11 @@ class LiveGraph:
             )
         except UnknownIdError:
             if self.view and as_text(user) in self.view.users.index:  # Somebody else has just forgotten them.
-                self._rebuild_all(self._follower.current)
+                self._catch_up(self._follower.current)
                 self.cases.drop()
             raise
         try:
-            self._rebuild_all(self._follower.current)
+            self._catch_up(self._follower.current)
         except ServerError:
             return replace(report, remains=["this service's memory, until its next scan", *report.remains])
         finally:
@@ -142,14 +142,23 @@ class LiveGraph:
     def _view_of(self, now: Followed) -> View:
         return self.views.follow(now) or self.views.after_pass(now)
 
-    def _rebuild_all(self, follow: Callable[[bool], Followed], may_wait: bool = False) -> None:
-        started, model = time.monotonic(), self.lists.saved
+    def _catch_up(self, follow: Callable[[bool], Followed]) -> None:
+        """All answers go by the graph as it is. If the view can follow, the full pass is left to the background."""
+        started = time.monotonic()
         self.lists.look_for_model()
         now = follow(self.lists.saved is not None)
-        if may_wait and model is self.lists.saved and self._pass_can_wait(now):
-            return
+        self._answer_by(self._view_of, now, started)
+
+    def _rebuild_all(self) -> None:
+        started, model = time.monotonic(), self.lists.saved
+        self.lists.look_for_model()
+        now = self._follower.keep_up(self.lists.saved is not None)
+        if model is not self.lists.saved or not self._pass_can_wait(now):
+            self._answer_by(self.views.after_pass, now, started)
+
+    def _answer_by(self, view_of: Callable[[Followed], View], now: Followed, started: float) -> None:
         passing, passed = time.monotonic(), self.view and self.view.passed
-        self._anchors.look_at(self.views.after_pass(now))
+        self._anchors.look_at(view_of(now))
         self.lists.rebuild(now.replica)
         self._whole_to, self.ready = min(started, now.exact_to), True
         self._lull.note_work(now.replica.judged, time.monotonic() - passing)
@@ -173,7 +182,9 @@ class LiveGraph:
             self.views.follow(now)
 
     def _keep_up(self) -> None:
-        self._rebuild_all(self._follower.keep_up, may_wait=self.ready)
+        if not self.ready:
+            self._catch_up(self._follower.keep_up)
+        self._rebuild_all()
         self.store.trim_log()
         self.cases.keep_up()
 

@@ -25,7 +25,7 @@ from trustgraph.store.stamps import voiding
 from trustgraph.store.state import Store, set_state
 from trustgraph.verdicts.judge import PairJudge
 from trustgraph.verdicts.reach import ruled_unlike
-from trustgraph.views.view import LEAST_FOLLOWED, View
+from trustgraph.views.view import View, is_followed
 from trustgraph.views.views import Views
 
 # By so much, a view that has followed changes may differ from a full pass: a share, and an amount on top.
@@ -79,7 +79,7 @@ class Publisher:
             return None
         judge = self._views.snapshot_of(now).state.judge
         wanted = _verdicts(judge, np.arange(len(had)))
-        share, amount = _FOLLOWED if judge.graph.statements >= LEAST_FOLLOWED else _ROUNDING
+        share, amount = _FOLLOWED if is_followed(judge.graph.statements) else _ROUNDING
         return int(_moved(had, wanted, _tolerance(now) + share, amount).sum())
 
     def write_groups(self, key: str, now: Followed, table: pd.DataFrame, wait: float, **noted: object) -> None:

@@ -24,6 +24,7 @@ from trustgraph.store.columns import count_nodes
 from trustgraph.store.gateway import Gateway
 from trustgraph.store.roles import read_withdrawn
 from trustgraph.store.state import Store
+from trustgraph.views.saved import SavedPasses
 from trustgraph.views.states import state_of
 from trustgraph.views.view import View
 from trustgraph.views.views import Views
@@ -35,7 +36,7 @@ class Runtime:
     def __init__(self, gateway: Gateway) -> None:
         self.follower = Follower(gateway)
         self.pipeline = Pipeline(self.follower)
-        self.views = Views(self.snapshot_of)
+        self.views = Views(self.snapshot_of, SavedPasses(self.follower))
         self.publisher = Publisher(self.pipeline, self.views)
         self._findings, self._queue = Derived[Findings](derived.FINDINGS), Derived[Queue](derived.QUEUE)
         self._snapshot, self._lists = (

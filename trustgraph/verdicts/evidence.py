@@ -10,6 +10,7 @@ from trustgraph.compute.threads import threaded
 from trustgraph.core.dates import DAY
 from trustgraph.inference.amended_flow import AmendedFlow
 from trustgraph.inference.flow import Flow
+from trustgraph.inference.graph import SignedGraph
 from trustgraph.schema.settings import InferenceSettings
 from trustgraph.verdicts.community import Community
 from trustgraph.verdicts.record import Record
@@ -22,6 +23,11 @@ _OF_TARGETS = ("standing", "dispute", "is_anchor", "is_introducer", "say", "bann
 # On each side of a target, all who have no voice count for no more than this together, and only in the chance.
 VOICELESS_AT_MOST = 0.5
 PRAISE_HALF_LIFE = 180 * DAY
+
+
+def flow_for_circles(in_force: SignedGraph) -> Flow:
+    """With the default settings, whatever the graph's own, so that a fit holds under any."""
+    return Flow(in_force, InferenceSettings())
 
 
 def _both_sides(*circles: str) -> dict[str, int]:
@@ -83,8 +89,7 @@ class Witnesses:
             trust = trust.with_earning(community.say, community.is_introducer)
             vouches = SharedBudget.of(SHARED_VOUCHES, community.voices, vouching(trust))
         facts = {name: getattr(community, name) for name in ("repute", "dispute", "is_anchor", "is_vetted")}
-        # With the default settings, whatever the graph's own, so that a fit holds under any.
-        flow, record = Flow(community.graph, InferenceSettings()), Record.of(community.testimony, trust, distrust)
+        flow, record = flow_for_circles(community.graph), Record.of(community.testimony, trust, distrust)
         return cls(record, community.rounds[-1], vouches, facts | community.tallies, flow)
 
     @property

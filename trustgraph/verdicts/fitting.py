@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit, log_expit
 
 from trustgraph.compute.sparse import cells_at, keep_cells, row_of_cells
@@ -133,5 +133,7 @@ def _logistic(amounts: Amounts, signs: dict[str, int], trusted: np.ndarray, weig
         return value, _RIDGE * coefficients - (weights * expit(-margins)) @ design
 
     bounds = [(None, None), *((0, None) if sign > 0 else (None, 0) for sign in signs.values())]
-    best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-12})
+    best = scipy.optimize.minimize(
+        loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-12}
+    )
     return dict(zip(names, best.x.tolist(), strict=True))

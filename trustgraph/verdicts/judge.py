@@ -105,10 +105,7 @@ class Judge(PairJudge):
     """The judge of one whole graph. Until a fit, a graph with no anchors goes by some that are chosen afresh."""
 
     def __init__(self, graph: SignedGraph, anchors: np.ndarray, calibration: Calibration | None) -> None:
-        if calibration and calibration.outdated:
-            log.warning("The calibration is from an earlier release, so verdicts have no chance: run `calibrate`.")
-        if calibration and calibration.fitted and not len(np.setdiff1d(anchors, graph.banned)):
-            log.warning("No anchor is left, so nobody has standing: name others with `calibrate --anchor`.")
+        warn_of_gaps(graph, anchors, calibration)
         are_given = len(anchors) > 0 or bool(calibration and calibration.had_fit)
         anchors = anchors if are_given else anchors_or_none(graph)
         self.graph, is_banned = graph, np.isin(np.arange(graph.size + 1), graph.banned)
@@ -131,6 +128,13 @@ class Judge(PairJudge):
         """Those whose community verdict is `avoid`. That takes an objector or a ban, which few have."""
         doubted = np.union1d(self.graph.banned, self.community.graph.distrust.indices)
         return doubted[self.rule(doubted).verdict == "avoid"]
+
+
+def warn_of_gaps(graph: SignedGraph, anchors: np.ndarray, calibration: Calibration | None) -> None:
+    if calibration and calibration.outdated:
+        log.warning("The calibration is from an earlier release, so verdicts have no chance: run `calibrate`.")
+    if calibration and calibration.fitted and not len(np.setdiff1d(anchors, graph.banned)):
+        log.warning("No anchor is left, so nobody has standing: name others with `calibrate --anchor`.")
 
 
 def speaking(graph: SignedGraph) -> np.ndarray:

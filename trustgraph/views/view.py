@@ -33,6 +33,10 @@ MOST_AT_ONCE, MOST_IN_ALL = 1 / 20, 1
 _COMPILING_PAIRS = 1000
 
 
+def is_followed(statements: int) -> bool:
+    return statements >= LEAST_FOLLOWED
+
+
 class Supposed(NamedTuple):
     """The judges `before` and `after` an edit. Both go by the positions of these `users`."""
 
@@ -46,7 +50,7 @@ class View:
     """The `judge` has all of `now`. The pass went over the `snapshot`, of the replica with the serial number `passed`.
 
     Since then, so many statements have been `restated`. `named` are the positions of their speakers and of those whom
-    they are news about, and None stands for everyone.
+    they are news about, and None stands for everyone. One that `holds_forgotten` users shows nothing of them.
     """
 
     now: Followed
@@ -57,17 +61,14 @@ class View:
     statements: int
     named: frozenset[int] | None = frozenset()
     restated: int = 0
+    holds_forgotten: bool = False
 
     @classmethod
-    def of(cls, now: Followed, snapshot: Snapshot) -> "View":
-        users = GrowingUsers.starting_with(now.replica.users)
+    def of(cls, now: Followed, snapshot: Snapshot, passed: Following | None = None) -> "View":
+        """It makes the pass, unless that is given."""
+        users, state = GrowingUsers.starting_with(now.replica.users), snapshot.state
         return cls(
-            now,
-            snapshot,
-            now.replica.serial,
-            users,
-            Following.of(snapshot.state.judge),
-            snapshot.state.graph.statements,
+            now, snapshot, now.replica.serial, users, passed or Following.of(state.judge), state.graph.statements
         )
 
     @property
@@ -76,7 +77,7 @@ class View:
 
     @property
     def is_worn(self) -> bool:
-        return self.restated > MOST_IN_ALL * self.statements
+        return self.holds_forgotten or self.restated > MOST_IN_ALL * self.statements
 
     def prepared(self) -> "View":
         """With all that is worked out on first use, so that no answer or edit waits for it."""
@@ -84,9 +85,9 @@ class View:
             anyone = np.zeros(_COMPILING_PAIRS, np.int32)
             self.judge.rule(anyone[:1], anyone[:1])
             self.snapshot.state.method.pairs(anyone, anyone)  # For explanations.
-        if self.statements < LEAST_FOLLOWED:
+        if not is_followed(self.statements):
             return self
-        view, known = replace(self, following=self._with_room), self.judge.witnesses.by_user
+        view, known = replace(self, following=self.with_room), self.judge.witnesses.by_user
         # The ban of a little-known member runs every kernel that an edit can need.
         members = np.flatnonzero(known["established"] & ~known["is_anchor"] & (known["mentions"] == VOUCHERS))[:1]
         if len(members):
@@ -105,7 +106,7 @@ class View:
             same = copy(self)  # With all that it has cached.
             vars(same)["now"] = now
             return same
-        if self.statements < LEAST_FOLLOWED or (touched := replica.since(old, despite_departures=True)) is None:
+        if not is_followed(self.statements) or (touched := replica.since(old, despite_departures=True)) is None:
             return None
         if not (reached := self._reached(replica, touched)):
             return None
@@ -113,14 +114,15 @@ class View:
         users, change = self.users.without(vacated).amendment(replica, speakers)
         before = self.users.amendment(old, speakers)[1]
         statements = self.statements + change.graph.statements - before.graph.statements
-        if statements < LEAST_FOLLOWED or not (following := self._following(before, change.emptying(vacated), users)):
+        if not is_followed(statements) or not (following := self._following(before, change.emptying(vacated), users)):
             return None
         named = None
         if self.named is not None and not touched.roles:
             targets = users.find(replica.targets_changed(old, touched.statements))
             named = self.named.union(targets[targets >= 0].tolist(), change.places[change.speakers].tolist())
         restated = self.restated + len(speakers) + change.graph.statements
-        return View(now, self.snapshot, self.passed, users, following, statements, named, restated)
+        holds_forgotten = self.holds_forgotten or touched.forgot
+        return View(now, self.snapshot, self.passed, users, following, statements, named, restated, holds_forgotten)
 
     def supposing(
         self, speakers: np.ndarray, targets: np.ndarray, edit: Callable[[GraphState], GraphState]
@@ -131,14 +133,14 @@ class View:
         """
         speakers = union(self.users.numbers[speakers], self._speakers_about(targets))
         has_struck = self.judge.witnesses.facts["struck_objectors"][targets].any()
-        if self.statements >= LEAST_FOLLOWED and not (has_struck or self._say_too_much(speakers)):
+        if is_followed(self.statements) and not (has_struck or self._say_too_much(speakers)):
             part = self.users.amendment(self.now.replica, speakers)[1]
             anchors = np.flatnonzero(self.following.roles.is_anchor[part.places])
             ids = IdIndex(self.users.index.ids[part.places])
             state = edit(GraphState(ids, part.graph, self.snapshot.state.settings, anchors, None))
             can_follow = len(state.anchors) == len(anchors) and np.isin(part.graph.banned, state.graph.banned).all()
             if can_follow and (after := self._following(part, replace(part, graph=state.graph), self.users)):
-                return Supposed(self.users.index, self._with_room.judge, after.judge)
+                return Supposed(self.users.index, self.with_room.judge, after.judge)
         state = state_of(self.now.replica, self.now.store) if self.restated else self.snapshot.state
         # Anchors that nobody has stored are held still, as choosing them again would double the cost.
         held = replace(state, anchors=np.union1d(state.anchors, state.judge.community.anchors))
@@ -157,7 +159,7 @@ class View:
         return self.named is None or not self.named.isdisjoint(self.users.index.match(ids).tolist())
 
     @cached_property
-    def _with_room(self) -> Following:
+    def with_room(self) -> Following:
         return self.following.with_room(len(self.users))
 
     def _reached(self, replica: Replica, touched: Touched) -> tuple[np.ndarray, np.ndarray] | None:
@@ -193,4 +195,4 @@ class View:
         if change.graph.statements > MOST_AT_ONCE * self.statements:
             return None
         by_rank = None if len(users) == len(self.users) else users.by_rank()
-        return self._with_room.with_room(len(users)).after(before, change, by_rank)
+        return self.with_room.with_room(len(users)).after(before, change, by_rank)

@@ -2,10 +2,14 @@
 
 import threading
 from collections.abc import Callable
+from typing import TypeVar
 
 from trustgraph.replica.follower import Followed
 from trustgraph.snapshot.snapshot import Snapshot
+from trustgraph.views.saved import SavedPasses
 from trustgraph.views.view import View
+
+MaybeView = TypeVar("MaybeView", View, View | None)
 
 
 class Views:
@@ -14,32 +18,38 @@ class Views:
     While `is_served`, a pass is prepared for readers before they get it.
     """
 
-    def __init__(self, snapshot_of: Callable[[Followed], Snapshot]) -> None:
-        self.snapshot_of, self.is_served = snapshot_of, False
+    def __init__(self, snapshot_of: Callable[[Followed], Snapshot], saved: SavedPasses) -> None:
+        self.snapshot_of, self._saved, self.is_served = snapshot_of, saved, False
         self.latest: View | None = None
         self._following, self._passing = threading.Lock(), threading.Lock()
 
     def at(self, now: Followed) -> View:
-        view = None if self.latest and self.latest.is_worn else self.follow(now)
-        return view or self.after_pass(now)
+        view = self.follow(now)
+        return view if view and not view.is_worn else self.after_pass(now)
 
     def follow(self, now: Followed) -> View | None:
         """None if that takes a full pass."""
         with self._following:
-            view = self.latest and self.latest.after(now)
+            view = self.latest.after(now) if self.latest else self._prepared(self._saved.view_at(now))
             self.latest = view or self.latest
             return view
 
     def after_pass(self, now: Followed) -> View:
         """With a full pass over `now`, or over a later replica."""
+        made = None
         with self._passing:
             if not self.latest or self.latest.passed <= now.replica.serial:
                 snapshot = self.snapshot_of(now)
                 if not self.latest or self.latest.snapshot is not snapshot:
-                    view = View.of(now, snapshot)
-                    self._go_on_from(view.prepared() if self.is_served else view)
+                    self._go_on_from(made := self._prepared(View.of(now, snapshot)))
             assert self.latest is not None
-            return self.follow(now) or self.latest
+            view = self.follow(now) or self.latest
+        if made:
+            self._saved.save(made)
+        return view
+
+    def _prepared(self, view: MaybeView) -> MaybeView:
+        return view.prepared() if view and self.is_served else view
 
     def _go_on_from(self, view: View) -> None:
         """A view that can't catch up with the latest is dropped, so that no answer goes back in time."""

@@ -48,7 +48,7 @@ def explain(
     source: str,
     target: str,
     html: Html = None,
-    verdict: Annotated[bool, typer.Option(help="The verdict takes a scan of all statements.")] = True,
+    verdict: Annotated[bool, typer.Option(help="The verdict rests on all statements, so it takes longer.")] = True,
     as_of: AsOf = None,
     as_json: Json = False,
 ) -> None:
