@@ -10,7 +10,7 @@ from benchmarks.changes.answers import by_hand, edits_of
 from benchmarks.running.service import running_service
 from benchmarks.speed.results import duration, seconds
 
-RUNS = 3
+RUNS = 7
 # What takes a user away, under their id.
 LEAVING = {
     "deleted in Cypher": "MATCH (user:User {id: $id}) DETACH DELETE user",

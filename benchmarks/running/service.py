@@ -133,7 +133,7 @@ def running_service(server):
             with suppress(httpx.TransportError):
                 if service.http.get("/readyz").is_success:
                     break
-            time.sleep(0.2)
+            time.sleep(0.02)
         yield service
     finally:
         process.terminate()

@@ -6,6 +6,7 @@ import neo4j
 import pytest
 
 import trustgraph as tg
+from tests.database import frame
 from tests.refresh.replicas import assert_as_a_fresh_read
 from trustgraph.replica import follower
 from trustgraph.store import state
@@ -61,6 +62,14 @@ def test_hand_written_changes_are_followed_and_few_need_a_scan(example, database
     database.assert_right(DEFAULTS)
     assert_as_a_fresh_read(example)
     assert len(scans) == scanned
+
+
+def test_a_hub_in_whom_thousands_have_inferred_trust_is_deleted_with_no_scan(graph, database, monkeypatch):
+    graph.load(frame([("friend", "hub", 1), *((f"fan {number}", "friend", 1) for number in range(10_001))]))
+    assert graph.infer("sparse").edges == 10_001
+    monkeypatch.setattr(follower.Follower, "_read_all", None)
+    database.run("MATCH (hub:User {id: 'hub'}) DETACH DELETE hub")
+    assert "hub" not in graph.snapshot().users and graph.refresh().edges == 0
 
 
 def test_a_user_who_loses_their_label_or_id_takes_a_scan_and_one_who_is_forgotten_none(example, database, scans):

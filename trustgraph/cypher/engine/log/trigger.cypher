@@ -34,7 +34,8 @@ CALL (users, statements, ratings, review_labels, review_keys) {
   UNWIND links AS link
   WITH link[0] AS type, link[1] AS user
   WHERE (type IN statements OR type IN ratings OR type = 'TRUST_INF') AND any(label IN labels(user) WHERE label IN users)
-  WITH DISTINCT type, id(user) AS source LIMIT 10001
+  // Many more have inferred trust in a hub than have spoken of it, and its deletion should need no scan.
+  WITH DISTINCT type, id(user) AS source LIMIT 100001
   RETURN collect(CASE WHEN type IN statements THEN source END) AS speakers,
          collect(CASE WHEN type IN ratings THEN source END) AS raters,
          collect(CASE WHEN type = 'TRUST_INF' THEN source END) AS sources, count(*) AS touched
@@ -52,7 +53,7 @@ CALL (ours, users, ids) {
 WITH *, [node IN $deletedNodes | id(node)] AS deleted,
      COLLECT { UNWIND ours AS label UNWIND coalesce($removedLabels[label], []) AS node RETURN id(node) } AS unlabelled
 WITH *,
-     CASE WHEN touched > 10000 OR size(nodes) + size(unlabelled) > 10000 THEN true ELSE
+     CASE WHEN touched > 100000 OR size(speakers) + size(raters) > 10000 OR size(nodes) + size(unlabelled) > 10000 THEN true ELSE
        // A node that loses its label, or an old one that gets it, changes what others' relationships mean.
        any(node IN unlabelled WHERE NOT node IN deleted)
        OR any(label IN ours WHERE $assignedLabels[label] IS NOT NULL
