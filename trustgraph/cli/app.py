@@ -6,8 +6,6 @@ import io
 import logging
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from importlib.resources import files
@@ -120,16 +118,6 @@ def _with_negative_numbers(arguments: list[str]) -> list[str]:
     return [arguments[0], *options, "--", *rest]
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Imports make many objects and no garbage, so looking for some only slows them."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
 def invoke(arguments: list[str]) -> int:
     """Run one command line, and return its exit code."""
     logger, notes = logging.getLogger("trustgraph"), _Notes()
@@ -137,8 +125,7 @@ def invoke(arguments: list[str]) -> int:
     logger.addHandler(notes)
     try:
         with listening(_progress_bar):
-            with _uncollected():
-                app = app_for(next((word for word in arguments if not word.startswith("-")), ""))
+            app = app_for(next((word for word in arguments if not word.startswith("-")), ""))
             return app(_with_negative_numbers(arguments), prog_name="trustgraph", standalone_mode=False) or 0
     except TrustGraphError as error:
         note(str(error))
@@ -158,6 +145,7 @@ def main() -> None:
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack an id's letters.
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage, so looking for some only slows them.
     code = invoke(sys.argv[1:])
     gc.freeze()  # Or Python would take half a second to collect the libraries' objects on its way out.
     sys.exit(code)

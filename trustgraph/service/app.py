@@ -60,9 +60,20 @@ async def metrics(request: Request) -> Response:
     return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
+class _GatedApp(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """FastAPI can't know what the gate does."""
+        description = super().openapi()
+        description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        for path, operations in description["paths"].items():
+            for operation in operations.values():
+                operation["security"] = [] if path in OPEN_PATHS else [{"token": []}]
+        return description
+
+
 def make_app(workers: Workers, access: Access) -> FastAPI:
     # The pages of interactive docs would load their scripts from elsewhere.
-    app = FastAPI(
+    app = _GatedApp(
         title="trustgraph",
         version=version("trustgraph-neo4j"),
         docs_url=None,
@@ -79,13 +90,6 @@ def make_app(workers: Workers, access: Access) -> FastAPI:
         app.include_router(router)
     app.add_middleware(Gate, workers=workers, access=access, metrics=app.state.metrics)
     handle_errors(app)
-
-    # FastAPI keeps this description, and can't know what the gate does.
-    description = app.openapi()
-    description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-    for path, operations in description["paths"].items():
-        for operation in operations.values():
-            operation["security"] = [] if path in OPEN_PATHS else [{"token": []}]
     return app
 
 
@@ -130,6 +134,7 @@ def _spare_the_collector() -> None:
 
     load_compiler()
     gc.freeze()
+    gc.set_threshold(700)  # Python's usual one, as many short pauses are better here than a few long ones.
 
 
 def _listener(host: str, port: int) -> socket.socket:
