@@ -120,6 +120,15 @@ def test_a_file_with_lists_stays_for_the_next_process_that_needs_them(graph, dat
     assert tg.connect(driver=database.driver).explain("u031", "u100").verdict
 
 
+def test_an_explanation_gives_the_verdict_of_its_own_time_also_after_its_client_is_closed(graph, database, users):
+    clients = [tg.connect(driver=database.driver) for _ in range(2)]
+    overtaken, orphaned = (client.explain("u031", "u100") for client in clients)
+    graph.ban("u100")
+    assert clients[0].assess([("u031", "u100")])["verdict"][0] == "avoid"
+    clients[1].close()
+    assert overtaken.verdict == orphaned.verdict != "avoid"
+
+
 def test_one_who_is_forgotten_during_a_pass_isnt_saved(graph, database, users, folder, monkeypatch):
     write = saved.write_mapped
 

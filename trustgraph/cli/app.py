@@ -118,6 +118,19 @@ def _with_negative_numbers(arguments: list[str]) -> list[str]:
     return [arguments[0], *options, "--", *rest]
 
 
+def _command_in(arguments: list[str]) -> str:
+    return next((word for word in arguments if not word.startswith("-")), "")
+
+
+def _import_uncollected(command: str) -> None:
+    """Imports make many objects and no garbage, so looking for some only slows them, and all that follows."""
+    gc.disable()
+    if command in COMMANDS:
+        import_module(f"trustgraph.cli.commands.{COMMANDS[command][1]}")
+    gc.freeze()
+    gc.enable()
+
+
 def invoke(arguments: list[str]) -> int:
     """Run one command line, and return its exit code."""
     logger, notes = logging.getLogger("trustgraph"), _Notes()
@@ -125,7 +138,7 @@ def invoke(arguments: list[str]) -> int:
     logger.addHandler(notes)
     try:
         with listening(_progress_bar):
-            app = app_for(next((word for word in arguments if not word.startswith("-")), ""))
+            app = app_for(_command_in(arguments))
             return app(_with_negative_numbers(arguments), prog_name="trustgraph", standalone_mode=False) or 0
     except TrustGraphError as error:
         note(str(error))
@@ -145,7 +158,7 @@ def main() -> None:
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack an id's letters.
-    gc.set_threshold(100_000)  # Imports make many objects and no garbage, so looking for some only slows them.
+    _import_uncollected(_command_in(sys.argv[1:]))
     code = invoke(sys.argv[1:])
     gc.freeze()  # Or Python would take half a second to collect the libraries' objects on its way out.
     sys.exit(code)

@@ -149,8 +149,8 @@ class Follower:
         annexed, self._annexed = self._annexed, None
         return annexed
 
-    def save_with_annex(self, now: Followed, annexing: Annexing) -> None:
-        """Unless the file has such an annex, and isn't far behind."""
+    def save_with_annex(self, now: Followed, annexing: Annexing) -> bool:
+        """Unless the file has such an annex, and isn't far behind. Returns whether it was written."""
 
         def is_of_today() -> bool:
             latest = self.follow()
@@ -158,13 +158,15 @@ class Follower:
 
         self._annexed = None
         if now.logged_under is None or now.doubt or now.unread or not is_worth_saving(now.replica.whole):
-            return
+            return False
         valid_for = _validity(now.store, now.version[1], now.logged_under)
         tokens = self._file.tokens_at_annex(now.replica.has_lists, valid_for, annexing[0])
-        if (tokens is None or _entries_since(tokens, now) > _MOST_ENTRIES_BEHIND // 2) and is_of_today():
-            self._save(now, annexing)
-            if not is_of_today():  # Somebody may have been forgotten meanwhile.
-                self._file.clear()
+        if (tokens is not None and _entries_since(tokens, now) <= _MOST_ENTRIES_BEHIND // 2) or not is_of_today():
+            return False
+        self._save(now, annexing)
+        if not is_of_today():  # Somebody may have been forgotten meanwhile.
+            self._file.clear()
+        return True
 
     def _resume(self, lists: bool) -> Followed | None:
         with self._scanning:

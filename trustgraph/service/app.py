@@ -134,7 +134,6 @@ def _spare_the_collector() -> None:
 
     load_compiler()
     gc.freeze()
-    gc.set_threshold(700)  # Python's usual one, as many short pauses are better here than a few long ones.
 
 
 def _listener(host: str, port: int) -> socket.socket:

@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from trustgraph.compute.mapped import read_mapped, write_mapped
 from trustgraph.compute.scratch import ScratchPool
+from trustgraph.core.errors import TrustGraphError
 from trustgraph.inference.amended_flow import AmendedFlow
 from trustgraph.replica.follower import Followed, Follower
 from trustgraph.snapshot.snapshot import Snapshot
@@ -52,12 +53,12 @@ class SavedPasses:
         def write(file: BinaryIO) -> bytes:
             following, judge = view.with_room, view.with_room.judge
             left_out = {"flow": judge.witnesses.flow, "calibration": judge.calibration}
-            outline = write_mapped(file, following, left_out)
-            self._rested_at = time.monotonic() + _REST * (time.monotonic() - started)
-            return outline
+            return write_mapped(file, following, left_out)
 
         if (key := _key(view.now)) and (started := time.monotonic()) >= self._rested_at:
-            self._follower.save_with_annex(view.now, (key, write))
+            with suppress(TrustGraphError):  # The view needs no database, which may be down, or closed by now.
+                if self._follower.save_with_annex(view.now, (key, write)):
+                    self._rested_at = time.monotonic() + _REST * (time.monotonic() - started)
 
 
 def _key(now: Followed) -> str | None:
