@@ -20,7 +20,8 @@ FOREACH (once IN CASE $weight WHEN -1 THEN [1] ELSE [] END | CREATE (source)-[:D
 
 
 def by_hand(site, source, target, weight):
-    site.run(BY_HAND, source=source, target=target, weight=weight)
+    """It is tried again after a deadlock with a watcher, as an application's own would be."""
+    site.driver.execute_query(BY_HAND, database_="neo4j", source=source, target=target, weight=weight)
 
 
 def edits_of(data, count, seed):

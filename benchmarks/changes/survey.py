@@ -8,6 +8,7 @@ import time
 
 import numpy as np
 
+import trustgraph as tg
 from benchmarks.changes.answers import by_hand, edits_of
 from benchmarks.changes.verdicts import ordinary_members
 from benchmarks.running.service import running_service
@@ -65,6 +66,7 @@ def survey(site, results):
         row(f"`Graph.{name}`", lambda _, name=name: seconds(getattr(site.graph, name)), (None, None))
     for name, ids in COMMANDS.items():
         row(f"`trustgraph {name}`", lambda user, n=name, ids=ids: site.command(n, *[user, other][:ids]).seconds)
+    site.graph = tg.connect(driver=site.driver)  # The old client's memory goes to the service.
     with running_service(site.server) as running:
         running.http.post("/console/sign-in", data={"token": running.token})
         while not running.http.get("/v1/cases").is_success:

@@ -2,6 +2,9 @@
 
 import math
 import random
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -218,3 +221,27 @@ def test_what_moves_everyone_takes_a_full_pass(graph):
         change()
         assert view.after(graph._runtime.follower.current()) is None
         assert is_as_a_full_pass(graph._runtime.view())
+
+
+def test_calls_that_gather_during_a_pass_share_it(graph, monkeypatch):
+    users, runtime = loaded_market(graph, 5), graph._runtime
+    graph.calibrate(users[30:42])
+    graph.ban("u100")
+    runtime.view()
+    graph.unban("u100")
+    moments = [(graph.trust(user, "u200", time=START), runtime.follower.current())[1] for user in users[50:56]]
+    started, passes, make = threading.Event(), [], Judge.__init__
+
+    def slowly(*given):
+        passes.append(started.set())
+        time.sleep(0.5)
+        make(*given)
+
+    monkeypatch.setattr(Judge, "__init__", slowly)
+    with ThreadPoolExecutor(len(moments)) as pool:
+        asked = [pool.submit(runtime.views.at, moments[0])]
+        started.wait()
+        asked += [pool.submit(runtime.views.at, now) for now in moments[1:]]
+    assert len(passes) == 1
+    assert all(one.result().now.replica.serial >= now.replica.serial for one, now in zip(asked, moments, strict=True))
+    assert is_as_a_full_pass(runtime.views.latest)

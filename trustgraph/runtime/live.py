@@ -140,7 +140,7 @@ class LiveGraph:
         return report
 
     def _view_of(self, now: Followed) -> View:
-        return self.views.follow(now) or self.views.after_pass(now)
+        return self.views.at(now, even_if_worn=True)
 
     def _catch_up(self, follow: Callable[[bool], Followed]) -> None:
         """All answers go by the graph as it is. If the view can follow, the full pass is left to the background."""

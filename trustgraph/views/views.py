@@ -1,6 +1,7 @@
 """`Views`: the latest view of one process, from which all its verdicts on the present come."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -21,15 +22,27 @@ class Views:
     def __init__(self, snapshot_of: Callable[[Followed], Snapshot], saved: SavedPasses) -> None:
         self.snapshot_of, self._saved, self.is_served = snapshot_of, saved, False
         self.latest: View | None = None
-        self._following, self._passing = threading.Lock(), threading.Lock()
+        self._asked: deque[Followed] = deque()
+        self._following, self._passing = threading.Lock(), threading.RLock()
 
-    def at(self, now: Followed) -> View:
-        view = self.follow(now)
-        return view if view and not view.is_worn else self.after_pass(now)
+    def at(self, now: Followed, even_if_worn: bool = False) -> View:
+        """With a full pass only where one is needed. Calls that gather during one follow on from it."""
+
+        def followed() -> View | None:
+            view = self.follow(now)
+            return view if view and (even_if_worn or not view.is_worn) else None
+
+        if view := followed():
+            return view
+        with self._passing:
+            return followed() or self.after_pass(now)
 
     def follow(self, now: Followed) -> View | None:
-        """None if that takes a full pass."""
+        """None if that takes a full pass. Calls that gather during one turn share the next."""
+        self._asked.append(now)
         with self._following:
+            while self._asked:
+                now = max(now, self._asked.popleft(), key=lambda some: some.replica.serial)
             view = self.latest.after(now) if self.latest else self._prepared(self._saved.view_at(now))
             self.latest = view or self.latest
             return view
