@@ -229,7 +229,9 @@ def test_calls_that_gather_during_a_pass_share_it(graph, monkeypatch):
     graph.ban("u100")
     runtime.view()
     graph.unban("u100")
-    moments = [(graph.trust(user, "u200", time=START), runtime.follower.current())[1] for user in users[50:56]]
+    moments = [
+        (graph.trust(user, f"new to {user}", time=START), runtime.follower.current())[1] for user in users[50:56]
+    ]
     started, passes, make = threading.Event(), [], Judge.__init__
 
     def slowly(*given):

@@ -160,3 +160,19 @@ def test_the_service_starts_and_forgets_with_no_pass_and_makes_one_afterwards(
         assert "u100" not in live.view.now.replica._layers.base.nodes["user"].index
     finally:
         live.cases.close()
+
+
+def test_on_an_attached_graph_a_forgotten_users_statements_stay_and_the_files_go(
+    graph, users, folder, starts_with_a_pass
+):
+    graph.attach(user_label="User", trust="TRUST", distrust="DISTRUST")
+    graph.calibrate(users[30:42])
+    graph.vet("u299")
+    starts_with_a_pass()
+    assert not starts_with_a_pass()
+    earlier = graph._runtime.view()
+    graph.forget("u299")
+    assert not folder.exists()
+    followed = earlier.after(graph._runtime.follower.current())
+    assert followed.is_worn and "u299" in followed.users.index and is_as_a_full_pass(followed)
+    assert not graph._runtime.view().is_worn
