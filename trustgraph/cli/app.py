@@ -10,6 +10,7 @@ from functools import cache
 from importlib import import_module
 from importlib.resources import files
 from itertools import pairwise
+from types import ModuleType
 from typing import Annotated, Any
 
 import typer
@@ -69,14 +70,16 @@ def app_for(asked: str) -> typer.Typer:
     app.callback()(_options)
     for name, (panel, module, function) in COMMANDS.items():
         if name == asked:
-            app.command(name, cls=_EachOptionOnce)(
-                getattr(import_module(f"trustgraph.cli.commands.{module}"), function)
-            )
+            app.command(name, cls=_EachOptionOnce)(getattr(_module_of(name), function))
         else:
             app.command(name, help=_docstrings(module)[function], rich_help_panel=panel)(lambda: None)
     server = import_module("trustgraph.cli.commands.server").app if asked == "server" else typer.Typer()
     app.add_typer(server, name="server", help="Start, stop and back up the embedded Neo4j.", rich_help_panel="Data")
     return app
+
+
+def _module_of(command: str) -> ModuleType:
+    return import_module(f"trustgraph.cli.commands.{COMMANDS[command][1]}")
 
 
 @cache
@@ -126,7 +129,7 @@ def _import_uncollected(command: str) -> None:
     """Imports make many objects and no garbage, so looking for some only slows them, and all that follows."""
     gc.disable()
     if command in COMMANDS:
-        import_module(f"trustgraph.cli.commands.{COMMANDS[command][1]}")
+        _module_of(command)
     gc.freeze()
     gc.enable()
 

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from trustgraph.compute.growing import cells_by_row
 from trustgraph.compute.threads import threaded
 from trustgraph.core.errors import InputError, QueryError
 from trustgraph.inference.differences import EXACT, differences
@@ -70,7 +71,7 @@ def choose_engine(state: InferenceState, engine: str, scheduler: str | None) -> 
     if engine != "auto":
         return engine
     # By the whole graph, not by this round's share: where the kernel is compiled anyway, it is always the faster.
-    small = graph.size + graph.trust.nnz + graph.distrust.nnz > AUTO_TINY
+    small = graph.size + graph.statements > AUTO_TINY
     small = small and graph.trust.nnz <= AUTO_VISITS
     small = small and visit_bounds(graph, state.method.max_hops).sum() <= AUTO_VISITS
     small &= np.diff(graph.trust.indptr + graph.distrust.indptr).max(initial=0) <= _AUTO_STATEMENTS
@@ -166,7 +167,7 @@ def _write_computed(
         create_inferred(tx, users, needed.missing)
         # Users are locked only from here on, so our two sessions can't deadlock.
         lease.fence(tx)
-        mark_done(tx, users, some, np.bincount(np.searchsorted(some, own.source), minlength=len(some)))
+        mark_done(tx, users, some, cells_by_row(some, own.source))
         tx.note(inferred=users.numbers[needed.sources(stored)])
         return needed.changes
 

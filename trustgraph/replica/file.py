@@ -92,10 +92,11 @@ class ReplicaFile:
     def save(self, kept: Kept, valid_for: list[Any], annexing: Annexing | None = None) -> None:
         """A reader must name the same `valid_for`. If the file can't be written, there is none."""
         has_lists = "ratings" in kept.whole.weights
-        if has_lists or not is_worth_saving(kept.whole):
-            self.clear()
         if not is_worth_saving(kept.whole):
+            self.clear()
             return
+        if has_lists:
+            self.clear()
         path, arrays = self._paths[has_lists], _arrays(kept, valid_for, annexing and annexing[0])
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -112,8 +113,8 @@ class ReplicaFile:
         """With `lists`, only one that has them. Each array has a checksum."""
 
         def read(path: Path, arrays: Any, header: dict[str, Any]) -> Kept:
-            has_annex = header["annex"] and path.with_suffix(_ANNEX).exists()
-            annex = Annex(header["annex"], arrays["outline"].tobytes(), path.with_suffix(_ANNEX)) if has_annex else None
+            key = _annex_key(path, header)
+            annex = Annex(key, arrays["outline"].tobytes(), path.with_suffix(_ANNEX)) if key else None
             return replace(_kept(arrays, header, lists), annex=annex)
 
         return self._read(lists, valid_for, read)
@@ -122,7 +123,7 @@ class ReplicaFile:
         """The place in the log of what `load` would give, if that has such an annex."""
 
         def read(path: Path, arrays: Any, header: dict[str, Any]) -> np.ndarray | None:
-            return arrays["tokens"] if header["annex"] == key and path.with_suffix(_ANNEX).exists() else None
+            return arrays["tokens"] if _annex_key(path, header) == key else None
 
         return self._read(lists, valid_for, read)
 
@@ -137,6 +138,11 @@ class ReplicaFile:
                 if header["valid_for"] == _identity(valid_for) and is_recent:
                     return read(path, arrays, header)
         return None
+
+
+def _annex_key(path: Path, header: dict[str, Any]) -> str | None:
+    """None if there is no annex, or it has been deleted."""
+    return header["annex"] if path.with_suffix(_ANNEX).exists() else None
 
 
 def is_worth_saving(whole: Whole) -> bool:

@@ -479,4 +479,4 @@ class Snapshot:
 
     def __repr__(self) -> str:
         graph = self.state.graph
-        return f"Snapshot({len(self.users):,} users, {graph.trust.nnz + graph.distrust.nnz:,} statements)"
+        return f"Snapshot({len(self.users):,} users, {graph.statements:,} statements)"

@@ -58,4 +58,4 @@ def joined(trials: Iterable[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
 
 
 def _affordable(graph: SignedGraph, least: int) -> int:
-    return max(_STATEMENTS_READ // max(graph.trust.nnz + graph.distrust.nnz, 1), least)
+    return max(_STATEMENTS_READ // max(graph.statements, 1), least)
